@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: report setup test lint notebooks bench lab clean
+
+report: setup  ## The reference report for both systems
+	$(BIN)/weathergage report --out reports
+	$(BIN)/weathergage report --system tempo --out reports/tempo
+
+setup: .venv/.ready  ## A virtual environment with weathergage in it
+
+test: .venv/.dev  ## The tests
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+lint: .venv/.dev  ## ruff, mypy and import-linter
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebooks: .venv/.dev  ## Run the notebooks, and keep their outputs
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python notebooks/run.py
+
+bench: .venv/.dev  ## Speed and memory, as ratios; ONLY="duel solver" picks some
+	$(BIN)/python -m benchmarks $(ONLY)
+
+lab: .venv/.lab  ## JupyterLab, in notebooks/
+	$(BIN)/jupyter lab notebooks
+
+clean:
+	rm -rf .venv
+
+# The last step compiles the solver, once, so that no later command waits for it.
+.venv/.ready: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "weathergage needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/weathergage solve sloop:optimal sloop --set max_rounds=1 > /dev/null
+	touch $@
+
+.venv/.dev .venv/.lab: .venv/.%: .venv/.ready
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

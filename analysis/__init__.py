@@ -1,0 +1,1 @@
+"""What battles mean: estimates, experiments, figures and the report. Not public."""

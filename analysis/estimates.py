@@ -1,0 +1,115 @@
+"""Numbers with 95% intervals that stay honest when a matchup is lopsided."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from statistics import NormalDist
+from typing import Any
+
+Estimate = dict[str, Any]  # value, low and high; None where undefined
+
+
+def critical(comparisons: int = 1) -> float:
+    """How many standard errors make all of this many intervals hold together, 95% of the time."""
+    return NormalDist().inv_cdf(1 - 0.025 / max(comparisons, 1))
+
+
+Z = critical()
+
+
+def estimate(value: float | None, low: float | None, high: float | None) -> Estimate:
+    return {"value": value, "low": low, "high": high}
+
+
+def exactly(value: float) -> Estimate:
+    return estimate(value, value, value)
+
+
+def opposite(score: Estimate) -> Estimate:
+    return estimate(1 - score["value"], 1 - score["high"], 1 - score["low"])
+
+
+def reach(each: Estimate) -> float:
+    """The further of the two bounds from the value."""
+    return float(max(each["value"] - each["low"], each["high"] - each["value"]))
+
+
+def wilson(events: float, trials: float, z: float = Z) -> Estimate:
+    if not trials:
+        return estimate(None, None, None)
+    centre = (events + z * z / 2) / (trials + z * z)
+    half = z * math.sqrt(max(events * (trials - events), 0) / trials + z * z / 4) / (trials + z * z)
+    low, high = 0.0 if events <= 0 else centre - half, 1.0 if events >= trials else centre + half
+    return estimate(events / trials, max(low, 0.0), min(high, 1.0))
+
+
+def score(counts: Sequence[int], worth: Sequence[float], z: float = Z) -> Estimate:
+    """The mean of outcomes worth 0, a half or 1: Tango's score interval, continuity-corrected.
+
+    The correction costs nothing at ordinary counts. Without it, coverage falls to 92% and below
+    where about one win is expected.
+    """
+    battles = sum(counts)
+    wins, losses = (
+        sum(n for n, each in zip(counts, worth, strict=True) if each == w) for w in (1, 0)
+    )
+
+    def excluded(lead: float) -> bool:
+        # The likeliest chance of a loss, if wins truly lead losses by this much.
+        b = (2 * battles - wins + losses) * lead - wins - losses
+        root = math.sqrt(max(b * b + 8 * battles * losses * lead * (1 - lead), 0))
+        variance = battles * max((root - b) / (2 * battles) + lead * (1 - lead), 0)
+        return abs(wins - losses - battles * lead) - 1 > z * math.sqrt(variance)
+
+    def bound(outside: float) -> float:
+        inside = (wins - losses) / battles
+        for _ in range(48):
+            middle = (inside + outside) / 2
+            inside, outside = (inside, middle) if excluded(middle) else (middle, outside)
+        return (1 + outside) / 2
+
+    return estimate((battles + wins - losses) / (2 * battles), bound(-1.0), bound(1.0))
+
+
+def mean(total: int, squares: int, size: int, z: float = Z) -> Estimate:
+    if size < 2:
+        return estimate(total / size if size else None, None, None)
+    half = z * math.sqrt((size * squares - total * total) / (size - 1)) / size
+    return estimate(total / size, total / size - half, total / size + half)
+
+
+def ratio(
+    top: Sequence[int], bottom: Sequence[int], cross: int, battles: int, share: bool
+) -> Estimate:
+    """One total over another, by the delta method, as events cluster within battles.
+
+    `top` and `bottom` are each a sum and a sum of squares. A share gets Wilson's interval at the
+    sample size that gives the same variance, so it stays between 0 and 1 and never has no width.
+    """
+    (x, xx), (y, yy) = top, bottom
+    if not y:
+        return estimate(None, None, None)
+    value, variance = x / y, (xx * y * y - 2 * x * y * cross + x * x * yy) / y**4
+    clusters = min(y * y / yy, battles)  # about how many battles have a say
+    if share:
+        size = min(value * (1 - value) / variance, y) if variance > 0 else clusters
+        return wilson(value * size, size) | {"value": value}
+    if clusters < 2:
+        return estimate(value, None, None)
+    half = Z * math.sqrt(variance * clusters / (clusters - 1))
+    return estimate(value, max(value - half, 0.0), value + half)
+
+
+def difference(joint: Sequence[int], worth: Sequence[float], z: float = Z) -> Estimate:
+    """A variant's mean less the baseline's, from their joint outcome counts on the same dice.
+
+    Pseudo-counts on the two fully discordant pairs keep it wide enough where few pairs differ.
+    """
+    gaps = [variant - baseline for baseline, variant in product(worth, repeat=2)]
+    battles = sum(joint)
+    total = sum(n * gap for n, gap in zip(joint, gaps, strict=True))
+    squares = sum(n * gap * gap for n, gap in zip(joint, gaps, strict=True))
+    half = z * math.sqrt(squares - total * total / (battles + z * z) + z * z) / battles
+    return estimate(
+        total / battles, max(total / battles - half, -1.0), min(total / battles + half, 1.0)
+    )

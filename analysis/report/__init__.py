@@ -1,0 +1,1 @@
+"""The balance report: its sections, its findings and its page."""

@@ -1,0 +1,182 @@
+"""What a designer should know first, read from a study's results and ranked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from analysis.blocks import decimal, listed, percent
+from analysis.report.sections import Section, Study
+from analysis.summary import look_up
+from analysis.views import tune
+from analysis.views.matrix import mix
+
+DOMINANT = 0.6  # the score that a ship must surely pass against each rival
+STALEMATE_TRAP = 0.3
+FIRST_MOVE = 0.05
+CAPTAINCY = 0.1
+_MOST_OF_A_KIND = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    weight: float  # roughly, how much score is at stake
+    kind: str
+    text: str
+    figure: str
+    command: str
+
+
+def _ships(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
+    data, scenario = study.results["matrix"], study.lab.scenario
+    costs = {name: scenario.refitted(scenario.ship(name)).cost for name in scenario.roster}
+    figure = "matchups-ships" if len(data["sides"]) > len(costs) else "matchups-matchups"
+    for ship, cost in costs.items():
+        games = [game for game in data["games"] if game["a"] == ship != game["b"]]
+        for kind, sign, verb, priced in (
+            ("dominant", 1, "beats", "as much or more"),
+            ("hopeless", -1, "loses to", "as much or less"),
+        ):
+            rivals = [
+                g
+                for g in games
+                if cost is None
+                or (costs[g["b"]] is not None and sign * (costs[g["b"]] - cost) >= 0)
+            ]
+            if rivals and all(
+                g["score"]["low"] > DOMINANT if sign > 0 else g["score"]["high"] < 1 - DOMINANT
+                for g in rivals
+            ):
+                nearest = min(rivals, key=lambda game: sign * game["score"]["value"])
+                whom = "every other ship" if cost is None else f"every ship that costs {priced}"
+                yield Finding(
+                    0.6 + abs(nearest["score"]["value"] - 0.5),
+                    f"{kind} ship",
+                    f"{ship} is {kind}{'' if cost is None else f' for its cost of {cost:g}'}: it {verb} {whom}, even when each side picks its "
+                    f"best strategies. Its {'worst' if sign > 0 else 'best'} score is {decimal(nearest['score']['value'])}, against "
+                    f"{nearest['b']} ({percent(nearest['stalemate'])} stalemates).",
+                    figure,
+                    sections["matchups"].command,
+                )
+
+
+def _play(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
+    data, command = study.results["matrix"], sections["matchups"].command
+    never = data["never_worth_playing"]
+    if names := [
+        name for name in next(iter(never.values())) if all(name in each for each in never.values())
+    ]:
+        text = f"No ship should ever play {listed(names, 'or')}: another strategy, or a mix, does better against everything."
+        yield Finding(0.3, "strategy never worth playing", text, "matchups-matchups", command)
+    else:
+        for ship, own in never.items():
+            if own:
+                yield Finding(
+                    0.2,
+                    "strategy never worth playing",
+                    f"{ship} should never play {listed(own, 'or')}.",
+                    "matchups-matchups",
+                    command,
+                )
+    order = list(never)
+    for game in data["games"]:
+        if game["stalemate"] > STALEMATE_TRAP and order.index(game["a"]) <= order.index(game["b"]):
+            a, b = (
+                f"{game[key]}:{max(game['mix'][key], key=game['mix'][key].get)}" for key in "ab"
+            )
+            yield Finding(
+                0.2 + game["stalemate"] / 2,
+                "stalemate trap",
+                f"{game['a']} v {game['b']} is a stalemate trap: when both play their best ({mix(game['mix']['a'])} against "
+                f"{mix(game['mix']['b'])}), {percent(game['stalemate'])} of battles run out of rounds.",
+                "matchups-outcomes",
+                study.command("battle", a, b),
+            )
+    for result in study.results["first_move"]:
+        if result["first_move"] and (worth := result["first_move"]["worth"])["low"] > FIRST_MOVE:
+            yield Finding(
+                2 * worth["value"],
+                "edge from acting first",
+                f"Acting first is worth {decimal(worth['value'])} of score in {result['a']} v {result['b']}.",
+                "matchups-first_move",
+                study.command("battle", result["a"], result["b"]),
+            )
+    if (claim := study.results.get("claim")) and not claim["holds"]:
+        yield Finding(
+            0.9,
+            "the author's claim",
+            claim["text"],
+            "matchups-claim",
+            study.command("battle", *claim["pair"]),
+        )
+
+
+def _alarms(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
+    for alarm in study.lab.scenario.system.alarms:
+        found = [
+            (look_up(cell["metrics"][side], alarm.key), label, cell)
+            for label, (cell, side) in study.results["profiles"].items()
+        ]
+        raised = [
+            (each["value"], label, cell)
+            for each, label, cell in found
+            if each and (each["low"] or 0) > alarm.above
+        ]
+        if raised:
+            value, label, cell = max(raised, key=lambda each: each[0])
+            more = f" {len(raised) - 1} more of the {len(found)} sides pass {alarm.above:.0%}." * (
+                len(raised) > 1
+            )
+            text = f"{alarm.kind.capitalize()}: {alarm.text.format(side=label, value=percent(value))}{more}"
+            yield Finding(
+                value / 2,
+                alarm.kind,
+                text,
+                f"profiles-{alarm.exhibit}",
+                study.command("battle", cell["a"], cell["b"]),
+            )
+
+
+def _captaincy(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
+    if "verdicts" in study.results:
+        scripted, perfect = (study.results["verdicts"][key] for key in ("scripted", "perfect"))
+        if (moved := abs(perfect["score"]["value"] - scripted["score"]["value"])) > CAPTAINCY:
+            yield Finding(
+                0.5 + moved,
+                "ship or captain",
+                f"The captain matters: {scripted['a']} scores {decimal(scripted['score']['value'])} against {scripted['b']}, but "
+                f"{decimal(perfect['score']['value'])} when both play perfectly, with {percent(perfect['rates']['stalemate']['value'])} stalemates.",
+                "solver-verdicts",
+                study.command("solve", perfect["a"], perfect["b"], samples=False),
+            )
+
+
+def _fix(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
+    data = study.results["tune"]
+    undone = data["reached"] and data["proposals"][0]["undone"]
+    text = tune.verdict(data) + " Players who pick new strategies would undo it." * undone
+    yield Finding(
+        0.85 if data["reached"] else 0.4,
+        "proposed fix",
+        text,
+        "tune-tune",
+        sections["tune"].command,
+    )
+
+
+def findings(study: Study, sections: list[Section]) -> list[Finding]:
+    named = {section.name: section for section in sections}
+    readers = (
+        ("matchups", _ships),
+        ("matchups", _play),
+        ("profiles", _alarms),
+        ("solver", _captaincy),
+        ("tune", _fix),
+    )
+    found = sorted(
+        (f for name, read in readers if name in named for f in read(study, named)),
+        key=lambda f: -f.weight,
+    )
+    return [
+        each
+        for i, each in enumerate(found)
+        if sum(f.kind == each.kind for f in found[:i]) < _MOST_OF_A_KIND
+    ]

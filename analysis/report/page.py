@@ -1,0 +1,174 @@
+"""Blocks as HTML, and a whole report as the files that make it up."""
+
+import base64
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from analysis import figures, listings
+from analysis.blocks import Block, Number, Picture, Table, Text, written
+from analysis.render import alt_text, as_csv, as_markdown, escaped, text_of
+from analysis.report.findings import Finding
+from analysis.report.sections import Section, Study
+from analysis.views import listings as listing_views
+from sim import VERSION
+from sim.dice import DICE_VERSION
+
+_MOST_ROWS = 120  # of a table on the page; its CSV has them all
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    found = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    found.tests |= {
+        kind.__name__: lambda each, kind=kind: isinstance(each, kind)
+        for kind in (Text, Table, Picture, Number)
+    }
+    found.globals |= {
+        "alt_text": alt_text,
+        "text_of": text_of,
+        "version": VERSION,
+        "most_rows": _MOST_ROWS,
+    }
+    return found
+
+
+def _source(svg: bytes) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+
+
+def _drawn(sections: Iterable[Section]) -> dict[str, bytes]:
+    return {
+        f"{s.name}-{b.name}": figures.image(b)
+        for s in sections
+        for b in s.blocks
+        if isinstance(b, Picture)
+    }
+
+
+def _page(title: str, sections: Sequence[Section], images: Mapping[str, bytes], **more: Any) -> str:
+    sources = {name: _source(svg) for name, svg in images.items()}
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(title=title, sections=sections, sources=sources, **more)
+    )
+
+
+def page(title: str, blocks: list[Block]) -> str:
+    """One result, as a page that stands alone."""
+    sections = [Section("result", "", blocks)]
+    return _page(title, sections, _drawn(sections), findings=None, subtitle="")
+
+
+def fragment(blocks: list[Block]) -> str:
+    """One result for a notebook: its words, its first picture and its first two tables."""
+    first = [each for each in blocks if isinstance(each, Picture)][:1]
+    tables = [each for each in blocks if isinstance(each, Table) and each.rows and not each.detail]
+    shown = [
+        b for b in blocks if isinstance(b, Text) or any(b is each for each in (*first, *tables))
+    ]
+    section = Section("result", "", shown)
+    sources = {name: _source(svg) for name, svg in _drawn([section]).items()}
+    return (
+        _templates()
+        .get_template("fragment.html")
+        .render(section=section, sources=sources, open_tables=tables[:2])
+    )
+
+
+def _method(study: Study) -> Section:
+    lab, scenario = study.lab, study.lab.scenario
+    rules, ships = listings.rules(scenario), listings.ships(scenario)
+    ships["ships"] = [ship for ship in ships["ships"] if ship["name"] in scenario.roster]
+    size = (
+        f"enough battles to know its score within {lab.precision:g}"
+        if lab.precision
+        else f"{lab.battles:,} battles"
+    )
+    notes = [
+        note
+        for each in study.results.values()
+        if isinstance(each, dict)
+        for note in each.get("notes", ())
+    ]
+    switches = [
+        [s["name"], written(rules["rules"][s["name"]]), written(s["default"]), s["meaning"]]
+        for s in rules["switches"]
+    ]
+    blocks: list[Block] = [
+        Text(
+            f"Made by weathergage {VERSION}, with dice version {DICE_VERSION} and seed {lab.seed}. Each matchup had {size}, unless its "
+            "table says otherwise. A score is side a's wins plus half of the stalemates and double losses, so 0.5 is fair. "
+            "Ranges are 95% intervals: they cover the luck of the dice, not whether players act as these strategies do."
+        ),
+        *(
+            [Text(f"Here the goal is {scenario.goal}, which changes what a score counts.")]
+            if scenario.goal != "score"
+            else []
+        ),
+        *(Text(note, "note") for note in dict.fromkeys(notes)),
+        listing_views.ships(ships)[0],
+        listing_views.rules(rules)[1],
+        Table(
+            "rules",
+            "The rules in force",
+            ("switch", "value", "default", "meaning"),
+            switches,
+            detail=True,
+        ),
+    ]
+    return Section("method", "Behind the numbers", blocks)
+
+
+def report_files(
+    study: Study, sections: list[Section], found: Sequence[Finding]
+) -> dict[str, bytes]:
+    """By path within the report's folder, with the page last."""
+    sections = [*sections, _method(study)]
+    images = _drawn(sections)
+    files = {f"figures/{name}.svg": svg for name, svg in images.items()}
+    for section in sections:
+        for table in (each for each in section.blocks if isinstance(each, Table) and each.rows):
+            # The byte-order mark is what makes Excel read accents correctly.
+            text = as_csv(table.flat(), digits=6)
+            files[f"tables/{section.name}-{table.name}.csv"] = text.encode(
+                "ascii" if text.isascii() else "utf-8-sig"
+            )
+    subtitle = study.lab.scenario.system.title
+    files["summary.md"] = _summary(study.plan.title, sections, found).encode()
+    files["index.html"] = _page(
+        study.plan.title, sections, images, findings=found, subtitle=subtitle
+    ).encode()
+    return files
+
+
+def _summary(title: str, sections: Sequence[Section], found: Sequence[Finding]) -> str:
+    parts = [
+        f"# {escaped(title)}\n",
+        "The whole report is [index.html](index.html). Its tables are in [tables](tables).\n",
+        "## Findings\n",
+    ]
+    parts += [
+        f"{n}. {escaped(each.text)} ([figure](figures/{each.figure}.svg))"
+        for n, each in enumerate(found, 1)
+    ]
+    for section in sections:
+        words = [each for each in section.blocks if isinstance(each, Text)]
+        parts.append(
+            f"\n## {escaped(section.title)}\n\n{as_markdown(words if section.name == 'method' else words[:1])}"
+        )
+        parts += [
+            f"![{escaped(each.title)}](figures/{section.name}-{each.name}.svg)"
+            for each in [block for block in section.blocks if isinstance(block, Picture)][:1]
+        ]
+    return "\n".join(parts)

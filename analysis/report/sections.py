@@ -1,0 +1,415 @@
+"""Running a study: each section of the report, as results and as blocks."""
+
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from analysis import exact, sensitivity
+from analysis.blocks import Bars, Block, Picture, Table, Text, amount, gap, listed, score, share
+from analysis.compare import Variant, compare
+from analysis.estimates import opposite
+from analysis.knobs import Vary
+from analysis.lab import Lab
+from analysis.matrix import grid, matrix, roster_sides
+from analysis.summary import Data, look_up, summary
+from analysis.tune import Aim, tune
+from analysis.views import VIEWS, battle
+from analysis.views.exact import verdicts
+from analysis.worth import worth
+from sim.errors import InputError
+from sim.matchup import Matchup
+from sim.strategy import DEFAULT
+
+_MOST_PROFILED = 36  # sides in one figure
+_TIP_COUNTS = 5
+SIDE_QUESTION = 20_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    feature: tuple[str, str]
+    sections: Sequence[str]
+    play: Sequence[str]
+    variants: Sequence[tuple[str, Variant]]  # each as it is written on the command line
+    sweep: Sequence[str]
+    aim: Aim
+    options: Sequence[str]  # of the command line, that give the same scenario
+    tune_options: Sequence[str]
+
+
+@dataclass
+class Section:
+    name: str
+    title: str
+    blocks: list[Block]
+    command: str = ""
+
+
+@dataclass
+class Study:
+    lab: Lab
+    plan: Plan
+    results: Data = field(default_factory=dict)
+
+    def command(self, *words: str, lab: Lab | None = None, samples: bool = True) -> str:
+        lab = lab or self.lab
+        size = ["--precision", f"{lab.precision:g}"] if lab.precision else ["-n", str(lab.battles)]
+        sampling = [*size, *(["--seed", str(lab.seed)] if lab.seed else [])] if samples else []
+        return shlex.join(["weathergage", *words, *self.plan.options, *sampling])
+
+    @property
+    def featured(self) -> Matchup:
+        return self.lab.scenario.matchup(*self.plan.feature)
+
+    def _shown(self, name: str, data: Data) -> list[Block]:
+        self.results[name] = data
+        return VIEWS[data["kind"]](data)
+
+    def _matrix(self) -> Data:
+        if "matrix" not in self.results:
+            self.results["matrix"] = matrix(
+                self.lab, *roster_sides(self.lab.scenario, self.plan.play), halve=True
+            )
+        found: Data = self.results["matrix"]
+        return found
+
+    def matchups(self) -> Section:
+        data, scenario = self._matrix(), self.lab.scenario
+        blocks = [
+            each
+            for each in VIEWS["matrix"](data)
+            if not (isinstance(each, Text) and each.style == "note")
+        ]
+        plays = [side.rpartition(":")[2] for side in data["sides"]]
+        usual = DEFAULT if DEFAULT in plays else plays[0]
+        cells = [
+            c
+            for c in data["cells"]
+            if c["a"].endswith(f":{usual}") and c["b"].endswith(f":{usual}")
+        ]
+        cells = cells[:: -(-len(cells) // _MOST_PROFILED)]
+        self.results["first_move"] = firsts = self.lab.results(
+            [scenario.matchup(c["a"], c["b"], any_size=True) for c in cells]
+        )
+        labels = [f"{c['a'].rpartition(':')[0]} v {c['b'].rpartition(':')[0]}" for c in cells]
+        blocks.append(
+            battle.outcome_bars(
+                "outcomes",
+                f"How battles turn out, with {usual} on both sides",
+                dict(zip(labels, cells, strict=True)),
+            )
+        )
+        if worths := [
+            (label, c["first_move"]["worth"])
+            for label, c in zip(labels, firsts, strict=True)
+            if c["first_move"]
+        ]:
+            title = f"The worth of acting first, with {usual} on both sides"
+            chart = Bars(
+                [label for label, _ in worths],
+                {"worth": [each for _, each in worths]},
+                "score gained by acting first",
+                line=0,
+            )
+            blocks += [
+                Picture("first_move", title, chart),
+                Table(
+                    "first_move",
+                    title,
+                    ("matchup", "worth"),
+                    [[m, gap(w)] for m, w in worths],
+                    detail=True,
+                ),
+            ]
+        if odds := {
+            (r["firer"], r["target"], r["invokes"]): r
+            for c in firsts
+            for r in c["single_attack"] or ()
+        }:
+            blocks.append(replace(battle.odds_table(list(odds.values())), detail=True))
+        play = [word for name in self.plan.play for word in ("--play", name)]
+        return Section(
+            "matchups",
+            "Who beats whom",
+            [*blocks, *self._claim(data)],
+            self.command("matrix", *play),
+        )
+
+    def _claim(self, data: Data) -> list[Block]:
+        claim, scores = self.lab.scenario.system.claim, grid(data)
+        if claim is None:
+            return []
+        pairs = [
+            (f"{ship}:{name}", f"{ship}:{claim.over}")
+            for ship in self.lab.scenario.roster
+            for name in claim.favoured
+        ]
+        if not (found := [(a, b, scores[a, b]) for a, b in pairs if (a, b) in scores]):
+            return []
+        held = sum(cell["score"]["low"] > 0.5 for *_, cell in found)
+        text = (
+            f"The rules' author means that {claim.text}. Ship for ship, {listed(list(claim.favoured), 'or')} "
+            f"beats {claim.over} in {held} of {len(found)} matchups, so the claim "
+            f"{'holds' if held == len(found) else 'holds only in part' if held else 'does not hold'} with these ships."
+        )
+        self.results["claim"] = {"text": text, "holds": held == len(found), "pair": found[0][:2]}
+        chart = Bars(
+            [f"{a} v {b}" for a, b, _ in found],
+            {"score": [cell["score"] for *_, cell in found]},
+            "side a's score",
+            line=0.5,
+        )
+        rows = [[a, b, score(cell["score"]), share(cell["stalemate"])] for a, b, cell in found]
+        return [
+            Text(text),
+            Picture("claim", "The author's claim", chart),
+            Table(
+                "claim", "The author's claim", ("a", "b", "score", "stalemate"), rows, detail=True
+            ),
+        ]
+
+    def profiles(self) -> Section:
+        """Each side against its own class, so that no average hides dice that cells share."""
+        scenario, data = self.lab.scenario, self._matrix()
+        known = {(cell["a"], cell["b"]): cell for cell in data["cells"]}
+        pairs = [(side, f"{side.rpartition(':')[0]}:{DEFAULT}") for side in data["sides"]]
+        missing = [
+            scenario.matchup(*pair, any_size=True)
+            for pair in pairs
+            if pair not in known and pair[::-1] not in known
+        ]
+        for matchup, tally in zip(missing, self.lab.each(missing), strict=True):
+            known[matchup.sides[0].label, matchup.sides[1].label] = summary(
+                matchup, tally, self.lab.seed
+            )
+        sides = {a: (known[a, b], "a") if (a, b) in known else (known[b, a], "b") for a, b in pairs}
+        self.results["profiles"] = sides
+        sample = scenario.matchup(*pairs[0], any_size=True)
+        system, drawn = sample.system, dict(list(sides.items())[:_MOST_PROFILED])
+        few_ships = dict(
+            item for item in drawn.items() if item[0].rpartition(":")[0] in scenario.roster[:6]
+        )
+        blocks: list[Block] = [
+            Text(f"Each ship and strategy, against a ship of its own class under {DEFAULT}.")
+        ]
+        blocks += filter(
+            None,
+            (
+                battle.exhibit(e, sample, few_ships if e.kind == "rounds" else drawn, panels=True)
+                for e in system.exhibits
+            ),
+        )
+        endings = {
+            label: [cell["endings"][key] for cell, _ in drawn.values()]
+            for key, label in system.endings.items()
+        }
+        endings = {
+            label: row for label, row in endings.items() if any(each["value"] for each in row)
+        }
+        blocks.append(
+            Picture(
+                "endings",
+                "How battles end",
+                Bars(list(drawn), endings, "share of battles", shares=True, stacked=True),
+            )
+        )
+        rows = [
+            [
+                label,
+                score(cell["score"] if side == "a" else opposite(cell["score"])),
+                *(share(each) for each in cell["endings"].values()),
+            ]
+            for label, (cell, side) in sides.items()
+        ]
+        blocks.append(
+            Table(
+                "endings",
+                "Score, and how battles end",
+                ("side", "score", *system.endings),
+                rows,
+                detail=True,
+            )
+        )
+        for section, title in system.sections.items():
+            metrics = [m for m in system.metrics(sample)["a"] if m.key.startswith(f"{section}.")]
+            rows = [
+                [label, *(amount(look_up(c["metrics"][s], m.key), m.share) for m in metrics)]
+                for label, (c, s) in sides.items()
+            ]
+            if metrics:
+                blocks.append(
+                    Table(section, title, ("side", *(m.label for m in metrics)), rows, detail=True)
+                )
+        return Section(
+            "profiles",
+            "Risk and tempo, by ship and strategy",
+            blocks,
+            self.command("battle", *pairs[-1]),
+        )
+
+    def feature(self) -> Section:
+        blocks = self._shown("feature", self.lab.results([self.featured])[0])
+        pictures = [each for each in blocks if isinstance(each, Picture)]
+        kept = [
+            replace(each, detail=each.name not in ("outcomes", "endings"))
+            if isinstance(each, Table)
+            else each
+            for each in blocks
+            if not isinstance(each, Picture)
+            or each is pictures[0]
+            or not isinstance(each.chart, Bars)
+        ]
+        a, b = (side.label for side in self.featured.sides)
+        return Section("feature", f"{a} against {b}", kept, self.command("battle", a, b))
+
+    def fleets(self) -> Section | None:
+        scenario, (light, heavy) = self.lab.scenario, self.featured.sides
+        if not scenario.system.fleets or not self.featured.is_duel or self.featured.has_optimal:
+            return None
+        lab = self.lab.at_most(SIDE_QUESTION)
+        blocks = self._shown("worth", worth(lab, light.label, heavy.label))
+        if tip := scenario.system.fleet_tip:
+            data = worth(
+                lab, f"{light.fleet}:{tip.over}", heavy.label, _TIP_COUNTS, tip.favoured[0]
+            )
+            ways = {
+                word: [
+                    str(row["count"])
+                    for row in data["counts"]
+                    if row["instead"]["verdict"] == verdict
+                ]
+                for word, verdict in (
+                    ("better", "helps a"),
+                    ("worse", "helps b"),
+                    ("no differently", "too close to call"),
+                )
+            }
+            said = listed(
+                [f"{word} with {listed(counts, 'or')}" for word, counts in ways.items() if counts]
+            )
+            holds = "1" not in ways["better"] and bool(ways["better"])
+            blocks.append(
+                Text(
+                    f"The published tip is that {tip.text}. By the number of {light.fleet} against {heavy.label}, "
+                    f"{tip.favoured[0]} (which fires them) does {said}, compared with {tip.over} (which does not). "
+                    + (
+                        "That bears the tip out."
+                        if holds
+                        else "Here, firing pays even alone."
+                        if ways["better"]
+                        else "Here, numbers do not make them pay."
+                    )
+                )
+            )
+            blocks += [
+                replace(
+                    each, name="tip", title=f"With broadsides and without, against {heavy.label}"
+                )
+                for each in self._shown("tip", data)
+                if not isinstance(each, Text)
+            ]
+        return Section(
+            "fleets", "Fleets", blocks, self.command("worth", light.label, heavy.label, lab=lab)
+        )
+
+    def solver(self) -> Section | None:
+        if not self.lab.scenario.system.solver or not self.featured.is_duel:
+            return None
+        try:
+            self.results["verdicts"] = exact.verdicts(self.lab.scenario, *self.plan.feature)
+            blocks = verdicts(self.results["verdicts"])
+        except InputError as error:
+            blocks = [Text(f"Left out: {error}", "note")]
+        return Section(
+            "solver",
+            "Is it the ship or the captain?",
+            blocks,
+            self.command("advise", *self.plan.feature, samples=False),
+        )
+
+    def playbook(self) -> Section:
+        blocks = self._shown("advise", exact.advise(self.lab.scenario, *self.plan.feature))
+        return Section(
+            "playbook",
+            "The playbook",
+            blocks,
+            self.command("advise", *self.plan.feature, samples=False),
+        )
+
+    def variants(self) -> Section | None:
+        if not self.plan.variants:
+            return None
+        blocks = self._shown(
+            "compare",
+            compare(self.lab, self.plan.feature, [each for _, each in self.plan.variants]),
+        )
+        blocks = [
+            replace(b, detail=True) if isinstance(b, Table) and b.name == "side_effects" else b
+            for b in blocks
+        ]
+        options = [word for text, _ in self.plan.variants for word in ("--variant", text)]
+        return Section(
+            "variants", "House rules", blocks, self.command("compare", *self.plan.feature, *options)
+        )
+
+    def sweep(self) -> Section | None:
+        vary: Vary = self.plan.sweep
+        if not vary:
+            return None
+        blocks = _folded(
+            self._shown("sweep", sensitivity.sweep(self.lab, *self.plan.feature, vary))
+        )
+        options = [word for each in self.plan.sweep for word in ("--vary", each)]
+        return Section(
+            "sweep",
+            "Turning the numbers",
+            blocks,
+            self.command("sweep", *self.plan.feature, *options),
+        )
+
+    def weights(self) -> Section:
+        blocks = _folded(self._shown("weights", sensitivity.weights(self.lab, *self.plan.feature)))
+        return Section(
+            "weights", "The worth of one point", blocks, self.command("weights", *self.plan.feature)
+        )
+
+    def tune(self) -> Section:
+        blocks = self._shown("tune", tune(self.lab, self.plan.aim))
+        return Section(
+            "tune", "The smallest fix", blocks, self.command("tune", *self.plan.tune_options)
+        )
+
+    def audit(self) -> Section:
+        blocks = _folded(self._shown("audit", sensitivity.audit(self.lab, *self.plan.feature)))
+        return Section(
+            "audit", "Which rulings matter", blocks, self.command("audit", *self.plan.feature)
+        )
+
+    def run(self) -> list[Section]:
+        return list(
+            filter(None, (SECTIONS[name](self) for name in SECTIONS if name in self.plan.sections))
+        )
+
+
+def _folded(blocks: list[Block]) -> list[Block]:
+    return [replace(each, detail=True) if isinstance(each, Table) else each for each in blocks]
+
+
+SECTIONS: dict[str, Callable[[Study], Section | None]] = {
+    name: getattr(Study, name)
+    for name in (
+        "matchups",
+        "profiles",
+        "feature",
+        "solver",
+        "playbook",
+        "fleets",
+        "variants",
+        "sweep",
+        "weights",
+        "tune",
+        "audit",
+    )
+}
+USUAL_SECTIONS = tuple(name for name in SECTIONS if name != "playbook")

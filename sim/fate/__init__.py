@@ -1,0 +1,1 @@
+"""Fate naval battles: duels, fleets and the exact solver."""

@@ -1,0 +1,210 @@
+"""Every choice that the Fate rules leave to a side, and what its conditions may read."""
+
+from sim.conditions import Name
+from sim.fate.hull import FACTS
+from sim.fate.vessel import ROLLS
+from sim.strategy import Question
+
+_SHIP = {
+    **{
+        name: f"its {name}, as on the sheet"
+        for name in ("pilot", "shoot", "physique", "guile", "nerve")
+    },
+    "guard": "the better of its pilot and physique",
+    "boxes": "its stress boxes, marked or not",
+    "consequences": "its consequence slots, filled or not",
+    "merchant": "it is a merchant",
+    **FACTS,
+    "upper_hand": "it holds the upper hand",
+    "engaged": "some enemy is at close range to it",
+    "near_merchant": "it is at close range to a merchant of the other side",
+    "allies": "the other ships of its side still in the battle",
+    "formation_size": "the ships of its formation still in the battle, itself included",
+    "place": "its place in its formation's order of acting, from 1",
+}
+_PURSE = {"invokes": "the invokes in its bank", "fate_points": "the fate points that it has left"}
+_BATTLE = {
+    "round": Name("the round, from 1"),
+    "rounds_left": Name("the rounds after this one"),
+    **{
+        switch: Name("that switch")
+        for switch in (
+            "max_invokes",
+            "invoke_bonus",
+            "style_margin",
+            "rake_bonus",
+            "return_fire_bonus",
+        )
+    },
+}
+_RANGE = {"range": Name("the range to the enemy", ("long", "close"))}
+
+
+def _of(facts: dict[str, str], *others: str) -> dict[str, Name]:
+    prefixes = ["", *(f"{other}." for other in others)]
+    return {prefix + name: Name(meaning) for prefix in prefixes for name, meaning in facts.items()}
+
+
+# A modifier cannot read invokes or fate points, which change in the middle of the roll it changes.
+MODIFIER_NAMES = _of(_SHIP, "enemy") | _RANGE | _BATTLE
+NAMES = _of(_SHIP | _PURSE, "enemy") | _RANGE | _BATTLE
+_ACTING = NAMES | {"can_move": Name("no ship of its formation has acted this round")}
+_ROLLING = NAMES | {
+    "action": Name("the action being rolled", ROLLS),
+    "margin": Name("the actor's margin so far; before the defender rolls, as if it rolled 0"),
+}
+
+MODIFIABLE = {
+    **dict.fromkeys(("pilot", "shoot", "physique", "guile", "nerve"), "that skill, in every roll"),
+    **dict.fromkeys(("advantage", "close", "escape", "broadside", "rake", "flee"), "the roll for that action"),
+    "defence": "the roll against a broadside or a rake",
+    "return_fire": "the firer's roll against return fire",
+}
+
+_AMOUNTS = {
+    "none": "spend nothing",
+    "one": "spend one",
+    "all": "spend all that it may",
+    "random": "spend any number that it may, each as likely",
+}
+_SPENDING = {
+    "keep": "leave this many in the bank",
+    "fate_points": "true: fate points may be spent too",
+}
+_PICKS = {
+    "first": "the first in the order of acting",
+    "weakest": "the one that can absorb least",
+    "most_dangerous": "the one with the best shoot, the upper hand breaking ties",
+}
+_CLOSE_FIRST = ({"when": "range == 'close'", "do": "first"}, {"do": "first"})
+
+QUESTIONS = {
+    "action": Question(
+        "what to do on its turn",
+        {
+            "rake": "attack, with the upper hand",
+            "broadside": "attack, and suffer return fire",
+            "close": "approach",
+            "advantage": "create an advantage",
+            "escape": "open the range",
+            "flee": "leave the battle from long range",
+            "hold": "do nothing",
+            "concede": "give up, afloat",
+            "break_away": "in a fleet, escape alone",
+        },
+        _ACTING,
+    ),
+    "invoke": Question(
+        "what to spend on its own roll",
+        _AMOUNTS
+        | {
+            "to_succeed": "enough to succeed",
+            "for_style": "enough to succeed with style",
+            "to_sink": "enough to take the target out",
+        },
+        _ROLLING,
+        ({"do": "none"},),
+        _SPENDING | {"by": "aim this far past the goal"},
+        at_random=False,
+    ),
+    "defend": Question(
+        "what to spend against the enemy's roll, or against return fire",
+        _AMOUNTS
+        | {
+            "reduce": "one at a time while the action succeeds or the hit is above 0",
+            "to_stop": "enough that the action fails or the hit is 0",
+            "to_deny_style": "enough that the action has no style",
+            "to_hold_off": "enough to hold the enemy off",
+            "to_spare_hull": "enough to take no consequence",
+            "to_survive": "enough to stay afloat",
+        },
+        _ROLLING,
+        (
+            {"when": "action in ('rake', 'broadside', 'return_fire')", "do": "reduce"},
+            {"do": "none"},
+        ),
+        _SPENDING,
+        at_random=False,
+    ),
+    "reward": Question(
+        "offered style or a boost",
+        {"style": "take style", "boost": "take one boost"},
+        NAMES,
+        ({"do": "style"},),
+    ),
+    "cost": Question(
+        "after its approach fails",
+        {"pay": "succeed at a cost", "refuse": "accept the failure"},
+        NAMES,
+        ({"do": "refuse"},),
+    ),
+    "range": Question(
+        "after the enemy's approach ties or fails",
+        {"close": "close range", "long": "long range"},
+        NAMES,
+        ({"when": "upper_hand", "do": "close"}, {"do": "long"}),
+    ),
+    "escape": Question(
+        "when the enemy tries to escape",
+        {"oppose": "roll against it", "allow": "let it go"},
+        NAMES,
+        ({"when": "upper_hand", "do": "oppose"}, {"do": "allow"}),
+    ),
+    "target": Question(
+        "in a fleet, whom to act against, among the enemies for which `when` holds",
+        _PICKS
+        | {
+            "spread": "the one picked least often so far",
+            "holder": "the first with the upper hand",
+        },
+        NAMES,
+        _CLOSE_FIRST,
+        at_random=False,
+    ),
+    "steal": Question(
+        "in a fleet, whose upper hand to steal or strip, among the holders for which `when` holds",
+        _PICKS,
+        NAMES,
+        ({"do": "first"},),
+        at_random=False,
+    ),
+    "strip": Question(
+        "in a fleet, on style while it holds the upper hand",
+        {"strip": "strip an enemy's upper hand", "boost": "take the boost"},
+        NAMES,
+        ({"do": "boost"},),
+    ),
+    "pass": Question(
+        "in a fleet, whom to pass the upper hand to, among the allies for which `when` holds",
+        {
+            "keep": "nobody",
+            "first": _PICKS["first"],
+            "weakest": _PICKS["weakest"],
+            "best_gun": "the one with the best shoot",
+        },
+        _of(_SHIP | _PURSE, "ally") | _BATTLE,
+        ({"do": "keep"},),
+        at_random=False,
+    ),
+    "split": Question(
+        "in a fleet, as a round begins",
+        {"split": "form a new formation with the others who say so", "stay": "stay"},
+        _of(_SHIP | _PURSE) | _BATTLE,
+        ({"do": "stay"},),
+        at_random=False,
+    ),
+}
+
+# Dice slots for choices made at random. Slot 0 is the turn's three 4dF rolls.
+PURPOSES = {
+    "action": 1,
+    "invoke": 2,
+    "defend": 3,
+    "return_fire": 4,
+    "reward": 5,
+    "cost": 6,
+    "range": 7,
+    "escape": 8,
+    "strip": 9,
+    "split": 10,
+}

@@ -1,0 +1,68 @@
+"""A Fate ship, and the four that come with the rules."""
+
+from dataclasses import MISSING, dataclass
+from typing import Any
+
+from sim.errors import InputError
+from sim.fields import declare, flag, price, whole
+
+SKILLS = ("pilot", "shoot", "physique", "guile", "nerve")
+LOWEST_SKILL, HIGHEST_SKILL = -10, 20
+MOST_BOXES, MOST_CONSEQUENCES = 10, 4
+
+
+def _skill(default: Any, meaning: str) -> Any:
+    return whole(default, LOWEST_SKILL, HIGHEST_SKILL, meaning, stat=True, ladder=True)
+
+
+@dataclass(frozen=True)
+class Ship:
+    name: str
+    pilot: int = _skill(MISSING, "skill at manoeuvre")
+    shoot: int = _skill(MISSING, "skill at gunnery")
+    physique: int = _skill(MISSING, "strength of the hull")
+    boxes: int = whole(MISSING, 0, MOST_BOXES, "stress boxes", stat=True)
+    consequences: int = whole(MISSING, 0, MOST_CONSEQUENCES, "consequence slots", stat=True)
+    merchant: bool = flag(False, "its return fire is at most its shoot")
+    guile: int = _skill(0, "the captain's best personal skill to attack with")
+    nerve: int = _skill(0, "the captain's best personal skill to resist with")
+    fate_points: int = whole(0, 0, 20, "fate points at the start", stat=True)
+    marked_boxes: tuple[int, ...] = declare(
+        "slots", (), "boxes already marked", low=1, high=MOST_BOXES
+    )
+    filled_consequences: tuple[int, ...] = declare(
+        "slots", (), "consequences already taken", low=1, high=MOST_CONSEQUENCES
+    )
+    start_invokes: int = whole(0, 0, 20, "invokes banked at the start")
+    start_upper_hand: bool = flag(False, "starts with the upper hand")
+    cost: float | None = price()
+
+    def __post_init__(self) -> None:
+        for key, of in (("marked_boxes", "boxes"), ("filled_consequences", "consequences")):
+            slots, have = getattr(self, key), getattr(self, of)
+            if slots and slots[-1] > have:
+                allowed = f"1 to {have}" if have else "none"
+                raise InputError(
+                    f"{key} cannot hold {slots[-1]}, as {of} is {have}. Allowed: {allowed}."
+                )
+
+
+SHIPS = {
+    ship.name: ship
+    for ship in (
+        Ship("sloop", pilot=3, shoot=2, physique=1, boxes=2, consequences=1),
+        Ship("frigate", pilot=2, shoot=4, physique=2, boxes=3, consequences=2),
+        Ship("galleon", pilot=1, shoot=4, physique=5, boxes=4, consequences=3),
+        Ship("merchantman", pilot=1, shoot=1, physique=2, boxes=3, consequences=1, merchant=True),
+    )
+}
+
+ALIASES = {
+    "stress_boxes": "boxes",
+    "stress": "boxes",
+    "consequence_slots": "consequences",
+    "is_merchant": "merchant",
+    "piloting": "pilot",
+    "shooting": "shoot",
+    "fp": "fate_points",
+}

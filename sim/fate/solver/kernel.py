@@ -1,0 +1,369 @@
+"""The compiled walks over a turn's graphs: values backwards, odds forwards, and single decisions.
+
+A block is one range, upper hand and pair of hulls. Within it, a node has a value for each pair
+of purses. Values are the mover's: it maximises them, and the enemy minimises.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+from sim.dice import FUDGE_WAYS
+from sim.fate.solver.graph import (
+    CLOSE,
+    COUNT,
+    END,
+    ENEMY,
+    FIRST,
+    HAND,
+    ITS_BOOSTS,
+    ITS_HIT,
+    KIND,
+    LEAF,
+    ME,
+    MY_BOOSTS,
+    MY_HIT,
+    ROLL,
+    SCRIPT,
+    SPEND,
+    UNSCRIPTED,
+    WHO,
+    Graphs,
+)
+
+TIE = 1e-12  # options this close are equal, and the first of them is taken
+_ODDS = np.array(FUDGE_WAYS) / 81
+
+
+def _compiled(function: Callable[..., Any]) -> Any:
+    try:
+        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:  # nowhere to keep the compiled code
+        return numba.njit(nogil=True, error_model="numpy")(function)
+
+
+@_compiled
+def _ones(bits: int) -> int:
+    found = 0
+    while bits:
+        bits &= bits - 1
+        found += 1
+    return found
+
+
+@_compiled
+def _read_script(
+    scripts: Any, bits: Any, script: int, mine: int, its: int, its_purses: int, out: Any
+) -> None:
+    start = scripts[script, 0] + mine * scripts[script, 1] + its * scripts[script, 2]
+    pair = 0
+    for my_purse in range(len(out) // its_purses):
+        for its_purse in range(its_purses):
+            out[pair] = bits[start + my_purse * scripts[script, 3] + its_purse * scripts[script, 4]]
+            pair += 1
+
+
+@_compiled
+def _evaluate(
+    g: Graphs,
+    first: int,
+    last: int,
+    mine: int,
+    its: int,
+    later: Any,
+    payoff: Any,
+    value: Any,
+    picks: Any,
+) -> None:
+    """Fill value[node - first] for one action's nodes in one block."""
+    nodes, children, pays, earns, after, taken = (
+        g.nodes,
+        g.children,
+        g.pays,
+        g.earns,
+        g.after,
+        g.consequences,
+    )
+    pairs = value.shape[1]
+    for node in range(first, last + 1):
+        row, kind, start = node - first, nodes[node, KIND], nodes[node, FIRST]
+        if kind == LEAF:
+            my_hit, its_hit = nodes[node, MY_HIT], nodes[node, ITS_HIT]
+            my_hull, its_hull = after[ME, mine, my_hit], after[ENEMY, its, its_hit]
+            if my_hull < 0 or its_hull < 0:
+                worth = payoff[g.outcomes[int(my_hull < 0), int(its_hull < 0)]]
+                for pair in range(pairs):
+                    value[row, pair] = worth
+                continue
+            my_gain = nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit]
+            its_gain = nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit]
+            close, hand = nodes[node, CLOSE], nodes[node, HAND]
+            for pair in range(pairs):
+                value[row, pair] = later[
+                    close, hand, my_hull, its_hull, np.uint32(earns[my_gain, its_gain, pair])
+                ]
+        elif kind == END:
+            for pair in range(pairs):
+                value[row, pair] = payoff[nodes[node, WHO]]
+        elif kind == ROLL:
+            c0, c1, c2 = (
+                np.uint32(children[start] - first),
+                np.uint32(children[start + 1] - first),
+                np.uint32(children[start + 2] - first),
+            )
+            c3, c4, c5 = (
+                np.uint32(children[start + 3] - first),
+                np.uint32(children[start + 4] - first),
+                np.uint32(children[start + 5] - first),
+            )
+            c6, c7, c8 = (
+                np.uint32(children[start + 6] - first),
+                np.uint32(children[start + 7] - first),
+                np.uint32(children[start + 8] - first),
+            )
+            for pair in range(pairs):
+                value[row, pair] = (
+                    _ODDS[0] * (value[c0, pair] + value[c8, pair])
+                    + _ODDS[1] * (value[c1, pair] + value[c7, pair])
+                    + _ODDS[2] * (value[c2, pair] + value[c6, pair])
+                    + _ODDS[3] * (value[c3, pair] + value[c5, pair])
+                    + _ODDS[4] * value[c4, pair]
+                )
+        elif nodes[node, SCRIPT] == UNSCRIPTED:
+            who, child = nodes[node, WHO], np.uint32(children[start] - first)
+            for pair in range(pairs):
+                value[row, pair] = value[child, pair]
+            for option in range(1, nodes[node, COUNT]):
+                child, spent = np.uint32(children[start + option] - first), option * (kind == SPEND)
+                for pair in range(pairs):
+                    paid = pays[who, spent, pair]
+                    if paid >= 0:
+                        best, other = value[row, pair], value[child, paid]
+                        value[row, pair] = max(best, other) if who == ME else min(best, other)
+        else:
+            who = nodes[node, WHO]
+            _read_script(g.scripts, g.bits, nodes[node, SCRIPT], mine, its, g.its_purses, picks)
+            for pair in range(pairs):
+                summed, bits, option, ways = 0.0, picks[pair], 0, 0
+                while bits:
+                    if bits & 1:
+                        summed += value[
+                            children[start + option] - first,
+                            pays[who, option * (kind == SPEND), pair],
+                        ]
+                        ways += 1
+                    bits >>= 1
+                    option += 1
+                value[row, pair] = summed if ways == 1 else summed / ways
+
+
+@_compiled
+def _best(
+    nodes: Any, children: Any, pays: Any, node: int, first: int, pair: int, value: Any
+) -> int:
+    """The first option that is as good as any."""
+    who, spends = nodes[node, WHO], nodes[node, KIND] == SPEND
+    for option in range(nodes[node, COUNT]):
+        paid = pays[who, option * spends, pair]
+        if (
+            paid >= 0
+            and abs(
+                value[children[nodes[node, FIRST] + option] - first, paid]
+                - value[node - first, pair]
+            )
+            <= TIE
+        ):
+            return option
+    return 0
+
+
+@_compiled
+def _room(g: Graphs) -> Any:
+    return np.zeros(((g.spans[:, :, 1] - g.spans[:, :, 0]).max() + 1, g.pays.shape[2]))
+
+
+@_compiled
+def backward(
+    g: Graphs, later: Any, payoff: Any, now: Any, chosen: Any, part: int, parts: int
+) -> None:
+    """The value of each state and the action that `optimal` takes, for every `parts`th block."""
+    actions, pairs = g.spans.shape[1], g.pays.shape[2]
+    value, worth, picks = _room(g), np.zeros((actions, pairs)), np.zeros(pairs, np.int64)
+    for block, (close, hand, mine, its) in enumerate(np.ndindex(g.program.shape)):
+        if block % parts != part:
+            continue
+        program, script = g.program[close, hand, mine, its], g.acting[close, hand]
+        acts, wanted = np.zeros(pairs, np.int64), -1
+        if script != UNSCRIPTED:
+            _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
+            wanted = 0
+            for pair in range(pairs):
+                wanted |= acts[pair]
+        for action in range(actions):
+            first, root = g.spans[program, action, 0], g.spans[program, action, 1]
+            worth[action] = -np.inf
+            if root >= 0 and wanted >> action & 1:
+                _evaluate(
+                    g, np.int64(first), np.int64(root), mine, its, later, payoff, value, picks
+                )
+                for pair in range(pairs):
+                    worth[action, pair] = value[root - first, pair]
+        for pair in range(pairs):
+            best = -np.inf if script == UNSCRIPTED else 0.0
+            for action in range(actions):
+                if script == UNSCRIPTED:
+                    best = max(best, worth[action, pair])
+                elif acts[pair] >> action & 1:
+                    best += worth[action, pair] / _ones(acts[pair])
+            now[close, hand, mine, its, pair] = best
+            for action in range(actions - 1, -1, -1):
+                if worth[action, pair] >= best - TIE:
+                    chosen[close, hand, mine, its, pair] = action
+
+
+@_compiled
+def _push(
+    g: Graphs,
+    first: int,
+    root: int,
+    mine: int,
+    its: int,
+    value: Any,
+    mass: Any,
+    picks: Any,
+    onward: Any,
+    ended: Any,
+) -> None:
+    """Carry the odds at an action's root down to the next states, leaving `mass` at zero."""
+    nodes, children, pays, earns, after, taken = (
+        g.nodes,
+        g.children,
+        g.pays,
+        g.earns,
+        g.after,
+        g.consequences,
+    )
+    pairs = mass.shape[1]
+    for node in range(root, first - 1, -1):
+        row, kind, start = node - first, nodes[node, KIND], nodes[node, FIRST]
+        here = 0.0
+        for pair in range(pairs):
+            here += mass[row, pair]
+        if here == 0:
+            continue
+        if kind == END:
+            ended[nodes[node, WHO]] += here
+        elif kind == LEAF:
+            my_hit, its_hit = nodes[node, MY_HIT], nodes[node, ITS_HIT]
+            my_hull, its_hull = after[ME, mine, my_hit], after[ENEMY, its, its_hit]
+            if my_hull < 0 or its_hull < 0:
+                ended[g.outcomes[int(my_hull < 0), int(its_hull < 0)]] += here
+            else:
+                my_gain = nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit]
+                its_gain = nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit]
+                close, hand = nodes[node, CLOSE], nodes[node, HAND]
+                for pair in range(pairs):
+                    onward[close, hand, my_hull, its_hull, earns[my_gain, its_gain, pair]] += mass[
+                        row, pair
+                    ]
+        elif kind == ROLL:
+            for face in range(9):
+                child = np.uint32(children[start + face] - first)
+                for pair in range(pairs):
+                    mass[child, pair] += _ODDS[face] * mass[row, pair]
+        else:
+            who, script = nodes[node, WHO], nodes[node, SCRIPT]
+            if script != UNSCRIPTED:
+                _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, picks)
+            for pair in range(pairs):
+                if mass[row, pair] == 0:
+                    continue
+                bits = (
+                    1 << _best(nodes, children, pays, node, first, pair, value)
+                    if script == UNSCRIPTED
+                    else picks[pair]
+                )
+                share = mass[row, pair] / _ones(bits)
+                for option in range(nodes[node, COUNT]):
+                    if bits >> option & 1:
+                        mass[
+                            children[start + option] - first,
+                            pays[who, option * (kind == SPEND), pair],
+                        ] += share
+        for pair in range(pairs):
+            mass[row, pair] = 0
+
+
+@_compiled
+def forward(
+    g: Graphs,
+    odds: Any,
+    later: Any,
+    payoff: Any,
+    chosen: Any,
+    solved: bool,
+    onward: Any,
+    ended: Any,
+    part: int,
+    parts: int,
+) -> int:
+    """Play one turn from these odds of each state. Returns a position with no action, or -1."""
+    actions, pairs = g.spans.shape[1], g.pays.shape[2]
+    value, mass, picks, acts = (
+        _room(g),
+        _room(g),
+        np.zeros(pairs, np.int64),
+        np.zeros(pairs, np.int64),
+    )
+    for block, (close, hand, mine, its) in enumerate(np.ndindex(g.program.shape)):
+        if block % parts != part:
+            continue
+        program, script, wanted = g.program[close, hand, mine, its], g.acting[close, hand], 0
+        if script != UNSCRIPTED:
+            _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
+        for pair in range(pairs):
+            if script == UNSCRIPTED:
+                acts[pair] = 1 << chosen[close, hand, mine, its, pair]
+            if odds[close, hand, mine, its, pair] > 0:
+                if not acts[pair]:
+                    return int(3 * close + hand)
+                wanted |= acts[pair]
+        for action in range(actions):
+            if wanted >> action & 1:
+                first, root = (
+                    np.int64(g.spans[program, action, 0]),
+                    np.int64(g.spans[program, action, 1]),
+                )
+                if solved:
+                    _evaluate(g, first, root, mine, its, later, payoff, value, picks)
+                for pair in range(pairs):
+                    if acts[pair] >> action & 1:
+                        mass[root - first, pair] = odds[close, hand, mine, its, pair] / _ones(
+                            acts[pair]
+                        )
+                _push(g, first, root, mine, its, value, mass, picks, onward, ended)
+    return -1
+
+
+@_compiled
+def answer(g: Graphs, later: Any, payoff: Any, asks: Any, out: Any) -> None:
+    """The best option for each (first node, my hull, its hull, node, pair), sorted last to first."""
+    value, picks = _room(g), np.zeros(g.pays.shape[2], np.int64)
+    for row in range(len(asks)):
+        first, mine, its, node, pair = (
+            asks[row, 0],
+            asks[row, 1],
+            asks[row, 2],
+            asks[row, 3],
+            asks[row, 4],
+        )
+        if (
+            row == 0
+            or first != asks[row - 1, 0]
+            or mine != asks[row - 1, 1]
+            or its != asks[row - 1, 2]
+        ):
+            _evaluate(g, first, node, mine, its, later, payoff, value, picks)
+        out[row] = _best(g.nodes, g.children, g.pays, node, first, pair, value)

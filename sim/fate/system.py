@@ -1,0 +1,124 @@
+"""The Fate system, as the runner and `analysis` see it."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from sim.errors import InputError
+from sim.fate import ledger, metrics
+from sim.fate.captain import Captain, ScriptedCaptain
+from sim.fate.duel import Duel
+from sim.fate.fleet import Fleet
+from sim.fate.odds import broadside_odds
+from sim.fate.questions import MODIFIABLE, MODIFIER_NAMES, QUESTIONS
+from sim.fate.rules import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
+from sim.fate.ships import ALIASES, SHIPS, Ship
+from sim.fate.tables import Tables
+from sim.matchup import Matchup, Side
+from sim.strategy import OPTIMAL, Strategy, built_in
+from sim.system import Claim, Engine, Solver, System
+
+_OPTIMAL = Strategy(OPTIMAL, "Solved, for duels only: the best reply, or perfect play.", ())
+
+
+def _solver() -> Solver:
+    from sim.fate.solver import FateSolver
+
+    return FateSolver()
+
+
+def _check_formations(side: Side, rules: Rules) -> None:
+    sizes = Counter(side.formations).values()
+    if len(sizes) == 1 or rules.small_sides_split:
+        return
+    if len(side.ships) <= 3:
+        rule = "A side of up to 3 ships starts as one formation"
+    elif min(sizes) < 2:
+        rule = "A split side has at least 2 ships in each formation"
+    else:
+        return
+    raise InputError(
+        f"{side.fleet!r} cannot start split like that. {rule}, unless small_sides_split is on. "
+        "Join ships with + in place of /."
+    )
+
+
+def check(matchup: Matchup) -> None:
+    for side in matchup.sides:
+        _check_formations(side, matchup.rules)
+    ships = [ship for side in matchup.sides for ship in side.ships]
+    holders = sum(ship.start_upper_hand for ship in ships)
+    if holders > 1 and len(ships) < matchup.rules.multi_ship_from:
+        raise InputError(
+            f"start_upper_hand is set for {holders} ships, but a battle of {len(ships)} has one "
+            "upper hand. Set it for one, as in a.start_upper_hand=true."
+        )
+    if matchup.has_optimal:
+        _solver().check(matchup)
+
+
+def engine(matchup: Matchup, wide: bool = False) -> Engine:
+    tables = Tables(matchup, wide)
+    a, b = (ScriptedCaptain(side.strategy) for side in matchup.sides)
+    if not matchup.is_duel:
+        return Fleet(tables, (a, b))
+
+    @cache
+    def captains(first: int) -> tuple[Captain, Captain]:
+        if not matchup.has_optimal:
+            return a, b
+        from sim.fate.solver.optimal import captains_of
+
+        return captains_of(matchup, first)
+
+    return Duel(tables, captains)
+
+
+def chunk(matchup: Matchup) -> int:
+    ships = sum(len(side.ships) for side in matchup.sides)
+    return 1 << (18 if ships == 2 else 16 if ships <= 12 else 15)
+
+
+def caveats(matchup: Matchup) -> list[str]:
+    ours = any(ship == SHIPS["merchantman"] for side in matchup.sides for ship in side.ships)
+    return ["The merchantman's numbers are our stand-in; the rules publish none."] * ours
+
+
+SYSTEM = System(
+    name="fate",
+    title="Fate naval battles",
+    rules=Rules,
+    ship=Ship,
+    ships=SHIPS,
+    strategies={
+        **built_in(Path(__file__).parent / "strategies.toml", QUESTIONS),
+        OPTIMAL: _OPTIMAL,
+    },
+    questions=QUESTIONS,
+    modifiable=MODIFIABLE,
+    modifier_names=MODIFIER_NAMES,
+    house_rules=HOUSE_RULES,
+    unswitched_rulings=UNSWITCHED_RULINGS,
+    endings=ledger.ENDINGS,
+    sections=metrics.SECTIONS,
+    series=metrics.SERIES,
+    exhibits=metrics.EXHIBITS,
+    alarms=metrics.ALARMS,
+    lost="taken out",
+    check=check,
+    engine=engine,
+    chunk=chunk,
+    feature=("sloop:raker", "galleon:brawler"),
+    tunable=("pilot", "shoot", "physique", "boxes", "consequences"),
+    fleet_tip=Claim(
+        "a light ship should fire broadsides only when its side outnumbers the target",
+        ("brawler",),
+        "grappler",
+    ),
+    metrics=metrics.metrics,
+    caveats=caveats,
+    fleets=True,
+    aliases=ALIASES,
+    odds=broadside_odds,
+    solver=_solver,
+)

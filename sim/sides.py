@@ -1,0 +1,57 @@
+"""Reading a side as users write it: `sloop:raker`, `3xsloop+frigate`, `2xsloop/2xfrigate`."""
+
+import re
+from collections.abc import Callable, Container
+from itertools import groupby
+from typing import Any
+
+from sim.errors import InputError, fold, show
+
+MOST_SHIPS = 30
+_COUNTED = re.compile(r"(\d{1,9})\s*[x\u00d7]\s*(.*)", re.IGNORECASE | re.ASCII)
+
+
+def split_side(text: object, ships: Container[str]) -> tuple[str, str | None]:
+    """The ships' part and the strategy's name, if one is given."""
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(f"{show(text)} is not a side. Write SHIP[:STRATEGY], such as sloop:raker.")
+    if fold(text) in ships or ":" not in text:
+        return text, None
+    fleet, _, strategy = text.rpartition(":")
+    counted = _COUNTED.fullmatch(text.strip())
+    return (text, None) if counted and fold(counted[2]) in ships else (fleet, strategy)
+
+
+def read_fleet(text: str, ships: Container[str], find: Callable[[str], Any]) -> list[list[Any]]:
+    """The ships of each starting formation."""
+    whole = _COUNTED.fullmatch(text.strip())
+    if fold(text) in ships or (whole and fold(whole[2]) in ships):
+        groups = [[text]]
+    else:
+        groups = [formation.split("+") for formation in text.split("/")]
+    counts = [[_counted(term, text, ships) for term in terms] for terms in groups]
+    size = sum(number for terms in counts for number, _ in terms)
+    if size > MOST_SHIPS:
+        raise InputError(f"{show(text)} has {size:,} ships. A side has at most {MOST_SHIPS}.")
+    return [[find(name) for number, name in terms for _ in range(number)] for terms in counts]
+
+
+def _counted(term: str, text: str, ships: Container[str]) -> tuple[int, str]:
+    counted = None if fold(term) in ships else _COUNTED.fullmatch(term.strip())
+    number, name = (int(counted[1]), counted[2]) if counted else (1, term.strip())
+    if not name:
+        raise InputError(
+            f"{show(text)} is missing a ship. Every + and / stands between two ships, "
+            "and a count before one, as in 2xsloop+frigate."
+        )
+    if number == 0:
+        raise InputError(f"{show(term)} has no ships. A count is at least 1, as in 3xsloop.")
+    return number, name
+
+
+def write_fleet(formations: list[list[Any]]) -> str:
+    def terms(ships: list[Any]) -> str:
+        runs = [(len(list(run)), name) for name, run in groupby(ship.name for ship in ships)]
+        return "+".join(name if number == 1 else f"{number}x{name}" for number, name in runs)
+
+    return "/".join(map(terms, formations))

@@ -1,0 +1,162 @@
+"""What the runner and `analysis` know about a rule system. A new system implements this."""
+
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+from numpy.typing import NDArray
+
+from sim.conditions import Name
+from sim.errors import fold, unknown
+from sim.strategy import Question, Strategy
+
+if TYPE_CHECKING:
+    from sim.matchup import Matchup
+
+SYSTEMS = ("fate", "tempo")
+SIDES = ("a", "b")
+OUTCOMES = ("a", "b", "both_lost", "stalemate")
+A_WINS, B_WINS, BOTH_LOST, STALEMATE = range(4)
+
+Event = dict[str, Any]
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A total over battles of one column, for each battle or for each unit of another column."""
+
+    key: str  # section.name
+    label: str
+    column: str
+    per: str = ""
+    share: bool = False  # from 0 to 1, and shown as a percentage
+    headline: bool = False  # a side effect that `compare` shows
+
+
+@dataclass(frozen=True)
+class Series:
+    """Something of each side's that is noted as each round begins."""
+
+    label: str
+    share: bool = False
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A figure that a system wants in reports, over metrics or by-round series of each side."""
+
+    name: str
+    kind: str  # bars, stack or rounds
+    title: str
+    unit: str
+    keys: tuple[str, ...]  # a key that ends in a dot stands for its whole section
+
+
+@dataclass(frozen=True)
+class Alarm:
+    """A metric that is a finding when it passes a threshold. The text gets {side} and {value}."""
+
+    kind: str
+    key: str
+    above: float
+    text: str
+    exhibit: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something that the rules' author says, which a report puts to the test."""
+
+    text: str
+    favoured: tuple[str, ...]
+    over: str
+
+
+@dataclass
+class Battles:
+    """Finished battles, an entry for each. A column that is missing is all zeros."""
+
+    outcome: NDArray[Any]
+    ending: NDArray[Any]
+    rounds: NDArray[Any]
+    columns: dict[str, NDArray[Any]]
+    series: dict[str, list[int]] = field(default_factory=dict)
+
+
+class Engine(Protocol):
+    def play(self, seed: int, start: int, stop: int) -> Battles: ...
+
+    def replay(self, seed: int, battle: int) -> tuple[Battles, list[Event]]: ...
+
+
+@dataclass(frozen=True)
+class Exact:
+    rates: tuple[float, ...]  # in the order of OUTCOMES
+    rounds: float
+
+
+class Solver(Protocol):
+    def actions(self, matchup: "Matchup") -> Sequence[str]:
+        """Those that these rules allow and `value` can forbid."""
+
+    def check(self, matchup: "Matchup") -> None:
+        """Refuse, before any large allocation, what cannot be solved."""
+
+    def solve(self, matchup: "Matchup", progress: Progress | None = None) -> Exact: ...
+
+    def value(
+        self, matchup: "Matchup", forbid: str = "", progress: Progress | None = None
+    ) -> float:
+        """Side a's score alone, perhaps with one action forbidden to it."""
+
+    def playbook(self, matchup: "Matchup") -> list[dict[str, Any]]:
+        """What side a does under perfect play, a row for each kind of situation."""
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    title: str
+    rules: Any  # a frozen dataclass of `sim.fields` declarations
+    ship: Any  # the same, with a name
+    ships: Mapping[str, Any]
+    strategies: Mapping[str, Strategy]
+    questions: Mapping[str, Question]
+    modifiable: Mapping[str, str]
+    modifier_names: Mapping[str, Name]
+    house_rules: Mapping[str, Mapping[str, Any]]
+    unswitched_rulings: Sequence[str]
+    endings: Mapping[str, str]
+    sections: Mapping[str, str]
+    series: Mapping[str, Series]
+    exhibits: Sequence[Exhibit]
+    alarms: Sequence[Alarm]
+    lost: str  # what becomes of a ship that is lost
+    check: Callable[["Matchup"], None]
+    engine: Callable[["Matchup"], Engine]
+    chunk: Callable[["Matchup"], int]  # how many battles are best played at once
+    metrics: Callable[["Matchup"], Mapping[str, Sequence[Metric]]]  # by owner: a, b, a.1...
+    caveats: Callable[["Matchup"], list[str]]
+    feature: tuple[str, str]  # the matchup that a report dwells on, unless its study names one
+    tunable: Sequence[str]  # the stats that `tune` changes, unless it is told which
+    claim: Claim | None = None  # that some strategies beat others, ship for ship
+    fleet_tip: Claim | None = None  # that one strategy beats another only with more ships
+    stand_ins: Sequence[str] = ()  # ship fields that are our guesses, which `audit` varies
+    fleets: bool = False
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other headings for ship fields
+    read_charm: Callable[[str, Any], Any] | None = None
+    odds: Callable[["Matchup"], list[dict[str, Any]]] | None = None  # of one attack, exactly
+    solver: Callable[[], Solver] | None = None
+
+
+def system_named(name: object) -> System:
+    if fold(str(name)) not in SYSTEMS:
+        raise unknown("system", name, SYSTEMS)
+    system: System = importlib.import_module(f"sim.{fold(str(name))}.system").SYSTEM
+    return system
+
+
+def other_systems(system: System) -> list[System]:
+    return [system_named(name) for name in SYSTEMS if name != system.name]

@@ -1,0 +1,1 @@
+"""Shipboard combat for Exalted: tempo, bilge and pools of d10."""

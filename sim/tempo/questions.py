@@ -1,0 +1,111 @@
+"""Every choice that the tempo rules leave to a captain, and what its conditions may read."""
+
+from sim.conditions import Name
+from sim.fields import fields_of
+from sim.strategy import Question
+from sim.tempo.rules import DEEDS, EFFECTS, RANGES
+from sim.tempo.ships import Ship
+
+NEVER = 9999
+SHEET = tuple(
+    key for key, spec in fields_of(Ship).items() if spec.stat and key not in ("health", "crew_size")
+)
+_OPEN = {
+    **{key: fields_of(Ship)[key].meaning for key in SHEET},
+    "health": "health left",
+    "max_health": "health when unhurt",
+    "wound_penalty": "its wound penalty, after patches",
+    "flood_at": "the bilge at which it starts to flood",
+    "income": "the tempo that it gains each turn",
+    "accuracy": "its weapons' accuracy at this range",
+    "ready": "its weapons are ready",
+    "aimed": "its next shot is aimed",
+    "crew_size": "its crew's size now",
+    "magnitude": "its crew's magnitude now",
+    "prone": "its crew is prone",
+    "order_dice": "dice that orders have added to its crew's next attack",
+    "rammer": "it rammed, and the ships are still engaged",
+    "boarder": "its crew is the boarding party",
+    "obstructed": "its boarders face an obstacle",
+}
+_HIDDEN = {
+    "bilge": "its bilge",
+    "tempo": "its tempo",
+    "penalty": "its bilge penalty",
+    "prevented": "bilge that it has paid to prevent, still to come",
+    "since_assess": f"rounds since it last assessed the enemy; {NEVER} if it has not",
+}
+NAMES = {
+    **{name: Name(meaning) for name, meaning in (_OPEN | _HIDDEN).items()},
+    **{f"enemy.{name}": Name(meaning) for name, meaning in _OPEN.items()},
+    "enemy.bilge": Name("as last assessed; 0 before that"),
+    "enemy.tempo": Name("as last assessed; 0 before that"),
+    "range": Name("0 to 4, or by name", RANGES, counts=True),
+    "engaged": Name("the ships are engaged"),
+    "boarding": Name("a boarding action is under way"),
+    "round": Name("the round, from 1"),
+    "rounds_left": Name("the rounds after this one"),
+    **{f"cost.{effect}": Name("that switch") for effect in EFFECTS},
+}
+MODIFIABLE = {
+    **dict.fromkeys(("sail", "war", "gunnery", "perception", "join_battle", "officer_pool"), "that pool"),
+    **{deed: "that deed, whoever does it" for deed in DEEDS if deed != "aim"},
+    **dict.fromkeys(("damage", "defence", "soak", "crew_attack", "crew_damage", "crew_parry", "crew_soak", "crew_willpower", "crew_footing", "income", "wear"), "that number"),
+}
+
+# Each way to use an effect, and the effect whose cost it pays.
+USES = {
+    "move_nearer": "move",
+    "move_farther": "move",
+    "full_speed_nearer": "full_speed",
+    "full_speed_farther": "full_speed",
+    "ram_bilge": "ram",
+    "ram_health": "ram",
+    "ram_prone": "ram",
+} | {effect: effect for effect in EFFECTS if effect not in ("move", "full_speed", "ram")}
+_EFFECTS = {use: f"the effect {effect}" for use, effect in USES.items()}
+_OFFICERS = {deed: "that deed" for deed in DEEDS if deed not in ("order", "assess")}
+_NOTHING = {"hold": "do nothing", "charm NAME": "use that Charm"}
+_AMOUNT = {
+    "amount": "for prevent and remove: at most this much bilge; else all that it can pay for"
+}
+
+QUESTIONS = {
+    "officer": Question(
+        "each officer's deed",
+        {"serve": "generate tempo"} | _OFFICERS | _NOTHING,
+        NAMES | {"officer": Name("which officer is asked, from 1")},
+        ({"do": "serve"},),
+        charms=True,
+    ),
+    "sequence": Question(
+        "which of the captain's two actions comes first",
+        {"action_first": "the action, then the nautical action", "nautical_first": "the reverse"},
+        NAMES,
+        ({"do": "action_first"},),
+    ),
+    "action": Question(
+        "the captain's action: an effect or a deed",
+        _EFFECTS | dict.fromkeys(DEEDS, "that deed") | _NOTHING,
+        NAMES,
+        (),
+        _AMOUNT,
+        charms=True,
+    ),
+    "nautical": Question(
+        "the nautical action: an effect or a command to the crew",
+        _EFFECTS | {"bail": "that command", "ready": "that command"} | _NOTHING,
+        NAMES,
+        ({"do": "bail"},),
+        _AMOUNT,
+        charms=True,
+    ),
+    "free": Question(
+        "Charms that take no slot, asked again and again before the two actions",
+        _NOTHING,
+        NAMES,
+        ({"do": "hold"},),
+        at_random=False,
+        charms=True,
+    ),
+}

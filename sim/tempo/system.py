@@ -1,0 +1,81 @@
+"""The tempo system, as the runner and `analysis` see it."""
+
+from pathlib import Path
+
+from sim.errors import InputError, place, unknown
+from sim.matchup import Matchup
+from sim.strategy import built_in
+from sim.system import Claim, System
+from sim.tempo import metrics
+from sim.tempo.battle import Battle
+from sim.tempo.charms import SLOTS, read_charm
+from sim.tempo.questions import MODIFIABLE, NAMES, QUESTIONS
+from sim.tempo.rules import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
+from sim.tempo.ships import ALIASES, SHIPS, STAND_INS, Ship
+
+
+def check(matchup: Matchup) -> None:
+    charms = {charm.option: charm for charm in matchup.charms}
+    for side in matchup.sides:
+        if len(side.ships) > 1:
+            raise InputError(
+                f"{side.fleet!r} is a fleet, and the tempo system's rules cover one ship a side. "
+                "Fleets belong to the fate system."
+            )
+        for question, rules in side.strategy.lists:
+            for option in (each for rule in rules for each in rule.do if each.startswith("charm_")):
+                with place(f"the strategy {side.strategy.name!r}, {question}"):
+                    if option not in charms:
+                        error = unknown("Charm", option[6:], [each.name for each in matchup.charms])
+                        raise InputError(f"{error} Charms are defined in the --rules file.")
+                    if question not in SLOTS[charms[option].slot]:
+                        raise InputError(
+                            f"the Charm {option[6:]!r} uses the slot {charms[option].slot!r}."
+                        )
+
+
+SYSTEM = System(
+    name="tempo",
+    title="Exalted shipboard combat",
+    rules=Rules,
+    ship=Ship,
+    ships=SHIPS,
+    strategies=built_in(Path(__file__).parent / "strategies.toml", QUESTIONS),
+    questions=QUESTIONS,
+    modifiable=MODIFIABLE,
+    modifier_names=NAMES,
+    house_rules=HOUSE_RULES,
+    unswitched_rulings=UNSWITCHED_RULINGS,
+    endings=metrics.ENDINGS,
+    sections=metrics.SECTIONS,
+    series=metrics.SERIES,
+    exhibits=metrics.EXHIBITS,
+    alarms=metrics.ALARMS,
+    lost="sunk or captured",
+    check=check,
+    engine=Battle,
+    chunk=lambda matchup: 1 << 17,
+    feature=("frigate:boarder", "frigate:gunner"),
+    tunable=(
+        "weight",
+        "crew_size",
+        "officers",
+        "health",
+        "soak",
+        "damage",
+        "sail",
+        "officer_pool",
+        "crew_attack",
+        "crew_parry",
+    ),
+    claim=Claim(
+        "ramming and boarding are the way to win, not gunnery", ("rammer", "boarder"), "gunner"
+    ),
+    metrics=metrics.metrics,
+    caveats=lambda matchup: [
+        "The crews and captains are our stand-ins: the rules publish only weights, health and weapons."
+    ],
+    stand_ins=STAND_INS,
+    aliases=ALIASES,
+    read_charm=read_charm,
+)

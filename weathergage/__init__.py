@@ -1,0 +1,74 @@
+"""A balance analyzer for tabletop ship battles.
+
+>>> import weathergage as wg
+>>> wg.battle("sloop:raker", "galleon:brawler")  # doctest: +SKIP
+
+The names in `__all__` are the whole public surface.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from weathergage._api import (
+        InputError,
+        Result,
+        RunError,
+        advise,
+        audit,
+        battle,
+        compare,
+        init,
+        load,
+        matrix,
+        replay,
+        report,
+        rules,
+        ships,
+        solve,
+        strategies,
+        sweep,
+        tune,
+        weights,
+        worth,
+    )
+
+__all__ = [
+    "InputError",
+    "Result",
+    "RunError",
+    "advise",
+    "audit",
+    "battle",
+    "compare",
+    "init",
+    "load",
+    "matrix",
+    "replay",
+    "report",
+    "rules",
+    "ships",
+    "solve",
+    "strategies",
+    "sweep",
+    "tune",
+    "weights",
+    "worth",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Loading late lets the command line catch Ctrl-C, and a shadowed package, before numpy loads.
+    if name not in (*__all__, "__version__"):
+        raise AttributeError(f"module 'weathergage' has no attribute {name!r}")
+    from weathergage._shadow import shadowed
+
+    if problem := shadowed():
+        raise ImportError(problem)
+    return getattr(
+        importlib.import_module("weathergage._api"), name.replace("__version__", "VERSION")
+    )
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,227 @@
+"""A function for each command, with the options as keywords."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from analysis import exact, listings, sensitivity
+from analysis import records as single
+from analysis.compare import compare as compare_variants
+from analysis.knobs import Vary
+from analysis.lab import MOST_BATTLES, Lab
+from analysis.matrix import matrix as every_pair
+from analysis.matrix import roster_sides
+from analysis.summary import Data
+from analysis.tune import tune as search
+from analysis.worth import worth as count_ships
+from sim import VERSION
+from sim.errors import InputError, RunError
+from sim.sides import MOST_SHIPS
+from weathergage._files.output import atomically, claim
+from weathergage._files.records import claim_records, write_records
+from weathergage._files.rules import read_variant
+from weathergage._files.text import path_of
+from weathergage._options import Options, run, several, whole
+from weathergage._result import Result, load
+
+__all__ = ["VERSION", "InputError", "Result", "RunError", "load"]
+
+
+def battle(a: str, b: str, *, records: Any = None, **options: Unpack[Options]) -> Result:
+    """Who wins, how often, how fast, at what risk? `records` is a file for a row each battle."""
+    path = None if records is None else claim_records(records, options.get("force", False))
+
+    def work(lab: Lab) -> Data:
+        matchup = lab.scenario.matchup(a, b)
+        result = lab.results([matchup])[0]
+        if path:
+            write_records(path, single.records(matchup, lab.seed, result["battles"]))
+        return result
+
+    return run(options, work)
+
+
+def matrix(
+    *sides: str | Sequence[str], play: Sequence[str] | None = None, **options: Unpack[Options]
+) -> Result:
+    """Every ship and strategy against every other, or just these sides. `play` names strategies."""
+    named = [side for each in sides for side in several(each)]
+    if named and play:
+        raise InputError(
+            "name either sides, as in sloop:raker, or strategies with --play; not both."
+        )
+    return run(
+        options,
+        lambda lab: (
+            every_pair(lab, named)
+            if named
+            else every_pair(lab, *roster_sides(lab.scenario, several(play)))
+        ),
+    )
+
+
+def replay(a: str, b: str, battle: int = 0, **options: Unpack[Options]) -> Result:
+    """What happened in one battle of that run, counted from 0, roll by roll?"""
+    number = whole("battle", battle, 0, MOST_BATTLES, 0)
+    return run(options, lambda lab: single.replay(lab.scenario.matchup(a, b), lab.seed, number))
+
+
+def solve(a: str, b: str, **options: Unpack[Options]) -> Result:
+    """The exact odds of a Fate duel. Either strategy may be `optimal`."""
+    return run(options, lambda lab: exact.solve(lab.scenario, a, b, lab.runner.progress))
+
+
+def advise(a: str, b: str, **options: Unpack[Options]) -> Result:
+    """How should side a play it, and how much does each script give away?"""
+    return run(options, lambda lab: exact.advise(lab.scenario, a, b, lab.runner.progress))
+
+
+def worth(
+    a: str,
+    b: str,
+    *,
+    max: int | None = None,
+    instead: str | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """How many of `a` make an even fight with `b`? `instead` tries them under another strategy."""
+    most = whole("max", max, 1, MOST_SHIPS)
+    return run(options, lambda lab: count_ships(lab, a, b, most, instead))
+
+
+def _pair(a: str | None, b: str | None) -> tuple[str, str] | None:
+    if (a is None) != (b is None):
+        raise InputError("give two sides, or none.")
+    return None if a is None or b is None else (a, b)
+
+
+def compare(
+    a: str | None = None,
+    b: str | None = None,
+    variants: Any = None,
+    *,
+    variant: Any = None,
+    adapt: bool = False,
+    **options: Unpack[Options],
+) -> Result:
+    """What does each house rule change? Without sides, over the whole roster.
+
+    A variant is a dict of settings, `key=value` text, a rules file or a house rule's name.
+    `variants` is a list of them, or a dict of them by name; `variant` is the same.
+    """
+    pair, named = _pair(a, b), []
+    for given in (variants, variant):
+        by_name = (
+            isinstance(given, Mapping)
+            and given
+            and "charms" not in given
+            and all(isinstance(v, Mapping) for v in given.values())
+        )
+        named += (
+            [(each, str(name)) for name, each in given.items()]
+            if by_name
+            else [(each, None) for each in several(given)]
+        )
+    return run(
+        options,
+        lambda lab: compare_variants(
+            lab, pair, [read_variant(each, lab.scenario, name) for each, name in named], adapt
+        ),
+    )
+
+
+def sweep(
+    a: str, b: str, vary: Vary = (), *, adapt: bool = False, **options: Unpack[Options]
+) -> Result:
+    """The score along one or two keys: `vary="sloop.shoot=1..6"`, a list of such, or a dict."""
+    return run(options, lambda lab: sensitivity.sweep(lab, a, b, vary or (), adapt))
+
+
+def weights(a: str, b: str, **options: Unpack[Options]) -> Result:
+    """What is one point more, or less, of each stat worth?"""
+    return run(options, lambda lab: sensitivity.weights(lab, a, b))
+
+
+def audit(a: str, b: str, **options: Unpack[Options]) -> Result:
+    """Which of our rulings does the verdict hang on?"""
+    return run(options, lambda lab: sensitivity.audit(lab, a, b))
+
+
+def tune(
+    a: str | None = None,
+    b: str | None = None,
+    *,
+    target: float | None = None,
+    tolerance: float | None = None,
+    vary: Vary | None = None,
+    lock: Sequence[str] | None = None,
+    rules_only: bool = False,
+    max_stalemate: float | None = None,
+    targets: Sequence[Mapping[str, Any]] | None = None,
+    study: Any = None,
+    **options: Unpack[Options],
+) -> Result:
+    """What is the smallest change that makes it a fair fight?
+
+    By default the target is 0.5, the tolerance 0.05 and `max_stalemate` 0.2. `targets`, or a
+    `study` file, gives several matchups at once.
+    """
+    from weathergage._files.study import read_targets
+    from weathergage._study import aim_of, opened
+
+    file, merged = opened(study, options)
+    pair, tables = _pair(a, b), read_targets(several(targets))
+    if pair and (tables or file.tune.targets):
+        raise InputError("give either two sides or a list of targets; not both.")
+    aim = aim_of(
+        file,
+        pair or file.feature,
+        target=target,
+        tolerance=tolerance,
+        vary=vary,
+        lock=lock,
+        rules_only=rules_only,
+        max_stalemate=max_stalemate,
+        targets=tables,
+    )
+    return run(merged, lambda lab: search(lab, aim))
+
+
+def report(study: Any = None, **options: Unpack[Options]) -> Result:
+    """All of it as `out`/index.html, with its figures, CSV tables and a notebook."""
+    from weathergage import _study
+
+    return Result(_study.report(study, options))
+
+
+def ships(**options: Unpack[Options]) -> Result:
+    """The ships that are there, and their fields."""
+    return run(options, lambda lab: listings.ships(lab.scenario))
+
+
+def strategies(name: str | None = None, **options: Unpack[Options]) -> Result:
+    """The strategies that are there, or one of them in full."""
+    return run(options, lambda lab: listings.strategies(lab.scenario, name))
+
+
+def rules(**options: Unpack[Options]) -> Result:
+    """The switches, their values, and all else that may be set."""
+    return run(options, lambda lab: listings.rules(lab.scenario))
+
+
+def init(folder: Any, *, system: str | None = None, force: bool = False) -> list[Path]:
+    """Write commented example files and notebooks to start from. Returns their paths."""
+    from sim.system import system_named
+    from weathergage._notebooks import our_notebooks
+
+    examples = Path(__file__).parent / "examples" / system_named(system or "fate").name
+    files = {path.name: path.read_bytes() for path in sorted(examples.iterdir())}
+    files |= {f"notebooks/{name}": data for name, data in our_notebooks().items()}
+    paths = {path_of(folder) / name: data for name, data in files.items()}
+    for path, data in paths.items():
+        if not (path.is_file() and path.read_bytes() == data):
+            claim(path, force, ours_too=True)
+    for path, data in paths.items():
+        with atomically(path) as file:
+            file.write(data)
+    return list(paths)

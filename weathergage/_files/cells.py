@@ -1,0 +1,83 @@
+"""A value as people type it, made plain enough for its field to check."""
+
+import re
+import unicodedata
+from typing import Any
+
+from sim.errors import InputError, show
+from sim.fields import Field
+
+LADDER = {
+    "abysmal": -3,
+    "terrible": -2,
+    "poor": -1,
+    "mediocre": 0,
+    "average": 1,
+    "fair": 2,
+    "good": 3,
+    "great": 4,
+    "superb": 5,
+    "fantastic": 6,
+    "epic": 7,
+    "legendary": 8,
+}
+_BLANK = ("", "-", "n/a", "na", "null", "nan")
+_YES = (
+    "x",
+    "t",
+    "\u2713",
+    "\u2714",
+    "\u2611",
+    "ja",
+    "oui",
+    "si",
+    "s\u00ed",
+    "wahr",
+    "vrai",
+    "verdadero",
+    "1.0",
+)
+_NO = ("f", "\u2717", "\u2610", "nein", "non", "falsch", "faux", "falso", "0.0")
+_RUNG = re.compile(r"(?:([a-z]+) ?\(?([+-]?\d+)\)?|\(?([+-]?\d+)\)? ?\(?([a-z]+)\)?)")
+
+
+def tidy(text: str) -> str:
+    """Without stray spaces, or the marks that make a spreadsheet keep a cell as text."""
+    text = " ".join(text.replace("\u200b", "").replace("\ufeff", "").split())
+    if quoted := re.fullmatch(r'="(.*)"', text):
+        return quoted[1]
+    return text[1:] if re.match(r"'[=+\-@\d]", text) else text
+
+
+def read_cell(key: str, spec: Field, value: object) -> Any:
+    """The checked value; None for a blank, which leaves the field to its base or default."""
+    if not isinstance(value, str):
+        return spec.read(key, value)
+    text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", tidy(value))).lower()
+    if text in _BLANK:
+        return None
+    plain: object = text
+    if spec.kind == "flag":
+        plain = True if text in _YES else False if text in _NO else text
+    elif spec.kind in ("whole", "number"):
+        plain = _number(key, spec, text, value)
+    try:
+        return spec.read(key, plain)
+    except InputError:
+        raise InputError(f"{key} cannot be {show(value)}. Allowed: {spec.allowed}.") from None
+
+
+def _number(key: str, spec: Field, text: str, written: str) -> object:
+    if spec.ladder and text in LADDER:
+        return LADDER[text]
+    if spec.ladder and (rung := _RUNG.fullmatch(text)) and (word := rung[1] or rung[4]) in LADDER:
+        if LADDER[word] != int(rung[2] or rung[3]):
+            raise InputError(
+                f"{key} is {show(written)}, but {word.title()} is {LADDER[word]:+} on the ladder. Which is meant?"
+            )
+        return LADDER[word]
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and spec.high >= 1000:
+        raise InputError(
+            f"{key} is {show(written)}, which may be thousands or a decimal. Write it without the separator."
+        )
+    return re.sub(r"^([+-]) ", r"\1", text).replace(",", ".")

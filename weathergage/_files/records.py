@@ -1,0 +1,42 @@
+"""One row for each battle, streamed to CSV or Parquet."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from analysis.render import as_csv
+from sim import VERSION
+from sim.errors import InputError
+from weathergage._files.output import atomically, claim
+
+
+def claim_records(out: object, force: bool) -> Path:
+    path = claim(out, force)
+    if path.suffix.lower() not in (".csv", ".parquet"):
+        raise InputError(
+            f"records cannot go to {path}. Allowed: a name that ends in .csv or .parquet."
+        )
+    return path
+
+
+def write_records(path: Path, runs: Iterator[dict[str, Any]]) -> None:
+    import pyarrow as pa
+    from pyarrow import csv, parquet
+
+    tables = map(pa.table, runs)
+    first = next(tables)
+    with atomically(path) as file:
+        if path.suffix.lower() == ".parquet":
+            writer = parquet.ParquetWriter(
+                file, first.schema.with_metadata({"weathergage_records": VERSION})
+            )
+        else:
+            file.write(
+                as_csv([dict.fromkeys(first.column_names)]).partition("\n")[0].encode() + b"\n"
+            )
+            options = csv.WriteOptions(include_header=False, quoting_style="none")
+            writer = csv.CSVWriter(file, first.schema, write_options=options)
+        with writer:
+            for table in chain([first], tables):
+                writer.write_table(table)

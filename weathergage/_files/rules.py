@@ -1,0 +1,66 @@
+"""House rules: from a file, from `key=value` text, or by name; and back to a file."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from analysis.blocks import settings
+from analysis.compare import Variant
+from sim import VERSION
+from sim.errors import InputError, fold, place, show
+from sim.scenario import Changes, Scenario, missing
+from weathergage._files.text import FORMAT, Source, read_toml, source_name
+
+WRITTEN_BY = "# Written by weathergage"
+
+
+def read_rules(source: Source, scenario: Scenario) -> Changes:
+    with place(source_name(source, "")):
+        return scenario.read(read_toml(source, scenario.system))
+
+
+def read_settings(given: str | Iterable[str] | Mapping[str, Any], scenario: Scenario) -> Changes:
+    if isinstance(given, Mapping):
+        return scenario.read(given)
+    values = {}
+    for pair in given if isinstance(given, list | tuple) else [given]:
+        key, equals, value = str(pair).rpartition("=")
+        if not equals or not key.strip():
+            raise InputError(f"{show(pair)} sets nothing. Write KEY=VALUE, such as max_rounds=20.")
+        values[key.strip()] = value.strip().strip("'\"")
+    return scenario.read(values)
+
+
+def read_variant(given: Any, scenario: Scenario, name: str | None = None) -> Variant:
+    """A mapping, a rules file, one of our named house rules, or `key=value[,key=value]`."""
+    if isinstance(given, Mapping):
+        changes = scenario.read(given)
+        others = [each.name or f"{each.to} {each.add:+}" for each in changes.modifiers] + [
+            each.name for each in changes.charms
+        ]
+        return Variant(
+            name
+            or ", ".join([settings(changes.values)] * bool(changes.values or not others) + others),
+            changes,
+        )
+    text = str(given)
+    if os.path.isfile(text) or isinstance(given, os.PathLike) or text.lower().endswith(".toml"):
+        return Variant(name or Path(text).name, read_rules(text, scenario))
+    with place(f"the variant {show(text)}"):
+        if "=" in text:
+            return Variant(name or text, read_settings(re.split(r",(?=[^,=]*=)", text), scenario))
+        if fold(text) not in scenario.system.house_rules:
+            error = missing("house rule", text, scenario.system, lambda system: system.house_rules)
+            raise InputError(f"{error} A variant may also be a rules file, or KEY=VALUE.")
+        return Variant(name or fold(text), scenario.read(scenario.system.house_rules[fold(text)]))
+
+
+def rules_text(table: Mapping[str, Any], system: str) -> str:
+    import tomli_w
+
+    values = {key: "none" if value is None else value for key, value in table.items()}
+    return f"{WRITTEN_BY} {VERSION}. Use it with --rules.\n" + tomli_w.dumps(
+        {"format": FORMAT, "system": system, **values}
+    )

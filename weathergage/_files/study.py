@@ -1,0 +1,94 @@
+"""A study file: what a report covers, and what `tune` aims at."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from sim.errors import InputError, place, show, unknown
+from weathergage._files.text import path_of, read_toml
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class TargetTable(_Table):
+    a: str
+    b: str
+    target: float | None = None
+    tolerance: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class TuneTable(_Table):
+    target: float | None = None
+    tolerance: float | None = None
+    targets: list[TargetTable] = []
+    vary: list[str] = []
+    lock: list[str] = []
+    rules_only: bool = False
+    max_stalemate: float | None = None
+
+
+class StudyFile(_Table):
+    title: str | None = None
+    system: str | None = None
+    ships: str | None = None
+    strategies: str | None = None
+    rules: str | None = None
+    set: dict[str, Any] = {}
+    roster: list[str] = []
+    play: list[str] = []
+    feature: list[str] | None = Field(None, min_length=2, max_length=2)
+    variants: list[str] | None = None
+    sweep: list[str] | None = None
+    sections: list[str] | None = None
+    battles: int | None = None
+    precision: float | None = None
+    seed: int | None = None
+    goal: str | None = None
+    tune: TuneTable = TuneTable()
+
+
+def read_study(source: object) -> StudyFile:
+    """With its paths made relative to where the command runs."""
+    path = path_of(source)
+    with place(str(path)):
+        try:
+            study = StudyFile.model_validate(read_toml(path))
+        except ValidationError as error:
+            raise _explained(error) from None
+
+    def beside(name: str) -> str:
+        return os.path.normpath(path.parent / Path(name.replace("\\", "/")))
+
+    for key in ("ships", "strategies", "rules"):
+        if name := getattr(study, key):
+            setattr(study, key, beside(name))
+    if study.variants:
+        study.variants = [
+            beside(each) if each.lower().endswith(".toml") else each for each in study.variants
+        ]
+    return study
+
+
+def read_targets(tables: list[Any]) -> list[TargetTable]:
+    try:
+        return StudyFile.model_validate({"tune": {"targets": tables}}).tune.targets
+    except ValidationError as error:
+        raise _explained(error) from None
+
+
+def _explained(error: ValidationError) -> InputError:
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    *outer, last = first["loc"]
+    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+    if first["type"] == "extra_forbidden":
+        table = TargetTable if outer[1:] else TuneTable if outer else StudyFile
+        return unknown(f"key of [{outer[0]}]" if outer else "key", last, table.model_fields)
+    if first["type"] == "missing":
+        return InputError(f"{key} is missing.")
+    return InputError(f"{key} cannot be {show(first['input'])}. {first['msg']}.")

@@ -1,0 +1,139 @@
+"""A user's file as bytes, as text and as TOML, within stated limits."""
+
+import codecs
+import os
+import re
+import tomllib
+import unicodedata
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError, place, show
+from sim.system import System, system_named
+
+FORMAT = 1
+MOST_BYTES = 2 << 20
+DEEPEST = 12
+LONGEST_NAME = 80
+Source = str | os.PathLike[str] | Mapping[str, Any]
+
+
+class Notice(UserWarning):
+    """Something about the input that its author should hear, though the run can go on."""
+
+
+def announce(text: str) -> None:
+    warnings.warn(text, Notice, stacklevel=2)
+
+
+def path_of(source: object) -> Path:
+    if not isinstance(source, str | os.PathLike) or not str(source) or "\0" in str(source):
+        raise InputError(f"{show(source)} is not the name of a file.")
+    return Path(os.path.expanduser(source))
+
+
+def read_bytes(path: Path, limit: int = MOST_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}.") from None
+    if len(data) > limit:
+        raise InputError(
+            f"it has {max(path.stat().st_size, len(data)):,} bytes. The limit is {limit:,}."
+        )
+    return data
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 or UTF-16, else the Windows code page that Excel and Notepad use in the West."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif data and data[:200].count(0) >= len(data[:200]) // 3 > 0:
+        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return re.sub("\r+\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+    raise InputError("it is not text that can be read. Save it as UTF-8.")
+
+
+def _depth(value: object, depth: int = 0) -> int:
+    inner = (
+        value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
+    )
+    return (
+        depth
+        if depth > DEEPEST
+        else max((_depth(each, depth + 1) for each in inner), default=depth)
+    )
+
+
+def _parse(text: str) -> dict[str, Any]:
+    too_deep = InputError(f"it nests more than {DEEPEST} deep, which is the limit.")
+    if re.search(
+        r"(?m)^[ \t\[]*(?:[\w\"' -]{1,200}\.){50}", text
+    ):  # tomllib takes minutes over such a key
+        raise too_deep
+    try:
+        table = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        lines = text.rstrip().split("\n")
+        found = re.search(r"at line (\d+)", str(error))
+        number = min(int(found[1]), len(lines)) if found else len(lines)
+        line = lines[number - 1]
+        hint = ' Use straight quotes (") and plain spaces and minus signs.' * bool(
+            re.search("[\u2013-\u201e\u2212\u00a0]", line)
+        )
+        raise InputError(
+            f"line {number} is not valid TOML: {show(line.strip())}. {error}.{hint}"
+        ) from None
+    if _depth(table) > DEEPEST:
+        raise too_deep
+    return table
+
+
+def read_toml(source: Source, system: System | None = None) -> dict[str, Any]:
+    """A file's tables, or a mapping's, less the `format` and (given ours) the `system` it is for."""
+    table = (
+        dict(source) if isinstance(source, Mapping) else _parse(decode(read_bytes(path_of(source))))
+    )
+    if "format" in table and not isinstance(table["format"], Mapping):
+        version = table.pop("format")
+        if version not in (FORMAT, str(FORMAT)):
+            raise InputError(
+                f"format cannot be {show(version)}. Allowed: {FORMAT}. A later format needs a later weathergage."
+            )
+    if system and "system" in table and not isinstance(table["system"], Mapping):
+        check_system(table.pop("system"), system)
+    return table
+
+
+def check_system(name: object, system: System) -> None:
+    if (meant := system_named(name)) is not system:
+        raise InputError(
+            f"it belongs to the {meant.name} system, and this is the {system.name} system. Use --system {meant.name}."
+        )
+
+
+def source_name(source: Source, otherwise: str) -> str:
+    return otherwise if isinstance(source, Mapping) else str(path_of(source))
+
+
+def checked_name(name: object) -> str:
+    text = " ".join(unicodedata.normalize("NFC", str(name)).replace("\u200b", "").split())
+    with place(f"the name {show(text)}"):
+        if not 0 < len(text) <= LONGEST_NAME:
+            raise InputError(f"it has {len(text)} characters. Allowed: 1 to {LONGEST_NAME}.")
+        if any(unicodedata.category(each) in ("Cc", "Cs") for each in text):
+            raise InputError("it holds a control character.")
+    return text

@@ -1,0 +1,131 @@
+"""A command's result: its JSON, and the ways to look at it."""
+
+import copy
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from analysis.blocks import Picture
+from analysis.render import as_csv, as_markdown, as_text
+from analysis.summary import SCHEMA, Data
+from analysis.views import VIEWS, rows, view
+from sim import VERSION
+from sim.errors import InputError, place, show, unknown
+from weathergage._files.output import atomically, claim
+from weathergage._files.rules import rules_text
+from weathergage._files.text import decode, path_of, read_bytes
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_RESULT_BYTES = 1 << 30
+_FORMS = ("json", "csv", "html", "md", "txt", "png", "svg", "toml")
+
+
+class Result:
+    """What every command returns. It prints as a summary, and shows as a table and a picture."""
+
+    __module__ = "weathergage"
+
+    def __init__(self, data: Data) -> None:
+        self._data = data
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return copy.deepcopy(self._data)
+
+    def to_frame(self) -> Any:
+        """What `--csv` prints, as a tidy pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(rows(self._data))
+
+    def plot(self, name: str | None = None, *, ax: Any = None) -> "Figure":
+        """The main figure or, by name, another; on the given matplotlib axes or on new ones."""
+        from analysis.figures import draw
+
+        return draw(self._picture(name), ax)
+
+    def save(self, path: Any, *, force: bool = False) -> None:
+        """Write it in the form that the file's name ends in; as JSON for any other name."""
+        self._write(claim(path, force))
+
+    def __repr__(self) -> str:
+        return as_text(view(self._data))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and self._data == other._data
+
+    def _repr_html_(self) -> str:
+        from analysis.report.page import fragment
+
+        return fragment(view(self._data))
+
+    def _picture(self, name: str | None = None) -> Picture:
+        pictures = {each.name: each for each in view(self._data) if isinstance(each, Picture)}
+        if not pictures:
+            raise InputError(f"the result of {self._data['kind']} has no figure.")
+        if name is not None and name not in pictures:
+            raise unknown("figure", name, pictures)
+        return pictures[name or next(iter(pictures))]
+
+    def _text(self, form: str) -> str:
+        data = self._data
+        if form == "json":
+            return json.dumps(data, indent=None if "cells" in data else 1, allow_nan=False) + "\n"
+        if form == "csv":
+            return as_csv(rows(data))
+        if form == "toml":
+            if not data.get("proposals"):
+                raise InputError(
+                    "only a result of tune that has a proposal can be saved as a rules file."
+                )
+            return rules_text(data["proposals"][0]["rules_file"], data["system"])
+        if form == "html":
+            from analysis.report.page import page
+
+            return page(f"weathergage {data['kind']}", view(data))
+        body = as_markdown(view(data)) if form == "md" else as_text(view(data)) + "\n"
+        return f"{body}\nMade by weathergage {VERSION}\n"
+
+    def _form(self, path: Path, form: str | None = None) -> str:
+        suffix = path.suffix.lower()[1:]
+        if self._data["kind"] == "tune" and (suffix == "toml" or not (form or suffix in _FORMS)):
+            return "toml"
+        return form or (suffix if suffix in _FORMS else "json")
+
+    def _write(self, path: Path, form: str | None = None) -> None:
+        form = self._form(path, form)
+        if form in ("png", "svg"):
+            from analysis.figures import image
+
+            content = image(self._picture(), form)
+        else:
+            content = self._text(form).encode()
+        with atomically(path) as file:
+            file.write(content)
+
+
+def load(path: Any) -> Result:
+    """A result that was saved as JSON, by this release or an earlier one."""
+    with place(str(path_of(path))):
+        try:
+            data = json.loads(decode(read_bytes(path_of(path), MOST_RESULT_BYTES)))
+        except json.JSONDecodeError as error:
+            raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}.") from None
+        except RecursionError:
+            data = None
+        if not isinstance(data, dict) or "schema" not in data:
+            raise InputError("it is not a weathergage result. Save one with --out NAME.json.")
+        if data["schema"] != SCHEMA or str(data.get("kind")) not in VIEWS:
+            raise InputError(
+                f"it has schema {show(data['schema'])} and kind {show(data.get('kind'))}. This release reads "
+                f"schema {SCHEMA}; a later one needs a later weathergage."
+            )
+        try:
+            view(data)
+        except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
+            raise InputError(
+                f"it is damaged: part of the result is missing or wrong ({error})."
+            ) from None
+    return Result(data)

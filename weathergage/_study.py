@@ -1,0 +1,210 @@
+"""From a study file and options to a report on the disk."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, cast
+
+from analysis.blocks import written
+from analysis.knobs import read_ranges, ship_knobs
+from analysis.lab import Lab
+from analysis.report.findings import findings
+from analysis.report.sections import SECTIONS, USUAL_SECTIONS, Plan, Study
+from analysis.search import Target
+from analysis.sensitivity import MOST_POINTS
+from analysis.summary import Data, header
+from analysis.tune import Aim, axes_of
+from sim.errors import InputError, place, unknown
+from sim.scenario import Scenario
+from weathergage._files.output import Folder
+from weathergage._files.rules import read_variant
+from weathergage._files.study import StudyFile, TargetTable, read_study
+from weathergage._files.text import announce
+from weathergage._notebooks import study_notebook
+from weathergage._options import Options, fraction, lab_of, several
+
+REPORT_BATTLES = 5000
+NOTEBOOK = "study.ipynb"
+_SHARED = (
+    "system",
+    "ships",
+    "strategies",
+    "rules",
+    "set",
+    "roster",
+    "battles",
+    "precision",
+    "seed",
+    "goal",
+)
+
+
+def opened(source: Any, options: Options) -> tuple[StudyFile, Options]:
+    """A study, and its options with the caller's on top."""
+    study = StudyFile() if source is None else read_study(source)
+    merged: dict[str, Any] = {
+        key: value for key in _SHARED if (value := getattr(study, key)) not in (None, [], {})
+    }
+    given = {key: value for key, value in options.items() if value is not None and value != []}
+    if given.keys() & {"battles", "precision"}:
+        merged = {
+            key: value for key, value in merged.items() if key not in ("battles", "precision")
+        }
+    if "set" in merged or "set" in given:
+        given["set"] = _pairs(merged.get("set")) + _pairs(given.get("set"))
+    return study, cast(Options, merged | given)
+
+
+def _pairs(settings: Any, prefix: str = "") -> list[str]:
+    if not isinstance(settings, Mapping):
+        return several(settings)
+    nested = (
+        (_pairs(v, f"{prefix}{k}.") if isinstance(v, Mapping) else [f"{prefix}{k}={written(v)}"])
+        for k, v in settings.items()
+    )
+    return [pair for pairs in nested for pair in pairs]
+
+
+def _target(table: TargetTable, target: float, tolerance: float) -> Target:
+    with place(f"the target for {table.a} v {table.b}"):
+        if table.low is None and table.high is None:
+            middle = fraction("target", table.target, target)
+            reach = fraction("tolerance", table.tolerance, tolerance, open_below=True)
+            return Target(
+                table.a,
+                table.b,
+                max(round(middle - reach, 12), 0),
+                min(round(middle + reach, 12), 1),
+            )
+        low, high = fraction("low", table.low, 0), fraction("high", table.high, 1)
+        if low >= high or table.target is not None:
+            raise InputError(
+                f"it runs from {low:g} to {high:g}. Give low below high, or else a target."
+            )
+        return Target(table.a, table.b, low, high)
+
+
+def aim_of(study: StudyFile, sides: Sequence[str] | None, **given: Any) -> Aim:
+    """What `tune` aims at. `sides` counts only where the study lists no targets."""
+    asked = dict(study.tune) | {
+        key: value
+        for key, value in given.items()
+        if value is not None and value is not False and value != []
+    }
+    target = fraction("target", asked["target"], 0.5)
+    tolerance = fraction("tolerance", asked["tolerance"], 0.05, open_below=True)
+    tables = asked["targets"] or ([TargetTable(a=str(sides[0]), b=str(sides[1]))] if sides else [])
+    if not tables:
+        raise InputError("tune needs two sides, or a study with [[tune.targets]].")
+    return Aim(
+        [_target(each, target, tolerance) for each in tables],
+        asked["vary"],
+        [str(each) for each in several(asked["lock"])],
+        bool(asked["rules_only"]),
+        fraction("max_stalemate", asked["max_stalemate"], 0.2),
+    )
+
+
+def _feature(scenario: Scenario) -> tuple[str, str]:
+    """The system's own showpiece if the roster has its ships, else the first ship and the last."""
+    a, b = scenario.system.feature
+    if {a.partition(":")[0], b.partition(":")[0]} <= set(scenario.roster):
+        return a, b
+    return scenario.roster[0], scenario.roster[-1]
+
+
+def _words(options: Options) -> list[str]:
+    words = []
+    for key in ("system", "ships", "strategies", "rules", "set", "roster", "goal"):
+        for value in several(cast(Any, options).get(key)):
+            words += [
+                f"--{key}",
+                f"YOUR_{key.upper()}.toml" if isinstance(value, Mapping) else str(value),
+            ]
+    return words
+
+
+def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
+    """Checked in full, so that a mistake in the last section does not wait for the first."""
+    scenario, system = lab.scenario, lab.scenario.system
+    a, b = study.feature or _feature(scenario)
+    with place("feature"):
+        matchup = scenario.matchup(a, b)
+    sections = USUAL_SECTIONS if study.sections is None else study.sections
+    for name in sections:
+        if name not in SECTIONS:
+            raise unknown("section", name, SECTIONS)
+    with place("play"):
+        play = [scenario.strategy(name).name for name in study.play]
+    variants = [
+        (each, read_variant(each, scenario))
+        for each in (system.house_rules if study.variants is None else study.variants)
+    ]
+    sweep = study.sweep
+    if sweep is None:
+        knobs = [
+            knob
+            for knob in ship_knobs(matchup, system.tunable[:2])[:2]
+            if knob.label in knob.values
+        ]
+        sweep = [
+            f"{k.label}={max(k.values[k.label] - 1, k.spec.low)}..{min(k.values[k.label] + 3, k.spec.high)}"
+            for k in knobs
+        ]
+    with place("sweep"):
+        for key in read_ranges(scenario, sweep, MOST_POINTS):
+            scenario.value(key, matchup)
+    with place("[tune]"):
+        aim = aim_of(study, (a, b))
+        axes_of(scenario, aim)
+    tune = ["--study", str(source)] if study.tune.model_fields_set else []
+    tune = tune if study.tune.targets else [a, b, *tune]
+    return Plan(
+        study.title or "Balance report",
+        (a, b),
+        sections,
+        play,
+        variants,
+        sweep,
+        aim,
+        _words(options),
+        tune,
+    )
+
+
+def report(source: Any, given: Options) -> Data:
+    from analysis.report.page import report_files
+
+    study, options = opened(source, given)
+    folder = Folder(
+        options.get("out") or "report",
+        options.get("force", False),
+        ("index.html", "summary.md", NOTEBOOK),
+    )
+    with (
+        place("" if source is None else str(source)),
+        lab_of(options, resume=True, battles=REPORT_BATTLES) as lab,
+    ):
+        work = Study(lab, _plan(lab, study, source, options))
+        sections = work.run()
+    found = findings(work, sections)
+    keep = [NOTEBOOK] if folder.edited(NOTEBOOK) and not folder.force else []
+    files = (
+        {}
+        if keep
+        else {
+            NOTEBOOK: study_notebook(work, [each.name for each in sections], options, folder.path)
+        }
+    )
+    folder.write(files | report_files(work, sections, found), keep)
+    if keep:
+        announce(f"{folder.path / NOTEBOOK} has your changes, so it was kept. --force replaces it.")
+    return {
+        **header("report"),
+        "system": lab.scenario.system.name,
+        "seed": lab.seed,
+        "page": os.fspath(folder.path / "index.html"),
+        "sections": [each.name for each in sections],
+        "battles_played": lab.runner.played,
+        "findings": [asdict(each) for each in found],
+    }
