@@ -21,10 +21,10 @@ def percent(value: float | None) -> str:
 
 
 def decimal(value: float | None, places: int = 3, sign: str = "") -> str:
-    """A number, with more places if it would otherwise read as 0 or as 1."""
+    """A number, with more places if it would otherwise read as 0, or a score as 1."""
     if value is None:
         return "-"
-    edge = min(abs(value), abs(1 - value))
+    edge = min(abs(value), abs(1 - value)) if places > 2 else abs(value)
     if 1e-9 < edge < 10**-places:
         places = 1 - math.floor(math.log10(edge))
     return f"{value:{sign if value else ''}.{places}f}"

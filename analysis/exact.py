@@ -73,7 +73,7 @@ def verdicts(scenario: Scenario, a: str, b: str, steps: _Steps | None = None) ->
     }
     solver.check(matchup)
     return {
-        key: _solved(solver, matchup.with_strategies(*pair), steps and steps.next())
+        key: _solved(solver, matchup.with_strategies(*pair), steps.next() if steps else None)
         for key, pair in plays.items()
     }
 

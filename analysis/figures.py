@@ -46,7 +46,9 @@ def draw(picture: Picture, ax: Any = None) -> Figure:
     if len(legend) > 1:
         names = [plain(name, 40) for name in legend]
         columns = max(1, min(len(names), 5, 90 // (max(map(len, names)) + 6)))
-        where = {"loc": "outside lower center", "ncols": columns} if ax is None else {}
+        where: dict[str, Any] = (
+            {"loc": "outside lower center", "ncols": columns} if ax is None else {}
+        )
         (figure if ax is None else ax).legend(
             legend.values(), names, frameon=False, fontsize=9, **where
         )

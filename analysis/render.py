@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from analysis.blocks import Bars, Block, Heat, Number, Picture, Table, Text, decimal, percent
@@ -113,6 +113,7 @@ def as_csv(rows: Sequence[Mapping[str, Any]], digits: int | None = None) -> str:
 def alt_text(picture: Picture) -> str:
     """What the picture shows, with its extremes, for a reader who cannot see it."""
     chart = picture.chart
+    show: Callable[[float], str]
     if isinstance(chart, Heat):
         kind, show = f"Heat map of scores, by {chart.down} and {chart.across}", decimal
         points = [
@@ -121,7 +122,7 @@ def alt_text(picture: Picture) -> str:
             for c, v in zip(chart.columns, row, strict=True)
         ]
     elif isinstance(chart, Bars):
-        kind, show = f"Bar chart of {chart.unit}", percent if chart.shares else decimal  # type: ignore[assignment]
+        kind, show = f"Bar chart of {chart.unit}", percent if chart.shares else decimal
         points = [
             (each["value"], f"{name}, {label}")
             for name, row in chart.series.items()
@@ -132,7 +133,7 @@ def alt_text(picture: Picture) -> str:
         kind, show = (
             f"Line chart of {chart.unit}, by {chart.across}",
             percent if chart.shares else decimal,
-        )  # type: ignore[assignment]
+        )
         points = [
             (each["value"], f"{f'{title} {name}'.strip()} at {x}")
             for title, curves in chart.panels.items()

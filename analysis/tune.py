@@ -196,7 +196,8 @@ def _roster_effects(
         {k: v for k, v in each.values.items() if k.partition(".")[0] not in SIDES}
         for each in candidates
     ]
-    groups, owners = [], []
+    groups: list[list[Matchup]] = []
+    owners = []
     for pair in roster_pairs(lab):
         baseline = attempt(scenario, {}, *pair)
         changed = {

@@ -105,7 +105,6 @@ def plain() -> Callable[[int], list[int]]:
     return lambda battles: play(battles, *tables, fresh, random.Random(0))
 
 
-@numba.njit(inline="always")
 def _splitmix_roll(state: Any) -> int:
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     word = state[0]
@@ -116,7 +115,7 @@ def _splitmix_roll(state: Any) -> int:
 
 def compiled() -> Callable[[int], list[int]]:
     after, consequences, fresh = damage_tables()
-    play = numba.njit(duel_loop(_splitmix_roll))
+    play = numba.njit(duel_loop(numba.njit(inline="always")(_splitmix_roll)))
 
     def run(battles: int) -> list[int]:
         return list(play(battles, after, consequences, fresh, np.zeros(1, np.uint64)))

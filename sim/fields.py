@@ -141,7 +141,9 @@ def fields_of(record: Any) -> dict[str, Field]:
 
 def values_of(record: Any) -> dict[str, Any]:
     """A record's fields as JSON holds them."""
-    values = {key: getattr(record, spec.attribute) for key, spec in fields_of(type(record)).items()}
+    values = {
+        key: getattr(record, spec.attribute) for key, spec in fields_of(record.__class__).items()
+    }
     return {key: list(each) if isinstance(each, tuple) else each for key, each in values.items()}
 
 

@@ -114,6 +114,10 @@ def narrowest(bound: int) -> np.dtype[Any]:
     return _INTEGERS[(bound > 127) + (bound > 32_767) + (bound > 2_147_483_647)]
 
 
+def part(value: Lanes, rows: Any) -> Lanes:
+    return value.take(rows) if type(value) is ndarray else value
+
+
 def only(value: Lanes) -> Any:
     """The plain Python value of a run of one battle."""
     return np.asarray(value).reshape(-1)[0].item()

@@ -15,7 +15,7 @@ from typing import Any
 from sim.errors import InputError, RunError, show
 from sim.shelf import build
 from sim.tally import Tally
-from sim.worker import Task, mismatch, play_elsewhere
+from sim.worker import Bundle, mismatch, pack, play_elsewhere
 
 TRIES = 3
 CONNECT_SECONDS = 10
@@ -30,7 +30,7 @@ class Pool:
         if self.client:
             self.client.close()
 
-    def play(self, tasks: Mapping[int, Task]) -> Iterator[tuple[int, list[Tally]]]:
+    def play(self, tasks: Mapping[int, Bundle]) -> Iterator[tuple[int, list[list[Tally]]]]:
         """Each task's tallies, once and in any order. A lost task is played again."""
         waiting, failure = dict(tasks), ""
         for _ in range(TRIES):
@@ -66,11 +66,11 @@ class Pool:
 
         return (*losses, KilledWorker, OSError)
 
-    def _wave(self, tasks: Mapping[int, Task]) -> Iterator[Any]:
+    def _wave(self, tasks: Mapping[int, Bundle]) -> Iterator[Any]:
         import joblib
 
         calls = (
-            joblib.delayed(play_elsewhere)(n, task.packed, build()) for n, task in tasks.items()
+            joblib.delayed(play_elsewhere)(n, pack(task), build()) for n, task in tasks.items()
         )
         options: dict[str, Any] = {"return_as": "generator_unordered", "batch_size": 1}
         with warnings.catch_warnings():

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Starting workers takes most of a second, so they must have more than that to save.
 WORTH_WORKERS = 2.0
+_MOST_TOGETHER = 48
 _SECONDS_A_CALL, _SECONDS_A_CHUNK = 0.03, 0.25  # low guesses, until there is a measurement
 
 
@@ -45,6 +46,36 @@ class Run:
 
 def effort(matchups: int, battles: int, chunk: int) -> float:
     return matchups * (_SECONDS_A_CALL + _SECONDS_A_CHUNK * battles / chunk)
+
+
+@dataclass(frozen=True)
+class _Piece:
+    owner: int
+    run: Run
+    task: Task
+
+    @property
+    def battles(self) -> int:
+        return self.task.stop - self.task.start
+
+    @property
+    def effort(self) -> float:
+        return effort(len(self.task.matchups), self.battles, self.run.chunk)
+
+
+def _bundled(pieces: list[_Piece]) -> list[list[_Piece]]:
+    """Small pieces of one kind go together, up to half a chunk of battles."""
+    bundles: list[list[_Piece]] = []
+    filling: dict[Hashable, list[_Piece]] = {}
+    for piece in pieces:
+        room = min(piece.run.chunk // (2 * piece.battles), _MOST_TOGETHER)
+        kinds = [each.system.kind_of(each) if room > 1 else None for each in piece.run.matchups]
+        key = (*kinds, piece.task[1:])
+        if None in kinds or key not in filling or len(filling[key]) >= room:
+            filling[key] = []
+            bundles.append(filling[key])
+        filling[key].append(piece)
+    return bundles
 
 
 def cores() -> int:
@@ -80,44 +111,44 @@ class Runner:
 
     def run(self, runs: Sequence[Run]) -> list[list[Tally]]:
         """For each run, a tally for each of its matchups."""
-        owners, tasks, efforts = [], [], []
-        for index, run in enumerate(runs):
-            for task in run.tasks():
-                owners.append(index)
-                tasks.append(task)
-                efforts.append(effort(len(task.matchups), task.stop - task.start, run.chunk))
-        self.expect(sum(efforts))
-        # A solved game is large, and lives in this process.
-        local = [any(each.has_optimal for each in runs[index].matchups) for index in owners]
+        pieces = [
+            _Piece(index, run, task) for index, run in enumerate(runs) for task in run.tasks()
+        ]
+        self.expect(sum(piece.effort for piece in pieces))
         results: list[list[Tally]] = [[{} for _ in run.matchups] for run in runs]
-        for number, tallies in self._tallies(tasks, efforts, local):
-            results[owners[number]] = list(map(merged, results[owners[number]], tallies))
-            self._done += efforts[number]
+        for piece, tallies in self._tallies(pieces):
+            results[piece.owner] = list(map(merged, results[piece.owner], tallies))
+            self._done += piece.effort
             if self.progress:
                 self.progress(round(1000 * self._done), round(1000 * self._expected))
         return results
 
-    def _tallies(
-        self, tasks: list[Task], efforts: list[float], local: list[bool]
-    ) -> Iterator[tuple[int, list[Tally]]]:
-        waiting = {}
-        for number, task in enumerate(tasks):
-            if self.shelf and (kept := self.shelf.get(task.packed)):
-                yield number, json.loads(bytes(kept))
+    def _tallies(self, pieces: list[_Piece]) -> Iterator[tuple[_Piece, list[Tally]]]:
+        waiting = []
+        for piece in pieces:
+            if self.shelf and (kept := self.shelf.get(piece.task.packed)):
+                yield piece, json.loads(bytes(kept))
             else:
-                waiting[number] = task
-        for number, tallies in self._play(waiting, efforts, local):
-            task = tasks[number]
-            self.played += len(task.matchups) * (task.stop - task.start)
-            if self.shelf:
-                self.shelf.put(task.packed, json.dumps(tallies).encode())
-            yield number, tallies
+                waiting.append(piece)
+        bundles = _bundled(waiting)
+        for number, results in self._play(bundles):
+            for piece, tallies in zip(bundles[number], results, strict=True):
+                self.played += len(tallies) * piece.battles
+                if self.shelf:
+                    self.shelf.put(piece.task.packed, json.dumps(tallies).encode())
+                yield piece, tallies
 
-    def _play(
-        self, waiting: dict[int, Task], efforts: list[float], local: list[bool]
-    ) -> Iterator[tuple[int, list[Tally]]]:
-        for number in [each for each in waiting if local[each]]:
-            yield number, worker.play(waiting.pop(number))
+    def _play(self, bundles: list[list[_Piece]]) -> Iterator[tuple[int, list[list[Tally]]]]:
+        waiting = {
+            number: [piece.task for piece in bundle] for number, bundle in enumerate(bundles)
+        }
+        for number, bundle in enumerate(bundles):
+            # A solved game is large, and lives in this process.
+            if any(each.has_optimal for each in bundle[0].run.matchups):
+                yield number, worker.play(waiting.pop(number))
+        efforts = [
+            effort(len(b[0].task.matchups), len(b) * b[0].battles, b[0].run.chunk) for b in bundles
+        ]
         slowness, left = 1.0, sum(efforts[number] for number in waiting)
         while waiting and not self._worth_workers(len(waiting), slowness * left):
             number, began = next(iter(waiting)), time.perf_counter()

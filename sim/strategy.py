@@ -55,7 +55,6 @@ class Strategy:
     description: str
     lists: tuple[tuple[str, tuple[Rule, ...]], ...]
     fleet: bool = False  # made for fleets, so left out of tables of duels
-    source: str = field(default="", compare=False)
 
     @property
     def optimal(self) -> bool:
@@ -80,7 +79,6 @@ def read_strategy(
     table: Mapping[str, Any],
     questions: Mapping[str, Question],
     base: Strategy | None = None,
-    source: str = "",
 ) -> Strategy:
     """A strategy from its TOML table. A list that it leaves out is its base's."""
     lists = dict(base.lists) if base else {}
@@ -97,7 +95,7 @@ def read_strategy(
     if name != OPTIMAL and not lists.get("action"):
         raise InputError('it has no legal action. Give it a list: action = [{ do = "..." }].')
     ordered = tuple((key, lists[key]) for key in questions if key in lists)
-    return Strategy(name, description, ordered, fleet, source)
+    return Strategy(name, description, ordered, fleet)
 
 
 def built_in(path: Path, questions: Mapping[str, Question]) -> dict[str, Strategy]:
@@ -147,6 +145,10 @@ def _read_rule(entry: object, question: Question) -> Rule:
 
 Legal = Callable[[str, Rule], Mask]
 PassedOver = Callable[[Rule, Mask], None] | None
+
+
+class Stuck(InputError):
+    """A strategy has run into a situation that none of its rules covers."""
 
 
 @dataclass
@@ -221,8 +223,7 @@ class Script:
                     yield rule, option, chosen
 
     def stuck(self, question: str, situation: str) -> InputError:
-        where = f"{self.strategy.source}: " if self.strategy.source else ""
-        return InputError(
-            f"{where}the strategy {self.strategy.name!r} has no legal action {situation}. "
+        return Stuck(
+            f"the strategy {self.strategy.name!r} has no legal action {situation}. "
             f"End its {question} list with a rule that always applies."
         )

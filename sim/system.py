@@ -1,7 +1,7 @@
 """What the runner and `analysis` know about a rule system. A new system implements this."""
 
 import importlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -149,6 +149,9 @@ class System:
     read_charm: Callable[[str, Any], Any] | None = None
     odds: Callable[["Matchup"], list[dict[str, Any]]] | None = None  # of one attack, exactly
     solver: Callable[[], Solver] | None = None
+    # Small runs cost more in Python than in numpy. A system may play those of one kind in one pass.
+    kind_of: Callable[["Matchup"], Hashable | None] = lambda matchup: None
+    together: Callable[[Sequence["Matchup"], int, int, int], list[Battles]] | None = None
 
 
 def system_named(name: object) -> System:

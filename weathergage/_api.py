@@ -109,7 +109,8 @@ def compare(
     A variant is a dict of settings, `key=value` text, a rules file or a house rule's name.
     `variants` is a list of them, or a dict of them by name; `variant` is the same.
     """
-    pair, named = _pair(a, b), []
+    pair = _pair(a, b)
+    named: list[tuple[Any, str | None]] = []
     for given in (variants, variant):
         by_name = (
             isinstance(given, Mapping)

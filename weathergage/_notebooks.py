@@ -45,7 +45,9 @@ def study_notebook(study: Study, sections: Sequence[str], options: Options, fold
         )
 
     given: dict[str, Any] = dict(options)
-    shared = {key: nearby(given[key]) for key in ("ships", "strategies", "rules") if key in given}
+    shared: dict[str, Any] = {
+        key: nearby(given[key]) for key in ("ships", "strategies", "rules") if key in given
+    }
     shared |= {key: given[key] for key in ("system", "set", "roster", "goal") if key in given}
     shared |= {"precision": lab.precision} if lab.precision else {"battles": lab.battles}
     variants = [nearby(text) if os.path.isfile(text) else text for text, _ in plan.variants]

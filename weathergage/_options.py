@@ -13,12 +13,13 @@ from sim.errors import InputError, place, show, unknown
 from sim.fields import Field
 from sim.runner import Runner
 from sim.scenario import Scenario
+from sim.strategy import Stuck
 from sim.system import Progress, system_named
 from weathergage._files.output import claim
 from weathergage._files.rules import read_rules, read_settings
 from weathergage._files.ships import read_ships
 from weathergage._files.strategies import read_strategies
-from weathergage._files.text import Source, announce
+from weathergage._files.text import Source, announce, source_name
 from weathergage._result import Result
 
 
@@ -152,7 +153,12 @@ def lab_of(options: Options, resume: bool = False, battles: int = BATTLES) -> It
         _progress_bar() as progress,
         contextlib.closing(Runner(jobs, options.get("scheduler"), progress, resume)) as runner,
     ):
-        yield Lab(scenario, runner, *size, seed)
+        try:
+            yield Lab(scenario, runner, *size, seed)
+        except Stuck as error:
+            raise InputError(
+                f"{source_name(options.get('strategies') or {}, 'strategies')}: {error}"
+            ) from None
 
 
 def run(options: Options, work: Callable[[Lab], Data]) -> Result:

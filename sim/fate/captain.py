@@ -114,7 +114,7 @@ def _always(option: str, rule: Rule) -> Mask:
 def _legal_actions(at: Situation) -> Legal:
     def legal(option: str, rule: Rule) -> Mask:
         if option == "break_away":
-            return len(at.me.sheets.ships) > 1 and at.close
+            return not at.me.sheets.alone and at.close
         close = at.read("engaged") if option == "flee" else at.close
         return margins.legal(option, at.me.tables.rules, close, at.me.hand)
 

@@ -13,14 +13,15 @@ from sim.fate import ledger
 from sim.fate.captain import Captain
 from sim.fate.exchange import Exchange
 from sim.fate.log import Log
-from sim.fate.tables import Tables
+from sim.fate.tables import Sheets, Tables
 from sim.fate.vessel import Situation, Vessel
-from sim.lanes import Mask, both, but, count, either, only, some, total, when
+from sim.lanes import Lanes, Mask, both, but, count, either, only, part, some, total, when
 from sim.system import SIDES, Battles, Event
 
 # Dropping finished battles costs about as much as two rounds, so it waits until most have ended.
 _KEEP_BELOW = 0.4
 _TOO_FEW_TO_DROP = 512
+Whos = tuple[Lanes, Lanes]  # each side's ship, by its number in the sheets
 
 
 @dataclass
@@ -31,35 +32,40 @@ class Sea:
     close: Mask
 
     @classmethod
-    def at_start(cls, tables: Tables, size: int) -> "Sea":
-        def vessel(side: int) -> Vessel:
-            ship = tables.sheets[side].ships[0]
+    def at_start(cls, tables: Tables, size: int, whos: Whos = (0, 0)) -> "Sea":
+        def vessel(sheets: Sheets, who: Lanes) -> Vessel:
+            def each(values: list[Any], dtype: Any) -> Lanes:
+                return np.full(size, np.array(values, dtype).take(who))
+
+            ships, cap = sheets.ships, tables.rules.max_invokes
+            fate = [ship.fate_points for ship in ships]
             return Vessel(
                 tables,
-                tables.sheets[side],
-                0,
-                hull=np.full(size, tables.hulls.span(ship).start, tables.hulls.dtype),
-                bank=np.full(size, min(ship.start_invokes, tables.rules.max_invokes), tables.dtype),
-                fate=np.full(size, ship.fate_points, tables.dtype) if ship.fate_points else 0,
-                hand=np.full(size, ship.start_upper_hand),
+                sheets,
+                who,
+                hull=each([tables.hulls.span(ship).start for ship in ships], tables.hulls.dtype),
+                bank=each([min(ship.start_invokes, cap) for ship in ships], tables.dtype),
+                fate=each(fate, tables.dtype) if any(fate) else 0,
+                hand=each([ship.start_upper_hand for ship in ships], bool),
             )
 
-        return cls((vessel(0), vessel(1)), np.full(size, tables.rules.start_range == "close"))
+        a, b = map(vessel, tables.sheets, whos)
+        return cls((a, b), np.full(size, tables.rules.start_range == "close"))
 
     def rows(self, rows: Any) -> "Sea":
         def cut(ship: Vessel) -> Vessel:
-            lanes = (ship.hull, ship.bank, ship.fate, ship.hand)
-            kept = (each.take(rows) if isinstance(each, np.ndarray) else each for each in lanes)
-            return Vessel(ship.tables, ship.sheets, 0, *kept)
+            lanes = (ship.who, ship.hull, ship.bank, ship.fate, ship.hand)
+            return Vessel(ship.tables, ship.sheets, *(part(each, rows) for each in lanes))
 
         return Sea((cut(self.ships[0]), cut(self.ships[1])), self.close.take(rows))
 
 
-def a_acts_first(tables: Tables, keys: Keys) -> Mask:
+def a_acts_first(tables: Tables, keys: Keys, whos: Whos = (0, 0)) -> Mask:
     if tables.rules.first != "pilot":
         return tables.side_a_leads(keys)
-    a, b = (sheets.ships[0].pilot for sheets in tables.sheets)
-    return a > b if a != b else tables.draw(keys, 0, 0) >= tables.draw(keys, 1, 0)
+    a, b = (sheets.stat("pilot", who) for sheets, who in zip(tables.sheets, whos, strict=True))
+    tied = some(a == b) and both(a == b, tables.draw(keys, 0, 0) >= tables.draw(keys, 1, 0))
+    return either(a > b, tied)
 
 
 def firsts(tables: Tables) -> list[int]:
@@ -76,24 +82,28 @@ class Duel:
         self.tables, self.captains, self.dice = tables, captains, dice
 
     def play(self, seed: int, start: int, stop: int, log: Log | None = None) -> Battles:
-        keys = battle_keys(seed, start, stop)
-        a_first = np.full(stop - start, a_acts_first(self.tables, keys))
         books = Books(stop - start, ledger.counter_types(self.tables))
+        return self.play_lanes(battle_keys(seed, start, stop), (0, 0), books, log)
+
+    def play_lanes(self, keys: Keys, whos: Whos, books: Books, log: Log | None = None) -> Battles:
+        a_first = np.full(books.size, a_acts_first(self.tables, keys, whos))
+        sea = Sea.at_start(self.tables, books.size, whos)
         for first, lanes in enumerate((a_first, ~a_first)):
             if lanes.all():
-                self._fight(keys, first, books, log)
+                self._fight(sea, keys, first, books, log)
             elif lanes.any():
-                rows = np.flatnonzero(lanes)
-                books.keep(rows)
-                self._fight(keys.take(rows, axis=1), first, books, log)
+                books.keep(rows := np.flatnonzero(lanes))
+                self._fight(sea.rows(rows), keys.take(rows, axis=1), first, books, log)
         columns = books.columns
         sides: list[Columns] = [
             {name[2:]: each for name, each in columns.items() if name.startswith(f"{key}.")}
             for key in SIDES
         ]
         last_left = []
-        for own, sheets, leads in zip(sides, self.tables.sheets, (a_first, ~a_first), strict=True):
-            ledger.ship_columns(own, self.tables, sheets.ships[0].start_invokes)
+        for own, sheets, who, leads in zip(
+            sides, self.tables.sheets, whos, (a_first, ~a_first), strict=True
+        ):
+            ledger.ship_columns(own, self.tables, sheets.stat("start_invokes", who))
             own["first"] = leads
             last_left.append(
                 total(count(own["sunk"]), 2 * own.get("concede", 0), 3 * own.get("fled", 0))
@@ -107,12 +117,10 @@ class Duel:
         log.begin([(first, 0), (1 - first, 0)])
         return self.play(seed, battle, battle + 1, log), log.events
 
-    def _fight(self, keys: Keys, first: int, books: Books, log: Log | None) -> None:
-        sea, live = Sea.at_start(self.tables, books.size), np.ones(books.size, bool)
-        captains, adds = (
-            self.captains(first),
-            [partial(books.add, prefix=f"{key}.") for key in SIDES],
-        )
+    def _fight(self, sea: Sea, keys: Keys, first: int, books: Books, log: Log | None) -> None:
+        live = np.ones(books.size, bool)
+        captains = self.captains(first)
+        adds: list[ledger.Add] = [partial(books.add, prefix=f"{key}.") for key in SIDES]
         unclaimed = _first_hand(sea, live, 0, adds)
         for round_ in range(1, self.tables.rules.max_rounds + 1):
             books.add("rounds", live)
@@ -152,10 +160,10 @@ def turn(
         "escape", at.turned().about("escape"), acts["escape"]
     )
     exchange = Exchange(at, (own, theirs), acts, opposed)
-    for part, other in ((exchange.actor, at.enemy), (exchange.defender, at.me)):
-        part.steals = both(part.gains, other.hand)
-        part.vessel.hand = either(part.vessel.hand, part.gains)
-        other.hand = but(other.hand, part.gains)
+    for own_part, other in ((exchange.actor, at.enemy), (exchange.defender, at.me)):
+        own_part.steals = both(own_part.gains, other.hand)
+        own_part.vessel.hand = either(own_part.vessel.hand, own_part.gains)
+        other.hand = but(other.hand, own_part.gains)
     exchange.finish()
     sea.close = but(either(sea.close, exchange.closes), exchange.opens)
     return exchange

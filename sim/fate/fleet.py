@@ -89,8 +89,9 @@ class Fleet:
             if left < _KEEP_BELOW * len(live) and len(live) > _TOO_FEW_TO_DROP:
                 _settle(squadrons, np.flatnonzero(~live), books)
                 rows = np.flatnonzero(live)
-                for each in (books, *squadrons):
-                    each.keep(rows)
+                books.keep(rows)
+                for squadron in squadrons:
+                    squadron.keep(rows)
                 keys, live, is_a, places = (
                     x.take(rows, axis=-1) for x in (keys, live, is_a, places)
                 )

@@ -26,7 +26,10 @@ _INVOKES = ("earned", "spent", "lost")
 
 def counter_types(tables: Tables) -> Callable[[str], Any]:
     """The narrowest type that each counter cannot outgrow."""
-    rules, turns = tables.rules, sum(len(sheets.ships) for sheets in tables.sheets)
+    rules, turns = (
+        tables.rules,
+        sum(1 if sheets.alone else len(sheets.ships) for sheets in tables.sheets),
+    )
 
     @cache
     def dtype(name: str) -> Any:

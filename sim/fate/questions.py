@@ -11,6 +11,7 @@ _SHIP = {
         for name in ("pilot", "shoot", "physique", "guile", "nerve")
     },
     "guard": "the better of its pilot and physique",
+    "edge": "its shoot and guard together, less the other ship's: below 0 it is outgunned",
     "boxes": "its stress boxes, marked or not",
     "consequences": "its consequence slots, filled or not",
     "merchant": "it is a merchant",
@@ -22,7 +23,11 @@ _SHIP = {
     "formation_size": "the ships of its formation still in the battle, itself included",
     "place": "its place in its formation's order of acting, from 1",
 }
-_PURSE = {"invokes": "the invokes in its bank", "fate_points": "the fate points that it has left"}
+_PURSE = {
+    "invokes": "the invokes in its bank",
+    "bank_full": "it can bank no more",
+    "fate_points": "the fate points that it has left",
+}
 _BATTLE = {
     "round": Name("the round, from 1"),
     "rounds_left": Name("the rounds after this one"),
@@ -56,7 +61,9 @@ _ROLLING = NAMES | {
 
 MODIFIABLE = {
     **dict.fromkeys(("pilot", "shoot", "physique", "guile", "nerve"), "that skill, in every roll"),
-    **dict.fromkeys(("advantage", "close", "escape", "broadside", "rake", "flee"), "the roll for that action"),
+    **dict.fromkeys(
+        ("advantage", "close", "escape", "broadside", "rake", "flee"), "the roll for that action"
+    ),
     "defence": "the roll against a broadside or a rake",
     "return_fire": "the firer's roll against return fire",
 }

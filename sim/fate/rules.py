@@ -1,6 +1,7 @@
 """The switches of the Fate system."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from sim.fields import flag, whole, word
 
@@ -109,7 +110,7 @@ UNSWITCHED_RULINGS = (
     "In a fleet, return fire comes from the target alone.",
 )
 
-HOUSE_RULES = {
+HOUSE_RULES: dict[str, dict[str, Any]] = {
     "rake_bonus": {"rake_bonus": 1},
     "gentle_return_fire": {"return_fire_bonus": -2},
     "rake_spends_upper_hand": {"rake_spends_upper_hand": True},

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from sim.errors import InputError
-from sim.fate import ledger, metrics
+from sim.fate import ledger, metrics, regatta
 from sim.fate.captain import Captain, ScriptedCaptain
 from sim.fate.duel import Duel
 from sim.fate.fleet import Fleet
@@ -121,4 +121,6 @@ SYSTEM = System(
     aliases=ALIASES,
     odds=broadside_odds,
     solver=_solver,
+    kind_of=regatta.kind_of,
+    together=regatta.play,
 )

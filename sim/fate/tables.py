@@ -23,7 +23,7 @@ class Sheets:
 
     def __init__(self, matchup: Matchup, side: int, dtype: np.dtype[Any]) -> None:
         listed = matchup.sides[side]
-        self.side = side
+        self.side, self.alone = side, len(listed.ships) == 1
 
         def identity(index: int) -> str:
             return repr((listed.ships[index], matchup.modifiers_of(side, index)))
@@ -40,7 +40,7 @@ class Sheets:
             name: _column(
                 [getattr(s, name) for s in self.ships], bool if name == "merchant" else dtype
             )
-            for name in SHEET
+            for name in (*SHEET, "start_invokes")
         }
         self._modifiers: dict[str, list[tuple[Modifier, Any]]] = {}
         for each in matchup.modifiers:

@@ -27,6 +27,7 @@ class Vessel:
     fate: Lanes
     hand: Mask
     _facts: dict[str, Lanes] = field(default_factory=dict, init=False)
+    _stats: dict[str, Lanes] = field(default_factory=dict, init=False)
 
     def snapshot(self) -> "Vessel":
         return Vessel(
@@ -35,11 +36,15 @@ class Vessel:
 
     def fact(self, name: str) -> Lanes:
         if name in SHEET:
-            return self.sheets.stat(name, self.who)
+            if name not in self._stats:
+                self._stats[name] = self.sheets.stat(name, self.who)
+            return self._stats[name]
         if name in FACTS:
             if name not in self._facts:
                 self._facts[name] = self.tables.hulls.facts[name].take(self.hull, mode="wrap")
             return self._facts[name]
+        if name == "bank_full":
+            return self.bank >= self.tables.rules.max_invokes
         if name == "guard":
             return most(self.fact("pilot"), self.fact("physique"))
         return {"invokes": self.bank, "fate_points": self.fate, "upper_hand": self.hand}[name]
@@ -107,6 +112,10 @@ class Situation:
         ship, other = (self.enemy, self.me) if whose else (self.me, self.enemy)
         if fact in AMONG_OTHERS:
             return ship.among_others(fact, other, self.close)
+        if fact == "edge":
+            return (
+                ship.fact("shoot") + ship.fact("guard") - other.fact("shoot") - other.fact("guard")
+            )
         match name:
             case "range":
                 return count(self.close)

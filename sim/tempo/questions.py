@@ -48,9 +48,26 @@ NAMES = {
     **{f"cost.{effect}": Name("that switch") for effect in EFFECTS},
 }
 MODIFIABLE = {
-    **dict.fromkeys(("sail", "war", "gunnery", "perception", "join_battle", "officer_pool"), "that pool"),
+    **dict.fromkeys(
+        ("sail", "war", "gunnery", "perception", "join_battle", "officer_pool"), "that pool"
+    ),
     **{deed: "that deed, whoever does it" for deed in DEEDS if deed != "aim"},
-    **dict.fromkeys(("damage", "defence", "soak", "crew_attack", "crew_damage", "crew_parry", "crew_soak", "crew_willpower", "crew_footing", "income", "wear"), "that number"),
+    **dict.fromkeys(
+        (
+            "damage",
+            "defence",
+            "soak",
+            "crew_attack",
+            "crew_damage",
+            "crew_parry",
+            "crew_soak",
+            "crew_willpower",
+            "crew_footing",
+            "income",
+            "wear",
+        ),
+        "that number",
+    ),
 }
 
 # Each way to use an effect, and the effect whose cost it pays.

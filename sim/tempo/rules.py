@@ -188,7 +188,7 @@ UNSWITCHED_RULINGS = (
     "Dice from several orders add up until the crew next attacks.",
 )
 
-HOUSE_RULES = {
+HOUSE_RULES: dict[str, dict[str, Any]] = {
     "cheaper_boarding": {"cost.board": 3, "cost.move": 2},
     "flood_once": {"flooding": "once"},
     "costly_guns": {"cost.fire_weapons": 8},

@@ -65,7 +65,8 @@ def _from_toml(source: Source, system: System) -> Iterator[Entry]:
             raise InputError(
                 f"{name} = {show(table)} is not a ship. Give each ship a table of its own: [brig]."
             )
-        entry, seen = Entry(f"[{name}]", checked_name(name)), {}
+        entry = Entry(f"[{name}]", checked_name(name))
+        seen: dict[str | None, str] = {}
         with place(entry.where):
             for heading, value in table.items():
                 if (key := _key(str(heading), system)) in (None, "name"):

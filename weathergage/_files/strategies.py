@@ -41,7 +41,7 @@ def read_strategies(source: Source, system: System) -> list[Strategy]:
                     lambda each: [s for s in each.strategies if s != OPTIMAL],
                     *tables,
                 )
-            return _read(name, table, system, parent, where)
+            return _read(name, table, system, parent)
 
     with place(where):
         for written, table in read_toml(source, system).items():
@@ -64,16 +64,16 @@ def read_strategies(source: Source, system: System) -> list[Strategy]:
     return strategies
 
 
-def _read(
-    name: str, table: Mapping[str, Any], system: System, base: Strategy | None, where: str
-) -> Strategy:
+def _read(name: str, table: Mapping[str, Any], system: System, base: Strategy | None) -> Strategy:
     try:
-        return read_strategy(name, table, system.questions, base, where)
-    except InputError:
+        return read_strategy(name, table, system.questions, base)
+    except InputError as error:
         for other in other_systems(system):
             try:
                 read_strategy(name, table, other.questions)
             except InputError:
                 continue
-            check_system(other.name, system)
+            raise InputError(
+                f"{error} As written, it belongs to the {other.name} system: use --system {other.name}."
+            ) from None
         raise

@@ -42,7 +42,7 @@ class StudyFile(_Table):
     set: dict[str, Any] = {}
     roster: list[str] = []
     play: list[str] = []
-    feature: list[str] | None = Field(None, min_length=2, max_length=2)
+    feature: list[str] | None = Field(default=None, min_length=2, max_length=2)
     variants: list[str] | None = None
     sweep: list[str] | None = None
     sections: list[str] | None = None

@@ -1,0 +1,1 @@
+"""Speed, memory and coverage, measured as ratios within one run: `make bench`."""

@@ -1,0 +1,29 @@
+"""`python -m benchmarks [NAME...]`. A missed target is printed, and is no error."""
+
+import os
+import sys
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that one core means one core
+
+from benchmarks import engines, experiments
+
+BENCHMARKS = {
+    each.__name__: each
+    for each in (
+        engines.duel,
+        engines.tempo,
+        engines.fleets,
+        experiments.solver,
+        experiments.captain,
+        experiments.coverage,
+        experiments.lab,
+        experiments.report,
+        experiments.matrix,
+    )
+}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"No benchmark is called {', '.join(unknown)}. There are: {', '.join(BENCHMARKS)}.")
+for name in sys.argv[1:] or BENCHMARKS:
+    print(name, flush=True)
+    BENCHMARKS[name]()

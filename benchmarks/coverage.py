@@ -1,0 +1,72 @@
+"""How often our 95% intervals hold the exact answer from the solver."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from analysis import estimates
+from analysis.lab import Lab
+from analysis.summary import score_of
+from sim.matchup import GOALS
+from sim.runner import Run
+from sim.scenario import Scenario
+from sim.system import system_named
+from sim.tally import Tally
+
+CASES = {"even": ("sloop:raker", "frigate:brawler"), "lopsided": ("sloop:raker", "galleon:brawler")}
+_PRECISION = {"even": 0.025, "lopsided": 0.0035}
+
+
+class _Dealt:
+    """Stands in for the runner, dealing outcomes that are played already."""
+
+    def __init__(self, outcomes: Any) -> None:
+        self.outcomes = outcomes
+
+    def run(self, runs: Sequence[Run]) -> list[list[Tally]]:
+        assert all(run.stop <= len(self.outcomes) for run in runs)
+        return [
+            [{"outcomes": np.bincount(self.outcomes[r.start : r.stop], minlength=4).tolist()}]
+            for r in runs
+        ]
+
+
+def of_case(case: str, runs: int, battles: int, seeds: bool = False) -> dict[str, float]:
+    """Each run has its own seed if `seeds`; else, which is quicker, its own stretch of seed 0."""
+    system, worth = system_named("fate"), GOALS["score"]
+    assert system.solver
+    scenario = Scenario.of(system)
+    pair = [each.matchup(*CASES[case]) for each in (scenario, scenario.changed({"sloop.shoot": 3}))]
+    exact = [float(np.dot(system.solver().solve(each).rates, worth)) for each in pair]
+    size = max(battles, 4000)  # more than either precision needs
+
+    def outcomes(play: Callable[..., Any]) -> Any:
+        if seeds:
+            return [play(seed, 0, size).outcome for seed in range(runs)]
+        starts = range(0, runs * size, 100 * size)
+        return np.concatenate(
+            [play(0, start, start + 100 * size).outcome.reshape(-1, size) for start in starts]
+        )
+
+    base, changed = (outcomes(system.engine(each).play) for each in pair)
+    held = dict.fromkeys(("score", "paired", "precision"), 0.0)
+    for before, after in zip(base, changed, strict=True):
+        lab = Lab(scenario, cast(Any, _Dealt(before)), precision=_PRECISION[case])
+        found = {
+            "score": (
+                estimates.score(np.bincount(before[:battles], minlength=4).tolist(), worth),
+                exact[0],
+            ),
+            "paired": (
+                estimates.difference(
+                    np.bincount(before[:battles] * 4 + after[:battles], minlength=16).tolist(),
+                    worth,
+                ),
+                exact[1] - exact[0],
+            ),
+            "precision": (score_of(pair[0], lab.each(pair[:1])[0]), exact[0]),
+        }
+        for key, (interval, truth) in found.items():
+            held[key] += (interval["low"] <= truth <= interval["high"]) / runs
+    return held

@@ -1,0 +1,110 @@
+"""The three engines against their yardsticks, with every metric on."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import weathergage as wg
+from benchmarks import plain_duel, plain_fleet, plain_tempo
+from benchmarks.measure import COMMAND, run, seconds, show
+
+DUEL = ("sloop:raker", "frigate:brawler")
+TEMPO = ("frigate:gunner", "frigate:boarder")
+Loop = Callable[[int], list[int]]
+
+
+def _against(
+    sides: tuple[str, str], battles: int, loops: dict[str, tuple[Loop, int, float]], **options: Any
+) -> None:
+    """Each loop must first show that it plays the same battle."""
+    wins = wg.battle(*sides, **options).to_dict()["rates"]["a"]["value"]
+    for name, (loop, size, _) in loops.items():
+        if abs(loop(size)[0] / size - wins) > 5 * (wins * (1 - wins) * (1 / size + 1e-5)) ** 0.5:
+            raise RuntimeError(f"the {name} does not play {sides} as the engine does")
+    ours, *theirs = seconds(
+        partial(wg.battle, *sides, battles=battles, jobs=1, **options),
+        *(partial(loop, size) for loop, size, _ in loops.values()),
+    )
+    show("million battles a second, on one core", battles / ours / 1e6)
+    for (name, (_, size, target)), took in zip(loops.items(), theirs, strict=True):
+        show(f"times the speed of the {name}", (took / size) / (ours / battles), least=target)
+
+
+def _scaling(sides: tuple[str, str], battles: int, *options: str) -> None:
+    """`battles` is the size for two workers against one; memory is measured at five times that."""
+    one, two, tenth, whole = (
+        run("battle", *sides, *options, "-n", size, "--jobs", jobs)
+        for size, jobs in ((battles, 1), (battles, 2), (battles // 2, 2), (battles * 5, 2))
+    )
+    show(
+        f"two workers against one, at {battles:,} battles, whole command",
+        one.seconds / two.seconds,
+        least=1.7,
+    )
+    show(
+        f"time of {battles * 5:,} battles over that of a tenth as many",
+        whole.seconds / tenth.seconds,
+        most=11,
+    )
+    show(f"MB in the largest process, at {battles * 5:,} battles", whole.megabytes, most=300)
+
+
+def duel() -> None:
+    loops = {
+        "plain Python loop": (plain_duel.plain(), 20_000, 60.0),
+        "compiled loop": (plain_duel.compiled(), 4_000_000, 0.5),
+    }
+    _against(DUEL, 4_000_000, loops)
+    _scaling(DUEL, 20_000_000)
+    alone, offered = seconds(*(partial(wg.battle, *DUEL, jobs=jobs) for jobs in (1, 2)), repeats=9)
+    show(
+        "time of a small run with --jobs 2 over --jobs 1 (equal but for noise)",
+        offered / alone,
+        most=1.1,
+    )
+    lines = (
+        [*COMMAND, "battle", *DUEL],
+        [*COMMAND, "battle", "sloop", "galleon"],
+        [sys.executable, "-c", "import pandas, matplotlib.pyplot"],
+    )
+    scripted, default, imports = seconds(
+        *(partial(subprocess.run, line, stdout=subprocess.DEVNULL, check=True) for line in lines),
+        repeats=5,
+    )
+    show("time of the battle command over importing pandas and pyplot", scripted / imports, most=1)
+    show("the same for sloop v galleon under the default captain", default / imports)
+
+
+def tempo() -> None:
+    _against(TEMPO, 500_000, {"plain Python loop": (plain_tempo.plain, 3000, 40)}, system="tempo")
+    _scaling(TEMPO, 4_000_000, "--system", "tempo")
+
+
+def fleets() -> None:
+    _against(
+        ("3xsloop:raker", "3xfrigate:brawler"),
+        250_000,
+        {"plain Python loop": (plain_fleet.plain, 4000, 25)},
+    )
+    costs = []
+    for ships, battles in ((2, 250_000), (20, 65_000)):
+        ran = run(
+            "battle",
+            f"{ships}xsloop:raker",
+            f"{ships}xfrigate:brawler",
+            "-n",
+            battles,
+            "--jobs",
+            1,
+            "--json",
+        )
+        turns = sum(
+            each["total"]
+            for side in ran.json["metrics"].values()
+            for each in side["actions"].values()
+        )
+        costs.append(ran.seconds / turns)
+    show("time for a ship's turn, 20 v 20 over 2 v 2", costs[1] / costs[0], most=10)
+    show("MB at 20 v 20", ran.megabytes, most=500)

@@ -1,0 +1,14 @@
+"""Run each notebook here, or those named, and keep its outputs."""
+
+import sys
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+for path in [Path(name) for name in sys.argv[1:]] or sorted(Path(__file__).parent.glob("*.ipynb")):
+    print(f"Running {path.name}", flush=True)
+    notebook = nbformat.read(path, 4)
+    NotebookClient(notebook, timeout=1200, record_timing=False, store_widget_state=False).execute()
+    notebook.metadata.pop("language_info", None)
+    nbformat.write(notebook, path)

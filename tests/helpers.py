@@ -1,0 +1,38 @@
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from weathergage._cli import app, spelt_out
+from weathergage._options import scenario_of
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "weathergage"]
+SIGMAS = 4.5  # a sound figure falls outside this about once in 150,000
+
+
+def matchup(a, b, rules=None, **options):
+    return scenario_of({"rules": rules, **options}).matchup(a, b)
+
+
+def error_of(rate, *sizes):
+    """The tolerance on a rate between samples of these sizes, allowing for very rare events."""
+    spread = sum(1 / size for size in sizes)
+    return SIGMAS * math.sqrt(rate * (1 - rate) * spread) + 3 * spread
+
+
+def standard_error(estimate):
+    return (estimate["high"] - estimate["low"]) / (2 * 1.96)
+
+
+def cli(*words):
+    """The command line, in this process."""
+    return CliRunner().invoke(app, spelt_out([str(word) for word in words]), catch_exceptions=False)
+
+
+def command(*words, **more):
+    return subprocess.run(
+        [*COMMAND, *map(str, words)], capture_output=True, text=True, check=False, **more
+    )

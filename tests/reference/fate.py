@@ -1,0 +1,459 @@
+"""The Fate rules for one battle, duel or fleet."""
+
+from collections import Counter
+from itertools import combinations
+
+from sim.dice import Dice, battle_keys
+from sim.fate.questions import PURPOSES, QUESTIONS
+from sim.fate.tables import Tables
+from tests.reference.script import Names, decide, rules_of, value
+
+ATTACKS = ("rake", "broadside")
+
+
+class Boat:
+    def __init__(self, matchup, side, who, listed):
+        self.sheet, self.rules = matchup.sides[side].ships[listed], matchup.rules
+        self.side, self.who, self.listed = side, who, listed
+        self.modifiers = matchup.modifiers_of(side, listed)
+        self.formation = (side, matchup.sides[side].formations[listed])
+        self.boxes = [k for k in range(1, self.sheet.boxes + 1) if k not in self.sheet.marked_boxes]
+        if self.rules.stress == "condensed":
+            self.boxes = [1] * len(self.boxes)
+        self.slots = [
+            k
+            for k in range(1, self.sheet.consequences + 1)
+            if k not in self.sheet.filled_consequences
+        ]
+        self.bank, self.fate, self.hand = 0, self.sheet.fate_points, self.sheet.start_upper_hand
+        self.out, self.acted, self.targeted = None, False, 0
+        self.near, self.counts = set(), Counter()
+        self.earn(self.sheet.start_invokes)
+
+    def earn(self, invokes):
+        kept = min(invokes, self.rules.max_invokes - self.bank)
+        self.bank += kept
+        self.counts.update(earned=invokes, lost=invokes - kept)
+
+    @property
+    def stress_left(self):
+        return sum(self.boxes) if self.rules.stress == "condensed" else max(self.boxes, default=0)
+
+    @property
+    def can_absorb(self):
+        return self.stress_left + self.rules.consequence_step * sum(self.slots)
+
+    def take(self, hit):
+        """Returns the consequences taken."""
+        if hit > self.can_absorb:
+            self.out, self.hand = "sunk", False
+        if hit <= 0 or self.out:
+            return 0
+        condensed = self.rules.stress == "condensed"
+        ways = [
+            (sum(slots), box, slots)
+            for box in (range(len(self.boxes) + 1) if condensed else [0, *self.boxes])
+            for size in range(len(self.slots) + 1)
+            for slots in combinations(self.slots, size)
+            if box + self.rules.consequence_step * sum(slots) >= hit
+        ]
+        first = 1 if self.rules.absorb == "boxes_first" else -1
+        _, box, slots = min(ways, key=lambda way: (way[:2][::first], len(way[2]), way[2]))
+        self.boxes = self.boxes[box:] if condensed else [k for k in self.boxes if k != box]
+        self.slots = [k for k in self.slots if k not in slots]
+        return len(slots)
+
+
+class Battle:
+    def __init__(self, matchup, seed, number):
+        self.matchup, self.rules, self.round = matchup, matchup.rules, 0
+        self.keys, tables = battle_keys(seed, number, number + 1), Tables(matchup)
+        boats = [
+            Boat(matchup, side, *each)
+            for side in (0, 1)
+            for each in enumerate(tables.sheets[side].listed)
+        ]
+        lead = {"pilot": None, "a": 0, "b": 1}.get(
+            self.rules.first, int(Dice(self.keys, 0, 0).uniform(2)[0] >= 1 << 31)
+        )
+        self.order = sorted(
+            boats,
+            key=lambda b: (
+                lead is not None and b.side != lead,
+                -b.sheet.pilot,
+                -int(Dice(self.keys, 0, b.side, b.who).uniform(1)[0]),
+            ),
+        )
+        self.many = len(boats) >= self.rules.multi_ship_from
+        for boat in boats:
+            boat.near = {
+                other
+                for other in boats
+                if other.side != boat.side and self.rules.start_range == "close"
+            }
+        self.last_left = [None, None]
+
+    def present(self, side):
+        return [boat for boat in self.order if boat.side == side and not boat.out]
+
+    def mates(self, boat, afloat=True):
+        return [b for b in self.order if b.formation == boat.formation and not (afloat and b.out)]
+
+    def fact(self, boat, other, name):
+        sheet, step = boat.sheet, self.rules.consequence_step
+        whole = sheet.boxes if self.rules.stress == "condensed" else sum(range(sheet.boxes + 1))
+        whole += step * sum(range(sheet.consequences + 1))
+        facts = {
+            "guard": lambda: max(sheet.pilot, sheet.physique),
+            "edge": lambda: (
+                sheet.shoot
+                + self.fact(boat, other, "guard")
+                - other.sheet.shoot
+                - self.fact(other, boat, "guard")
+            ),
+            "invokes": lambda: boat.bank,
+            "bank_full": lambda: boat.bank == self.rules.max_invokes,
+            "fate_points": lambda: boat.fate,
+            "upper_hand": lambda: boat.hand,
+            "can_absorb": lambda: boat.can_absorb,
+            "stress_left": lambda: boat.stress_left,
+            "free_boxes": lambda: len(boat.boxes),
+            "free_consequences": lambda: len(boat.slots),
+            "consequences_taken": lambda: sheet.consequences - len(boat.slots),
+            "crippled": lambda: sheet.consequences > 0 and not boat.slots,
+            "wounds": lambda: (
+                100 * (whole - sum(boat.boxes) - step * sum(boat.slots)) // max(whole, 1)
+            ),
+            "engaged": lambda: any(not b.out for b in boat.near),
+            "near_merchant": lambda: any(b.sheet.merchant and not b.out for b in boat.near),
+            "allies": lambda: sum(b is not boat for b in self.present(boat.side)),
+            "formation_size": lambda: len(self.mates(boat)),
+            "place": lambda: self.mates(boat).index(boat) + 1,
+            "can_move": lambda: not any(b.acted for b in self.mates(boat, afloat=False)),
+        }
+        return (
+            facts[name]()
+            if name in facts
+            else getattr(self.rules if hasattr(self.rules, name) else sheet, name)
+        )
+
+    def names(self, me, other, **more):
+        theirs = Names(lambda name: self.fact(other, me, name))
+        return Names(
+            lambda name: self.fact(me, other, name),
+            enemy=theirs,
+            ally=theirs,
+            round=self.round,
+            rounds_left=self.rules.max_rounds - self.round,
+            range="close" if other in me.near else "long",
+            **more,
+        )
+
+    def rules_for(self, boat, question):
+        return rules_of(self.matchup.sides[boat.side].strategy, QUESTIONS, question)
+
+    def ask(self, question, me, other, legal=lambda option, rule: True):
+        def below(limit):
+            return int(self.dice.below(PURPOSES[question], limit)[0])
+
+        return decide(self.rules_for(me, question), self.names(me, other), legal, below)[1]
+
+    def pick(self, question, me, candidates):
+        merit = {
+            "weakest": lambda b: -b.can_absorb,
+            "most_dangerous": lambda b: (b.sheet.shoot, b.hand),
+            "best_gun": lambda b: b.sheet.shoot,
+            "spread": lambda b: -b.targeted,
+        }
+        for rule in self.rules_for(me, question):
+            fit = [
+                b
+                for b in candidates
+                if value(rule.get("when", "true"), self.names(me, b))
+                and (b.hand or rule["do"] != "holder")
+            ]
+            if fit:
+                return (
+                    None
+                    if rule["do"] == "keep"
+                    else max(fit, key=merit.get(rule["do"], lambda b: 0))
+                )
+        return None
+
+    def bonus(self, me, other, to):
+        names = self.names(me, other)
+        return sum(
+            m.add for m in me.modifiers if m.to == to and (not m.when or value(m.when.text, names))
+        )
+
+    def skill(self, me, other, name):
+        if name == "guard":
+            return max(self.skill(me, other, "pilot"), self.skill(me, other, "physique"))
+        return getattr(me.sheet, name) + self.bonus(me, other, name)
+
+    def spend(self, question, me, other, action, margin, harm):
+        """Try each number of invokes in turn until the rule's goal is met."""
+        rules, way = self.rules, 1 if question == "invoke" else -1
+        names, amounts = self.names(me, other, action=action, margin=margin), {}
+        works = 0 if action == "advantage" or (action == "escape" and rules.escape_on_tie) else 1
+        harms, opposed = action in (*ATTACKS, "return_fire"), action != "return_fire"
+        goals = {
+            "to_succeed": lambda m: m >= works,
+            "for_style": lambda m: m >= rules.style_margin,
+            "to_sink": lambda m: not harms or harm(m) > other.can_absorb,
+            "to_stop": lambda m: harm(m) <= 0 if harms else m < works,
+            "to_deny_style": lambda m: not opposed or m < rules.style_margin,
+            "to_hold_off": lambda m: not opposed or m <= -rules.style_margin,
+            "to_spare_hull": lambda m: not harms or harm(m) <= me.stress_left,
+            "to_survive": lambda m: not harms or harm(m) <= me.can_absorb,
+        }
+
+        def legal(option, rule):
+            keep, by = (value(rule.get(key, 0), names) for key in ("keep", "by"))
+            may = max(me.bank - keep, 0)
+            if value(rule.get("fate_points", "false"), names) and not keep:
+                may += min(me.fate, rules.fate_points_per_roll)
+            amount = {"none": 0, "one": min(may, 1), "all": may, "random": may}.get(option)
+            if amount is None:
+                goal = goals["to_stop" if option == "reduce" else option]
+                enough = (
+                    n for n in range(may + 1) if goal(margin + way * (n * rules.invoke_bonus - by))
+                )
+                amount = next(enough, may if option == "reduce" else 0)
+            amounts[option] = amount
+            return amount > 0 or option in ("none", "random")
+
+        option = decide(self.rules_for(me, question), names, legal, None)[1]
+        amount = amounts[option]
+        if option == "random":
+            amount = int(
+                self.dice.below(PURPOSES["return_fire" if not opposed else question], amount + 1)[0]
+            )
+        banked = min(amount, me.bank)
+        me.bank, me.fate = me.bank - banked, me.fate - (amount - banked)
+        me.counts.update(spent=banked, fate_points=amount - banked)
+        return amount * rules.invoke_bonus
+
+    def roll(self, action, me, foe):
+        """Returns the margin, having dealt any hits; and the invokes that consequences give."""
+        rules, close = self.rules, foe in me.near
+        pairs = [("shoot", "guard") if action in ATTACKS else ("pilot", "pilot")]
+        if action == "advantage":
+            guile = self.skill(me, foe, "guile") > 0 and (close or rules.flags)
+            pairs = [("shoot", "guard"), ("pilot", "pilot")] + [("guile", "nerve")] * guile
+        mine, theirs = max(
+            ((self.skill(me, foe, a), self.skill(foe, me, b)) for a, b in pairs),
+            key=lambda p: p[0] - p[1],
+        )
+        mine += self.bonus(me, foe, action) + rules.rake_bonus * (action == "rake")
+        if action in ATTACKS:
+            mine, theirs = (
+                mine - (0 if close else rules.long_range_penalty),
+                theirs + self.bonus(foe, me, "defence"),
+            )
+        holds = me.hand and not (action == "rake" and rules.rake_spends_upper_hand)
+
+        def hit(margin):
+            return max(margin, 0) - (
+                rules.style_costs_shift and margin >= rules.style_margin and not holds
+            )
+
+        def backfire(margin):
+            return max(
+                min(margin, foe.sheet.shoot)
+                if foe.sheet.merchant and rules.merchant_cap == "after"
+                else margin,
+                0,
+            )
+
+        own, other = (int(dice[0]) for dice in self.dice.fudge_pair())
+        invoked = self.spend("invoke", me, foe, action, mine + own - theirs, hit)
+        margin = mine + own + invoked - theirs - other
+        margin -= self.spend("defend", foe, me, action, margin, hit)
+        if action not in ATTACKS:
+            return margin, 0, 0
+        suffered = 0
+        if action == "broadside":
+            back = mine + own + invoked * rules.invokes_return + rules.return_fire_bonus
+            back = (
+                min(back, foe.sheet.shoot)
+                if foe.sheet.merchant and rules.merchant_cap == "before"
+                else back
+            )
+            back -= (
+                self.skill(me, foe, "physique")
+                + self.bonus(me, foe, "return_fire")
+                + int(self.dice.fudge_third()[0])
+            )
+            suffered = backfire(back - self.spend("defend", me, foe, "return_fire", back, backfire))
+            me.counts.update(
+                broadside_suffered=suffered, broadside_backfires=int(suffered > hit(margin))
+            )
+        me.counts[f"{action}_dealt"] += hit(margin)
+        me.hand = holds
+        return margin, foe.take(hit(margin)), me.take(suffered)
+
+    def gain(self, boat):
+        boat.counts["gains"] += 1
+        boat.hand = True
+        self.take_hand(boat, "steals")
+        for other in self.order:
+            other.hand = other is boat or (other.hand and self.many)
+
+    def take_hand(self, boat, counted):
+        if holders := [b for b in self.present(1 - boat.side) if b.hand]:
+            self.pick("steal", boat, holders).hand = False
+            boat.counts[counted] += 1
+
+    def style(self, boat, other):
+        """Returns the boosts that it comes to."""
+        if boat.out:
+            return 0
+        if not boat.hand:
+            self.gain(boat)
+        elif (
+            self.many
+            and any(b.hand for b in self.present(other.side))
+            and self.ask("strip", boat, other) == "strip"
+        ):
+            self.take_hand(boat, "strips")
+        else:
+            return 1
+        return 0
+
+    def held_off(self, foe, me):
+        return self.style(foe, me) if self.rules.defence_takes_upper_hand else 1
+
+    def approach(self, margin, me, foe):
+        """Returns whether the range closes, having given the awards."""
+        great = self.rules.style_margin
+        if margin >= great:
+            me.earn(self.style(me, foe) if self.ask("reward", me, foe) == "style" else 1)
+        if margin > 0:
+            return True
+        if margin == 0:
+            closes = self.ask("range", foe, me) == "close"
+            (foe if closes else me).earn(1)
+            return closes
+        if self.rules.succeed_at_cost and self.ask("cost", me, foe) == "pay":
+            foe.earn(self.style(foe, me) if self.ask("reward", foe, me) == "style" else 1)
+            return True
+        foe.earn(self.held_off(foe, me) if margin <= -great else 1)
+        return self.ask("range", foe, me) == "close"
+
+    def contest(self, action, me, foe):
+        """Returns whether the action did what it is for."""
+        great = self.rules.style_margin
+        margin, mine, theirs = self.roll(action, me, foe)
+        if action == "close":
+            return self.approach(margin, me, foe)
+        slipped = action == "escape" and margin == 0 and self.rules.escape_on_tie
+        mine += margin >= 0 if action == "advantage" else margin == 0 and action in ATTACKS
+        if margin >= great and action in ("advantage", "escape"):
+            mine += self.style(me, foe)
+        if margin >= great and action in ATTACKS and not me.hand and not me.out:
+            self.gain(me)
+        theirs += self.held_off(foe, me) if margin <= -great else slipped
+        for boat, earned in ((me, mine), (foe, theirs)):
+            boat.earn(0 if boat.out else int(earned))
+        return margin > 0 or slipped
+
+    def turn(self, me):
+        rules, enemies = self.rules, self.present(1 - me.side)
+        self.dice = Dice(self.keys, self.round, me.side, me.who)
+        if (
+            self.many
+            and me.hand
+            and (ally := self.pick("pass", me, [b for b in self.present(me.side) if not b.hand]))
+        ):
+            me.hand, ally.hand = False, True
+            me.counts["passes"] += 1
+        target = self.pick("target", me, enemies)
+        target.targeted += 1
+        close = target in me.near
+        reach = close or rules.long_range_penalty is not None
+        legal = {
+            "rake": reach and me.hand,
+            "broadside": reach,
+            "close": not close,
+            "escape": close,
+            "flee": rules.allow_flee and not self.fact(me, target, "engaged"),
+            "break_away": close and len(self.matchup.sides[me.side].ships) > 1,
+        }
+        action = self.ask("action", me, target, lambda option, rule: legal.get(option, True))
+        if action in ("close", "escape") and not self.fact(me, target, "can_move"):
+            action = "advantage"
+        movers = self.mates(me, afloat=False) if action in ("close", "escape") else [me]
+        for boat in movers:
+            boat.acted = True
+            boat.counts["escape" if action == "break_away" else action] += not boat.out
+        roller = min((b for b in movers if not b.out), key=lambda b: self.skill(b, target, "pilot"))
+        if action == "close":
+            if self.contest(
+                "close",
+                roller,
+                min(self.mates(target), key=lambda b: self.skill(b, roller, "pilot")),
+            ):
+                for boat in movers:
+                    for other in self.mates(target, afloat=False):
+                        boat.near.add(other)
+                        other.near.add(boat)
+        elif action in ("escape", "break_away"):
+            willing = [
+                b for b in enemies if b in me.near and self.ask("escape", b, roller) == "oppose"
+            ]
+            if not willing or self.contest(
+                "escape", roller, max(willing, key=lambda b: self.skill(b, roller, "pilot"))
+            ):
+                for boat in self.order:
+                    boat.near = set() if boat in movers else boat.near - set(movers)
+                me.formation = object() if action == "break_away" else me.formation
+        elif action == "flee":
+            if self.contest("flee", me, max(enemies, key=lambda b: self.skill(b, me, "pilot"))):
+                me.out, me.hand = "fled", False
+        elif action == "concede":
+            me.out, me.hand = "conceded", False
+        elif action != "hold":
+            self.contest(action, me, target)
+        for boat in (me, target):
+            if not self.present(boat.side):
+                self.last_left[boat.side] = boat.out
+
+    def split(self, side):
+        wants = [boat for boat in self.present(side) if self.ask("split", boat, boat) == "split"]
+        for formation in {boat.formation for boat in wants}:
+            leaving = [boat for boat in wants if boat.formation == formation]
+            if min(len(leaving), len(self.mates(leaving[0])) - len(leaving)) >= (
+                1 if self.rules.small_sides_split else 2
+            ):
+                new = object()
+                for boat in leaving:
+                    boat.formation = new
+
+    def play(self):
+        """Returns the outcome."""
+        for self.round in range(1, self.rules.max_rounds + 1):
+            for side in (0, 1):
+                self.split(side)
+            for boat in self.order:
+                boat.acted = False
+            for boat in self.order:
+                if not boat.out and not boat.acted:
+                    self.turn(boat)
+                a, b = self.last_left
+                if a or b:
+                    return (
+                        "stalemate"
+                        if "fled" in (a, b)
+                        else "both_lost"
+                        if a and b
+                        else "b"
+                        if a
+                        else "a"
+                    )
+        return "stalemate"
+
+    def counts(self, side):
+        boats = [boat for boat in self.order if boat.side == side]
+        ends = Counter(left=sum(b.bank for b in boats), sunk=sum(b.out == "sunk" for b in boats))
+        return sum((boat.counts for boat in boats), ends)

@@ -1,0 +1,91 @@
+"""A real dask scheduler and workers, on loopback."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+from distributed import Client
+
+import weathergage as wg
+from sim import pool
+from tests.helpers import COMMAND, ROOT, cli
+
+DASK = [sys.executable, "-m", "dask"]
+DUEL = ("sloop:raker", "frigate:brawler")
+
+
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+@pytest.fixture
+def cluster(here):
+    address = free_address()
+    with contextlib.ExitStack() as stack:
+
+        def start(*words, **env):
+            options = [
+                "--no-dashboard",
+                "--dashboard-address",
+                "127.0.0.1:0",
+                "--host",
+                "127.0.0.1",
+            ]
+            process = subprocess.Popen(
+                [*DASK, *words, *options], stderr=subprocess.DEVNULL, env=os.environ | env
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", address.rpartition(":")[2])
+        client = stack.enter_context(Client(address, timeout=90, set_as_default=False))
+        yield (
+            address,
+            client,
+            lambda **env: start("worker", address, "--nthreads", "1", "--no-nanny", **env),
+        )
+
+
+def test_the_json_is_the_same_even_when_a_worker_is_killed(cluster):
+    address, client, start_worker = cluster
+    workers = [start_worker(), start_worker()]
+    client.wait_for_workers(2, timeout=90)
+    assert wg.battle(*DUEL, battles=10_001, scheduler=address) == wg.battle(*DUEL, battles=10_001)
+
+    run = subprocess.Popen(
+        [*COMMAND, "battle", *DUEL, "-n", "3000000", "--json", "--scheduler", address],
+        stdout=subprocess.PIPE,
+    )
+    while sum(map(bool, client.processing().values())) < 2:
+        assert run.poll() is None
+        time.sleep(0.05)
+    workers[0].kill()
+    assert (
+        json.loads(run.communicate(timeout=300)[0])
+        == wg.battle(*DUEL, battles=3_000_000, jobs=1).to_dict()
+    )
+
+
+def test_a_worker_with_another_version(cluster, here):
+    address, client, start_worker = cluster
+    shutil.copytree(ROOT / "sim", here / "old" / "sim")
+    (here / "old" / "sim" / "__init__.py").write_text('VERSION = "0.0.1"')
+    start_worker(PYTHONPATH=str(here / "old"))
+    client.wait_for_workers(1, timeout=90)
+    result = cli("battle", *DUEL, "--scheduler", address)
+    assert (result.exit_code, "has weathergage 0.0.1" in result.stderr) == (1, True)
+
+
+def test_a_scheduler_that_does_not_answer(monkeypatch):
+    monkeypatch.setattr(pool, "CONNECT_SECONDS", 1)
+    result = cli("battle", *DUEL, "--scheduler", free_address())
+    assert (result.exit_code, "no dask scheduler answered" in result.stderr) == (1, True)

@@ -1,0 +1,61 @@
+"""Results from an independent implementation of the same rules."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+import weathergage as wg
+from tests.helpers import SIGMAS, error_of
+
+ROWS = list(
+    csv.DictReader((Path(__file__).parent / "data" / "known-values.csv").read_text().splitlines())
+)
+RATES = {"a": "win_a", "b": "win_b", "both_lost": "both_lost", "stalemate": "stalemate"}
+
+
+def rows(keep):
+    return pytest.mark.parametrize(
+        "row", [r for r in ROWS if keep(r)], ids=lambda r: f"{r['a']}-{r['b']}-{r['set']}"
+    )
+
+
+def options(row):
+    return {"system": row["system"].replace("fleet", "fate"), "set": row["set"].split(), "jobs": 1}
+
+
+@rows(lambda row: row["battles"] != "exact")
+def test_sampled(row):
+    ours, theirs = 100_000 if row["system"] == "fate" else 30_000, int(row["battles"])
+    result = wg.battle(row["a"], row["b"], battles=ours, **options(row)).to_dict()
+    for key, column in RATES.items():
+        assert result["rates"][key]["value"] == pytest.approx(
+            float(row[column]), abs=error_of(float(row[column]), ours, theirs)
+        )
+    error = (
+        (result["rounds"]["high"] - result["rounds"]["mean"]) / 1.96 * (1 + ours / theirs) ** 0.5
+    )
+    assert result["rounds"]["mean"] == pytest.approx(
+        float(row["mean_rounds"]), abs=SIGMAS * error + 0.0005
+    )
+
+
+@rows(lambda row: row["battles"] == "exact")
+def test_exact(row):
+    result = wg.solve(row["a"], row["b"], **options(row)).to_dict()
+    assert result["score"]["value"] == pytest.approx(float(row["score"]), abs=1e-8)
+    assert sum(rate["value"] for rate in result["rates"].values()) == pytest.approx(1, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("firer", "suffered", "dealt"),
+    [
+        ("sloop", (58.44, 1.4989), (26.08, 0.4989)),
+        ("frigate", (73.92, 2.2381), (58.44, 1.4989)),
+        ("galleon", (26.08, 0.4989), (58.44, 1.4989)),
+    ],
+)
+def test_one_bare_broadside_at_a_sloop(firer, suffered, dealt):
+    odds = wg.battle(firer, "sloop", battles=1).to_dict()["single_attack"][0]
+    assert (round(100 * odds["hurts_firer"], 2), round(odds["suffered"], 4)) == suffered
+    assert (round(100 * odds["hurts_target"], 2), round(odds["dealt"], 4)) == dealt

@@ -1,0 +1,194 @@
+import itertools
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import weathergage as wg
+from sim.dice import FUDGE_WAYS
+from sim.fate.captain import ScriptedCaptain
+from sim.fate.duel import Sea, ended, turn
+from sim.fate.solver import game
+from sim.fate.solver.states import States
+from sim.fate.tables import Tables
+from sim.system import system_named
+from tests import arbitrary
+from tests.helpers import SIGMAS, error_of, matchup
+
+FATE = system_named("fate")
+SOLVER, OPTIMAL = FATE.solver(), FATE.strategies["optimal"]
+SHORT = {"max_rounds": 6}
+
+
+def score(a, b, **options):
+    return wg.solve(a, b, **options).to_dict()["score"]["value"]
+
+
+class EveryRoll:
+    ROLLS = np.array(list(itertools.product(range(-4, 5), repeat=3)), np.int8)
+    ODDS = np.array(FUDGE_WAYS)[ROLLS + 4].prod(axis=1) / 81**3
+
+    def __init__(self, states):
+        self.rolls = np.tile(self.ROLLS, (states, 1)).T.copy()
+
+    def fudge_pair(self):
+        return self.rolls[0], self.rolls[1]
+
+    def fudge_third(self):
+        return self.rolls[2]
+
+
+@pytest.mark.parametrize("rounds", [1, 2])
+def test_a_short_duel_matches_brute_force(rounds):
+    """The sampler's own turn, played with all 729 rolls from every state that comes up."""
+    case = matchup(
+        "sloop:berserker",
+        "frigate:brawler",
+        {"max_rounds": rounds, "start_range": "close", "a.start_invokes": 1},
+    )
+    tables, captains = Tables(case), tuple(ScriptedCaptain(side.strategy) for side in case.sides)
+    states, rates = States(tables, 0), np.zeros(4)
+    sea, odds = Sea.at_start(tables, 1), np.ones(1)
+    for number in range(2 * rounds):
+        sea, dice, odds = (
+            sea.rows(np.arange(len(odds)).repeat(729)),
+            EveryRoll(len(odds)),
+            np.outer(odds, EveryRoll.ODDS).ravel(),
+        )
+        going = ~ended(turn(sea, number % 2, captains, 1, dice, np.ones(len(odds), bool)))
+        a, b = (ship.hull == 0 for ship in sea.ships)
+        rates[:3] += [odds[lanes].sum() for lanes in (b & ~a, a & ~b, a & b)]
+        distinct, inverse = np.unique(states.number(sea)[going], return_inverse=True)
+        sea, odds = states.sea(distinct), np.bincount(inverse, odds[going])
+    assert SOLVER.solve(case).rates == pytest.approx([*rates[:3], odds.sum()], abs=1e-12)
+
+
+@settings(max_examples=25)
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from(["", "a", "b", "ab"]),
+    st.sampled_from(["score", "sink", "survive"]),
+)
+def test_the_sampler_and_the_solver_agree(seed, solved, goal):
+    case, battles = replace(arbitrary.fate(seed, small=True), goal=goal), 20_000
+    case = case.with_strategies(
+        *(
+            OPTIMAL if key in solved else side.strategy
+            for key, side in zip("ab", case.sides, strict=True)
+        )
+    )
+    exact, played = SOLVER.solve(case), FATE.engine(case).play(seed, 0, battles)
+    assert sum(exact.rates) == pytest.approx(1, abs=1e-12)
+    for code, rate in enumerate(exact.rates):
+        assert np.mean(played.outcome == code) == pytest.approx(rate, abs=error_of(rate, battles))
+    assert played.rounds.mean() == pytest.approx(
+        exact.rounds, abs=SIGMAS * played.rounds.std() / math.sqrt(battles) + 20 / battles
+    )
+
+
+def test_a_mirror_with_a_random_start_is_even():
+    for strategy in ("optimal", "brawler"):
+        assert score(
+            f"sloop:{strategy}", f"sloop:{strategy}", rules=SHORT | {"first": "random"}
+        ) == pytest.approx(0.5, abs=1e-10)
+
+
+def test_optimal_never_does_worse_than_a_script():
+    best = score("sloop:optimal", "frigate:skirmisher", rules=SHORT)
+    worst = score("frigate:skirmisher", "sloop:optimal", rules=SHORT)
+    assert best == pytest.approx(1 - worst, abs=1e-10)
+    assert all(
+        score(f"sloop:{name}", "frigate:skirmisher", rules=SHORT) < best
+        for name in FATE.strategies
+        if name != "optimal"
+    )
+
+
+def test_each_goal_gets_the_most_of_what_it_asks_for():
+    found = {
+        goal: wg.solve("sloop:optimal", "frigate:raker", goal=goal, rules=SHORT).to_dict()
+        for goal in ("sink", "survive")
+    }
+    wins, stalemates = (
+        {goal: each["rates"][key]["value"] for goal, each in found.items()}
+        for key in ("a", "stalemate")
+    )
+    assert found["sink"]["score"]["value"] == wins["sink"] > wins["survive"]
+    assert found["survive"]["score"]["value"] == pytest.approx(
+        wins["survive"] + stalemates["survive"]
+    )
+    assert found["survive"]["score"]["value"] > wins["sink"] + stalemates["sink"]
+
+
+def test_when_nothing_matters_optimal_fights_and_never_concedes():
+    hopeless = {
+        "max_rounds": 3,
+        "a.shoot": -10,
+        "a.pilot": -10,
+        "a.physique": -10,
+        "start_range": "close",
+    }
+    actions = wg.battle(
+        "sloop:optimal", "galleon:raker", goal="sink", rules=hopeless, battles=200
+    ).to_dict()["metrics"]["a"]["actions"]
+    assert actions["broadside"]["value"] == 1
+
+
+def test_the_cache_saves_the_work_and_its_damage_costs_only_time(cache, monkeypatch):
+    def ask():
+        game.game_of.cache_clear()
+        return [
+            call("sloop:optimal", "sloop:raker", rules=SHORT, battles=300).to_dict()
+            for call in (wg.solve, wg.battle)
+        ]
+
+    first = ask()
+    with monkeypatch.context() as patch:
+        patch.setattr(game.Game, "induce", None)
+        assert ask() == first
+    game.game_of.cache_clear()
+    for path in cache.rglob("*.wg"):
+        data = path.read_bytes()
+        path.write_bytes(data[: len(data) // 2] + bytes(len(data) - len(data) // 2))
+    assert ask() == first
+    monkeypatch.setenv("WEATHERGAGE_CACHE", str(path / "not a folder"))
+    assert ask() == first
+
+
+def test_advice():
+    advice = wg.advise("frigate:berserker", "sloop:raker", rules={"max_rounds": 4})
+    found = advice.to_dict()
+    perfect = found["verdicts"]["perfect"]["score"]["value"]
+    assert (
+        found["verdicts"]["b_replies"]["score"]["value"]
+        < perfect
+        < found["verdicts"]["a_replies"]["score"]["value"]
+    )
+    berserker = next(row for row in found["scripts"] if row["strategy"] == "berserker")
+    assert berserker["gives_away"] == pytest.approx(
+        perfect - score("frigate:berserker", "sloop:optimal", rules={"max_rounds": 4})
+    )
+    assert all(row["score_without"] <= perfect + 1e-9 for row in found["actions"])
+    assert next(row for row in found["actions"] if row["action"] == "rake")["worth"] > 0
+    assert "What perfect play does" in str(advice)
+
+
+@pytest.mark.parametrize(
+    ("a", "options", "words"),
+    [
+        ("2xsloop", {}, "3 ships, and the limit is 2"),
+        ("sloop", {"system": "tempo"}, "weathergage battle sloop galleon --system tempo"),
+        (
+            "galleon",
+            {"rules": {"galleon.boxes": 10}},
+            r"[\d,]+ states, and the limit is 8,000,000. Sample it instead: weathergage battle",
+        ),
+        ("galleon:optimal", {"rules": {"max_rounds": 1000}}, "over all its turns"),
+    ],
+)
+def test_what_cannot_be_solved_is_refused(a, options, words):
+    with pytest.raises(wg.InputError, match=words):
+        wg.solve(a, "galleon", **options)

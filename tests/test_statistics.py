@@ -1,0 +1,81 @@
+"""The intervals, against exact answers. `make bench ONLY=coverage` does the same at full size."""
+
+import numpy as np
+import pytest
+from scipy.stats import binom
+
+import weathergage as wg
+from analysis import estimates
+from analysis.games import equilibrium, solve_game
+from benchmarks import coverage
+
+SCORE = (1, 0, 0.5, 0.5)
+
+
+@pytest.mark.parametrize("expected", [0.1, 0.17, 0.5, 1, 2, 5, 25, 500])
+def test_the_score_interval_covers_however_rare_the_wins(expected):
+    battles, rate = 2000, expected / 2000
+    held = [
+        wins
+        for wins in range(700)
+        if (e := estimates.score((wins, battles - wins, 0, 0), SCORE))["low"] <= rate <= e["high"]
+    ]
+    assert binom.pmf(held, battles, rate).sum() > 0.94
+
+
+def test_a_score_has_width_even_when_every_battle_is_a_draw():
+    found = estimates.score((0, 0, 0, 100), SCORE)
+    assert found["low"] < found["value"] == 0.5 < found["high"]
+
+
+@pytest.mark.parametrize("share", [True, False])
+def test_ratios_allow_for_events_that_cluster_in_battles(share):
+    rng, held = np.random.default_rng(0), 0
+    for _ in range(1000):
+        tries = rng.poisson(6, 300)
+        hits = rng.binomial(tries, rng.choice([0.05, 0.75], 300))
+        found = estimates.ratio(
+            *([int(x.sum()), int(x @ x)] for x in (hits, tries)), int(hits @ tries), 300, share
+        )
+        held += found["low"] <= 0.4 <= found["high"]
+    assert 930 <= held <= 970
+
+
+@pytest.mark.parametrize("case", coverage.CASES)
+def test_intervals_hold_the_exact_answer(case):
+    found = coverage.of_case(case, runs=1000, battles=500)
+    assert 0.93 <= found["score"] <= (0.97 if case == "even" else 1)
+    assert min(found["paired"], found["precision"]) >= 0.93
+
+
+def test_precision_is_reached_at_the_same_battle_with_any_jobs(eager_workers):
+    one, two = (
+        wg.battle("sloop:raker", "frigate:brawler", precision=0.01, jobs=jobs).to_dict()
+        for jobs in (1, 2)
+    )
+    assert (
+        one == two == wg.battle("sloop:raker", "frigate:brawler", battles=one["battles"]).to_dict()
+    )
+    assert 0.009 < estimates.reach(one["score"]) <= 0.01
+
+
+def test_rock_paper_scissors():
+    value, mix = equilibrium(np.array([[0.5, 0, 1], [1, 0.5, 0], [0, 1, 0.5]]))
+    assert [value, *mix] == pytest.approx([0.5, 1 / 3, 1 / 3, 1 / 3])
+
+
+@pytest.mark.parametrize(("error", "never"), [(0.01, ["weak"]), (0.1, [])])
+def test_a_strategy_is_ruled_out_only_beyond_the_error(error, never):
+    cells = [
+        [
+            {"score": estimates.estimate(v, v - error, v + error), "stalemate": {"value": 0}}
+            for v in row
+        ]
+        for row in ([0.9, 0.1], [0.1, 0.9], [0.4, 0.4])
+    ]
+    game = solve_game(["left", "right", "weak"], ["x", "y"], cells)
+    assert (game["never"]["a"], game["mix"]["a"]) == (
+        never,
+        pytest.approx({"left": 0.5, "right": 0.5}),
+    )
+    assert game["score"] == pytest.approx(estimates.estimate(0.5, 0.5 - error, 0.5 + error))
