@@ -4,8 +4,8 @@ BIN := .venv/bin
 .PHONY: report setup test lint notebooks bench lab clean
 
 report: setup  ## The reference report for both systems
-	$(BIN)/weathergage report --out reports
-	$(BIN)/weathergage report --system tempo --out reports/tempo
+	$(BIN)/weathergage report reports/fate.toml --out reports
+	$(BIN)/weathergage report reports/tempo.toml --out reports/tempo
 
 setup: .venv/.ready  ## A virtual environment with weathergage in it
 

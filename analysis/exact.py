@@ -61,8 +61,10 @@ class _Steps:
         return lambda done, total: progress(1000 * step + 1000 * done // total, 1000 * self.steps)
 
 
-def verdicts(scenario: Scenario, a: str, b: str, steps: _Steps | None = None) -> Data:
-    """The same two ships as scripted, with each side's best reply, and played perfectly."""
+def verdicts(
+    scenario: Scenario, a: str, b: str, steps: _Steps | None = None, both: bool = True
+) -> Data:
+    """The same two ships as scripted, with a's best reply (and b's, if `both`), and played perfectly."""
     solver, matchup = solver_for(scenario, a, b), scenario.matchup(a, b)
     (mine, theirs), best = (side.strategy for side in matchup.sides), scenario.strategy(OPTIMAL)
     plays = {
@@ -71,6 +73,8 @@ def verdicts(scenario: Scenario, a: str, b: str, steps: _Steps | None = None) ->
         "b_replies": (mine, best),
         "perfect": (best, best),
     }
+    if not both:
+        del plays["b_replies"]
     solver.check(matchup)
     return {
         key: _solved(solver, matchup.with_strategies(*pair), steps.next() if steps else None)

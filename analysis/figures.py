@@ -76,7 +76,8 @@ def _size(chart: Bars | Lines | Heat) -> tuple[float, float]:
 
 
 def _panels(figure: Figure, count: int) -> list[Any]:
-    grid = figure.subplots(-(-count // 3), min(count, 3), squeeze=False).ravel()
+    across = 2 if count == 4 else min(count, 3)
+    grid = figure.subplots(-(-count // across), across, squeeze=False).ravel()
     for spare in grid[count:]:
         spare.remove()
     return list(grid[:count])
@@ -160,7 +161,7 @@ def _lines(axes: list[Any], chart: Lines) -> dict[str, Any]:
             ax.yaxis.set_major_formatter(PercentFormatter(1))
         if chart.line is not None:
             ax.axhline(chart.line, color="#222222", linewidth=1, linestyle=":")
-    for ax in axes[::3]:
+    for ax in axes[:: 2 if len(axes) == 4 else 3]:
         ax.set_ylabel(plain(chart.unit, 32))
     return legend
 

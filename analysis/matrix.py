@@ -13,6 +13,7 @@ from sim.strategy import DEFAULT
 
 MOST_SIDES = 100
 _MOST_BY_DEFAULT = 64
+_FOREGONE = 0.02
 
 
 def roster_sides(scenario: Scenario, play: Sequence[str] = ()) -> tuple[list[str], list[str]]:
@@ -75,14 +76,14 @@ def matrix(lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: boo
         }
         for a, b in product(fleets, repeat=2)
     ]
-    data["never_worth_playing"] = {
-        fleet: [
-            name
-            for name in names
-            if all(name in g["never"]["a"] for g in data["games"] if g["a"] == fleet)
+    data["never_worth_playing"] = {}
+    for fleet, names in fleets.items():
+        own = [game for game in data["games"] if game["a"] == fleet]
+        # Where the result is foregone every strategy ties, which is no reason to play one.
+        open_ = [g for g in own if _FOREGONE < g["score"]["value"] < 1 - _FOREGONE] or own
+        data["never_worth_playing"][fleet] = [
+            n for n in names if all(n in g["never"]["a"] for g in open_)
         ]
-        for fleet, names in fleets.items()
-    }
     return data
 
 

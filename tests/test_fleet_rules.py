@@ -213,7 +213,8 @@ def test_nobody_acts_twice_or_once_out(seed):
     for turn in case.system.engine(case).replay(0, 0)[1]:
         if turn["kind"] == "turn" and not case.is_duel:
             assert not out & {turn["ship"], turn["target"]}
-            assert not acted & (now := {(turn["round"], ship) for ship in turn["acting"]})
+            now = {(turn["round"], ship) for ship in turn["acting"]}
+            assert not acted & now
             acted |= now
             out |= {
                 turn[name]

@@ -64,7 +64,7 @@ def _play(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
     if names := [
         name for name in next(iter(never.values())) if all(name in each for each in never.values())
     ]:
-        text = f"No ship should ever play {listed(names, 'or')}: another strategy, or a mix, does better against everything."
+        text = f"No ship should ever play {listed(names, 'or')}: another strategy, or a mix, does better in every fight that is not foregone."
         yield Finding(0.3, "strategy never worth playing", text, "matchups-matchups", command)
     else:
         for ship, own in never.items():

@@ -317,7 +317,9 @@ class Study:
         if not self.lab.scenario.system.solver or not self.featured.is_duel:
             return None
         try:
-            self.results["verdicts"] = exact.verdicts(self.lab.scenario, *self.plan.feature)
+            self.results["verdicts"] = exact.verdicts(
+                self.lab.scenario, *self.plan.feature, both=False
+            )
             blocks = verdicts(self.results["verdicts"])
         except InputError as error:
             blocks = [Text(f"Left out: {error}", "note")]

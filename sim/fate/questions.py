@@ -11,7 +11,7 @@ _SHIP = {
         for name in ("pilot", "shoot", "physique", "guile", "nerve")
     },
     "guard": "the better of its pilot and physique",
-    "edge": "its shoot and guard together, less the other ship's: below 0 it is outgunned",
+    "edge": "its shoot and guard together, less the other ship's, plus one for each ship more on its side; below 0 it is outgunned",
     "boxes": "its stress boxes, marked or not",
     "consequences": "its consequence slots, filled or not",
     "merchant": "it is a merchant",
@@ -109,7 +109,7 @@ QUESTIONS = {
             "for_style": "enough to succeed with style",
             "to_sink": "enough to take the target out",
         },
-        _ROLLING,
+        _ROLLING | {"all_in": Name("the margin if both ships spent their whole banks")},
         ({"do": "none"},),
         _SPENDING | {"by": "aim this far past the goal"},
         at_random=False,

@@ -113,9 +113,15 @@ class Situation:
         if fact in AMONG_OTHERS:
             return ship.among_others(fact, other, self.close)
         if fact == "edge":
-            return (
-                ship.fact("shoot") + ship.fact("guard") - other.fact("shoot") - other.fact("guard")
+            mine, theirs = (
+                total(
+                    one.fact("shoot") + np.int16(0),
+                    one.fact("guard"),
+                    one.among_others("allies", two, self.close),
+                )
+                for one, two in ((ship, other), (other, ship))
             )
+            return mine - theirs
         match name:
             case "range":
                 return count(self.close)
@@ -125,6 +131,9 @@ class Situation:
                 return self.me.tables.rules.max_rounds - self.round
             case "action":
                 return ROLLS.index(self.action)
+            case "all_in":
+                bonus = np.int16(self.me.tables.rules.invoke_bonus)
+                return (self.me.bank - self.enemy.bank) * bonus + self.margin
             case "margin":
                 return self.margin
             case (

@@ -110,6 +110,8 @@ class Battle:
                 + self.fact(boat, other, "guard")
                 - other.sheet.shoot
                 - self.fact(other, boat, "guard")
+                + self.fact(boat, other, "allies")
+                - self.fact(other, boat, "allies")
             ),
             "invokes": lambda: boat.bank,
             "bank_full": lambda: boat.bank == self.rules.max_invokes,
@@ -194,7 +196,8 @@ class Battle:
     def spend(self, question, me, other, action, margin, harm):
         """Try each number of invokes in turn until the rule's goal is met."""
         rules, way = self.rules, 1 if question == "invoke" else -1
-        names, amounts = self.names(me, other, action=action, margin=margin), {}
+        all_in = margin + rules.invoke_bonus * (me.bank - other.bank)
+        names, amounts = self.names(me, other, action=action, margin=margin, all_in=all_in), {}
         works = 0 if action == "advantage" or (action == "escape" and rules.escape_on_tie) else 1
         harms, opposed = action in (*ATTACKS, "return_fire"), action != "return_fire"
         goals = {
@@ -432,7 +435,8 @@ class Battle:
 
     def play(self):
         """Returns the outcome."""
-        for self.round in range(1, self.rules.max_rounds + 1):
+        while self.round < self.rules.max_rounds:
+            self.round += 1
             for side in (0, 1):
                 self.split(side)
             for boat in self.order:

@@ -400,7 +400,8 @@ class Battle:
         if self.rules.first == "join_battle" and rolls[0] != rolls[1]:
             first = int(rolls[1] > rolls[0])
         first = {"a": 0, "b": 1}.get(self.rules.first, first)
-        for self.round in range(1, self.rules.max_rounds + 1):
+        while self.round < self.rules.max_rounds:
+            self.round += 1
             for side in (first, 1 - first):
                 self.turn(self.boats[side])
                 a, b = (boat.out for boat in self.boats)

@@ -37,14 +37,19 @@ TIE = 1e-12  # options this close are equal, and the first of them is taken
 _ODDS = np.array(FUDGE_WAYS) / 81
 
 
-def _compiled(function: Callable[..., Any]) -> Any:
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+        return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     except RuntimeError:  # nowhere to keep the compiled code
-        return numba.njit(nogil=True, error_model="numpy")(function)
+        return numba.njit(nogil=True, error_model="numpy", **options)(function)
 
 
-@_compiled
+def _inner(function: Callable[..., Any]) -> Any:
+    """For what allocates nothing. Counting references to arrays that threads share is slow."""
+    return _compiled(function, _nrt=False)
+
+
+@_inner
 def _ones(bits: int) -> int:
     found = 0
     while bits:
@@ -53,7 +58,7 @@ def _ones(bits: int) -> int:
     return found
 
 
-@_compiled
+@_inner
 def _read_script(
     scripts: Any, bits: Any, script: int, mine: int, its: int, its_purses: int, out: Any
 ) -> None:
@@ -65,7 +70,7 @@ def _read_script(
             pair += 1
 
 
-@_compiled
+@_inner
 def _evaluate(
     g: Graphs,
     first: int,
@@ -159,7 +164,7 @@ def _evaluate(
                 value[row, pair] = summed if ways == 1 else summed / ways
 
 
-@_compiled
+@_inner
 def _best(
     nodes: Any, children: Any, pays: Any, node: int, first: int, pair: int, value: Any
 ) -> int:
@@ -223,7 +228,7 @@ def backward(
                     chosen[close, hand, mine, its, pair] = action
 
 
-@_compiled
+@_inner
 def _push(
     g: Graphs,
     first: int,
