@@ -42,6 +42,8 @@ class Name:
 
 
 class View(Protocol):
+    memo: dict[str, Mask] | None  # comparisons made already, while nothing that they read changes
+
     def read(self, name: str) -> Lanes: ...
 
 
@@ -94,6 +96,21 @@ def _widen(value: Lanes) -> Lanes:
     return value.astype(np.int32 if value.itemsize < 4 else np.int64)
 
 
+def _is_small(value: Lanes) -> bool:
+    return bool(value.itemsize == 1 if isinstance(value, np.ndarray) else abs(value) <= 127)
+
+
+def _sum(apply: Any, one: Lanes, other: Lanes) -> Lanes:
+    """Most sums are of two small numbers, which int16 holds at half the cost."""
+    if _is_small(one) and _is_small(other):
+        one, other = (
+            each.astype(np.int16) if isinstance(each, np.ndarray) else _widen(each)
+            for each in (one, other)
+        )
+        return apply(one, other)
+    return apply(_widen(one), _widen(other))
+
+
 def _real(value: Lanes) -> Lanes:
     return value.astype(float) if isinstance(value, np.ndarray) else float(value)
 
@@ -133,9 +150,10 @@ class _Compiler:
                 return lambda view: sign * _widen(inner(view))
             case ast.BinOp(left=left, op=ast.Add() | ast.Sub() | ast.Mult() as op, right=right):
                 one, other = sub(left), sub(right)
-                cast = _real if isinstance(op, ast.Mult) else _widen
-                apply = {ast.Add: operator.add, ast.Sub: operator.sub}.get(type(op), operator.mul)
-                return lambda view: apply(cast(one(view)), cast(other(view)))
+                if isinstance(op, ast.Mult):
+                    return lambda view: _real(one(view)) * _real(other(view))
+                apply = operator.add if isinstance(op, ast.Add) else operator.sub
+                return lambda view: _sum(apply, one(view), other(view))
             case ast.BinOp(left=left, op=ast.Div(), right=right):
                 by = right.value if isinstance(right, ast.Constant) else None
                 if not isinstance(by, int | float) or not 0.001 <= by <= LARGEST:
@@ -176,7 +194,16 @@ class _Compiler:
             name, index = self._word(right, left)
             return lambda view: compare(index, view.read(name))
         one, other = sub(left), sub(right)
-        return lambda view: compare(one(view), other(view))
+        text = ast.unparse(ast.Compare(left, [op], [right]))
+
+        def compared(view: View) -> Mask:
+            if view.memo is None:
+                return compare(one(view), other(view))
+            if text not in view.memo:
+                view.memo[text] = compare(one(view), other(view))
+            return view.memo[text]
+
+        return compared
 
     def _word(self, named: ast.expr, text: Any) -> tuple[str, int]:
         name = self._name(named)

@@ -154,6 +154,7 @@ class Stuck(InputError):
 @dataclass
 class _Known:
     value: int
+    memo: dict[str, Mask] | None = None
 
     def read(self, name: str) -> int:
         return self.value
@@ -188,8 +189,9 @@ class Script:
         A rule none of whose options is legal is passed over.
         """
         for rule in self.lists[question]:
-            applies = both(asked, rule.applies(view))
-            if not some(applies):
+            if (holds := rule.applies(view)) is False:
+                continue
+            if not some(applies := both(asked, holds)):
                 continue
             open_ = {option: both(applies, legal(option, rule)) for option in rule.do}
             decided = either(*open_.values())

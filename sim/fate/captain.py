@@ -35,7 +35,7 @@ class ScriptedCaptain:
                 self.script.settle(question, f"{question} {action}", "action", number)
 
     def action(self, at: Situation, asked: Mask) -> dict[str, Mask]:
-        acts = self._choose("action", at, asked, _legal_actions(at))
+        acts = self._choose("action", at.about("hold", memo={}), asked, _legal_actions(at))
         if some(stuck := but(asked, either(*acts.values()))):
             raise self.stuck(at, stuck)
         return acts
@@ -66,6 +66,10 @@ class ScriptedCaptain:
         first = self.script.lists[f"{question} {at.action}"][0]
         if first.when is None and first.do == ("none",):
             return 0
+        if (
+            first.when is not None
+        ):  # a longer list is worth skipping where there is nothing to spend
+            asked = both(asked, at.me.purse > 0)
         purpose = PURPOSES[RETURN_FIRE if at.action == RETURN_FIRE else question]
         return total(
             *(

@@ -130,9 +130,10 @@ class Exchange:
         beside: Lanes,
         roll: Roll,
     ) -> Any:
+        memo: dict[str, Mask] = {}  # the actions differ only in `action`, which is never kept
         roll.invokes = total(
             *(
-                part.captain.spend(question, at.about(action, margin, beside), lanes)
+                part.captain.spend(question, at.about(action, margin, beside, memo), lanes)
                 for action, lanes in asked.items()
             )
         )

@@ -106,6 +106,7 @@ class Situation:
     # Only `optimal` looks at these: a broadside's other number, and the ships before an award.
     beside: Lanes = 0
     origin: "Situation | None" = None
+    memo: dict[str, Mask] | None = None
 
     def read(self, name: str) -> Lanes:
         whose, _, fact = name.rpartition(".")
@@ -146,9 +147,19 @@ class Situation:
         """The same moment, as the enemy sees it."""
         return Situation(self.enemy, self.me, self.close, self.round, self.dice)
 
-    def about(self, action: str, margin: Lanes = 0, beside: Lanes = 0) -> "Situation":
+    def about(
+        self, action: str, margin: Lanes = 0, beside: Lanes = 0, memo: Any = None
+    ) -> "Situation":
         return Situation(
-            self.me, self.enemy, self.close, self.round, self.dice, action, margin, beside
+            self.me,
+            self.enemy,
+            self.close,
+            self.round,
+            self.dice,
+            action,
+            margin,
+            beside,
+            memo=memo,
         )
 
     def bonus(self, to: str) -> Lanes:

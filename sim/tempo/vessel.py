@@ -160,6 +160,7 @@ class Situation:
     round: int
     officer: int = 0
     sees_all: bool = False
+    memo: dict[str, Mask] | None = None
 
     def read(self, name: str) -> Lanes:
         whose, _, fact = name.rpartition(".")

@@ -12,6 +12,7 @@ from sim.fate.solver.graph import Turn
 from sim.fate.solver.states import States, reads_round, turned
 from sim.fate.tables import Tables
 from sim.matchup import GOALS, Matchup
+from sim.runner import cores
 from sim.shelf import Shelf
 from sim.system import OUTCOMES, STALEMATE
 
@@ -125,9 +126,7 @@ class Game:
 
 @cache
 def _threads() -> ThreadPoolExecutor:
-    from joblib import cpu_count
-
-    return ThreadPoolExecutor(min(_PARTS, cpu_count()))
+    return ThreadPoolExecutor(min(_PARTS, cores()))
 
 
 def _in_parts(work: Any, *arguments: Any) -> None:

@@ -1,0 +1,38 @@
+"""The manual's examples run, in order, and its links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+
+from tests.helpers import ROOT, cli
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FENCE = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "\nweathergage " in p.read_text()], ids=lambda page: page.name
+)
+def test_examples_run(page, here):
+    for language, name, text in FENCE.findall(page.read_text()):
+        if name:
+            (here / name).write_text(text)
+        elif language == "python":
+            exec(text, {})
+        elif language == "sh":
+            for line in (line for line in text.splitlines() if line.startswith("weathergage ")):
+                result = cli(*shlex.split(line, comments=True)[1:])
+                assert result.exit_code == 0, (line, result.stderr)
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "reports" / "README.md"], ids=lambda page: page.name
+)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            assert re.search(
+                f"(?im)^#+ {anchor.replace('-', ' ')}$", (page.parent / target).read_text()
+            ), anchor
