@@ -218,6 +218,18 @@ def test_a_spreadsheet_as_people_save_it(here, delimiter, encoding):
     assert wg.ships(ships="ships.csv") == wg.ships(ships=CLEAN)
 
 
+def test_costs_as_a_spreadsheet_shows_them_and_a_row_of_totals(here):
+    (here / "s.csv").write_text(
+        "name;base;cost\nx;sloop;$2,5\ny;sloop;1 200\nz;sloop;3.0E+01\nTotal;;1232,5"
+    )
+    with pytest.warns(UserWarning, match="row 5 .Total."):
+        found = wg.ships(ships="s.csv").to_dict()
+    assert (found["roster"], [ship["cost"] for ship in found["ships"][:3]]) == (
+        ["x", "y", "z"],
+        [2.5, 1200, 30],
+    )
+
+
 def test_a_workbook(here):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])

@@ -198,6 +198,8 @@ def _answer(name: str, given: dict[str, Any]) -> str:
     if forms[1:]:
         raise InputError("--json and --csv cannot share the output. Give one of them.")
     form = forms[0] if forms else None
+    if form and hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")  # for programs, whatever the terminal's is
     out = (
         None
         if name == "report" or given["out"] is None

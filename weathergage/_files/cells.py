@@ -21,7 +21,7 @@ LADDER = {
     "epic": 7,
     "legendary": 8,
 }
-_BLANK = ("", "-", "n/a", "na", "null", "nan")
+_BLANK = ("", "-", "n/a")
 _YES = (
     "x",
     "t",
@@ -76,6 +76,10 @@ def _number(key: str, spec: Field, text: str, written: str) -> object:
                 f"{key} is {show(written)}, but {word.title()} is {LADDER[word]:+} on the ladder. Which is meant?"
             )
         return LADDER[word]
+    if spec.kind == "number":  # a cost, which may come with a currency or grouped digits
+        text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text.strip("$\u00a3\u20ac "))
+    if re.fullmatch(r"[+-]?\d+(\.\d+)?e[+-]?\d{1,2}", text):
+        return float(text)
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and spec.high >= 1000:
         raise InputError(
             f"{key} is {show(written)}, which may be thousands or a decimal. Write it without the separator."

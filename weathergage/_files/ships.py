@@ -23,6 +23,7 @@ _HEADINGS = {
     "points": "cost",
     "price": "cost",
 }
+_SUMMARIES = ("total", "totals", "subtotal", "grand_total", "sum", "average")
 _NOTES = re.compile(r"(^|_)(notes?|comments?|remarks?|description)(_|$)")
 
 
@@ -160,6 +161,11 @@ def _from_sheet(path: Path, system: System) -> Iterator[Entry]:
             if "name" not in cells:
                 raise InputError("it has values, but no name.")
             entry = Entry(where, checked_name(tidy(cells.pop("name")[1])))
+        if fold(entry.name).rstrip(":") in _SUMMARIES:
+            announce(
+                f"{path}: {where} ({entry.name}) sums up the others, and is not read as a ship."
+            )
+            continue
         for key, (index, cell) in cells.items():
             with place(f"{where}, column {_letter(index)} ({tidy(grid[top][index])})"):
                 if isinstance(cell, Uncomputed):
