@@ -92,7 +92,7 @@ def audit(lab: Lab, a: str, b: str) -> Data:
         if reading != getattr(matchup.rules, spec.attribute)
     ]
     questions += [
-        ("stand-in", knob.label, f"Our stand-in for {knob.spec.meaning}.", knob.turned(by))
+        ("stand-in", knob.label, f"Is our stand-in for {knob.label} right?", knob.turned(by))
         for knob in ship_knobs(matchup, system.stand_ins)
         for by in (1, -1)
     ]

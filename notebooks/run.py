@@ -9,6 +9,7 @@ from nbclient import NotebookClient
 for path in [Path(name) for name in sys.argv[1:]] or sorted(Path(__file__).parent.glob("*.ipynb")):
     print(f"Running {path.name}", flush=True)
     notebook = nbformat.read(path, 4)
-    NotebookClient(notebook, timeout=1200, record_timing=False, store_widget_state=False).execute()
-    notebook.metadata.pop("language_info", None)
+    NotebookClient(notebook, timeout=1200, record_timing=False).execute()
+    for key in ("language_info", "widgets"):  # they differ from run to run
+        notebook.metadata.pop(key, None)
     nbformat.write(notebook, path)
