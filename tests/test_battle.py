@@ -1,5 +1,6 @@
 """Faults that simulators are known for."""
 
+import contextlib
 import json
 import os
 import signal
@@ -176,29 +177,39 @@ def test_the_verdict_comes_first_and_names_the_default():
     assert "stand-ins" in cli("battle", "sloop", "frigate", "--system", "tempo", "-n", 50).stdout
 
 
-def _with_workers(*words):
-    process = subprocess.Popen(
-        [*COMMAND, *words, "--jobs", "2"],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    )
-    while process.poll() is None:
-        workers = [
-            each
-            for each in psutil.Process(process.pid).children()
-            if "LokyProcess" in " ".join(each.cmdline())
-        ]
-        if len(workers) == 2:
-            return process, workers
-        time.sleep(0.05)
-    raise AssertionError(process.communicate())
+@pytest.fixture
+def with_workers():
+    """Starts a command, and returns it once its two workers are there."""
+    started = []
+
+    def start(*words):
+        process = subprocess.Popen(
+            [*COMMAND, *words, "--jobs", "2"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            # A shell's background jobs ignore Ctrl-C, and would pass that on.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        started.append(process)
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                children = psutil.Process(process.pid).children()
+                workers = [each for each in children if "LokyProcess" in " ".join(each.cmdline())]
+                if len(workers) == 2:
+                    return process, workers
+            time.sleep(0.05)
+        raise AssertionError(process.communicate())
+
+    yield start
+    for process in started:
+        process.kill()
 
 
 @pytest.mark.parametrize("wait", [0, 2])
-def test_ctrl_c_stops_the_workers_and_leaves_no_file(here, wait):
-    process, workers = _with_workers(
+def test_ctrl_c_stops_the_workers_and_leaves_no_file(here, with_workers, wait):
+    process, workers = with_workers(
         "battle", "sloop", "galleon", "-n", "500000000", "--out", "result.json"
     )
     time.sleep(wait)
@@ -209,8 +220,8 @@ def test_ctrl_c_stops_the_workers_and_leaves_no_file(here, wait):
     assert not list(here.iterdir())
 
 
-def test_a_worker_that_dies_costs_a_retry():
-    process, workers = _with_workers("battle", *CASES["duel"][:2], "-n", "3000000", "--json")
+def test_a_worker_that_dies_costs_a_retry(with_workers):
+    process, workers = with_workers("battle", *CASES["duel"][:2], "-n", "3000000", "--json")
     workers[0].kill()
     assert json.loads(process.communicate(timeout=200)[0]) == battle(
         *CASES["duel"][:2], battles=3_000_000, jobs=1
