@@ -106,8 +106,7 @@ def tune(lab: Lab, aim: Aim) -> Data:
     games = iter(adapted(lab, [matchup for each in shown for matchup in each.matchups]))
     rosters = _roster_effects(lab, shown, matchups)
     entries = [
-        _entry(scenario, each, targets, matchups, [next(games) for _ in targets])
-        | {"roster": roster}
+        _entry(scenario, each, aim, matchups, [next(games) for _ in targets]) | {"roster": roster}
         for each, roster in zip(shown, rosters, strict=True)
     ]
     return {
@@ -143,15 +142,17 @@ def tune(lab: Lab, aim: Aim) -> Data:
 def _entry(
     scenario: Scenario,
     found: Candidate,
-    targets: Sequence[Target],
+    aim: Aim,
     before: list[Matchup],
     games: list[Data],
 ) -> Data:
+    targets = aim.targets
     results = [
         {
             **brief(matchup, tally),
             "adapted": game,
-            "undone": not target.low <= game["score"]["value"] <= target.high,
+            "undone": game["stalemate"] > aim.max_stalemate
+            or not target.low <= game["score"]["value"] <= target.high,
         }
         for target, matchup, tally, game in zip(
             targets, found.matchups, found.tallies, games, strict=True

@@ -130,7 +130,9 @@ def test_tune_finds_the_true_smallest_fix(here):
         *DUEL, rules="fix.toml", battles=best["battles"], seed=found["confirmed_with_seed"]
     )
     assert again.to_dict()["score"] == best["score"]
-    assert best["undone"] == (abs(best["adapted"]["score"]["value"] - 0.3) > 0.04)
+    assert best["undone"] == (
+        abs(best["adapted"]["score"]["value"] - 0.3) > 0.04 or best["adapted"]["stalemate"] > 0.2
+    )
     assert best["roster"]
 
 

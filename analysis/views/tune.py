@@ -82,7 +82,7 @@ def tune(data: Data) -> list[Block]:
         Text(verdict(data), "lead"),
         *(
             Text(
-                f"Warning: players who adapt undo {name}: the score goes to {decimal(each['adapted']['score']['value'])}.",
+                f"Warning: players who adapt undo {name}: the score goes to {decimal(each['adapted']['score']['value'])}, with {percent(each['adapted']['stalemate'])} stalemates.",
                 "item",
             )
             for name, (*_, each) in zip(named, played, strict=True)
