@@ -5,14 +5,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from analysis import estimates
-from analysis.lab import Lab
-from analysis.summary import score_of
-from sim.matchup import GOALS
-from sim.runner import Run
-from sim.scenario import Scenario
+from analysis.experiments.lab import Lab
+from analysis.stats import estimates
+from analysis.stats.summary import score_of
+from sim.run.runner import Run
+from sim.run.tally import Tally
+from sim.spec.matchup import GOALS
+from sim.spec.scenario import Scenario
 from sim.system import system_named
-from sim.tally import Tally
 
 CASES = {"even": ("sloop:raker", "frigate:brawler"), "lopsided": ("sloop:raker", "galleon:brawler")}
 _PRECISION = {"even": 0.025, "lopsided": 0.0035}

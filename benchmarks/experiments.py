@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 
 import weathergage as wg
-from analysis.estimates import reach
+from analysis.stats.estimates import reach
 from benchmarks import coverage as intervals
 from benchmarks import plain_duel
 from benchmarks.engines import DUEL
 from benchmarks.measure import empty_cache, run, seconds, show
-from sim.scenario import Scenario
+from sim.spec.scenario import Scenario
 from sim.system import system_named
 
 PUBLISHED = ("sloop", "frigate", "galleon")

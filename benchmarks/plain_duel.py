@@ -12,10 +12,10 @@ from typing import Any
 import numba
 import numpy as np
 
-from sim.dice import FUDGE_WAYS
+from sim.core.dice import FUDGE_WAYS
 from sim.fate.hull import Hulls
-from sim.fate.rules import Rules
 from sim.fate.ships import SHIPS
+from sim.fate.switches import Rules
 
 SHIP_PAIR = (SHIPS["sloop"], SHIPS["frigate"])
 FUDGE = np.repeat(np.arange(-4, 5), FUDGE_WAYS)

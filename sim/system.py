@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import NDArray
 
-from sim.conditions import Name
 from sim.errors import fold, unknown
-from sim.strategy import Question, Strategy
+from sim.spec.conditions import Name
+from sim.spec.strategy import Question, Strategy
 
 if TYPE_CHECKING:
-    from sim.matchup import Matchup
+    from sim.spec.matchup import Matchup
 
 SYSTEMS = ("fate", "tempo")
 SIDES = ("a", "b")
@@ -119,7 +119,7 @@ class Solver(Protocol):
 class System:
     name: str
     title: str
-    rules: Any  # a frozen dataclass of `sim.fields` declarations
+    rules: Any  # a frozen dataclass of `sim.spec.fields` declarations
     ship: Any  # the same, with a name
     ships: Mapping[str, Any]
     strategies: Mapping[str, Strategy]

@@ -4,7 +4,7 @@ import random
 
 from sim.fate.questions import MODIFIABLE as FATE_MODIFIABLE
 from sim.fate.questions import QUESTIONS as FATE
-from sim.fields import fields_of
+from sim.spec.fields import fields_of
 from sim.system import system_named
 from sim.tempo.questions import MODIFIABLE as TEMPO_MODIFIABLE
 from sim.tempo.questions import QUESTIONS as TEMPO

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sim import runner
+from sim.run import runner
 
 settings.register_profile(
     "seeded",

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sim.fate.captain import ScriptedCaptain
 from sim.fate.duel import Duel
-from sim.fate.fleet import Fleet
-from sim.fate.tables import Tables
-from sim.tempo.battle import Battle
+from sim.fate.fleet.engine import Fleet
+from sim.fate.script import ScriptedCaptain
+from sim.fate.setup import Tables
+from sim.tempo.engine import Battle
 from tests.helpers import matchup
 
 

@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 import weathergage as wg
-from analysis.blocks import percent
-from analysis.estimates import wilson
-from sim import pool
+from analysis.present.blocks import percent
+from analysis.stats.estimates import wilson
+from sim.run import pool
 from tests.helpers import COMMAND, SIGMAS, cli, standard_error
 
 CASES = {

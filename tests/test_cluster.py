@@ -13,7 +13,7 @@ import pytest
 from distributed import Client
 
 import weathergage as wg
-from sim import pool
+from sim.run import pool
 from tests.helpers import COMMAND, ROOT, cli
 
 DASK = [sys.executable, "-m", "dask"]

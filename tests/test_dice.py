@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import chi2
 
-from sim.dice import _FUDGE_PAIRS, DICE_VERSION, FUDGE_WAYS, Dice, battle_keys, pool_odds
+from sim.core.dice import _FUDGE_PAIRS, DICE_VERSION, FUDGE_WAYS, Dice, battle_keys, pool_odds
 from tests.helpers import SIGMAS
 
 SIZE = 400_000

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import weathergage as wg
-from analysis.estimates import reach
+from analysis.stats.estimates import reach
 
 DUEL = ("sloop:raker", "frigate:brawler")
 QUICK = {"battles": 1500, "jobs": 1}

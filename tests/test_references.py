@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim import worker
-from sim.fate.captain import ScriptedCaptain
-from sim.fate.fleet import Fleet
-from sim.fate.rules import ACTIONS
+from sim.fate.fleet.engine import Fleet
+from sim.fate.script import ScriptedCaptain
+from sim.fate.setup import Tables
+from sim.fate.switches import ACTIONS
 from sim.fate.system import engine
-from sim.fate.tables import Tables
+from sim.run import worker
 from sim.system import OUTCOMES
-from sim.tempo.battle import Battle
-from sim.tempo.rules import EFFECTS
+from sim.tempo.engine import Battle
+from sim.tempo.switches import EFFECTS
 from tests import arbitrary
 from tests.helpers import matchup
 from tests.reference import fate, tempo

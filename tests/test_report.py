@@ -10,7 +10,7 @@ import pytest
 from nbclient import NotebookClient
 
 import weathergage as wg
-from sim import worker
+from sim.run import worker
 from tests.helpers import cli
 
 SHIPS = "name,base,shoot,cost\n<script>,sloop,,1\n=1+1,galleon,,1\n$x^$,frigate,{},2\n"

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import weathergage as wg
-from sim.dice import FUDGE_WAYS
-from sim.fate.captain import ScriptedCaptain
+from sim.core.dice import FUDGE_WAYS
 from sim.fate.duel import Sea, ended, turn
+from sim.fate.script import ScriptedCaptain
+from sim.fate.setup import Tables
 from sim.fate.solver import game
 from sim.fate.solver.states import States
-from sim.fate.tables import Tables
 from sim.system import system_named
 from tests import arbitrary
 from tests.helpers import SIGMAS, error_of, matchup

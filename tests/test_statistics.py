@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import binom
 
 import weathergage as wg
-from analysis import estimates
-from analysis.games import equilibrium, solve_game
+from analysis.stats import estimates
+from analysis.stats.games import equilibrium, solve_game
 from benchmarks import coverage
 
 SCORE = (1, 0, 0.5, 0.5)

@@ -4,7 +4,7 @@ import pytest
 
 import weathergage as wg
 from sim.system import OUTCOMES, system_named
-from sim.tempo.rules import EFFECTS
+from sim.tempo.switches import EFFECTS
 from tests.scripted import tempo
 
 HOLD = {"action": "hold", "nautical": "hold"}

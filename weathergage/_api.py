@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from analysis import exact, listings, sensitivity
-from analysis import records as single
-from analysis.compare import compare as compare_variants
-from analysis.knobs import Vary
-from analysis.lab import MOST_BATTLES, Lab
-from analysis.matrix import matrix as every_pair
-from analysis.matrix import roster_sides
-from analysis.summary import Data
-from analysis.tune import tune as search
-from analysis.worth import worth as count_ships
+from analysis.experiments import exact, listings, sensitivity
+from analysis.experiments import records as single
+from analysis.experiments.compare import compare as compare_variants
+from analysis.experiments.lab import MOST_BATTLES, Lab
+from analysis.experiments.matrix import matrix as every_pair
+from analysis.experiments.matrix import roster_sides
+from analysis.experiments.parameters import Vary
+from analysis.experiments.tune import tune as search
+from analysis.experiments.worth import worth as count_ships
+from analysis.stats.summary import Data
 from sim import VERSION
 from sim.errors import InputError, RunError
-from sim.sides import MOST_SHIPS
+from sim.spec.sides import MOST_SHIPS
 from weathergage._files.output import atomically, claim
 from weathergage._files.records import claim_records, write_records
 from weathergage._files.rules import read_variant

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from analysis.matrix import roster_sides
-from analysis.render import escaped
+from analysis.experiments.matrix import roster_sides
+from analysis.present.render import escaped
 from analysis.report.sections import SIDE_QUESTION, Study
 from weathergage._options import Options
 

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
 
-from analysis.lab import BATTLES, MOST_BATTLES, Lab, battles_for
-from analysis.summary import Data
+from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
+from analysis.stats.summary import Data
 from sim.errors import InputError, place, show, unknown
-from sim.fields import Field
-from sim.runner import Runner
-from sim.scenario import Scenario
-from sim.strategy import Stuck
+from sim.run.runner import Runner
+from sim.spec.fields import Field
+from sim.spec.scenario import Scenario
+from sim.spec.strategy import Stuck
 from sim.system import Progress, system_named
 from weathergage._files.output import claim
 from weathergage._files.rules import read_rules, read_settings

@@ -5,10 +5,10 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from analysis.blocks import Picture
-from analysis.render import as_csv, as_markdown, as_text
-from analysis.summary import SCHEMA, Data
-from analysis.views import VIEWS, rows, view
+from analysis.present.blocks import Picture
+from analysis.present.render import as_csv, as_markdown, as_text
+from analysis.present.views import VIEWS, rows, view
+from analysis.stats.summary import SCHEMA, Data
 from sim import VERSION
 from sim.errors import InputError, place, show, unknown
 from weathergage._files.output import atomically, claim
@@ -42,7 +42,7 @@ class Result:
 
     def plot(self, name: str | None = None, *, ax: Any = None) -> "Figure":
         """The main figure or, by name, another; on the given matplotlib axes or on new ones."""
-        from analysis.figures import draw
+        from analysis.present.figures import draw
 
         return draw(self._picture(name), ax)
 
@@ -97,7 +97,7 @@ class Result:
     def _write(self, path: Path, form: str | None = None) -> None:
         form = self._form(path, form)
         if form in ("png", "svg"):
-            from analysis.figures import image
+            from analysis.present.figures import image
 
             content = image(self._picture(), form)
         else:

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, cast
 
-from analysis.blocks import written
-from analysis.knobs import read_ranges, ship_knobs
-from analysis.lab import Lab
+from analysis.experiments.lab import Lab
+from analysis.experiments.parameters import read_ranges, ship_parameters
+from analysis.experiments.search import Target
+from analysis.experiments.sensitivity import MOST_POINTS
+from analysis.experiments.tune import Aim, axes_of
+from analysis.present.blocks import written
 from analysis.report.findings import findings
 from analysis.report.sections import SECTIONS, USUAL_SECTIONS, Plan, Study
-from analysis.search import Target
-from analysis.sensitivity import MOST_POINTS
-from analysis.summary import Data, header
-from analysis.tune import Aim, axes_of
+from analysis.stats.summary import Data, header
 from sim.errors import InputError, place, unknown
-from sim.scenario import Scenario
+from sim.spec.scenario import Scenario
 from weathergage._files.output import Folder
 from weathergage._files.rules import read_variant
 from weathergage._files.study import StudyFile, TargetTable, read_study
@@ -142,14 +142,14 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
     ]
     sweep = study.sweep
     if sweep is None:
-        knobs = [
-            knob
-            for knob in ship_knobs(matchup, system.tunable[:2])[:2]
-            if knob.label in knob.values
+        parameters = [
+            parameter
+            for parameter in ship_parameters(matchup, system.tunable[:2])[:2]
+            if parameter.label in parameter.values
         ]
         sweep = [
             f"{k.label}={max(k.values[k.label] - 1, k.spec.low)}..{min(k.values[k.label] + 3, k.spec.high)}"
-            for k in knobs
+            for k in parameters
         ]
     with place("sweep"):
         for key in read_ranges(scenario, sweep, MOST_POINTS):

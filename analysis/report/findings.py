@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from analysis.blocks import decimal, listed, percent
+from analysis.present.blocks import decimal, listed, percent
+from analysis.present.views import tune
+from analysis.present.views.matrix import mix
 from analysis.report.sections import Section, Study
-from analysis.summary import look_up
-from analysis.views import tune
-from analysis.views.matrix import mix
+from analysis.stats.summary import look_up
 
 DOMINANT = 0.6  # the score that a ship must surely pass against each rival
 STALEMATE_TRAP = 0.3

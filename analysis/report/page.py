@@ -8,14 +8,15 @@ from typing import Any
 
 import jinja2
 
-from analysis import figures, listings
-from analysis.blocks import Block, Number, Picture, Table, Text, written
-from analysis.render import alt_text, as_csv, as_markdown, escaped, text_of
+from analysis.experiments import listings
+from analysis.present import figures
+from analysis.present.blocks import Block, Number, Picture, Table, Text, written
+from analysis.present.render import alt_text, as_csv, as_markdown, escaped, text_of
+from analysis.present.views import listings as listing_views
 from analysis.report.findings import Finding
 from analysis.report.sections import Section, Study
-from analysis.views import listings as listing_views
 from sim import VERSION
-from sim.dice import DICE_VERSION
+from sim.core.dice import DICE_VERSION
 
 _MOST_ROWS = 120  # of a table on the page; its CSV has them all
 

@@ -4,21 +4,32 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from analysis import exact, sensitivity
-from analysis.blocks import Bars, Block, Picture, Table, Text, amount, gap, listed, score, share
-from analysis.compare import Variant, compare
-from analysis.estimates import opposite
-from analysis.knobs import Vary
-from analysis.lab import Lab
-from analysis.matrix import grid, matrix, roster_sides
-from analysis.summary import Data, look_up, summary
-from analysis.tune import Aim, tune
-from analysis.views import VIEWS, battle
-from analysis.views.exact import verdicts
-from analysis.worth import worth
+from analysis.experiments import exact, sensitivity
+from analysis.experiments.compare import Variant, compare
+from analysis.experiments.lab import Lab
+from analysis.experiments.matrix import grid, matrix, roster_sides
+from analysis.experiments.parameters import Vary
+from analysis.experiments.tune import Aim, tune
+from analysis.experiments.worth import worth
+from analysis.present.blocks import (
+    Bars,
+    Block,
+    Picture,
+    Table,
+    Text,
+    amount,
+    gap,
+    listed,
+    score,
+    share,
+)
+from analysis.present.views import VIEWS, battle
+from analysis.present.views.exact import verdicts
+from analysis.stats.estimates import opposite
+from analysis.stats.summary import Data, look_up, summary
 from sim.errors import InputError
-from sim.matchup import Matchup
-from sim.strategy import DEFAULT
+from sim.spec.matchup import Matchup
+from sim.spec.strategy import DEFAULT
 
 _MOST_PROFILED = 36  # sides in one figure
 _TIP_COUNTS = 5

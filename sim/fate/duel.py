@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from sim.books import Books, Columns
-from sim.dice import Dice, Keys, battle_keys
-from sim.fate import ledger
-from sim.fate.captain import Captain
+from sim.core.arrays import Lanes, Mask, both, but, count, either, only, part, some, total, when
+from sim.core.counters import Books, Columns
+from sim.core.dice import Dice, Keys, battle_keys
+from sim.fate import counters
 from sim.fate.exchange import Exchange
-from sim.fate.log import Log
-from sim.fate.tables import Sheets, Tables
+from sim.fate.replay import Log
+from sim.fate.script import Captain
+from sim.fate.setup import Sheets, Tables
 from sim.fate.vessel import Situation, Vessel
-from sim.lanes import Lanes, Mask, both, but, count, either, only, part, some, total, when
 from sim.system import SIDES, Battles, Event
 
 # Dropping finished battles costs about as much as two rounds, so it waits until most have ended.
@@ -82,7 +82,7 @@ class Duel:
         self.tables, self.captains, self.dice = tables, captains, dice
 
     def play(self, seed: int, start: int, stop: int, log: Log | None = None) -> Battles:
-        books = Books(stop - start, ledger.counter_types(self.tables))
+        books = Books(stop - start, counters.counter_types(self.tables))
         return self.play_lanes(battle_keys(seed, start, stop), (0, 0), books, log)
 
     def play_lanes(self, keys: Keys, whos: Whos, books: Books, log: Log | None = None) -> Battles:
@@ -103,12 +103,12 @@ class Duel:
         for own, sheets, who, leads in zip(
             sides, self.tables.sheets, whos, (a_first, ~a_first), strict=True
         ):
-            ledger.ship_columns(own, self.tables, sheets.stat("start_invokes", who))
+            counters.ship_columns(own, self.tables, sheets.stat("start_invokes", who))
             own["first"] = leads
             last_left.append(
                 total(count(own["sunk"]), 2 * own.get("concede", 0), 3 * own.get("fled", 0))
             )
-        outcome, ending, named = ledger.conclude(sides, [1, 1], last_left)
+        outcome, ending, named = counters.conclude(sides, [1, 1], last_left)
         return Battles(outcome, ending, columns["rounds"], named, books.series)
 
     def replay(self, seed: int, battle: int) -> tuple[Battles, list[Event]]:
@@ -120,7 +120,7 @@ class Duel:
     def _fight(self, sea: Sea, keys: Keys, first: int, books: Books, log: Log | None) -> None:
         live = np.ones(books.size, bool)
         captains = self.captains(first)
-        adds: list[ledger.Add] = [partial(books.add, prefix=f"{key}.") for key in SIDES]
+        adds: list[counters.Add] = [partial(books.add, prefix=f"{key}.") for key in SIDES]
         unclaimed = _first_hand(sea, live, 0, adds)
         for round_ in range(1, self.tables.rules.max_rounds + 1):
             books.add("rounds", live)
@@ -132,7 +132,7 @@ class Duel:
                 exchange = turn(sea, side, captains, round_, self.dice(keys, round_, side), live)
                 for action, lanes in exchange.acts.items():
                     adds[side](action, lanes)
-                ledger.enter(exchange, adds[side], adds[1 - side])
+                counters.enter(exchange, adds[side], adds[1 - side])
                 unclaimed = _first_hand(sea, unclaimed, round_, adds)
                 if log and live[0]:
                     log.turn(exchange)
@@ -174,7 +174,7 @@ def ended(exchange: Exchange) -> Mask:
     return either(exchange.actor.sunk, exchange.defender.sunk, exchange.award.flees, conceded)
 
 
-def _first_hand(sea: Sea, unclaimed: Mask, round_: int, adds: list[ledger.Add]) -> Mask:
+def _first_hand(sea: Sea, unclaimed: Mask, round_: int, adds: list[counters.Add]) -> Mask:
     if not some(unclaimed):
         return False
     for add, ship in zip(adds, sea.ships, strict=True):
@@ -185,7 +185,7 @@ def _first_hand(sea: Sea, unclaimed: Mask, round_: int, adds: list[ledger.Add]) 
     return unclaimed
 
 
-def _settle(sea: Sea, over: Mask, adds: list[ledger.Add]) -> None:
+def _settle(sea: Sea, over: Mask, adds: list[counters.Add]) -> None:
     for add, ship in zip(adds, sea.ships, strict=True):
         add("hull", when(over, ship.hull))
         add("left", when(over, ship.bank))

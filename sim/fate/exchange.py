@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim.fate import margins
-from sim.fate.captain import Captain
-from sim.fate.margins import Award, Choices
-from sim.fate.rules import ATTACKS, RETURN_FIRE
+from sim.core.arrays import Lanes, Mask, both, but, count, either, negate, some, total, when
+from sim.fate import resolution
+from sim.fate.resolution import Award, Choices
+from sim.fate.script import Captain
+from sim.fate.switches import ATTACKS, RETURN_FIRE
 from sim.fate.vessel import Situation, Vessel
-from sim.lanes import Lanes, Mask, both, but, count, either, negate, some, total, when
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Exchange:
         if self.rolled:
             self._roll()
             self._choose()
-            self.award = margins.award_of(self.rolled, self.margin, self.rules, self.choices)
+            self.award = resolution.award_of(self.rolled, self.margin, self.rules, self.choices)
             self._origin = Situation(at.enemy.snapshot(), at.me.snapshot(), at.close, at.round)
             award = self.award
             self._claim(self.actor, award.actor_style, award.actor_seizes)
@@ -77,12 +77,12 @@ class Exchange:
     def _roll(self) -> None:
         at, rules = self.at, self.rules
         dtype, bonus = at.me.tables.dtype, rules.invoke_bonus
-        skills = {action: margins.contest(action, at) for action in self.rolled}
+        skills = {action: resolution.contest(action, at) for action in self.rolled}
         skill, against = (
             self._by_action({a: pair[i] for a, pair in skills.items()}) for i in (0, 1)
         )
         broadside = self.rolled.get("broadside", False)
-        brace = margins.brace(at) if broadside is not False else 0
+        brace = resolution.brace(at) if broadside is not False else 0
         own, theirs = (dice.astype(dtype, copy=False) for dice in at.dice.fudge_pair())
 
         rolled = total(own, skill)
@@ -91,7 +91,7 @@ class Exchange:
         margin = total(margin - theirs, spent * bonus)
         cap = at.enemy.fact("merchant"), at.enemy.fact("shoot")
         if broadside is not False:
-            self.returning = margins.returning(rolled, spent, rules, *cap)
+            self.returning = resolution.returning(rolled, spent, rules, *cap)
         roll = Roll(against, theirs)
         spent = self._spend(
             self.defender, "defend", at.turned(), self.rolled, margin, self.returning, roll
@@ -104,12 +104,12 @@ class Exchange:
             asked = {RETURN_FIRE: broadside}
             spent = self._spend(self.actor, "defend", at, asked, back, margin, Roll(brace, dice))
             back = total(back, spent * -bonus)
-            self.actor.hit = when(broadside, margins.return_hit(back, rules, *cap))
+            self.actor.hit = when(broadside, resolution.return_hit(back, rules, *cap))
         if rules.rake_spends_upper_hand:
             at.me.hand = but(at.me.hand, self.rolled.get("rake", False))
         attack = either(*(self.rolled.get(action, False) for action in ATTACKS))
         if attack is not False:
-            self.defender.hit = when(attack, margins.hit_of(margin, rules, at.me.hand))
+            self.defender.hit = when(attack, resolution.hit_of(margin, rules, at.me.hand))
         for part in (self.actor, self.defender):
             part.consequences, part.sunk = part.vessel.take(part.hit)
 
@@ -158,7 +158,7 @@ class Exchange:
     @staticmethod
     def _claim(part: Part, style: Mask, seizes: Mask) -> None:
         style, seizes = but(style, part.sunk), but(seizes, part.sunk)
-        part.gains, part.boosted = margins.claim(style, seizes, part.vessel.hand)
+        part.gains, part.boosted = resolution.claim(style, seizes, part.vessel.hand)
 
     def finish(self) -> None:
         """Bank what was earned, then let a defender who may choose the range do so."""

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.fate.rules import Rules
+from sim.core.arrays import Lanes, least, narrowest
 from sim.fate.ships import Ship
-from sim.lanes import Lanes, least, narrowest
+from sim.fate.switches import Rules
 
 TAKEN_OUT = 0
 FACTS = {

@@ -1,7 +1,7 @@
 """What a Fate result reports, and which of it is drawn or raised as a finding."""
 
-from sim.fate.rules import ACTIONS, ATTACKS
-from sim.matchup import Matchup
+from sim.fate.switches import ACTIONS, ATTACKS
+from sim.spec.matchup import Matchup
 from sim.system import SIDES, Alarm, Exhibit, Metric, Series
 
 SECTIONS = {

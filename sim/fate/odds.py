@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from sim.dice import FUDGE_WAYS
-from sim.fate import margins
+from sim.core.arrays import only
+from sim.core.dice import FUDGE_WAYS
+from sim.fate import resolution
 from sim.fate.duel import Sea
-from sim.fate.tables import Tables
+from sim.fate.setup import Tables
 from sim.fate.vessel import Situation
-from sim.lanes import only
-from sim.matchup import Matchup
+from sim.spec.matchup import Matchup
 
 
 def broadside_odds(matchup: Matchup) -> list[dict[str, Any]]:
@@ -23,13 +23,15 @@ def broadside_odds(matchup: Matchup) -> list[dict[str, Any]]:
     rows = []
     for side in (0, 1):
         at = Situation(ships[side], ships[1 - side], True, 1)
-        skill, against = map(only, margins.contest("broadside", at))
+        skill, against = map(only, resolution.contest("broadside", at))
         cap = at.enemy.fact("merchant"), at.enemy.fact("shoot")
         for invokes in range(only(at.me.purse - at.me.bank) + rules.max_invokes + 1):
             margin = skill + own + invokes * rules.invoke_bonus - against - theirs
-            dealt = margins.hit_of(margin, rules, only(at.me.hand))
-            coming = margins.returning(skill + own, invokes, rules, *cap)
-            suffered = margins.return_hit(coming - only(margins.brace(at)) - back, rules, *cap)
+            dealt = resolution.hit_of(margin, rules, only(at.me.hand))
+            coming = resolution.returning(skill + own, invokes, rules, *cap)
+            suffered = resolution.return_hit(
+                coming - only(resolution.brace(at)) - back, rules, *cap
+            )
             sinks, sunk = dealt > at.enemy.fact("can_absorb"), suffered > at.me.fact("can_absorb")
             results = {
                 "dealt": dealt,

@@ -1,9 +1,9 @@
 """Every choice that the Fate rules leave to a side, and what its conditions may read."""
 
-from sim.conditions import Name
 from sim.fate.hull import FACTS
 from sim.fate.vessel import ROLLS
-from sim.strategy import Question
+from sim.spec.conditions import Name
+from sim.spec.strategy import Question
 
 _SHIP = {
     **{

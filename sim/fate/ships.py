@@ -4,7 +4,7 @@ from dataclasses import MISSING, dataclass
 from typing import Any
 
 from sim.errors import InputError
-from sim.fields import declare, flag, price, whole
+from sim.spec.fields import declare, flag, price, whole
 
 SKILLS = ("pilot", "shoot", "physique", "guile", "nerve")
 LOWEST_SKILL, HIGHEST_SKILL = -10, 20

@@ -5,17 +5,17 @@ from functools import cache
 from pathlib import Path
 
 from sim.errors import InputError
-from sim.fate import ledger, metrics, regatta
-from sim.fate.captain import Captain, ScriptedCaptain
+from sim.fate import batch, counters, metrics
 from sim.fate.duel import Duel
-from sim.fate.fleet import Fleet
+from sim.fate.fleet.engine import Fleet
 from sim.fate.odds import broadside_odds
 from sim.fate.questions import MODIFIABLE, MODIFIER_NAMES, QUESTIONS
-from sim.fate.rules import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
+from sim.fate.script import Captain, ScriptedCaptain
+from sim.fate.setup import Tables
 from sim.fate.ships import ALIASES, SHIPS, Ship
-from sim.fate.tables import Tables
-from sim.matchup import Matchup, Side
-from sim.strategy import OPTIMAL, Strategy, built_in
+from sim.fate.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
+from sim.spec.matchup import Matchup, Side
+from sim.spec.strategy import OPTIMAL, Strategy, built_in
 from sim.system import Claim, Engine, Solver, System
 
 _OPTIMAL = Strategy(OPTIMAL, "Solved, for duels only: the best reply, or perfect play.", ())
@@ -99,7 +99,7 @@ SYSTEM = System(
     modifier_names=MODIFIER_NAMES,
     house_rules=HOUSE_RULES,
     unswitched_rulings=UNSWITCHED_RULINGS,
-    endings=ledger.ENDINGS,
+    endings=counters.ENDINGS,
     sections=metrics.SECTIONS,
     series=metrics.SERIES,
     exhibits=metrics.EXHIBITS,
@@ -121,6 +121,6 @@ SYSTEM = System(
     aliases=ALIASES,
     odds=broadside_odds,
     solver=_solver,
-    kind_of=regatta.kind_of,
-    together=regatta.play,
+    kind_of=batch.kind_of,
+    together=batch.play,
 )

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from sim.dice import Dice
+from sim.core.arrays import Lanes, Mask, both, but, count, least, most, some, total, when
+from sim.core.dice import Dice
 from sim.fate.hull import FACTS, TAKEN_OUT
-from sim.fate.rules import ACTIONS, RETURN_FIRE
-from sim.fate.tables import SHEET, Sheets, Tables
-from sim.lanes import Lanes, Mask, both, but, count, least, most, some, total, when
+from sim.fate.setup import SHEET, Sheets, Tables
+from sim.fate.switches import ACTIONS, RETURN_FIRE
 
 ROLLS = (*ACTIONS, RETURN_FIRE)
 _ALONE = {"allies": 0, "formation_size": 1, "place": 1, "can_move": True}

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sim.conditions import Expression, parse
 from sim.errors import InputError, fold, show, unknown
-from sim.fields import Field
+from sim.spec.conditions import Expression, parse
+from sim.spec.fields import Field
 from sim.tempo.questions import NAMES
 
 # The lists of a strategy in which a Charm of each slot may be used.

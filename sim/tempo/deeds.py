@@ -2,7 +2,20 @@
 
 from collections.abc import Mapping
 
-from sim.lanes import Lanes, Mask, both, but, either, least, most, negate, pick, some, total, when
+from sim.core.arrays import (
+    Lanes,
+    Mask,
+    both,
+    but,
+    either,
+    least,
+    most,
+    negate,
+    pick,
+    some,
+    total,
+    when,
+)
 from sim.tempo.rolls import RESULT, ROLL, Hand, with_next_roll
 from sim.tempo.vessel import Situation
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sim.lanes import Lanes, Mask, both, but, either, least, most, negate, total, when
-from sim.strategy import Rule
+from sim.core.arrays import Lanes, Mask, both, but, either, least, most, negate, total, when
+from sim.spec.strategy import Rule
 from sim.tempo import deeds
 from sim.tempo.charms import Amounts, Charm
 from sim.tempo.questions import USES
 from sim.tempo.rolls import RESULT, Hand
-from sim.tempo.rules import RANGES
+from sim.tempo.switches import RANGES
 from sim.tempo.vessel import Situation, Vessel
 
 MOST_AT_ONCE = 1000  # of prevent or remove, which a cost of 0 would leave without a bound

@@ -1,6 +1,6 @@
 """A crew's attack during a boarding action, and the rout checks that follow."""
 
-from sim.lanes import (
+from sim.core.arrays import (
     Lanes,
     Mask,
     both,

@@ -1,8 +1,8 @@
 """What a tempo result reports, and which of it is drawn or raised as a finding."""
 
-from sim.matchup import Matchup
+from sim.spec.matchup import Matchup
 from sim.system import Alarm, Exhibit, Metric, Series
-from sim.tempo.rules import DEEDS, EFFECTS
+from sim.tempo.switches import DEEDS, EFFECTS
 
 ENDINGS = {
     "shot": "sunk, mostly by shots",

@@ -1,10 +1,10 @@
 """Every choice that the tempo rules leave to a captain, and what its conditions may read."""
 
-from sim.conditions import Name
-from sim.fields import fields_of
-from sim.strategy import Question
-from sim.tempo.rules import DEEDS, EFFECTS, RANGES
+from sim.spec.conditions import Name
+from sim.spec.fields import fields_of
+from sim.spec.strategy import Question
 from sim.tempo.ships import Ship
+from sim.tempo.switches import DEEDS, EFFECTS, RANGES
 
 NEVER = 9999
 SHEET = tuple(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.lanes import Lanes, Mask, most, negate, total, when
+from sim.core.arrays import Lanes, Mask, most, negate, total, when
 from sim.tempo.vessel import Situation, Vessel
 
 # A step of the turn has three slots: its own roll, a roll that follows from it, and a choice.

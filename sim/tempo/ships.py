@@ -4,8 +4,8 @@ from dataclasses import MISSING, dataclass
 from typing import Any
 
 from sim.errors import InputError
-from sim.fields import declare, flag, price, whole
-from sim.tempo.rules import RANGES
+from sim.spec.fields import declare, flag, price, whole
+from sim.tempo.switches import RANGES
 
 
 def _pool(default: int, meaning: str) -> Any:

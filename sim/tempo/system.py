@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from sim.errors import InputError, place, unknown
-from sim.matchup import Matchup
-from sim.strategy import built_in
+from sim.spec.matchup import Matchup
+from sim.spec.strategy import built_in
 from sim.system import Claim, System
 from sim.tempo import metrics
-from sim.tempo.battle import Battle
 from sim.tempo.charms import SLOTS, read_charm
+from sim.tempo.engine import Battle
 from sim.tempo.questions import MODIFIABLE, NAMES, QUESTIONS
-from sim.tempo.rules import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
 from sim.tempo.ships import ALIASES, SHIPS, STAND_INS, Ship
+from sim.tempo.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
 
 
 def check(matchup: Matchup) -> None:

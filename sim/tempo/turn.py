@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sim.lanes import Mask, both, but, either, least, most, negate, only, some, total, when
-from sim.strategy import Rule, Script
+from sim.core.arrays import Mask, both, but, either, least, most, negate, only, some, total, when
+from sim.spec.strategy import Rule, Script
 from sim.tempo import deeds, effects, melee
 from sim.tempo.charms import SLOTS, Charm
-from sim.tempo.log import Log
 from sim.tempo.questions import USES
+from sim.tempo.replay import Log
 from sim.tempo.rolls import CHOICE, STEPS, Hand
-from sim.tempo.rules import RANGES
+from sim.tempo.switches import RANGES
 from sim.tempo.vessel import Situation
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from sim.lanes import Lanes, Mask, count, either, least, total, when
-from sim.modifiers import Modifier
+from sim.core.arrays import Lanes, Mask, count, either, least, total, when
+from sim.spec.modifiers import Modifier
 from sim.tempo.questions import NEVER, SHEET
-from sim.tempo.rules import Rules
 from sim.tempo.ships import Ship
+from sim.tempo.switches import Rules
 
 STATE = (
     "health",

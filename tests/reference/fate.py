@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import combinations
 
-from sim.dice import Dice, battle_keys
+from sim.core.dice import Dice, battle_keys
 from sim.fate.questions import PURPOSES, QUESTIONS
-from sim.fate.tables import Tables
+from sim.fate.setup import Tables
 from tests.reference.script import Names, decide, rules_of, value
 
 ATTACKS = ("rake", "broadside")

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from sim.dice import Dice, battle_keys
+from sim.core.dice import Dice, battle_keys
 from sim.tempo.questions import QUESTIONS, USES
 from sim.tempo.rolls import FIRST_ROUT_CHECK, STEPS
 from tests.reference.script import Names, decide, rules_of, value

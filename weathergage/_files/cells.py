@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any
 
 from sim.errors import InputError, show
-from sim.fields import Field
+from sim.spec.fields import Field
 
 LADDER = {
     "abysmal": -3,

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from analysis.render import as_csv
+from analysis.present.render import as_csv
 from sim import VERSION
 from sim.errors import InputError
 from weathergage._files.output import atomically, claim

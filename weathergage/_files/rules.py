@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from analysis.blocks import settings
-from analysis.compare import Variant
+from analysis.experiments.compare import Variant
+from analysis.present.blocks import settings
 from sim import VERSION
 from sim.errors import InputError, fold, place, show
-from sim.scenario import Changes, Scenario, missing
+from sim.spec.scenario import Changes, Scenario, missing
 from weathergage._files.text import FORMAT, Source, read_toml, source_name
 
 WRITTEN_BY = "# Written by weathergage"

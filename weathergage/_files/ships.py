@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError, fold, nearest, place, show
-from sim.fields import fields_of
-from sim.scenario import missing
+from sim.spec.fields import fields_of
+from sim.spec.scenario import missing
 from sim.system import System, other_systems
 from weathergage._files.cells import read_cell, tidy
 from weathergage._files.grids import Grid, Uncomputed, read_grids

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from sim.errors import InputError, fold, place, show
-from sim.scenario import missing
-from sim.strategy import OPTIMAL, Strategy, read_strategy
+from sim.spec.scenario import missing
+from sim.spec.strategy import OPTIMAL, Strategy, read_strategy
 from sim.system import System, other_systems
 from weathergage._files.text import (
     Source,

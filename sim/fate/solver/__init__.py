@@ -9,11 +9,11 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.fate.duel import firsts
-from sim.fate.rules import ACTIONS
+from sim.fate.setup import Tables
 from sim.fate.solver.states import States
-from sim.fate.tables import Tables
-from sim.matchup import Matchup
-from sim.shelf import Shelf
+from sim.fate.switches import ACTIONS
+from sim.run.cache import Cache
+from sim.spec.matchup import Matchup
 from sim.system import Exact, Progress
 
 MOST_STATES = 8_000_000
@@ -86,11 +86,11 @@ class FateSolver:
 
     def _kept(self, matchup: Matchup, what: str, work: Callable[[], Any]) -> Any:
         self.check(matchup)
-        shelf, key = Shelf("solutions"), matchup.packed + what.encode()
-        text = shelf.get(key)
+        cache, key = Cache("solutions"), matchup.packed + what.encode()
+        text = cache.get(key)
         if text is None:
             text = memoryview(json.dumps(work()).encode())
-            shelf.put(key, text)
+            cache.put(key, text)
         return json.loads(bytes(text))
 
 

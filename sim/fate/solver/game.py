@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from sim.fate.setup import Tables
 from sim.fate.solver import kernel
 from sim.fate.solver.graph import Turn
 from sim.fate.solver.states import States, reads_round, turned
-from sim.fate.tables import Tables
-from sim.matchup import GOALS, Matchup
-from sim.runner import cores
-from sim.shelf import Shelf
+from sim.run.cache import Cache
+from sim.run.runner import cores
+from sim.spec.matchup import GOALS, Matchup
 from sim.system import OUTCOMES, STALEMATE
 
 Tick = Callable[[], None]
@@ -78,15 +78,15 @@ class Game:
 
     def prepare(self, tick: Tick = lambda: None) -> None:
         """Have the values of every turn, from the cache if it holds them."""
-        shelf, key = Shelf("solutions"), self.matchup.packed + bytes([self.first])
+        cache, key = Cache("solutions"), self.matchup.packed + bytes([self.first])
         cells = self.turns * self.states[0].size
-        if self.values is None and (kept := shelf.get(key)) and len(kept) == 9 * cells:
+        if self.values is None and (kept := cache.get(key)) and len(kept) == 9 * cells:
             self.values = np.frombuffer(kept, float, cells).reshape(self.turns, -1)
             self.chosen = np.frombuffer(kept, np.int8, cells, 8 * cells).reshape(self.turns, -1)
         if self.values is None:
             self.induce(tick)
-            shelf.put(key, self.values, self.chosen)
-            shelf.prune()
+            cache.put(key, self.values, self.chosen)
+            cache.prune()
 
     def play(self, tick: Tick) -> tuple[Any, float]:
         """Carry the odds forwards from the start. Returns the outcomes and the mean length."""

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.fate import margins
-from sim.fate.captain import ScriptedCaptain
-from sim.fate.margins import Award, Choices
-from sim.fate.rules import ACTIONS, ATTACKS, RETURN_FIRE
+from sim.core.arrays import only
+from sim.fate import resolution
+from sim.fate.resolution import Award, Choices
+from sim.fate.script import ScriptedCaptain
 from sim.fate.solver.states import Axes, States
+from sim.fate.switches import ACTIONS, ATTACKS, RETURN_FIRE
 from sim.fate.vessel import Situation
-from sim.lanes import only
 from sim.system import A_WINS, B_WINS, STALEMATE
 
 LEAF, END, ROLL, CHOOSE, SPEND = range(5)
@@ -114,9 +114,9 @@ class Turn:
         program = np.zeros(self.states.shape[:4], np.int32)
         for close, hand in np.ndindex(2, 3):
             at = self.at(bool(close), hand)
-            skills = [margins.contest(action, at) for action in ACTIONS]
+            skills = [resolution.contest(action, at) for action in ACTIONS]
             numbers = [skill - against for skill, against in skills]
-            numbers += [skills[ACTIONS.index("broadside")][0], margins.brace(at)]
+            numbers += [skills[ACTIONS.index("broadside")][0], resolution.brace(at)]
             grid = np.stack(
                 np.broadcast_arrays(*numbers, np.zeros((1, 1, 1, 1), int))[:-1], axis=-1
             )
@@ -138,7 +138,7 @@ class Turn:
             script = acting[int(position.close), position.hand]
             for index, action in enumerate(ACTIONS):
                 if script == UNSCRIPTED:
-                    legal = margins.legal(action, self.rules, position.close, position.hand == 1)
+                    legal = resolution.legal(action, self.rules, position.close, position.hand == 1)
                     used = legal and action not in (self.forbid, "concede")
                 else:
                     used = (self._bits[script] >> index & 1).any()
@@ -269,7 +269,9 @@ class _Action:
     def invoked(self, dice: int, invokes: int) -> int:
         margin, coming = self.edge + dice + invokes * self.rules.invoke_bonus, 0
         if self.action == "broadside":
-            coming = margins.returning(self.position.shoot + dice, invokes, self.rules, *self.cap)
+            coming = resolution.returning(
+                self.position.shoot + dice, invokes, self.rules, *self.cap
+            )
         return self.defence(margin, coming)
 
     def defence(self, margin: int, coming: int) -> int:
@@ -288,7 +290,7 @@ class _Action:
 
     def braced(self, margin: int, back: int) -> int:
         def then(invokes: int) -> int:
-            hit = margins.return_hit(
+            hit = resolution.return_hit(
                 back - invokes * self.rules.invoke_bonus, self.rules, *self.cap
             )
             return self.settled(margin, min(hit, self.turn.toughest[ME] + 1))
@@ -317,14 +319,14 @@ class _Action:
 
     def awarded(self, margin: int, chose: Choices) -> tuple[Award, int, tuple[int, int], int]:
         """The award; then who holds the upper hand, each side's boosts, and the hit on the enemy."""
-        award = margins.award_of({self.action: True}, margin, self.rules, chose)
+        award = resolution.award_of({self.action: True}, margin, self.rules, chose)
         holds = [
-            margins.keeps_hand(self.action, self.rules, self.position.hand == 1),
+            resolution.keeps_hand(self.action, self.rules, self.position.hand == 1),
             self.position.hand == 2,
         ]
-        hit = margins.hit_of(margin, self.rules, holds[ME]) if self.action in ATTACKS else 0
-        mine = margins.claim(award.actor_style, award.actor_seizes, holds[ME])
-        theirs = margins.claim(award.defender_style, False, holds[ENEMY])
+        hit = resolution.hit_of(margin, self.rules, holds[ME]) if self.action in ATTACKS else 0
+        mine = resolution.claim(award.actor_style, award.actor_seizes, holds[ME])
+        theirs = resolution.claim(award.defender_style, False, holds[ENEMY])
         hand = 1 if mine[0] else 2 if theirs[0] else holds[ME] + 2 * holds[ENEMY]
         boosts = (award.actor_boosts + mine[1], award.defender_boosts + theirs[1])
         return award, hand, boosts, min(only(hit), self.turn.toughest[ENEMY] + 1)

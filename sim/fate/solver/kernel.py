@@ -10,7 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from sim.dice import FUDGE_WAYS
+from sim.core.dice import FUDGE_WAYS
 from sim.fate.solver.graph import (
     CLOSE,
     COUNT,

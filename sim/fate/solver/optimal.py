@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from sim.fate.captain import Captain, ScriptedCaptain
-from sim.fate.rules import ACTIONS, RETURN_FIRE
+from sim.core.arrays import Lanes, Mask, both, some
+from sim.fate.script import Captain, ScriptedCaptain
 from sim.fate.solver import kernel
 from sim.fate.solver.game import Game, game_of
 from sim.fate.solver.graph import ENEMY, ME
+from sim.fate.switches import ACTIONS, RETURN_FIRE
 from sim.fate.vessel import Situation
-from sim.lanes import Lanes, Mask, both, some
-from sim.matchup import Matchup
+from sim.spec.matchup import Matchup
 
 _REACH = 1 << 11  # further than any margin goes from zero
 

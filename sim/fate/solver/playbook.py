@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.fate.rules import ACTIONS
 from sim.fate.solver.game import Game
+from sim.fate.switches import ACTIONS
 
 _HANDS = ("nobody", "you", "the enemy")
 _WOUNDS = ("sound", "battered")

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from sim.core.arrays import Lanes, count
 from sim.fate.duel import Sea
-from sim.fate.tables import Tables
+from sim.fate.setup import Tables
 from sim.fate.vessel import Vessel
-from sim.lanes import Lanes, count
-from sim.matchup import Matchup
+from sim.spec.matchup import Matchup
 
 
 def reads_round(matchup: Matchup) -> bool:

@@ -1,0 +1,1 @@
+"""The questions that the commands ask, each answered as a result."""

@@ -1,0 +1,29 @@
+"""What a matchup comes to when both sides pick their strategies anew."""
+
+from collections.abc import Sequence
+
+from analysis.experiments.lab import Lab
+from analysis.stats.games import solve_game
+from analysis.stats.summary import Data, brief
+from sim.spec.matchup import Matchup
+
+ADAPT_BATTLES = 10_000
+
+
+def adapted(lab: Lab, matchups: Sequence[Matchup]) -> list[Data]:
+    """For each matchup, the game when both sides pick their strategies anew."""
+    grids = []
+    for matchup in matchups:
+        a, b = (lab.scenario.scripts(fleets=len(side.ships) > 1) for side in matchup.sides)
+        grids.append([[matchup.with_strategies(mine, theirs) for theirs in b] for mine in a])
+    tallies = iter(
+        lab.at_most(ADAPT_BATTLES).each([cell for grid in grids for row in grid for cell in row])
+    )
+    return [
+        solve_game(
+            [row[0].sides[0].strategy.name for row in grid],
+            [cell.sides[1].strategy.name for cell in grid[0]],
+            [[brief(cell, next(tallies)) for cell in row] for row in grid],
+        )
+        for grid in grids
+    ]

@@ -1,0 +1,137 @@
+"""Variants against a baseline, on the same dice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from analysis.experiments.adapt import adapted
+from analysis.experiments.lab import Lab
+from analysis.stats import estimates
+from analysis.stats.summary import Data, brief, header, look_up, size_of
+from sim.errors import InputError, place
+from sim.run.tally import Tally
+from sim.spec.matchup import GOALS, Matchup
+from sim.spec.scenario import Changes
+from sim.system import SIDES
+
+MOST_VARIANTS = 200
+_STALEMATES = (0, 0, 0, 1)
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    changes: Changes
+
+
+def contrast(
+    baseline: Matchup, variant: Matchup, before: Tally, after: Tally, comparisons: int
+) -> Data:
+    """How a variant differs from the baseline that it was paired with."""
+    z, same = estimates.critical(comparisons), variant == baseline
+    gap = (
+        estimates.exactly(0.0)
+        if same
+        else estimates.difference(after["joint"], GOALS[baseline.goal], z)
+    )
+    return {
+        "difference": gap,
+        "verdict": "helps a"
+        if gap["low"] > 0
+        else "helps b"
+        if gap["high"] < 0
+        else "too close to call",
+        "came_into_play": _what_happened(before) != _what_happened(after),
+    }
+
+
+def _what_happened(tally: Tally) -> Tally:
+    """Every count and sum of squares. If two runs share them all, no battle went differently."""
+    return {key: row for key, row in tally.items() if key not in ("joint", "rounds_gap")}
+
+
+def contrasts(lab: Lab, baseline: Matchup, variants: Sequence[Matchup]) -> tuple[Data, list[Data]]:
+    """The baseline and each variant in brief, with each variant's difference."""
+    before, *tallies = lab.sample([[baseline, *variants]])[0]
+    return brief(baseline, before), [
+        brief(variant, after) | contrast(baseline, variant, before, after, len(variants))
+        for variant, after in zip(variants, tallies, strict=True)
+    ]
+
+
+def roster_pairs(lab: Lab) -> list[tuple[str, str]]:
+    roster = lab.scenario.roster
+    return list(combinations(roster, 2)) or [(roster[0], roster[0])]
+
+
+def compare(
+    lab: Lab, sides: tuple[str, str] | None, variants: Sequence[Variant], adapt: bool = False
+) -> Data:
+    if not 0 < len(variants) <= MOST_VARIANTS:
+        raise InputError(
+            f"there are {len(variants)} variants. Allowed: 1 to {MOST_VARIANTS}, each after --variant."
+        )
+    pairs = [sides] if sides else roster_pairs(lab)
+    lab.check_size(len(pairs) * (1 + len(variants)))
+    groups = []
+    for pair in pairs:
+        groups.append([lab.scenario.matchup(*pair)])
+        for variant in variants:
+            with place(f"the variant {variant.name!r}"):
+                groups[-1].append(lab.scenario.changed(variant.changes).matchup(*pair))
+    flat, sampled = [matchup for group in groups for matchup in group], lab.sample(groups)
+    results = iter(lab.results(flat, [tally for tallies in sampled for tally in tallies]))
+    games = iter(adapted(lab, flat) if adapt else [None] * len(flat))
+    found = []
+    for (baseline, *changed), (before, *tallies) in zip(groups, sampled, strict=True):
+        data: Data = {
+            **header("compare"),
+            "baseline": next(results),
+            "adapted": next(games),
+            "variants": [],
+        }
+        for variant, matchup, after in zip(variants, changed, tallies, strict=True):
+            result = next(results)
+            data["variants"].append(
+                {
+                    "name": variant.name,
+                    "set": variant.changes.to_dict(),
+                    "result": result,
+                    **contrast(baseline, matchup, before, after, len(variants) * len(pairs)),
+                    "side_effects": _side_effects(
+                        baseline, matchup, data["baseline"], result, after
+                    ),
+                    "adapted": next(games),
+                }
+            )
+        found.append(data)
+    if sides:
+        return found[0]
+    return {**header("compare_roster"), "system": lab.scenario.system.name, "matchups": found}
+
+
+def _side_effects(
+    baseline: Matchup, variant: Matchup, before: Data, after: Data, tally: Tally
+) -> Data:
+    total, squares = tally["rounds_gap"]
+    none = estimates.exactly(0.0)
+    declared = baseline.system.metrics(baseline)
+    return {
+        "stalemate": none
+        if variant == baseline
+        else estimates.difference(tally["joint"], _STALEMATES),
+        "rounds": estimates.mean(total, squares, size_of(tally)),
+        "metrics": [
+            {
+                "side": side,
+                "key": metric.key,
+                "label": metric.label,
+                "share": metric.share,
+                "baseline": look_up(before["metrics"][side], metric.key),
+                "variant": look_up(after["metrics"][side], metric.key),
+            }
+            for side in SIDES
+            for metric in declared[side]
+            if metric.headline
+        ],
+    }

@@ -1,0 +1,76 @@
+"""What is there, and what may be set."""
+
+from analysis.stats.summary import Data, header
+from sim.errors import fold
+from sim.spec.fields import fields_of, values_of
+from sim.spec.scenario import Scenario
+
+
+def _fields(record: type) -> list[Data]:
+    return [
+        {
+            "name": key,
+            "required": spec.required,
+            "default": None if spec.required else _plain(spec.default),
+            "allowed": spec.allowed,
+            "meaning": spec.meaning,
+            "ruling": spec.ruling or None,
+        }
+        for key, spec in fields_of(record).items()
+    ]
+
+
+def _plain(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def ships(scenario: Scenario) -> Data:
+    own = [fold(name) for name in scenario.roster]
+    listed = [scenario.ships[key] for key in dict.fromkeys([*own, *scenario.ships])]
+    return {
+        **header("ships"),
+        "system": scenario.system.name,
+        "roster": list(scenario.roster),
+        "ships": [{"name": ship.name, **values_of(scenario.refitted(ship))} for ship in listed],
+        "fields": _fields(scenario.system.ship),
+    }
+
+
+def strategies(scenario: Scenario, name: str | None = None) -> Data:
+    chosen = [scenario.strategy(name)] if name else scenario.strategies.values()
+    return {
+        **header("strategies"),
+        "system": scenario.system.name,
+        "strategies": [each.to_dict() for each in chosen],
+        "questions": {
+            key: {
+                "meaning": question.meaning,
+                "options": dict(question.options),
+                "extras": dict(question.extras),
+                "fallback": [dict(rule) for rule in question.fallback],
+                "names": list(question.names),
+            }
+            for key, question in scenario.system.questions.items()
+        },
+        "names": {
+            key: f"{each.meaning}: {', '.join(each.words)}" if each.words else each.meaning
+            for question in scenario.system.questions.values()
+            for key, each in question.names.items()
+        },
+    }
+
+
+def rules(scenario: Scenario) -> Data:
+    system = scenario.system
+    return {
+        **header("rules"),
+        "system": system.name,
+        "rules": values_of(scenario.rules),
+        "switches": _fields(system.rules),
+        "fields": _fields(system.ship),
+        "modifiers": [each.to_dict() for layer in scenario.layers for each in layer.modifiers],
+        "charms": {each.name: each.to_dict() for layer in scenario.layers for each in layer.charms},
+        "modifiable": dict(system.modifiable),
+        "house_rules": dict(system.house_rules),
+        "no_switch": list(system.unswitched_rulings),
+    }

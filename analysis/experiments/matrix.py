@@ -1,0 +1,106 @@
+"""Every side against every other, and the game between their strategies."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from analysis.experiments.lab import Lab
+from analysis.stats.estimates import opposite
+from analysis.stats.games import solve_game
+from analysis.stats.summary import Data, header, summary
+from sim.errors import InputError
+from sim.spec.scenario import Scenario
+from sim.spec.strategy import DEFAULT
+
+MOST_SIDES = 100
+_MOST_BY_DEFAULT = 64
+_FOREGONE = 0.02
+
+
+def roster_sides(scenario: Scenario, play: Sequence[str] = ()) -> tuple[list[str], list[str]]:
+    """Each ship of the roster under each strategy; and a note if that had to be cut down."""
+    names, notes = [scenario.strategy(name).name for name in play], []
+    if not names:
+        names = [each.name for each in scenario.scripts()]
+        if len(names) * len(scenario.roster) > _MOST_BY_DEFAULT:
+            names = [DEFAULT]
+            notes = [
+                f"With so many ships, all play {DEFAULT}. Name strategies with --play to try others."
+            ]
+    return [f"{ship}:{name}" for ship in scenario.roster for name in names], notes
+
+
+def matrix(lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: bool = False) -> Data:
+    """With `halve`, b against a is read from a against b, where the rules favour neither seat."""
+    scenario = lab.scenario
+    found = {side.label: (side, text) for text in sides for side in [scenario.side(text)]}
+    if len(found) > MOST_SIDES:
+        raise InputError(
+            f"{len(found):,} sides make {len(found) ** 2:,} matchups. The limit is {MOST_SIDES} "
+            "sides. Name the sides that you want, or fewer strategies with --play."
+        )
+    lab.check_size(len(found) ** 2)
+    texts = [text for _, text in found.values()]
+    halve = halve and _seats_are_alike(scenario)
+    pairs = [
+        (a, b) for (i, a), (j, b) in product(enumerate(texts), repeat=2) if i <= j or not halve
+    ]
+    matchups = [scenario.matchup(a, b, any_size=True) for a, b in pairs]
+    if halve:
+        cells = [
+            summary(*each, lab.seed) for each in zip(matchups, lab.each(matchups), strict=True)
+        ]
+    else:
+        cells = lab.results(matchups)
+    fleets: dict[str, list[str]] = {}
+    for side, _ in found.values():
+        fleets.setdefault(side.fleet, []).append(side.strategy.name)
+    data = {
+        **header("matrix"),
+        "system": scenario.system.name,
+        "seed": lab.seed,
+        "goal": scenario.goal,
+        "sides": list(found),
+        "cells": cells,
+        "notes": list(dict.fromkeys([*notes, *(note for cell in cells for note in cell["notes"])])),
+    }
+    scores = grid(data)
+    data["games"] = [
+        {
+            "a": a,
+            "b": b,
+            **solve_game(
+                fleets[a],
+                fleets[b],
+                [[scores[f"{a}:{i}", f"{b}:{j}"] for j in fleets[b]] for i in fleets[a]],
+            ),
+        }
+        for a, b in product(fleets, repeat=2)
+    ]
+    data["never_worth_playing"] = {}
+    for fleet, names in fleets.items():
+        own = [game for game in data["games"] if game["a"] == fleet]
+        # Where the result is foregone every strategy ties, which is no reason to play one.
+        open_ = [g for g in own if _FOREGONE < g["score"]["value"] < 1 - _FOREGONE] or own
+        data["never_worth_playing"][fleet] = [
+            n for n in names if all(n in g["never"]["a"] for g in open_)
+        ]
+    return data
+
+
+def grid(data: Data) -> dict[tuple[str, str], Data]:
+    """The score and the stalemates of every ordered pair of sides."""
+    cells = data["cells"]
+    turned = {
+        (c["b"], c["a"]): {"score": opposite(c["score"]), "stalemate": c["rates"]["stalemate"]}
+        for c in cells
+    }
+    return turned | {
+        (c["a"], c["b"]): {"score": c["score"], "stalemate": c["rates"]["stalemate"]} for c in cells
+    }
+
+
+def _seats_are_alike(scenario: Scenario) -> bool:
+    whose = [key for layer in scenario.layers for key in layer.values]
+    whose += [each.ship for layer in scenario.layers for each in (*layer.modifiers, *layer.charms)]
+    seated = any(whom.partition(".")[0] in ("a", "b") for whom in whose)
+    return scenario.goal == "score" and scenario.rules.first not in ("a", "b") and not seated

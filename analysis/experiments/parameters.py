@@ -1,0 +1,121 @@
+"""The numbers that an experiment turns: ranges that users give, and the ships' own stats."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sim.errors import InputError, fold, place, show
+from sim.spec.fields import Field, fields_of
+from sim.spec.matchup import Matchup
+from sim.spec.scenario import Scenario
+from sim.system import SIDES
+
+_RANGE = re.compile(r"\s*([+-]?\d{1,18})\s*\.\.\s*([+-]?\d{1,18})\s*", re.ASCII)
+Vary = str | Iterable[str] | Mapping[str, Any]
+
+
+def read_ranges(scenario: Scenario, vary: Vary, limit: int) -> dict[str, list[Any]]:
+    """The values of each key, from `KEY=LO..HI`, `KEY=x,y,z` or a mapping to either."""
+    entries = [vary] if isinstance(vary, str) else vary
+    if not isinstance(entries, Iterable):
+        raise InputError(f"vary cannot be {show(vary)}. Allowed: KEY=LO..HI or KEY=x,y,z.")
+    pairs = (
+        entries.items()
+        if isinstance(entries, Mapping)
+        else [str(each).partition("=")[::2] for each in entries]
+    )
+    spans: dict[str, tuple[Field, Sequence[Any]]] = {}
+    for written, values in pairs:
+        with place(f"--vary {written}"):
+            key, spec = scenario.key(written)
+            if key in spans:
+                raise InputError("that key is given twice.")
+            spans[key] = spec, _values(values)
+    if (size := math.prod(len(values) for _, values in spans.values())) > limit:
+        raise InputError(f"--vary makes a grid of {size:,} points. The limit is {limit:,}.")
+    with place("--vary"):
+        return {
+            key: list(dict.fromkeys(spec.read(key, v) for v in values))
+            for key, (spec, values) in spans.items()
+        }
+
+
+def _values(written: Any) -> Sequence[Any]:
+    if isinstance(written, str) and (ends := _RANGE.fullmatch(written)):
+        low, high = int(ends[1]), int(ends[2])
+        if low > high:
+            raise InputError(
+                f"the range {low}..{high} is reversed, so it has 0 values. Write {high}..{low}."
+            )
+        return range(low, high + 1)
+    if isinstance(written, str):
+        written = [] if ".." in written else [part for part in written.split(",") if part.strip()]
+    values = (
+        written
+        if isinstance(written, range)
+        else list(written)
+        if isinstance(written, Iterable)
+        else [written]
+    )
+    if not values:
+        raise InputError(
+            "the range has 0 values. Allowed: KEY=LO..HI in whole numbers, or KEY=x,y,z."
+        )
+    return values
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One stat of one class on one side, or one switch."""
+
+    label: str
+    values: Mapping[str, int]  # each key that it sets, and where that stands
+    spec: Field
+
+    def turned(self, by: int) -> dict[str, int] | None:
+        """None where that would pass the field's limits."""
+        values = {key: value + by for key, value in self.values.items()}
+        return (
+            values
+            if all(self.spec.low <= each <= self.spec.high for each in values.values())
+            else None
+        )
+
+
+def ship_parameters(matchup: Matchup, stats: Iterable[str]) -> list[Parameter]:
+    """Each is named for its class where that is unambiguous, else for its side or its place."""
+    parameters, fields = [], fields_of(matchup.system.ship)
+    for key, side, other in zip(SIDES, matchup.sides, matchup.sides[::-1], strict=True):
+        for name in dict.fromkeys(ship.name for ship in side.ships):
+            places = {
+                f"{key}.{i}": ship for i, ship in enumerate(side.ships, 1) if ship.name == name
+            }
+            own_class = fold(name) not in SIDES and all(ship.name != name for ship in other.ships)
+            whom = name if own_class else key if len(places) == len(side.ships) else ""
+            for stat in stats:
+                values = {f"{at}.{stat}": getattr(ship, stat) for at, ship in places.items()}
+                if whom and len(set(values.values())) == 1:
+                    values = {f"{whom}.{stat}": next(iter(values.values()))}
+                parameters.append(
+                    Parameter(f"{whom or f'{key}.{name}'}.{stat}", values, fields[stat])
+                )
+    return parameters
+
+
+def switch_parameters(matchup: Matchup) -> list[Parameter]:
+    specs = fields_of(matchup.system.rules).items()
+    return [
+        Parameter(key, {key: getattr(matchup.rules, spec.attribute)}, spec)
+        for key, spec in specs
+        if spec.stat
+    ]
+
+
+def attempt(scenario: Scenario, values: Mapping[str, Any] | None, a: str, b: str) -> Matchup | None:
+    """The changed matchup, or None if the change makes no legal ship, as fewer boxes than marks."""
+    try:
+        return None if values is None else scenario.changed(values).matchup(a, b, any_size=True)
+    except InputError:
+        return None

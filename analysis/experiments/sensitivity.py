@@ -1,0 +1,131 @@
+"""What the verdict hangs on: `sweep` for chosen numbers, `weights` for stats, `audit` for rulings."""
+
+from itertools import product
+from typing import Any
+
+from analysis.experiments.adapt import adapted
+from analysis.experiments.compare import contrasts
+from analysis.experiments.lab import Lab
+from analysis.experiments.parameters import Vary, attempt, read_ranges, ship_parameters
+from analysis.stats.summary import Data, brief, header
+from sim.errors import InputError, place
+from sim.spec.fields import fields_of
+from sim.spec.matchup import Matchup
+
+MOST_POINTS = 2500
+
+
+def _opening(kind: str, lab: Lab, matchup: Matchup) -> Data:
+    return {
+        **header(kind),
+        **matchup.to_dict(),
+        "seed": lab.seed,
+        "notes": matchup.system.caveats(matchup),
+    }
+
+
+def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> Data:
+    scenario, baseline = lab.scenario, lab.scenario.matchup(a, b)
+    ranges = read_ranges(scenario, vary, MOST_POINTS)
+    if len(ranges) not in (1, 2):
+        raise InputError(
+            f"sweep has {len(ranges)} keys to vary. Allowed: one or two, each after --vary."
+        )
+    now = {key: scenario.value(key, baseline) for key in ranges}
+    points = [dict(zip(ranges, values, strict=True)) for values in product(*ranges.values())]
+    lab.check_size(len(points))
+    with place("--vary"):
+        matchups = [scenario.changed(point).matchup(a, b) for point in points]
+    tallies = lab.each(matchups)
+    games = adapted(lab, matchups) if adapt else [None] * len(points)
+    return {
+        **_opening("sweep", lab, baseline),
+        "vary": ranges,
+        "now": now,
+        "points": [
+            {"set": point, **brief(matchup, tally), "adapted": game}
+            for point, matchup, tally, game in zip(points, matchups, tallies, games, strict=True)
+        ],
+    }
+
+
+def _tried(
+    lab: Lab, a: str, b: str, changes: list[dict[str, Any] | None]
+) -> tuple[Data, list[Data | None]]:
+    """The baseline, and each change against it; None for one that makes no legal matchup."""
+    matchups = [attempt(lab.scenario, each, a, b) for each in changes]
+    baseline, found = contrasts(
+        lab, lab.scenario.matchup(a, b), [each for each in matchups if each]
+    )
+    results = iter(found)
+    return baseline, [
+        {"set": each, **next(results)} if m else None
+        for each, m in zip(changes, matchups, strict=True)
+    ]
+
+
+def _size(trial: Data | None) -> float:
+    return abs(trial["difference"]["value"]) if trial else 0.0
+
+
+def weights(lab: Lab, a: str, b: str) -> Data:
+    matchup = lab.scenario.matchup(a, b)
+    parameters = ship_parameters(
+        matchup, [key for key, spec in fields_of(matchup.system.ship).items() if spec.stat]
+    )
+    baseline, trials = _tried(
+        lab, a, b, [parameter.turned(by) for parameter in parameters for by in (1, -1)]
+    )
+    rows: list[Data] = [
+        {
+            "key": parameter.label,
+            "value": next(iter(parameter.values.values())),
+            "up": up,
+            "down": down,
+        }
+        for parameter, up, down in zip(parameters, trials[::2], trials[1::2], strict=True)
+    ]
+    rows.sort(key=lambda row: -max(_size(row["up"]), _size(row["down"])))
+    return {**_opening("weights", lab, matchup), "baseline": baseline, "weights": rows}
+
+
+def audit(lab: Lab, a: str, b: str) -> Data:
+    matchup = lab.scenario.matchup(a, b)
+    system = matchup.system
+    questions: list[tuple[str, str, str, dict[str, Any] | None]] = [
+        ("ruling", key, spec.ruling, {key: reading})
+        for key, spec in fields_of(system.rules).items()
+        for reading in (spec.readings if spec.ruling else ())
+        if reading != getattr(matchup.rules, spec.attribute)
+    ]
+    questions += [
+        (
+            "stand-in",
+            parameter.label,
+            f"Is our stand-in for {parameter.label} right?",
+            parameter.turned(by),
+        )
+        for parameter in ship_parameters(matchup, system.stand_ins)
+        for by in (1, -1)
+    ]
+    baseline, trials = _tried(lab, a, b, [change for *_, change in questions])
+    lead = baseline["score"]["value"] - 0.5
+    rows = [
+        {
+            "kind": kind,
+            "key": key,
+            "question": question,
+            **trial,
+            "flips": lead * (trial["score"]["value"] - 0.5) < 0
+            and trial["verdict"] != "too close to call",
+        }
+        for (kind, key, question, _), trial in zip(questions, trials, strict=True)
+        if trial
+    ]
+    rows.sort(key=lambda row: (-_size(row), not row["came_into_play"]))
+    return {
+        **_opening("audit", lab, matchup),
+        "baseline": baseline,
+        "rulings": rows,
+        "no_switch": list(system.unswitched_rulings),
+    }

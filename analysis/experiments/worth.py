@@ -1,0 +1,61 @@
+"""How many of one ship make an even fight with another."""
+
+from analysis.experiments.compare import contrast
+from analysis.experiments.lab import Lab
+from analysis.stats.summary import Data, brief, header
+from sim.errors import InputError
+from sim.spec.sides import MOST_SHIPS
+
+MOST_BY_DEFAULT = 12
+
+
+def worth(lab: Lab, a: str, b: str, most: int | None = None, instead: str | None = None) -> Data:
+    """Counts rise to `most`; without it, until one past the even fight.
+
+    `instead` is another strategy for the many ships, tried at each count on the same dice.
+    """
+    scenario = lab.scenario
+    if not scenario.system.fleets:
+        raise InputError(
+            f"worth needs fleets, and the {scenario.system.name} system's rules cover one ship a side."
+        )
+    side, enemy = scenario.side(a), scenario.side(b, "b")
+    if len(side.ships) > 1:
+        raise InputError(
+            f"worth counts one kind of ship, and {a!r} is a fleet. Write {side.ships[0].name}."
+        )
+    names = [side.strategy.name, *([scenario.strategy(instead).name] if instead else [])]
+    groups = [
+        [scenario.matchup(f"{count}x{side.fleet}:{name}", b, any_size=True) for name in names]
+        for count in range(1, min(most or MOST_BY_DEFAULT, MOST_SHIPS) + 1)
+    ]
+    rows: list[Data] = []
+    for wave in [groups] if most else [[group] for group in groups]:
+        for group, tallies in zip(wave, lab.sample(wave), strict=True):
+            row = {"count": len(rows) + 1, **brief(group[0], tallies[0]), "instead": None}
+            if instead:
+                row["instead"] = brief(group[1], tallies[1]) | contrast(
+                    group[0], group[1], tallies[0], tallies[1], len(groups)
+                )
+            rows.append(row)
+        if len(rows) > 1 and rows[-2]["score"]["value"] >= 0.5:
+            break
+    scores = [row["score"]["value"] for row in rows]
+    enough = next((row["count"] for row in rows if row["score"]["value"] >= 0.5), None)
+    crossing = None
+    if enough and enough > 1:
+        below, above = scores[enough - 2 : enough]
+        crossing = enough - 1 + (0.5 - below) / (above - below)
+    return {
+        **header("worth"),
+        **groups[0][0].to_dict(),
+        "seed": lab.seed,
+        "ship": side.fleet,
+        "enemies": len(enemy.ships),
+        "instead": names[1] if instead else None,
+        "counts": rows,
+        "even": None if not enough else round(crossing) if crossing else 1,
+        "enough": enough,
+        "crossing": crossing,
+        "notes": scenario.system.caveats(groups[0][0]),
+    }

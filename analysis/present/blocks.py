@@ -1,0 +1,173 @@
+"""What a result shows, apart from how: the same blocks make text, a page, Markdown and CSV."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from analysis.stats.estimates import Estimate
+
+
+def percent(value: float | None) -> str:
+    """With as many places as it takes never to round to none or to all."""
+    if value is None:
+        return "-"
+    if value in (0, 1):
+        return f"{value:.0%}"
+    edge = min(abs(value), abs(1 - value))
+    if edge < 1e-9:
+        return "under 0.0000001%" if value < 0.5 else "over 99.9999999%"
+    return f"{value:.{1 if edge >= 0.01 else -math.floor(math.log10(edge)) - 1}%}"
+
+
+def decimal(value: float | None, places: int = 3, sign: str = "") -> str:
+    """A number, with more places if it would otherwise read as 0, or a score as 1."""
+    if value is None:
+        return "-"
+    edge = min(abs(value), abs(1 - value)) if places > 2 else abs(value)
+    if 1e-9 < edge < 10**-places:
+        places = 1 - math.floor(math.log10(edge))
+    return f"{value:{sign if value else ''}.{places}f}"
+
+
+@dataclass(frozen=True)
+class Number:
+    """A table cell: an estimate, and how to print it."""
+
+    estimate: Estimate
+    style: str  # share, score, gap or amount
+
+    def _one(self, value: float | None) -> str:
+        if self.style == "share":
+            return percent(value)
+        return decimal(value, 2 if self.style == "amount" else 3, "+" * (self.style == "gap"))
+
+    @property
+    def value(self) -> str:
+        return self._one(self.estimate["value"])
+
+    @property
+    def interval(self) -> str:
+        low, high = self.estimate.get("low"), self.estimate.get("high")
+        return "" if low == high else f"{self._one(low)} to {self._one(high)}"
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.interval})" if self.interval else self.value
+
+
+def _cell(style: str, each: Estimate | float | None) -> Number:
+    return Number(each if isinstance(each, dict) else {"value": each}, style)
+
+
+def share(each: Estimate | float | None) -> Number:
+    return _cell("share", each)
+
+
+def score(each: Estimate | float | None) -> Number:
+    return _cell("score", each)
+
+
+def gap(each: Estimate | float | None) -> Number:
+    return _cell("gap", each)
+
+
+def amount(each: Estimate | float | None, is_share: bool = False) -> Number:
+    return _cell("share" if is_share else "amount", each)
+
+
+def listed(items: Sequence[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def written(value: Any) -> str:
+    """A switch's or a field's value as `--set` takes it."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value)) or "none"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def settings(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={written(value)}" for key, value in values.items()) or "no change"
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: str = "plain"  # lead, plain, note, heading, item or log
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    detail: bool = False  # folded on a page, and left out of the terminal
+
+    def flat(self) -> list[dict[str, Any]]:
+        """Rows of plain values: an estimate becomes three columns."""
+        rows = [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+        spread = {
+            c
+            for row in rows
+            for c, cell in row.items()
+            if isinstance(cell, Number) and "low" in cell.estimate
+        }
+        flat = []
+        for row in rows:
+            values = {}
+            for column, cell in row.items():
+                key, found = (
+                    column.replace(" ", "_"),
+                    cell.estimate if isinstance(cell, Number) else {"value": cell},
+                )
+                values[key] = found["value"]
+                if column in spread:
+                    values |= {f"{key}_{end}": found.get(end) for end in ("low", "high")}
+            flat.append(values)
+        return flat
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Horizontal bars with intervals, side by side; or end to end, if `stacked`."""
+
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[Estimate | None]]
+    unit: str
+    shares: bool = False
+    stacked: bool = False
+    line: float | None = None
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Curves with their bands, in a panel for each title."""
+
+    panels: Mapping[str, Mapping[str, tuple[Sequence[Any], Sequence[Estimate]]]]
+    across: str
+    unit: str
+    shares: bool = False
+    line: float | None = None
+
+
+@dataclass(frozen=True)
+class Heat:
+    """Scores from 0 to 1, with the line where they are fair if `fair_line`."""
+
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Sequence[Sequence[float]]
+    down: str
+    across: str
+    fair_line: bool = False
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    title: str
+    chart: Bars | Lines | Heat = field(repr=False)
+
+
+Block = Text | Table | Picture

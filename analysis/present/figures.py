@@ -1,0 +1,216 @@
+"""Drawing charts with matplotlib, in colours that colour-blind readers can tell apart."""
+
+import io
+import textwrap
+import warnings
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from analysis.present.blocks import Bars, Heat, Lines, Picture
+from sim import VERSION
+
+# Okabe and Ito's palette; hatching and dashes take over where it runs out.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#999999", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+_DASHES = ("-", "--", "-.", ":")
+_WIDTH, _LABEL, _MOST_NUMBERED = 8.0, 46, 14
+
+
+def plain(text: object, width: int = 0) -> str:
+    """Users' text as text: matplotlib would read what lies between two $ as mathematics."""
+    lines = textwrap.wrap(str(text), width, max_lines=3) if width else [str(text)]
+    return "\n".join(lines).replace("$", r"\$")
+
+
+def draw(picture: Picture, ax: Any = None) -> Figure:
+    chart = picture.chart
+    if ax is None:
+        figure = Figure(figsize=_size(chart), layout="constrained")
+        figure.suptitle(plain(picture.title, 80), fontweight="bold", fontsize=11.5)
+        axes = (
+            _panels(figure, len(chart.panels)) if isinstance(chart, Lines) else [figure.subplots()]
+        )
+    else:
+        figure, axes = ax.get_figure(root=True), [ax]
+        ax.set_title(plain(picture.title, 70))
+    if isinstance(chart, Heat):
+        _heat(axes[0], chart)
+        return figure
+    legend = _bars(axes[0], chart) if isinstance(chart, Bars) else _lines(axes, chart)
+    for each in axes:
+        each.spines[["top", "right"]].set_visible(False)
+        each.set_axisbelow(True)
+    if len(legend) > 1:
+        names = [plain(name, 40) for name in legend]
+        columns = max(1, min(len(names), 5, 90 // (max(map(len, names)) + 6)))
+        where: dict[str, Any] = (
+            {"loc": "outside lower center", "ncols": columns} if ax is None else {}
+        )
+        (figure if ax is None else ax).legend(
+            legend.values(), names, frameon=False, fontsize=9, **where
+        )
+    return figure
+
+
+def _size(chart: Bars | Lines | Heat) -> tuple[float, float]:
+    if isinstance(chart, Heat):
+        longest = min(max(len(label) for label in (*chart.rows, *chart.columns)), 30)
+        cell = (
+            0.62
+            if max(len(chart.rows), len(chart.columns)) <= 8
+            else 0.36
+            if len(chart.rows) <= _MOST_NUMBERED
+            else 0.24
+        )
+        return max(6.5, 2 + cell * len(chart.columns) + longest / 13), max(
+            4, 1.4 + cell * len(chart.rows) + longest / 16
+        )
+    if isinstance(chart, Lines):
+        return _WIDTH, 1.9 + 2.2 * -(-len(chart.panels) // 3)
+    lines = max((plain(label, _LABEL).count("\n") + 1 for label in chart.labels), default=1)
+    each = max(0.06 + 0.17 * lines, 0 if chart.stacked else 0.1 + 0.13 * len(chart.series))
+    return _WIDTH, 1.8 + each * max(len(chart.labels), 2)
+
+
+def _panels(figure: Figure, count: int) -> list[Any]:
+    across = 2 if count == 4 else min(count, 3)
+    grid = figure.subplots(-(-count // across), across, squeeze=False).ravel()
+    for spare in grid[count:]:
+        spare.remove()
+    return list(grid[:count])
+
+
+def _numbers(estimates: Any) -> Any:
+    rows = [[(each or {}).get(key) for each in estimates] for key in ("value", "low", "high")]
+    value, low, high = np.array(rows, float)
+    return value, np.where(np.isnan(low), value, low), np.where(np.isnan(high), value, high)
+
+
+def _bars(ax: Any, chart: Bars) -> dict[str, Any]:
+    rows, legend = np.arange(len(chart.labels)), {}
+    left, height = np.zeros(len(rows)), 0.8 if chart.stacked else 0.8 / max(len(chart.series), 1)
+    for index, (name, estimates) in enumerate(chart.series.items()):
+        value, low, high = _numbers(estimates)
+        style = {
+            "color": COLOURS[index % 8],
+            "hatch": "///" * (index // 8),
+            "edgecolor": "white",
+            "linewidth": 0.5,
+        }
+        if chart.stacked:
+            legend[name] = ax.barh(rows, np.nan_to_num(value), height, left=left, **style)
+            left = left + np.nan_to_num(value)
+        else:
+            at = rows - 0.4 + height * (index + 0.5)
+            legend[name] = ax.barh(at, np.nan_to_num(value), height, **style)
+            ax.hlines(at, low, high, color="#222222", linewidth=1.1)
+    ax.set_yticks(rows, [plain(label, _LABEL) for label in chart.labels], fontsize=9)
+    ax.set(ylim=(max(len(rows), 1) - 0.4, -0.6), xlabel=plain(chart.unit))
+    ax.grid(axis="x", color="#e3e3e3")
+    if chart.shares:
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+    if chart.line is not None:
+        ax.axvline(chart.line, color="#222222", linewidth=1, linestyle="--")
+    if chart.line == 0.5 or (chart.shares and chart.stacked):
+        ax.set_xlim(0, 1)
+    return legend
+
+
+def _lines(axes: list[Any], chart: Lines) -> dict[str, Any]:
+    panels, legend = list(chart.panels.items()), {}
+    if len(axes) < len(panels):  # the caller's one set of axes takes them all
+        panels = [
+            (
+                "",
+                {
+                    f"{name}: {title}": curve
+                    for title, curves in panels
+                    for name, curve in curves.items()
+                },
+            )
+        ]
+    names = list(dict.fromkeys(name for _, curves in panels for name in curves))
+    for ax, (title, curves) in zip(axes, panels, strict=True):
+        for name, (xs, estimates) in curves.items():
+            index, (value, low, high) = names.index(name), _numbers(estimates)
+            counted = all(type(x) is int for x in xs)
+            at = list(xs) if counted else list(range(len(xs)))
+            colour = COLOURS[index % 7]
+            (legend[name],) = ax.plot(
+                at,
+                value,
+                _DASHES[index % 4],
+                color=colour,
+                marker="o" * (len(at) <= 16),
+                markersize=3.5,
+            )
+            ax.fill_between(at, low, high, color=colour, alpha=0.2, linewidth=0)
+            if counted:
+                ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+            else:
+                ax.set_xticks(at, [plain(x) for x in xs])
+        if len(panels) > 1:
+            ax.set_title(plain(title, 30), fontsize=10)
+        ax.set_xlabel(plain(chart.across))
+        ax.grid(color="#e3e3e3")
+        ax.set_ylim((-0.02, 1.02) if chart.shares or chart.line else (0, None))
+        if chart.shares:
+            ax.yaxis.set_major_formatter(PercentFormatter(1))
+        if chart.line is not None:
+            ax.axhline(chart.line, color="#222222", linewidth=1, linestyle=":")
+    for ax in axes[:: 2 if len(axes) == 4 else 3]:
+        ax.set_ylabel(plain(chart.unit, 32))
+    return legend
+
+
+def _heat(ax: Any, chart: Heat) -> None:
+    values = np.array(chart.values, float)
+    image = ax.imshow(values, cmap="RdBu", vmin=0, vmax=1, aspect="auto", interpolation="none")
+    ax.figure.colorbar(image, ax=ax, label="score of side a (0.5 is fair)", shrink=0.8)
+    upright = max(map(len, chart.columns)) > 5
+    for set_ticks, labels, turn in (
+        (ax.set_xticks, chart.columns, 90 * upright),
+        (ax.set_yticks, chart.rows, 0),
+    ):
+        shown = [
+            plain(label if len(label) <= 30 else label[:16] + "..." + label[-11:])
+            for label in labels
+        ]
+        set_ticks(range(len(labels)), shown, rotation=turn, fontsize=9)
+    ax.set(xlabel=plain(chart.across), ylabel=plain(chart.down))
+    if max(values.shape) <= _MOST_NUMBERED:
+        for (row, column), value in np.ndenumerate(values):
+            text = (
+                "<.01" if value < 0.005 else ">.99" if value > 0.995 else f"{value:.2f}".lstrip("0")
+            )
+            ink = "white" if abs(value - 0.5) > 0.3 else "black"
+            ax.text(
+                column, row, text, ha="center", va="center", fontsize=8, color=ink, in_layout=False
+            )
+    if chart.fair_line:
+        ax.invert_yaxis()
+        if min(values.shape) > 1 and values.min() < 0.5 < values.max():
+            ax.contour(values, levels=[0.5], colors="black", linewidths=1.6)
+
+
+def image(picture: Picture, kind: str = "svg") -> bytes:
+    """The same picture always gives the same bytes, so a rebuilt report shows only real changes."""
+    ours = f"weathergage {VERSION}"
+    metadata = (
+        {"Software": ours}
+        if kind == "png"
+        else {"Creator": ours, "Date": None, "Format": None, "Type": None}
+    )
+    out = io.BytesIO()
+    with (
+        mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "weathergage"}),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing"
+        )  # in an SVG, the reader's fonts have it
+        draw(picture).savefig(out, format=kind, dpi=100, metadata=metadata)
+    return out.getvalue()

@@ -1,0 +1,161 @@
+"""Blocks as plain text, Markdown and CSV. Users' text stays text in each."""
+
+import csv
+import io
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from analysis.present.blocks import (
+    Bars,
+    Block,
+    Heat,
+    Number,
+    Picture,
+    Table,
+    Text,
+    decimal,
+    percent,
+)
+
+WIDTH = 100
+
+
+def text_of(cell: Any) -> str:
+    return "-" if cell is None else str(cell)
+
+
+def _aligned(table: Table) -> list[str]:
+    """Values line up on the right, with their intervals after them; long text wraps."""
+    columns = []
+    for index, heading in enumerate(table.columns):
+        cells = [row[index] for row in table.rows]
+        widest = max((len(cell.value) for cell in cells if isinstance(cell, Number)), default=0)
+        texts = [
+            " " * (widest - len(c.value)) + str(c) if isinstance(c, Number) else text_of(c)
+            for c in cells
+        ]
+        columns.append([heading, *texts])
+    widths = [max(map(len, column)) for column in columns]
+    while sum(widths) + 2 * len(widths) > WIDTH + 20 and max(widths) > 42:
+        widths[widths.index(max(widths))] -= 1
+    lines = []
+    for row in zip(*columns, strict=True):
+        cells_ = [
+            [c] if len(c) <= width else textwrap.wrap(c, width)
+            for c, width in zip(row, widths, strict=True)
+        ]
+        for line in range(max(map(len, cells_))):
+            parts = (
+                (cell[line] if line < len(cell) else "").ljust(w)
+                for cell, w in zip(cells_, widths, strict=True)
+            )
+            lines.append(("  " + "  ".join(parts)).rstrip())
+    return lines
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    parts: list[str] = []
+    for block in blocks:
+        if isinstance(block, Table) and block.rows and not block.detail:
+            parts.append("\n".join([block.title, *_aligned(block)]))
+        elif isinstance(block, Text) and block.style == "log":
+            parts.append(block.text)
+        elif isinstance(block, Text):
+            first, rest = ("- ", "  ") if block.style == "item" else ("", "")
+            wrapped = textwrap.fill(
+                block.text,
+                WIDTH,
+                initial_indent=first,
+                subsequent_indent=rest,
+                break_on_hyphens=False,
+            )
+            follows = first and parts
+            parts.append(f"{parts.pop()}\n{wrapped}" if follows else wrapped)
+    return "\n\n".join(parts)
+
+
+def escaped(text: object) -> str:
+    return re.sub(r"([\\`*\[\]<>|$&~#]|(?<!\w)_|_(?!\w))", r"\\\1", text_of(text))
+
+
+def as_markdown(blocks: Iterable[Block]) -> str:
+    parts = []
+    for block in blocks:
+        if isinstance(block, Table) and block.rows and not block.detail:
+            rows = [block.columns, ["---"] * len(block.columns), *block.rows]
+            lines = ("| " + " | ".join(map(escaped, row)) + " |" for row in rows)
+            parts.append(f"**{escaped(block.title)}**\n\n" + "\n".join(lines))
+        elif isinstance(block, Text):
+            lead = {"heading": "## ", "item": "- "}.get(block.style, "")
+            parts.append(
+                textwrap.indent(block.text, "    ")
+                if block.style == "log"
+                else lead + escaped(block.text)
+            )
+    return "\n\n".join(parts) + "\n"
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
+    return (
+        f"'{value}"
+        if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+        else value
+    )
+
+
+def as_csv(rows: Sequence[Mapping[str, Any]], digits: int | None = None) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    writer.writerow(map(_inert, columns))
+    for row in rows:
+        values = (row.get(column) for column in columns)
+        writer.writerow(
+            float(f"{v:.{digits}g}") if digits and isinstance(v, float) else _inert(v)
+            for v in values
+        )
+    return out.getvalue()
+
+
+def alt_text(picture: Picture) -> str:
+    """What the picture shows, with its extremes, for a reader who cannot see it."""
+    chart = picture.chart
+    show: Callable[[float], str]
+    if isinstance(chart, Heat):
+        kind, show = f"Heat map of scores, by {chart.down} and {chart.across}", decimal
+        points = [
+            (v, f"{r} against {c}")
+            for r, row in zip(chart.rows, chart.values, strict=True)
+            for c, v in zip(chart.columns, row, strict=True)
+        ]
+    elif isinstance(chart, Bars):
+        kind, show = f"Bar chart of {chart.unit}", percent if chart.shares else decimal
+        points = [
+            (each["value"], f"{name}, {label}")
+            for name, row in chart.series.items()
+            for label, each in zip(chart.labels, row, strict=True)
+            if each and each["value"] is not None
+        ]
+    else:
+        kind, show = (
+            f"Line chart of {chart.unit}, by {chart.across}",
+            percent if chart.shares else decimal,
+        )
+        points = [
+            (each["value"], f"{f'{title} {name}'.strip()} at {x}")
+            for title, curves in chart.panels.items()
+            for name, (xs, row) in curves.items()
+            for x, each in zip(xs, row, strict=True)
+        ]
+    ends = (
+        [
+            f"{word}: {where}, {show(value)}."
+            for word, (value, where) in (("Highest", max(points)), ("Lowest", min(points)))
+        ]
+        if points
+        else []
+    )
+    return " ".join([f"{picture.title}.", f"{kind}.", *ends])

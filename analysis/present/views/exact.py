@@ -1,0 +1,173 @@
+"""Exact odds, and the playbook."""
+
+from itertools import groupby
+
+from analysis.present.blocks import (
+    Bars,
+    Block,
+    Picture,
+    Table,
+    Text,
+    amount,
+    decimal,
+    percent,
+    score,
+    share,
+)
+from analysis.present.views.battle import (
+    GOAL_WORDS,
+    defaults_note,
+    outcome_bars,
+    outcome_picture,
+    outcome_table,
+    verdict,
+)
+from analysis.stats.summary import Data
+from sim.system import OUTCOMES
+
+_PLAYS = {
+    "scripted": "as scripted",
+    "a_replies": "a's best reply",
+    "b_replies": "b's best reply",
+    "perfect": "perfect play",
+}
+_NOTICEABLE = 0.0005
+
+
+def solve(data: Data) -> list[Block]:
+    return [
+        Text(verdict(data), "lead"),
+        outcome_picture(data),
+        outcome_table(data),
+        *defaults_note(data),
+    ]
+
+
+def verdicts(found: Data) -> list[Block]:
+    def told(key: str) -> str:
+        return f"{decimal(found[key]['score']['value'])} ({percent(found[key]['rates']['stalemate']['value'])} stalemates)"
+
+    scripted = found["scripted"]
+    rows = [
+        [
+            _PLAYS[key],
+            score(each["score"]),
+            *(share(each["rates"][k]) for k in OUTCOMES),
+            amount(each["rounds"]["mean"]),
+        ]
+        for key, each in found.items()
+    ]
+    return [
+        Text(
+            f"{scripted['a']} scores {told('scripted')} against {scripted['b']}. Its best reply would "
+            f"score {told('a_replies')}, and with both sides perfect it scores {told('perfect')}.",
+            "lead",
+        ),
+        outcome_bars(
+            "verdicts",
+            f"Is it the ship or the captain? {scripted['a']} v {scripted['b']}",
+            {_PLAYS[k]: v for k, v in found.items()},
+        ),
+        Table(
+            "verdicts",
+            "The same ships under other captains, exactly",
+            ("play", "score of a", "a wins", "b wins", "both lost", "stalemate", "rounds"),
+            rows,
+        ),
+    ]
+
+
+def _advice(row: Data) -> str:
+    """The usual action for each size of bank, with like sizes run together."""
+    runs = [
+        (action, [n for n, _ in run])
+        for action, run in groupby(enumerate(row["by_invokes"]), key=lambda each: each[1])
+    ]
+    if len(runs) == 1:
+        return str(runs[0][0])
+    return (
+        "; ".join(f"{action} with {ns[0]}{f'-{ns[-1]}' * (len(ns) > 1)}" for action, ns in runs)
+        + " invokes"
+    )
+
+
+def _playbook(rows: list[Data]) -> Table:
+    lines = []
+    for (range_, hand), group in groupby(rows, key=lambda row: (row["range"], row["upper_hand"])):
+        alike = list(group)
+        merged = len({_advice(row) for row in alike}) == 1
+        for row in alike[: 1 if merged else None]:
+            among = alike if merged else [row]
+            shares = {
+                a: sum(r["actions"].get(a, 0) for r in among) / len(among)
+                for r in among
+                for a in r["actions"]
+            }
+            best = ", ".join(
+                f"{a} {part:.0%}"
+                for a, part in sorted(shares.items(), key=lambda e: -e[1])
+                if part >= 0.1
+            )
+            lines.append(
+                [
+                    range_,
+                    hand,
+                    "any" if merged else row["you"],
+                    "any" if merged else row["enemy"],
+                    _advice(row),
+                    best,
+                ]
+            )
+    return Table(
+        "advise",
+        "What perfect play does",
+        ("range", "upper hand", "you", "enemy", "do this", "best in such states"),
+        lines,
+    )
+
+
+def advise(data: Data) -> list[Block]:
+    scripts, actions = data["scripts"], data["actions"]
+    mine = [row for row in scripts if row["strategy"] == data["strategies"]["a"]["name"]]
+    said = [
+        f"Against perfect play, {row['strategy']} gives away {decimal(row['gives_away'])} of score."
+        for row in mine
+    ]
+    said += [
+        f"A broadside is sometimes the right move: it is worth {decimal(row['worth'])}."
+        if row["worth"] >= _NOTICEABLE
+        else f"Side a loses next to nothing (under {_NOTICEABLE}) by never firing a broadside."
+        for row in actions
+        if row["action"] == "broadside"
+    ]
+    gives = Bars(
+        [r["strategy"] for r in scripts],
+        {"gives away": [{"value": r["gives_away"]} for r in scripts]},
+        "score given away",
+    )
+    return [
+        *verdicts(data["verdicts"]),
+        Text(" ".join(said)),
+        _playbook(data["playbook"]),
+        Table(
+            "scripts",
+            "Each script on side a, against perfect play",
+            ("strategy", "score", "stalemate", "gives away"),
+            [
+                [r["strategy"], score(r["score"]), share(r["stalemate"]), score(r["gives_away"])]
+                for r in scripts
+            ],
+        ),
+        Picture("gives_away", "What each script gives away against perfect play", gives),
+        Table(
+            "actions",
+            "What each action is worth, found by forbidding it to side a",
+            ("action", "score without", "worth"),
+            [[r["action"], score(r["score_without"]), score(r["worth"])] for r in actions],
+        ),
+        Text(
+            f"The score is side a's {GOAL_WORDS[data['goal']]}. Battered means that 40% or more of the hull is "
+            "used up. The playbook covers the first half of the rounds. Swap the sides for the other ship's.",
+            "note",
+        ),
+    ]

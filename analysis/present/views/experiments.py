@@ -1,0 +1,395 @@
+"""The results of `worth`, `compare`, `sweep`, `weights` and `audit`."""
+
+from analysis.present.blocks import (
+    Bars,
+    Block,
+    Heat,
+    Lines,
+    Picture,
+    Table,
+    Text,
+    amount,
+    decimal,
+    gap,
+    listed,
+    percent,
+    score,
+    settings,
+    share,
+    written,
+)
+from analysis.present.views.battle import defaults_note
+from analysis.present.views.matrix import mix
+from analysis.stats.summary import Data
+
+_PAIRED = "Differences are in side a's score, on the same dice. Their intervals hold together 95% of the time."
+_MOST_DRAWN = 16
+
+
+def stands(each: Data) -> str:
+    return f"{decimal(each['score']['value'])} ({percent(each['stalemate']['value'])} stalemates)"
+
+
+def worth(data: Data) -> list[Block]:
+    counts, ship, other = data["counts"], data["ship"], data["instead"]
+    strategy = data["strategies"]["a"]["name"]
+    if data["even"]:
+        lead = f"{data['even']} x {data['a']} comes nearest to an even fight with {data['b']}: it scores {stands(counts[data['even'] - 1])}."
+        if data["crossing"]:
+            lead += (
+                f" The score passes 0.5 between {data['enough'] - 1} and {data['enough']} ships."
+            )
+    else:
+        lead = f"Even {len(counts)} x {data['a']} score only {stands(counts[-1])} against {data['b']}. --max tries more."
+    xs = [row["count"] for row in counts]
+    curves = {strategy: (xs, [row["score"] for row in counts])}
+    columns, rows = (
+        ["count", "score", "stalemate"],
+        [[r["count"], score(r["score"]), share(r["stalemate"])] for r in counts],
+    )
+    if other:
+        curves[other] = (xs, [row["instead"]["score"] for row in counts])
+        columns += [f"score as {other}", "its stalemates", "difference"]
+        for row, each in zip(rows, (r["instead"] for r in counts), strict=True):
+            row += [
+                score(each["score"]),
+                share(each["stalemate"]["value"]),
+                gap(each["difference"]),
+            ]
+    title = f"How many of {ship} are a match for {data['b']}?"
+    chart = Lines({"": curves}, f"number of {ship}", "score", line=0.5)
+    return [
+        Text(lead, "lead"),
+        Picture("worth", title, chart),
+        Table("worth", title, columns, rows),
+        *defaults_note(data),
+    ]
+
+
+def _brief(result: Data) -> Data:
+    return {"score": result["score"], "stalemate": result["rates"]["stalemate"]}
+
+
+def _idle(names: list[str], where: str) -> list[Block]:
+    return [
+        Text(f"Warning: {name} never came into play: no battle {where} went differently.", "item")
+        for name in names
+    ]
+
+
+def compare(data: Data) -> list[Block]:
+    baseline, variants = data["baseline"], data["variants"]
+    top = max(variants, key=lambda each: abs(each["difference"]["value"]))
+    lead = f"As the rules stand, {baseline['a']} scores {stands(_brief(baseline))} against {baseline['b']}. "
+    if all(each["verdict"] == "too close to call" for each in variants):
+        lead += "Every variant is too close to call."
+    else:
+        lead += f"The largest change is {top['name']}, which {top['verdict']}: the score becomes {stands(_brief(top['result']))}."
+    effects = []
+    for each in variants:
+        found = each["side_effects"]
+        effects += [
+            [
+                each["name"],
+                "stalemates",
+                share(baseline["rates"]["stalemate"]["value"]),
+                share(each["result"]["rates"]["stalemate"]),
+            ],
+            [
+                each["name"],
+                "rounds",
+                amount(baseline["rounds"]["mean"]),
+                amount(each["result"]["rounds"] | {"value": each["result"]["rounds"]["mean"]}),
+            ],
+        ]
+        effects += [
+            [
+                each["name"],
+                f"{m['side']}: {m['label']}",
+                amount(m["baseline"]["value"], m["share"]),
+                amount(m["variant"], m["share"]),
+            ]
+            for m in found["metrics"]
+            if m["baseline"]["value"] or m["variant"]["value"]
+        ]
+    chart = Bars(
+        [each["name"] for each in variants],
+        {"difference": [each["difference"] for each in variants]},
+        "change in side a's score",
+        line=0,
+    )
+    blocks: list[Block] = [
+        Text(lead, "lead"),
+        *_idle(
+            [each["name"] for each in variants if not each["came_into_play"]], "of this matchup"
+        ),
+        Picture("variants", f"House rules in {baseline['a']} v {baseline['b']}", chart),
+        Table(
+            "compare",
+            f"{baseline['battles']:,} battles each",
+            ("variant", "score", "stalemate", "difference", "verdict"),
+            [
+                [
+                    v["name"],
+                    score(v["result"]["score"]),
+                    share(v["result"]["rates"]["stalemate"]["value"]),
+                    gap(v["difference"]),
+                    v["verdict"],
+                ]
+                for v in variants
+            ],
+        ),
+        Table("side_effects", "Side effects", ("variant", "measure", "before", "after"), effects),
+    ]
+    if data["adapted"]:
+        blocks.append(
+            adapted_table(
+                [
+                    ("baseline", data["adapted"]),
+                    *((each["name"], each["adapted"]) for each in variants),
+                ]
+            )
+        )
+    return [
+        *blocks,
+        Text(_PAIRED, "note"),
+        *defaults_note(baseline),
+        *(Text(note, "note") for note in baseline["notes"]),
+    ]
+
+
+def adapted_table(games: list[tuple[str, Data]]) -> Table:
+    return Table(
+        "adapted",
+        "When both sides pick their best strategies anew",
+        ("rules", "score", "stalemate", "a plays", "b plays"),
+        [
+            [name, score(g["score"]), share(g["stalemate"]), mix(g["mix"]["a"]), mix(g["mix"]["b"])]
+            for name, g in games
+        ],
+    )
+
+
+def compare_roster(data: Data) -> list[Block]:
+    matchups = data["matchups"]
+    labels = [f"{each['baseline']['a']} v {each['baseline']['b']}" for each in matchups]
+    trials = [
+        (label, each, variant)
+        for label, each in zip(labels, matchups, strict=True)
+        for variant in each["variants"]
+    ]
+    names = list(dict.fromkeys(variant["name"] for variant in matchups[0]["variants"]))
+    where, _, top = max(trials, key=lambda trial: abs(trial[2]["difference"]["value"]))
+    moved = sorted(
+        range(len(labels)),
+        key=lambda i: -max(abs(v["difference"]["value"]) for v in matchups[i]["variants"]),
+    )[:_MOST_DRAWN]
+    series = {
+        v["name"]: [matchups[i]["variants"][k]["difference"] for i in moved]
+        for k, v in enumerate(matchups[0]["variants"])
+    }
+    rows = [
+        [
+            v["name"],
+            each["baseline"]["a"],
+            each["baseline"]["b"],
+            score(each["baseline"]["score"]["value"]),
+            score(v["result"]["score"]["value"]),
+            gap(v["difference"]),
+            v["verdict"],
+            share(v["result"]["rates"]["stalemate"]["value"]),
+            gap(v["side_effects"]["rounds"]["value"]),
+        ]
+        for _, each, v in trials
+    ]
+    blocks: list[Block] = [
+        Text(
+            f"Over {len(matchups)} matchups, the largest change is {top['name']} in {where}: {gap(top['difference'])}, {top['verdict']}.",
+            "lead",
+        ),
+        *_idle(
+            [
+                n
+                for n in names
+                if not any(v["came_into_play"] for *_, v in trials if v["name"] == n)
+            ],
+            "of the roster",
+        ),
+        Picture(
+            "variants",
+            "House rules across the roster",
+            Bars([labels[i] for i in moved], series, "change in side a's score", line=0),
+        ),
+        Table(
+            "compare_roster",
+            "Each variant in each matchup",
+            (
+                "variant",
+                "a",
+                "b",
+                "before",
+                "after",
+                "difference",
+                "verdict",
+                "stalemate",
+                "rounds",
+            ),
+            rows,
+        ),
+    ]
+    if matchups[0]["adapted"]:
+        games = [
+            (f"{label}: baseline", each["adapted"])
+            for label, each in zip(labels, matchups, strict=True)
+        ]
+        blocks.append(
+            adapted_table(
+                games + [(f"{label}: {v['name']}", v["adapted"]) for label, _, v in trials]
+            )
+        )
+    return [
+        *blocks,
+        Text(_PAIRED, "note"),
+        *(Text(note, "note") for note in matchups[0]["baseline"]["notes"]),
+    ]
+
+
+def sweep(data: Data) -> list[Block]:
+    points, (first, *second) = data["points"], data["vary"].items()
+    scores = [point["score"]["value"] for point in points]
+    fairest = min(points, key=lambda point: abs(point["score"]["value"] - 0.5))
+    title, adapts = f"{data['a']} v {data['b']}", bool(points[0]["adapted"])
+    chart: Lines | Heat
+    if second:
+        (across, values), size = second[0], len(second[0][1])
+        grid = [scores[start : start + size] for start in range(0, len(scores), size)]
+        chart = Heat(
+            [written(v) for v in first[1]],
+            [written(v) for v in values],
+            grid,
+            first[0],
+            across,
+            fair_line=True,
+        )
+    else:
+        xs = [value if type(value) is int else written(value) for value in first[1]]
+        curves = {
+            "score": (xs, [p["score"] for p in points]),
+            "share of stalemates": (xs, [p["stalemate"] for p in points]),
+        }
+        if adapts:
+            curves["score when both adapt"] = (xs, [point["adapted"]["score"] for point in points])
+        chart = Lines({"": curves}, first[0], "side a's score", line=0.5)
+    rows = [
+        [
+            *(v if type(v) is int else written(v) for v in p["set"].values()),
+            score(p["score"]),
+            share(p["stalemate"]),
+        ]
+        + ([score(p["adapted"]["score"]), share(p["adapted"]["stalemate"])] if adapts else [])
+        for p in points
+    ]
+    return [
+        Text(
+            f"The score of {data['a']} against {data['b']} runs from {decimal(min(scores))} to {decimal(max(scores))}. It is nearest to fair at {settings(fairest['set'])}: {stands(fairest)}.",
+            "lead",
+        ),
+        Picture("sweep", title + " (the line is a fair fight)", chart),
+        Table(
+            "sweep",
+            f"{title}; as the rules stand, {settings(data['now'])}",
+            (
+                *data["vary"],
+                "score",
+                "stalemate",
+                *(("adapted score", "adapted stalemate") * adapts),
+            ),
+            rows,
+        ),
+        *defaults_note(data),
+    ]
+
+
+def weights(data: Data) -> list[Block]:
+    rows = data["weights"]
+    moves = [(row, way, row[way]) for row in rows for way in ("up", "down") if row[way]]
+    row, way, top = max(moves, key=lambda move: abs(move[2]["difference"]["value"]))
+    idle = [
+        r["key"] for r in rows if not any(r[w] and r[w]["came_into_play"] for w in ("up", "down"))
+    ]
+    drawn = [r for r in rows if r["key"] not in idle][:_MOST_DRAWN] or rows[:1]
+    series = {
+        f"one point {w}": [r[w] and r[w]["difference"] for r in drawn] for w in ("up", "down")
+    }
+    return [
+        Text(
+            f"{data['a']} scores {stands(data['baseline'])} against {data['b']}. The weightiest point is {row['key']} one {way}: {gap(top['difference'])}, {top['verdict']}.",
+            "lead",
+        ),
+        Picture(
+            "weights",
+            f"The worth of one point: {data['a']} v {data['b']}",
+            Bars([r["key"] for r in drawn], series, "change in side a's score", line=0),
+        ),
+        Table(
+            "weights",
+            "The worth of one point, weightiest first",
+            ("stat", "now", "one up", "one down"),
+            [
+                [r["key"], r["value"], *(gap(r[w] and r[w]["difference"]) for w in ("up", "down"))]
+                for r in rows
+            ],
+        ),
+        *[Text(f"These never came into play with these strategies: {listed(idle)}.", "note")]
+        * bool(idle),
+        Text(_PAIRED, "note"),
+        *defaults_note(data),
+    ]
+
+
+def audit(data: Data) -> list[Block]:
+    rows = data["rulings"]
+    active = [row for row in rows if row["came_into_play"]]
+    top = next(
+        (row for row in rows if row["kind"] == "ruling" and row["verdict"] != "too close to call"),
+        None,
+    )
+    lead = f"{data['a']} scores {stands(data['baseline'])} against {data['b']}. "
+    lead += (
+        f"Settle this first: {top['question']} With {settings(top['set'])} the score is {stands(top)}."
+        if top
+        else "No ruling moves that by more than the error."
+    )
+    if flips := [settings(row["set"]) for row in rows if row["flips"]]:
+        lead += f" The favourite changes with {listed(flips[:4], 'or')}{' and more' * (len(flips) > 4)}."
+    drawn = active[:_MOST_DRAWN] or rows[:1]
+    chart = Bars(
+        [settings(row["set"]) for row in drawn],
+        {"difference": [row["difference"] for row in drawn]},
+        "change in side a's score",
+        line=0,
+    )
+    return [
+        Text(lead, "lead"),
+        Picture("audit", f"What the verdict hangs on: {data['a']} v {data['b']}", chart),
+        Table(
+            "audit",
+            "Each other reading, by how far it moves the score",
+            ("reading", "score", "stalemate", "difference", "verdict", "question"),
+            [
+                [
+                    settings(r["set"]),
+                    score(r["score"]["value"]),
+                    share(r["stalemate"]["value"]),
+                    gap(r["difference"]),
+                    r["verdict"] if r["came_into_play"] else "never came into play",
+                    r["question"],
+                ]
+                for r in rows
+            ],
+        ),
+        Text("These rulings have no switch, so they were not tried:"),
+        *(Text(each, "item") for each in data["no_switch"]),
+        Text(_PAIRED, "note"),
+        *defaults_note(data),
+    ]

@@ -1,0 +1,180 @@
+"""The results of `ships`, `strategies`, `rules` and `report`."""
+
+import json
+from itertools import groupby
+from typing import Any
+
+from analysis.present.blocks import Block, Table, Text, settings, written
+from analysis.stats.summary import Data
+
+
+def _cell(value: Any) -> Any:
+    return value if type(value) in (int, float) else written(value)
+
+
+def _field_table(fields: list[Data]) -> Table:
+    rows = [
+        [
+            f["name"],
+            "needed" if f["required"] else written(f["default"]),
+            f["allowed"],
+            f["meaning"],
+        ]
+        for f in fields
+    ]
+    return Table(
+        "fields",
+        "Ship fields: --set SHIP.FIELD=VALUE, or a.FIELD, or b.2.FIELD",
+        ("field", "default", "allowed", "meaning"),
+        rows,
+    )
+
+
+def ships(data: Data) -> list[Block]:
+    fields, found = data["fields"], data["ships"]
+    shown = [
+        f["name"]
+        for f in fields
+        if f["required"] or any(ship[f["name"]] != f["default"] for ship in found)
+    ]
+    names = [f["name"] for f in fields]
+    return [
+        Table(
+            "roster",
+            f"Ships of the {data['system']} system",
+            ("name", *shown),
+            [[s["name"], *(_cell(s[k]) for k in shown)] for s in found],
+        ),
+        _field_table(fields),
+        Table(
+            "ships",
+            "Every field",
+            ("name", *names),
+            [
+                [s["name"], *(_cell(s[k]) if s[k] is not None else None for k in names)]
+                for s in found
+            ],
+            detail=True,
+        ),
+    ]
+
+
+def _inline(rule: Data) -> str:
+    return (
+        "{ "
+        + ", ".join(
+            f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in rule.items()
+        )
+        + " }"
+    )
+
+
+def strategies(data: Data) -> list[Block]:
+    found, questions = data["strategies"], data["questions"]
+    blocks: list[Block] = [
+        Table(
+            "strategies",
+            f"Strategies of the {data['system']} system",
+            ("name", "description"),
+            [[s["name"], s["description"]] for s in found],
+        )
+    ]
+    if found[1:]:
+        return [
+            *blocks,
+            Text(
+                "`weathergage strategies NAME` shows one in full, with all that a strategy of your own may say.",
+                "note",
+            ),
+        ]
+    lines = [f"[{json.dumps(found[0]['name'], ensure_ascii=False)}]"]
+    for key in (key for key in questions if key in found[0]):
+        lines += [f"{key} = [", *(f"  {_inline(rule)}," for rule in found[0][key]), "]"]
+    lists = [
+        [
+            key,
+            q["meaning"],
+            ", ".join(q["options"]),
+            "; ".join(
+                f"{r['do']} if {r['when']}" if "when" in r else r["do"] for r in q["fallback"]
+            )
+            or "an error",
+        ]
+        for key, q in questions.items()
+    ]
+    theirs = {name.partition(".")[2] for name in data["names"] if name.startswith("enemy.")}
+    names = [
+        [name + " *" * (name in theirs), meaning]
+        for name, meaning in data["names"].items()
+        if data["names"].get(name.partition(".")[2]) != meaning
+    ]
+    return [
+        *blocks,
+        Text("\n".join(lines), "log"),
+        Table(
+            "lists",
+            "The lists that a strategy may have",
+            ("list", "asked", "choices", "if no rule decides"),
+            lists,
+        ),
+        Table(
+            "names", "What a condition may read (* also as enemy.NAME)", ("name", "meaning"), names
+        ),
+    ]
+
+
+def rules(data: Data) -> list[Block]:
+    switches = [
+        [
+            s["name"],
+            _cell(data["rules"][s["name"]]),
+            s["allowed"],
+            s["meaning"] + " (our ruling)" * bool(s["ruling"]),
+        ]
+        for s in data["switches"]
+    ]
+    house = [
+        [name, "; ".join(map(_inline, each["modifier"])) if "modifier" in each else settings(each)]
+        for name, each in data["house_rules"].items()
+    ]
+    targets = [
+        [", ".join(name for name, _ in run), meaning]
+        for meaning, run in groupby(data["modifiable"].items(), key=lambda each: each[1])
+    ]
+    own = [[_inline(each)] for each in data["modifiers"]] + [
+        [f"Charm {name}: {json.dumps(each)}"] for name, each in data["charms"].items()
+    ]
+    return [
+        Table(
+            "rules",
+            f"Switches of the {data['system']} system: --set KEY=VALUE",
+            ("switch", "value", "allowed", "meaning"),
+            switches,
+        ),
+        Table("yours", "Your modifiers and Charms", ("rule",), own),
+        _field_table(data["fields"]),
+        Table("modifiable", "What a [[modifier]] may add to", ("to", "meaning"), targets),
+        Table(
+            "house_rules",
+            "House rules worth trying: compare --variant NAME",
+            ("name", "rule"),
+            house,
+        ),
+        Text("Rulings that have no switch:"),
+        *(Text(each, "item") for each in data["no_switch"]),
+    ]
+
+
+def report(data: Data) -> list[Block]:
+    findings = data["findings"]
+    return [
+        Text(f"Wrote {data['page']}, with its figures and tables. The main findings:", "lead"),
+        *(Text(each["text"], "item") for each in findings[:5]),
+        Table(
+            "report",
+            "Findings",
+            ("kind", "finding", "command"),
+            [[f["kind"], f["text"], f["command"]] for f in findings],
+            detail=True,
+        ),
+    ]

@@ -1,0 +1,148 @@
+"""A table of matchups, and the game between strategies."""
+
+from statistics import fmean
+
+from analysis.experiments.matrix import grid
+from analysis.present.blocks import (
+    Block,
+    Heat,
+    Picture,
+    Table,
+    Text,
+    amount,
+    decimal,
+    listed,
+    percent,
+    score,
+    share,
+)
+from analysis.stats.estimates import estimate
+from analysis.stats.summary import Data
+from sim.system import OUTCOMES
+
+_MOST_PRINTED = 150  # rows, beyond which a table is left to --csv and the page
+
+
+def mix(shares: dict[str, float]) -> str:
+    ranked = sorted(shares.items(), key=lambda each: -each[1])
+    return ", ".join(name if part == 1 else f"{name} {percent(part)}" for name, part in ranked)
+
+
+def strength(data: Data) -> dict[str, float]:
+    """Each ship's mean score against the others, when both sides pick their best strategies."""
+    fleets = dict.fromkeys(game["a"] for game in data["games"])
+    scores = {
+        a: [g["score"]["value"] for g in data["games"] if g["a"] == a != g["b"]] or [0.5]
+        for a in fleets
+    }
+    return dict(sorted(((a, fmean(each)) for a, each in scores.items()), key=lambda each: -each[1]))
+
+
+def matrix(data: Data) -> list[Block]:
+    sides, cells, scores = data["sides"], data["cells"], grid(data)
+    games, ranked = {(game["a"], game["b"]): game for game in data["games"]}, strength(data)
+    fleets, lead = list(ranked), f"{len(sides)} sides, {len(cells):,} matchups."
+    if len(fleets) > 1:
+        lead += (
+            f" With each side picking its best strategies, {fleets[0]} is the strongest (mean score "
+            f"{decimal(ranked[fleets[0]])}) and {fleets[-1]} the weakest ({decimal(ranked[fleets[-1]])})."
+        )
+    blocks: list[Block] = [Text(lead, "lead")]
+    by_side = [[scores[a, b]["score"]["value"] for b in sides] for a in sides]
+    by_ship = [[games[a, b]["score"]["value"] for b in fleets] for a in fleets]
+    if len(sides) > len(fleets):
+        blocks.append(
+            Picture(
+                "matchups",
+                "Every side against every other",
+                Heat(sides, sides, by_side, "side a", "side b"),
+            )
+        )
+    name, title = (
+        ("ships", "Ship against ship, each with its best strategies")
+        if len(sides) > len(fleets)
+        else ("matchups", "Every side against every other")
+    )
+    pairs = [games[a, b] for i, a in enumerate(fleets) for b in fleets[i:]]
+    blocks += [
+        Picture(name, title, Heat(fleets, fleets, by_ship, "side a", "side b")),
+        Table(
+            "games",
+            "Ship against ship, each with its best mix of strategies",
+            ("a", "b", "score of a", "stalemate", "a plays", "b plays"),
+            [
+                [
+                    g["a"],
+                    g["b"],
+                    score(g["score"]),
+                    share(g["stalemate"]),
+                    mix(g["mix"]["a"]),
+                    mix(g["mix"]["b"]),
+                ]
+                for g in pairs
+            ],
+            detail=len(pairs) > _MOST_PRINTED,
+        ),
+        Table(
+            "ranking",
+            "Each side's mean over all these opponents",
+            ("side", "score", "stalemate"),
+            [
+                [
+                    a,
+                    score(fmean(row)),
+                    share(fmean(scores[a, b]["stalemate"]["value"] for b in sides)),
+                ]
+                for a, row in sorted(
+                    zip(sides, by_side, strict=True), key=lambda each: -fmean(each[1])
+                )
+            ],
+        ),
+        Table(
+            "scores",
+            "Each matchup, with 95% intervals",
+            ("a", "b", "score", "stalemate"),
+            [[c["a"], c["b"], score(c["score"]), share(c["rates"]["stalemate"])] for c in cells],
+        )
+        if len(cells) <= 64
+        else Text("--csv or --json gives every matchup, with its intervals.", "note"),
+    ]
+    blocks += [
+        Text(
+            f"For {fleet}, {listed(names)} {'are' if names[1:] else 'is'} never worth playing here.",
+            "item",
+        )
+        for fleet, names in data["never_worth_playing"].items()
+        if names
+    ]
+    return [*blocks, all_cells(data)]
+
+
+def all_cells(data: Data) -> Table:
+    def row(cell: Data) -> list[object]:
+        rounds, first = cell["rounds"], cell.get("first_move")
+        return [
+            cell["a"],
+            cell["b"],
+            cell["battles"],
+            score(cell["score"]),
+            *(share(cell["rates"][key]) for key in OUTCOMES),
+            amount(estimate(rounds["mean"], rounds["low"], rounds["high"])),
+            score(first and first["worth"]),
+        ]
+
+    columns = (
+        "a",
+        "b",
+        "battles",
+        "score",
+        "win a",
+        "win b",
+        "both lost",
+        "stalemate",
+        "rounds",
+        "first move",
+    )
+    return Table(
+        "matrix", "Every matchup", columns, [row(cell) for cell in data["cells"]], detail=True
+    )

@@ -1,0 +1,64 @@
+"""The game between strategies: what each side should play when the other may pick any."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from analysis.stats.estimates import estimate
+from analysis.stats.summary import Data
+
+_UNPLAYED = 1e-6
+
+
+def equilibrium(payoff: Any) -> tuple[float, Any]:
+    """The most that the side picking rows can make sure of, and a mix that does."""
+    rows, columns = payoff.shape
+    floors = payoff.min(axis=1)
+    if floors.max() >= payoff.max(axis=0).min():  # a saddle point needs no mix
+        return float(floors.max()), np.eye(rows)[floors.argmax()]
+    from scipy.optimize import linprog
+
+    found = linprog(
+        [0] * rows + [-1],
+        A_ub=np.c_[-payoff.T, np.ones(columns)],
+        b_ub=np.zeros(columns),
+        A_eq=[[1] * rows + [0]],
+        b_eq=[1],
+        bounds=[(0, None)] * rows + [(None, None)],
+    )
+    mix = np.where(found.x[:-1] > _UNPLAYED, found.x[:-1], 0)
+    return float(found.x[-1]), mix / mix.sum()
+
+
+def _never_worth_playing(low: Any, high: Any) -> list[int]:
+    """Rows that some mix of the others beats against everything, by more than the error."""
+    others = [np.delete(low, row, axis=0) for row in range(len(low))] if len(low) > 1 else []
+    return [row for row, rest in enumerate(others) if equilibrium(rest - high[row])[0] > 0]
+
+
+def solve_game(mine: Sequence[str], theirs: Sequence[str], cells: Sequence[Sequence[Data]]) -> Data:
+    """`cells[i][j]` has the score and the stalemates of my strategy i against their j.
+
+    A game's value never falls when a cell rises, so the games of the cells' two bounds bracket
+    it, however the cells' errors are correlated.
+    """
+    value, low, high = (
+        np.array([[c["score"][key] for c in row] for row in cells])
+        for key in ("value", "low", "high")
+    )
+    stalemates = np.array([[cell["stalemate"]["value"] for cell in row] for row in cells])
+    worth, a = equilibrium(value)
+    b = equilibrium(-value.T)[1]
+    return {
+        "score": estimate(worth, min(equilibrium(low)[0], worth), max(equilibrium(high)[0], worth)),
+        "stalemate": float(a @ stalemates @ b),
+        "mix": {
+            key: {name: float(share) for name, share in zip(names, mix, strict=True) if share}
+            for key, names, mix in (("a", mine, a), ("b", theirs, b))
+        },
+        "never": {
+            "a": [mine[row] for row in _never_worth_playing(low, high)],
+            "b": [theirs[row] for row in _never_worth_playing(-high.T, -low.T)],
+        },
+    }

@@ -1,0 +1,1 @@
+"""What every rule system is built on. It knows no rules."""

@@ -1,0 +1,1 @@
+"""Fate battles of more than two ships."""

@@ -1,0 +1,120 @@
+"""The switches of the Fate system."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sim.spec.fields import flag, whole, word
+
+# In the order that `optimal` breaks ties: fighting before waiting.
+ACTIONS = ("rake", "broadside", "close", "advantage", "escape", "flee", "hold", "concede")
+ATTACKS = ("rake", "broadside")
+RETURN_FIRE = "return_fire"
+
+
+@dataclass(frozen=True)
+class Rules:
+    max_rounds: int = whole(
+        30,
+        1,
+        5000,
+        "rounds before a stalemate",
+        ruling="How long may a battle last before it is a stalemate?",
+        others=(15, 60),
+    )
+    first: str = word(
+        ("pilot", "random", "a", "b"),
+        "who acts first",
+        ruling="Does the better pilot act first?",
+        others=("random",),
+    )
+    max_invokes: int = whole(
+        3,
+        0,
+        20,
+        "the most invokes that a ship can bank",
+        stat=True,
+        ruling="How many boosts and free invokes can a ship bank?",
+        others=(1, 5),
+    )
+    stress: str = word(("core", "condensed"), "core: box k absorbs k; condensed: each absorbs 1")
+    defence_takes_upper_hand: bool = flag(
+        True,
+        "holding off gives style; otherwise one boost",
+        ruling="Does a defence with style take the upper hand?",
+    )
+    rake_spends_upper_hand: bool = flag(
+        False, "a rake gives up the upper hand", ruling="Does a rake use up the upper hand?"
+    )
+    succeed_at_cost: bool = flag(
+        True,
+        "a failed approach may succeed at a cost",
+        ruling="May a failed approach succeed at a cost?",
+    )
+    invokes_return: bool = flag(
+        True,
+        "invokes spent on a broadside add to its return fire",
+        ruling="Do invokes on a broadside also strengthen the return fire?",
+    )
+    flags: bool = flag(False, "guile works at long range too")
+    small_sides_split: bool = flag(False, "any side may split, down to single ships")
+    multi_ship_from: int = whole(
+        3,
+        3,
+        4,
+        "ships in all from which each has its own upper hand",
+        ruling='Is the upper hand per ship from "3+" ships, or from "more than 3"?',
+        others=(4,),
+    )
+    absorb: str = word(
+        ("boxes_first", "consequences_first"),
+        "what a ship gives up first to absorb a hit",
+        ruling="Does a ship mark a large box before it takes a consequence?",
+    )
+    escape_on_tie: bool = flag(
+        True,
+        "a tied escape gets away, with a boost for the enemy",
+        ruling="Does a tied escape get away?",
+    )
+    style_costs_shift: bool = flag(
+        False,
+        "an attack that gains the upper hand deals one less",
+        ruling="Does gaining the upper hand with an attack cost a shift?",
+    )
+    merchant_cap: str = word(
+        ("before", "after"),
+        "cap a merchant's return fire before or after the defence",
+        ruling="Is a merchant's return fire capped before or after the defence roll?",
+    )
+    fate_points_per_roll: int = whole(1, 0, 20, "the most fate points spent on one roll")
+    allow_flee: bool = flag(False, "a ship at long range may flee, for a stalemate")
+    start_range: str = word(("long", "close"), "the range at the start")
+    style_margin: int = whole(3, 1, 20, "the margin of a success with style", stat=True)
+    invoke_bonus: int = whole(2, 1, 10, "what one invoke adds", stat=True)
+    consequence_step: int = whole(2, 1, 10, "consequence slot k absorbs k times this", stat=True)
+    rake_bonus: int = whole(0, -20, 20, "added to a rake", stat=True)
+    return_fire_bonus: int = whole(0, -20, 20, "added to the returning total", stat=True)
+    long_range_penalty: int | None = whole(
+        None, 0, 20, "allow attacks at long range, at this penalty"
+    )
+
+
+UNSWITCHED_RULINGS = (
+    "Boosts and free invokes form one bank, and each gives a flat bonus. There are no rerolls.",
+    "The actor spends invokes before the defender rolls; the defender then spends last.",
+    "What an action earns arrives after its return fire.",
+    "Ships alternate, one action a turn.",
+    "An escape follows Fate's overcome action: style at the style margin, held off at its opposite.",
+    "A ship absorbs hits by a fixed order. Its captain has no say.",
+    "In a fleet, moving takes the action of the whole formation, and its lowest pilot rolls.",
+    "In a fleet, the best pilot among those who want to opposes an escape, once for all.",
+    "In a fleet, return fire comes from the target alone.",
+)
+
+HOUSE_RULES: dict[str, dict[str, Any]] = {
+    "rake_bonus": {"rake_bonus": 1},
+    "gentle_return_fire": {"return_fire_bonus": -2},
+    "rake_spends_upper_hand": {"rake_spends_upper_hand": True},
+    "long_guns": {"long_range_penalty": 2},
+    "sloops_rake": {"modifier": [{"ship": "sloop", "to": "rake", "add": 1}]},
+    "crippled_ships_slow": {"modifier": [{"when": "crippled", "to": "pilot", "add": -1}]},
+}

@@ -1,0 +1,1 @@
+"""Playing many battles: in chunks, on workers, and into tallies."""

@@ -1,0 +1,1 @@
+"""What users write, checked and frozen: fields, conditions, strategies and matchups."""

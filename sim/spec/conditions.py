@@ -1,0 +1,233 @@
+"""The condition language of strategies, modifiers and Charms.
+
+Text is parsed with `ast`, checked against a whitelist and turned into closures over lanes.
+It is never executed.
+"""
+
+import ast
+import operator
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, Protocol
+
+import numpy as np
+
+from sim.core.arrays import Lanes, Mask, both, either, least, most, negate
+from sim.errors import InputError, show, unknown
+
+LONGEST = 400
+DEEPEST = 30
+LARGEST = 1_000_000
+ALLOWED = "names, numbers, and, or, not, < <= == != >= >, in, + - * /, min(), max() and abs()"
+
+_COMPARE = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.GtE: operator.ge,
+    ast.Gt: operator.gt,
+}
+
+
+@dataclass(frozen=True)
+class Name:
+    """Something that a condition may read. With `words`, it is the index of one of them."""
+
+    meaning: str
+    words: tuple[str, ...] = ()
+    counts: bool = False  # the index means something too, as a range band does
+
+
+class View(Protocol):
+    memo: dict[str, Mask] | None  # comparisons made already, while nothing that they read changes
+
+    def read(self, name: str) -> Lanes: ...
+
+
+_Node = Callable[[View], Lanes]
+
+
+@dataclass(frozen=True)
+class Expression:
+    text: str
+    reads: frozenset[str] = field(compare=False)
+    value: _Node = field(compare=False, repr=False)
+
+    def holds(self, view: View) -> Mask:
+        return _truth(self.value(view))
+
+
+def parse(source: object, names: Mapping[str, Name]) -> Expression:
+    """Compile text, or a bare number or truth value, that may read these names."""
+    if not isinstance(source, str | int | float):
+        raise InputError(f"{show(source)} is not a condition. Write it as text, in quotes.")
+    text = str(source).lower() if isinstance(source, bool) else " ".join(str(source).split())
+    if len(text) > LONGEST:
+        raise InputError(f"a condition has {len(text):,} characters. The limit is {LONGEST}.")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            tree = ast.parse(text.lower(), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise InputError(f"cannot read the condition {show(text)}. Allowed: {ALLOWED}.") from None
+    compiler = _Compiler(names)
+    try:
+        node = compiler.node(tree, 0)
+    except InputError as error:
+        raise InputError(f"in the condition {show(text)}, {error}") from None
+    return Expression(text, frozenset(compiler.reads), node)
+
+
+def _truth(value: Lanes) -> Mask:
+    if isinstance(value, np.ndarray):
+        return value if value.dtype == bool else value != 0
+    return bool(value)
+
+
+def _widen(value: Lanes) -> Lanes:
+    """Room for any sum that fits in a condition, since narrow integers wrap in silence."""
+    if not isinstance(value, np.ndarray):
+        return value.item() if isinstance(value, np.generic) else value
+    if value.dtype.kind == "f":
+        return value
+    return value.astype(np.int32 if value.itemsize < 4 else np.int64)
+
+
+def _is_small(value: Lanes) -> bool:
+    return bool(value.itemsize == 1 if isinstance(value, np.ndarray) else abs(value) <= 127)
+
+
+def _sum(apply: Any, one: Lanes, other: Lanes) -> Lanes:
+    """Most sums are of two small numbers, which int16 holds at half the cost."""
+    if _is_small(one) and _is_small(other):
+        one, other = (
+            each.astype(np.int16) if isinstance(each, np.ndarray) else _widen(each)
+            for each in (one, other)
+        )
+        return apply(one, other)
+    return apply(_widen(one), _widen(other))
+
+
+def _real(value: Lanes) -> Lanes:
+    return value.astype(float) if isinstance(value, np.ndarray) else float(value)
+
+
+class _Compiler:
+    def __init__(self, names: Mapping[str, Name]) -> None:
+        self.names = names
+        self.reads: set[str] = set()
+
+    def node(self, tree: ast.expr, depth: int) -> _Node:
+        if depth > DEEPEST:
+            raise InputError(f"the nesting is deeper than the limit of {DEEPEST}.")
+
+        def sub(child: ast.expr) -> _Node:
+            return self.node(child, depth + 1)
+
+        match tree:
+            case ast.Name(id="true" | "false" as truth):
+                return lambda _: truth == "true"
+            case ast.Name() | ast.Attribute(value=ast.Name()):
+                name = self._name(tree)
+                words = self.names[name].words
+                if words and not self.names[name].counts:
+                    raise InputError(f"compare {name} with a word, as in {name} == '{words[0]}'.")
+                return lambda view: view.read(name)
+            case ast.Constant(value=int() | float() as number):
+                if not abs(number) <= LARGEST:
+                    raise InputError(f"{show(number)} is past the limit of {LARGEST:,}.")
+                return lambda _: number
+            case ast.BoolOp(op=op, values=values):
+                return _joined(isinstance(op, ast.And), [sub(each) for each in values])
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                inner = sub(operand)
+                return lambda view: negate(_truth(inner(view)))
+            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as op, operand=operand):
+                inner, sign = sub(operand), -1 if isinstance(op, ast.USub) else 1
+                return lambda view: sign * _widen(inner(view))
+            case ast.BinOp(left=left, op=ast.Add() | ast.Sub() | ast.Mult() as op, right=right):
+                one, other = sub(left), sub(right)
+                if isinstance(op, ast.Mult):
+                    return lambda view: _real(one(view)) * _real(other(view))
+                apply = operator.add if isinstance(op, ast.Add) else operator.sub
+                return lambda view: _sum(apply, one(view), other(view))
+            case ast.BinOp(left=left, op=ast.Div(), right=right):
+                by = right.value if isinstance(right, ast.Constant) else None
+                if not isinstance(by, int | float) or not 0.001 <= by <= LARGEST:
+                    raise InputError("/ must be followed by a plain number above 0.")
+                inner = sub(left)
+                return lambda view: _real(inner(view)) / by
+            case ast.Compare(left=left, ops=ops, comparators=rest):
+                pairs = zip([left, *rest], ops, rest, strict=False)
+                return _joined(True, [self._compare(*pair, sub) for pair in pairs])
+            case ast.Call(func=ast.Name(id="abs"), args=[argument], keywords=[]):
+                inner = sub(argument)
+                return lambda view: abs(_widen(inner(view)))
+            case ast.Call(func=ast.Name(id="min" | "max" as name), args=[_, _, *_], keywords=[]):
+                parts, fold = [sub(each) for each in tree.args], least if name == "min" else most
+                return lambda view: reduce(fold, [_widen(part(view)) for part in parts])
+        raise InputError(f"{show(ast.unparse(tree))} is not allowed. Allowed: {ALLOWED}.")
+
+    def _name(self, tree: ast.expr) -> str:
+        name = ast.unparse(tree).removeprefix("me.")
+        if name not in self.names:
+            raise unknown("name", name, self.names)
+        self.reads.add(name)
+        return name
+
+    def _compare(
+        self, left: ast.expr, op: ast.cmpop, right: ast.expr, sub: Callable[[ast.expr], _Node]
+    ) -> _Node:
+        if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.Tuple | ast.List):
+            found = _joined(False, [self._compare(left, ast.Eq(), e, sub) for e in right.elts])
+            return found if isinstance(op, ast.In) else lambda view: negate(found(view))
+        if type(op) not in _COMPARE:
+            raise InputError(f"that comparison is not allowed. Allowed: {ALLOWED}.")
+        compare: Any = _COMPARE[type(op)]
+        if _is_text(right):
+            name, index = self._word(left, right)
+            return lambda view: compare(view.read(name), index)
+        if _is_text(left):
+            name, index = self._word(right, left)
+            return lambda view: compare(index, view.read(name))
+        one, other = sub(left), sub(right)
+        text = ast.unparse(ast.Compare(left, [op], [right]))
+
+        def compared(view: View) -> Mask:
+            if view.memo is None:
+                return compare(one(view), other(view))
+            if text not in view.memo:
+                view.memo[text] = compare(one(view), other(view))
+            return view.memo[text]
+
+        return compared
+
+    def _word(self, named: ast.expr, text: Any) -> tuple[str, int]:
+        name = self._name(named)
+        words = self.names[name].words
+        if not words:
+            raise InputError(f"{name} is a number, so it cannot be {show(text.value)}.")
+        if text.value not in words:
+            raise unknown(name, text.value, words)
+        return name, words.index(text.value)
+
+
+def _is_text(tree: ast.expr) -> bool:
+    return isinstance(tree, ast.Constant) and isinstance(tree.value, str)
+
+
+def _joined(all_of: bool, parts: list[_Node]) -> _Node:
+    join = both if all_of else either
+
+    def joined(view: View) -> Mask:
+        result: Mask = all_of
+        for part in parts:
+            result = join(result, _truth(part(view)))
+            if result is (not all_of):
+                break
+        return result
+
+    return joined

@@ -1,0 +1,130 @@
+"""Everything that decides a battle except the dice, frozen and checked."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from sim.errors import fold
+from sim.spec.fields import checked, values_of
+from sim.spec.modifiers import Modifier, read_modifier
+from sim.spec.strategy import Strategy, read_strategy
+from sim.system import SIDES, System, system_named
+
+# What each outcome is worth to side a.
+GOALS = {
+    "score": (1.0, 0.0, 0.5, 0.5),
+    "sink": (1.0, 0.0, 0.0, 0.0),
+    "survive": (1.0, 0.0, 0.0, 1.0),
+}
+
+
+@dataclass(frozen=True)
+class Side:
+    fleet: str  # the ships as they are written, such as 2xsloop+frigate
+    ships: tuple[Any, ...]
+    formations: tuple[int, ...]  # for each ship, the formation that it starts in
+    strategy: Strategy
+
+    @property
+    def label(self) -> str:
+        return f"{self.fleet}:{self.strategy.name}"
+
+    def ship_label(self, index: int) -> str:
+        name: str = self.ships[index].name
+        return f"{name} {index + 1}" if self.ships[1:] else name
+
+
+@dataclass(frozen=True)
+class Matchup:
+    system_name: str
+    rules: Any
+    sides: tuple[Side, Side]
+    modifiers: tuple[Modifier, ...] = ()
+    charms: tuple[Any, ...] = ()
+    goal: str = "score"
+
+    @property
+    def system(self) -> System:
+        return system_named(self.system_name)
+
+    @property
+    def is_duel(self) -> bool:
+        return all(len(side.ships) == 1 for side in self.sides)
+
+    @property
+    def has_optimal(self) -> bool:
+        return any(side.strategy.optimal for side in self.sides)
+
+    def covers(self, whom: str, side: int, index: int = 0) -> bool:
+        """Is this ship meant by a class, a side (`a`), a place (`b.2`) or nothing (everyone)?"""
+        if fold(whom) in SIDES:
+            return fold(whom) == SIDES[side]
+        return fold(whom) in (
+            "",
+            f"{SIDES[side]}.{index + 1}",
+            fold(self.sides[side].ships[index].name),
+        )
+
+    def modifiers_of(self, side: int, index: int = 0) -> tuple[Modifier, ...]:
+        return tuple(each for each in self.modifiers if self.covers(each.ship, side, index))
+
+    def with_rules(self, **switches: Any) -> Self:
+        return replace(self, rules=replace(self.rules, **switches))
+
+    def with_strategies(self, a: Strategy, b: Strategy) -> Self:
+        return replace(
+            self, sides=(replace(self.sides[0], strategy=a), replace(self.sides[1], strategy=b))
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        sides = dict(zip(SIDES, self.sides, strict=True))
+        return {
+            "system": self.system_name,
+            **{key: side.label for key, side in sides.items()},
+            "goal": self.goal,
+            "rules": values_of(self.rules),
+            "modifiers": [each.to_dict() for each in self.modifiers],
+            "charms": {each.name: each.to_dict() for each in self.charms},
+            "ships": {
+                key: [
+                    {"name": ship.name, "formation": formation + 1, **values_of(ship)}
+                    for ship, formation in zip(side.ships, side.formations, strict=True)
+                ]
+                for key, side in sides.items()
+            },
+            "strategies": {key: side.strategy.to_dict() for key, side in sides.items()},
+        }
+
+    @cached_property
+    def packed(self) -> bytes:
+        """The form that is sent to workers, and that caches are keyed by."""
+        return json.dumps(self.to_dict(), separators=(",", ":")).encode()
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        system = system_named(data["system"])
+
+        def side(key: str) -> Side:
+            table = dict(data["strategies"][key])
+            strategy = read_strategy(table.pop("name"), table, system.questions)
+            rows = [dict(row) for row in data["ships"][key]]
+            formations = tuple(row.pop("formation") - 1 for row in rows)
+            ships = [system.ship(name=row.pop("name"), **checked(system.ship, row)) for row in rows]
+            return Side(
+                data[key].removesuffix(f":{strategy.name}"), tuple(ships), formations, strategy
+            )
+
+        read_charm = system.read_charm
+        return cls(
+            system.name,
+            system.rules(**checked(system.rules, data["rules"])),
+            (side("a"), side("b")),
+            tuple(
+                read_modifier(m, system.modifiable, system.modifier_names)
+                for m in data["modifiers"]
+            ),
+            tuple(read_charm(*each) for each in data["charms"].items()) if read_charm else (),
+            data["goal"],
+        )

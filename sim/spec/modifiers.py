@@ -1,0 +1,46 @@
+"""House rules that are not just numbers: a bonus or penalty, under a condition."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sim.errors import InputError, fold, show, unknown
+from sim.spec.conditions import Expression, Name, parse
+from sim.spec.fields import Field
+
+MOST_MODIFIERS = 20
+_ADD = Field("whole", "the bonus or penalty", 0, low=-20, high=20)
+
+
+@dataclass(frozen=True)
+class Modifier:
+    to: str
+    add: int
+    when: Expression | None = None
+    ship: str = ""  # a class, a side or one ship of a side; empty for everyone
+    name: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        written = {"name": self.name, "ship": self.ship, "when": self.when and self.when.text}
+        return {key: each for key, each in written.items() if each} | {
+            "to": self.to,
+            "add": self.add,
+        }
+
+
+def read_modifier(table: object, targets: Iterable[str], names: Mapping[str, Name]) -> Modifier:
+    if not isinstance(table, Mapping) or not {"to", "add"} <= set(table):
+        raise InputError(f'{show(table)} needs both to and add, as in to = "rake" and add = 1.')
+    keys = ("name", "ship", "when", "to", "add")
+    for key in table:
+        if key not in keys:
+            raise unknown("key", key, keys)
+    if fold(str(table["to"])) not in targets:
+        raise unknown("thing to modify", table["to"], targets)
+    return Modifier(
+        fold(str(table["to"])),
+        _ADD.read("add", table["add"]),
+        parse(table["when"], names) if "when" in table else None,
+        str(table.get("ship", "")),
+        str(table.get("name", "")),
+    )

@@ -1,0 +1,224 @@
+"""A rule system with a user's ships, strategies and house rules: the maker of matchups."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from sim.errors import InputError, fold, place, show, unknown
+from sim.spec.fields import Field, fields_of
+from sim.spec.matchup import GOALS, Matchup, Side
+from sim.spec.modifiers import MOST_MODIFIERS, Modifier, read_modifier
+from sim.spec.sides import read_fleet, split_side, write_fleet
+from sim.spec.strategy import DEFAULT, Strategy
+from sim.system import SIDES, System, other_systems
+
+_PLACE = re.compile(r"([ab])\.(\d{1,9})", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Changes:
+    """One layer of house rules: a rules file, the `--set` options, or a variant."""
+
+    values: Mapping[str, Any] = field(default_factory=dict)
+    modifiers: tuple[Modifier, ...] = ()
+    charms: tuple[Any, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same layer as a rules file holds it."""
+        written = {k: list(v) if isinstance(v, tuple) else v for k, v in self.values.items()}
+        if self.modifiers:
+            written["modifier"] = [each.to_dict() for each in self.modifiers]
+        if self.charms:
+            written["charms"] = {each.name: each.to_dict() for each in self.charms}
+        return written
+
+
+def missing(
+    kind: str, name: str, system: System, known: Callable[[System], Iterable[str]], *more: str
+) -> InputError:
+    """An unknown name, or one that belongs to another system."""
+    for other in other_systems(system):
+        if fold(name) in map(fold, known(other)):
+            return InputError(
+                f"the {kind} {name!r} belongs to the {other.name} system, and this is the "
+                f"{system.name} system. Use --system {other.name}, or leave it out."
+            )
+    return unknown(kind, name, dict.fromkeys([*more, *known(system)]))
+
+
+@dataclass(frozen=True)
+class Scenario:
+    system: System
+    ships: Mapping[str, Any]  # by folded name, as the strategies are
+    strategies: Mapping[str, Strategy]
+    roster: tuple[str, ...]
+    layers: tuple[Changes, ...] = ()
+    goal: str = "score"
+
+    @classmethod
+    def of(
+        cls,
+        system: System,
+        ships: Iterable[Any] = (),
+        strategies: Iterable[Strategy] = (),
+        goal: str = "score",
+    ) -> Self:
+        if not isinstance(goal, str) or goal not in GOALS:
+            raise unknown("goal", goal, GOALS)
+        own = {fold(ship.name): ship for ship in ships}
+        scripts = {**system.strategies, **{fold(each.name): each for each in strategies}}
+        roster = tuple(ship.name for ship in (own or system.ships).values())
+        return cls(system, {**system.ships, **own}, scripts, roster, goal=goal)
+
+    def ship(self, name: str) -> Any:
+        if fold(name) not in self.ships:
+            names = (ship.name for ship in self.ships.values())
+            raise missing("ship", name, self.system, lambda system: system.ships, *names)
+        return self.ships[fold(name)]
+
+    def strategy(self, name: str) -> Strategy:
+        if fold(name) not in self.strategies:
+            names = (each.name for each in self.strategies.values())
+            raise missing("strategy", name, self.system, lambda system: system.strategies, *names)
+        return self.strategies[fold(name)]
+
+    def scripts(self, fleets: bool = False) -> list[Strategy]:
+        """The strategies that a table of matchups tries."""
+        return [s for s in self.strategies.values() if not s.optimal and (fleets or not s.fleet)]
+
+    def key(self, written: str) -> tuple[str, Field]:
+        """The usual spelling of a `--set` key, and what it sets."""
+        switches, fields = fields_of(self.system.rules), fields_of(self.system.ship)
+        if fold(written) in switches:
+            return fold(written), switches[fold(written)]
+        whom, _, name = written.rpartition(".")
+        if not whom and fold(name) in fields:
+            raise InputError(f"{name} is a ship's field. Say whose: sloop.{name} or a.{name}.")
+        if not whom or (fold(whom) == "cost" and "cost" not in self.ships):
+            raise missing("switch", written, self.system, lambda system: fields_of(system.rules))
+        whom = self._whom(whom)
+        if fold(name) not in fields:
+            raise missing("field", name, self.system, lambda system: fields_of(system.ship))
+        return f"{whom}.{fold(name)}", fields[fold(name)]
+
+    def _whom(self, written: str) -> str:
+        if fold(written) in SIDES or _PLACE.fullmatch(fold(written)):
+            return fold(written)
+        return str(self.ship(written).name)
+
+    def read(self, table: Mapping[str, Any]) -> Changes:
+        """Check a layer of house rules, with keys either dotted or nested."""
+        table, system = dict(table), self.system
+        modifiers = []
+        written = table.pop("modifier", [])
+        for number, entry in enumerate(written if isinstance(written, list) else [written], 1):
+            with place(f"modifier {number}"):
+                modifier = read_modifier(entry, system.modifiable, system.modifier_names)
+                modifiers.append(
+                    replace(modifier, ship=modifier.ship and self._whom(modifier.ship))
+                )
+        charms = self._charms(table.pop("charms", {}))
+        values = {}
+        for name, value in _flatten(table):
+            key, spec = self.key(name)
+            values[key] = spec.read(key, value)
+        return Changes(values, tuple(modifiers), charms)
+
+    def _charms(self, tables: object) -> tuple[Any, ...]:
+        if not isinstance(tables, Mapping):
+            raise InputError(f"charms cannot be {show(tables)}. Write a table: [charms.NAME].")
+        charms = []
+        for name, table in tables.items():
+            if self.system.read_charm is None:
+                raise missing(
+                    "table", "charms", self.system, lambda s: ["charms"] * bool(s.read_charm)
+                )
+            with place(f"[charms.{name}]"):
+                charm = self.system.read_charm(name, table)
+                charms.append(replace(charm, ship=charm.ship and self._whom(charm.ship)))
+        return tuple(charms)
+
+    def changed(self, changes: Changes | Mapping[str, Any]) -> Self:
+        layer = changes if isinstance(changes, Changes) else self.read(changes)
+        return replace(self, layers=(*self.layers, layer))
+
+    @property
+    def rules(self) -> Any:
+        specs = fields_of(self.system.rules)
+        values = {k: v for layer in self.layers for k, v in layer.values.items() if k in specs}
+        return self.system.rules(**{specs[key].attribute: each for key, each in values.items()})
+
+    def refitted(self, ship: Any, *places: str) -> Any:
+        """A ship under the house rules. Within a layer its place beats its side and its class."""
+        fields = fields_of(self.system.ship)
+        whose = [*([] if fold(ship.name) in SIDES else [ship.name]), *places]
+        values = {
+            spec.attribute: layer.values[f"{whom}.{name}"]
+            for layer in self.layers
+            if layer.values
+            for whom in whose
+            for name, spec in fields.items()
+            if f"{whom}.{name}" in layer.values
+        }
+        with place(ship.name):
+            return replace(ship, **values) if values else ship
+
+    def side(self, text: str, key: str = "a") -> Side:
+        fleet, strategy = split_side(text, self.ships)
+        formations = read_fleet(fleet, self.ships, self.ship)
+        listed = [(number, ship) for number, ships in enumerate(formations) for ship in ships]
+        return Side(
+            write_fleet(formations),
+            tuple(self.refitted(ship, key, f"{key}.{i}") for i, (_, ship) in enumerate(listed, 1)),
+            tuple(number for number, _ in listed),
+            self.strategy(DEFAULT if strategy is None else strategy),
+        )
+
+    def matchup(self, a: str, b: str, any_size: bool = False) -> Matchup:
+        """With `any_size`, a rule for a ship's place that the side lacks is passed over."""
+        modifiers = tuple(each for layer in self.layers for each in layer.modifiers)
+        if len(modifiers) > MOST_MODIFIERS:
+            raise InputError(
+                f"there are {len(modifiers)} modifiers. The limit is {MOST_MODIFIERS}."
+            )
+        charms = {fold(each.name): each for layer in self.layers for each in layer.charms}
+        sides = (self.side(a, "a"), self.side(b, "b"))
+        matchup = Matchup(
+            self.system.name, self.rules, sides, modifiers, tuple(charms.values()), self.goal
+        )
+        if not any_size:
+            whose = [key.rpartition(".")[0] for layer in self.layers for key in layer.values]
+            _check_places([*whose, *(each.ship for each in (*modifiers, *charms.values()))], sides)
+        self.system.check(matchup)
+        return matchup
+
+    def value(self, key: str, matchup: Matchup) -> Any:
+        """What a checked key stands at in this matchup."""
+        spec = self.key(key)[1]
+        if key in fields_of(self.system.rules):
+            return getattr(matchup.rules, spec.attribute)
+        whom = key.rpartition(".")[0]
+        for number, side in enumerate(matchup.sides):
+            for index, ship in enumerate(side.ships):
+                if matchup.covers(whom, number, index):
+                    return getattr(ship, spec.attribute)
+        raise InputError(
+            f"{key} changes no ship in {matchup.sides[0].fleet} v {matchup.sides[1].fleet}."
+        )
+
+
+def _check_places(whose: Iterable[str], sides: tuple[Side, Side]) -> None:
+    for whom in whose:
+        if found := _PLACE.fullmatch(whom):
+            size = len(sides[SIDES.index(found[1])].ships)
+            if found[2] not in map(str, range(1, size + 1)):
+                raise InputError(f"there is no ship {whom}. Side {found[1]} has ships 1 to {size}.")
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

@@ -1,0 +1,231 @@
+"""Strategies as priority lists: for each question, "when this, do that", first match wins."""
+
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from sim.core.arrays import Lanes, Mask, both, but, count, either, some, total
+from sim.errors import InputError, fold, place, show, unknown
+from sim.spec.conditions import Expression, Name, View, parse
+
+MOST_RULES = 100
+DEFAULT = "captain"
+OPTIMAL = "optimal"
+
+
+@dataclass(frozen=True)
+class Question:
+    """One kind of choice that the rules leave to a side."""
+
+    meaning: str
+    options: Mapping[str, str]
+    names: Mapping[str, Name]
+    fallback: tuple[Mapping[str, Any], ...] = ()  # rules that follow every strategy's own
+    extras: Mapping[str, str] = field(default_factory=dict)
+    at_random: bool = True  # `do` may list several options
+    charms: bool = False  # `do` may be "charm NAME"
+
+
+@dataclass(frozen=True)
+class Rule:
+    do: tuple[str, ...]
+    when: Expression | None = None
+    extras: tuple[tuple[str, Expression], ...] = ()
+
+    def extra(self, key: str, view: View, default: Any) -> Lanes:
+        for name, expression in self.extras:
+            if name == key:
+                return expression.value(view)
+        return default
+
+    def applies(self, view: View) -> Mask:
+        return True if self.when is None else self.when.holds(view)
+
+    def to_dict(self) -> dict[str, Any]:
+        written: dict[str, Any] = {} if self.when is None else {"when": self.when.text}
+        written["do"] = self.do[0] if len(self.do) == 1 else list(self.do)
+        return written | {key: value.text for key, value in self.extras}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    description: str
+    lists: tuple[tuple[str, tuple[Rule, ...]], ...]
+    fleet: bool = False  # made for fleets, so left out of tables of duels
+
+    @property
+    def optimal(self) -> bool:
+        return self.name == OPTIMAL
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for _, rules in self.lists for rule in rules]
+
+    @property
+    def reads(self) -> set[str]:
+        expressions = [e for rule in self.rules for e in (rule.when, *dict(rule.extras).values())]
+        return {name for each in expressions if each for name in each.reads}
+
+    def to_dict(self) -> dict[str, Any]:
+        lists = {key: [rule.to_dict() for rule in rules] for key, rules in self.lists}
+        return {"name": self.name, "description": self.description, "fleet": self.fleet, **lists}
+
+
+def read_strategy(
+    name: str,
+    table: Mapping[str, Any],
+    questions: Mapping[str, Question],
+    base: Strategy | None = None,
+) -> Strategy:
+    """A strategy from its TOML table. A list that it leaves out is its base's."""
+    lists = dict(base.lists) if base else {}
+    for key, value in table.items():
+        if key in questions:
+            lists[key] = read_rules(key, value, questions[key])
+        elif key not in ("description", "fleet"):
+            raise unknown("list", key, [*questions, "description", "base", "fleet", "system"])
+    description, fleet = table.get("description", ""), table.get("fleet", False)
+    if not isinstance(description, str):
+        raise InputError(f"description cannot be {show(description)}. Allowed: text in quotes.")
+    if not isinstance(fleet, bool):
+        raise InputError(f"fleet cannot be {show(fleet)}. Allowed: true or false.")
+    if name != OPTIMAL and not lists.get("action"):
+        raise InputError('it has no legal action. Give it a list: action = [{ do = "..." }].')
+    ordered = tuple((key, lists[key]) for key in questions if key in lists)
+    return Strategy(name, description, ordered, fleet)
+
+
+def built_in(path: Path, questions: Mapping[str, Question]) -> dict[str, Strategy]:
+    """A system's own strategies. Each may build on one above it in the file."""
+    found: dict[str, Strategy] = {}
+    for name, table in tomllib.loads(path.read_text("utf-8")).items():
+        base = found[table.pop("base")] if "base" in table else None
+        found[name] = read_strategy(name, table, questions, base)
+    return found
+
+
+def read_rules(key: str, written: object, question: Question) -> tuple[Rule, ...]:
+    if isinstance(written, str | Mapping):
+        written = [written]
+    if not isinstance(written, list | tuple) or len(written) > MOST_RULES:
+        raise InputError(
+            f"{key} cannot be {show(written)}. Allowed: a list of up to {MOST_RULES} rules, "
+            'such as [{ when = "...", do = "..." }].'
+        )
+    rules = []
+    for number, entry in enumerate(written, 1):
+        with place(f"{key}, rule {number}"):
+            rules.append(_read_rule({"do": entry} if isinstance(entry, str) else entry, question))
+    return tuple(rules)
+
+
+def _read_rule(entry: object, question: Question) -> Rule:
+    if not isinstance(entry, Mapping) or "do" not in entry:
+        raise InputError(f'{show(entry)} has no do. Write {{ when = "...", do = "..." }}.')
+    for key in entry:
+        if key not in ("when", "do", *question.extras):
+            raise unknown("key", key, ["when", "do", *question.extras])
+    listed = entry["do"] if isinstance(entry["do"], list) else [entry["do"]]
+    options = tuple(fold(str(option)) for option in listed)
+    for option in options:
+        if option not in question.options and not (question.charms and option[:6] == "charm_"):
+            raise unknown("choice", option, question.options)
+    if not options or len(set(options)) < len(options) or (options[1:] and not question.at_random):
+        several = ", or a list of different ones" if question.at_random else ""
+        raise InputError(f"do cannot be {show(entry['do'])}. Allowed: one choice{several}.")
+    return Rule(
+        options,
+        parse(entry["when"], question.names) if "when" in entry else None,
+        tuple((key, parse(entry[key], question.names)) for key in question.extras if key in entry),
+    )
+
+
+Legal = Callable[[str, Rule], Mask]
+PassedOver = Callable[[Rule, Mask], None] | None
+
+
+class Stuck(InputError):
+    """A strategy has run into a situation that none of its rules covers."""
+
+
+@dataclass
+class _Known:
+    value: int
+    memo: dict[str, Mask] | None = None
+
+    def read(self, name: str) -> int:
+        return self.value
+
+
+class Script:
+    """A strategy ready to be asked, with each question's fallback after its own rules."""
+
+    def __init__(self, strategy: Strategy, questions: Mapping[str, Question]) -> None:
+        self.strategy = strategy
+        own = dict(strategy.lists)
+        self.lists = {
+            key: own.get(key, ()) + read_rules(key, question.fallback, question)
+            for key, question in questions.items()
+        }
+
+    def settle(self, question: str, under: str, name: str, value: int) -> None:
+        """Keep a copy of a list for when `name` is known, less the conditions that this decides."""
+        view, rules = _Known(value), []
+        for rule in self.lists[question]:
+            if rule.when is None or rule.when.reads != {name}:
+                rules.append(rule)
+            elif rule.applies(view):
+                rules.append(replace(rule, when=None))
+        self.lists[under] = tuple(rules)
+
+    def offers(
+        self, question: str, view: View, asked: Mask, legal: Legal, passed_over: PassedOver = None
+    ) -> Iterator[tuple[Rule, dict[str, Mask]]]:
+        """Each rule that decides some lanes, with the lanes where each of its options is open.
+
+        A rule none of whose options is legal is passed over.
+        """
+        for rule in self.lists[question]:
+            if (holds := rule.applies(view)) is False:
+                continue
+            if not some(applies := both(asked, holds)):
+                continue
+            open_ = {option: both(applies, legal(option, rule)) for option in rule.do}
+            decided = either(*open_.values())
+            if passed_over:
+                passed_over(rule, but(applies, decided))
+            if some(decided):
+                yield rule, open_
+                asked = but(asked, decided)
+                if not some(asked):
+                    return
+
+    def choices(
+        self,
+        question: str,
+        view: View,
+        asked: Mask,
+        legal: Legal,
+        below: Callable[[Lanes], Lanes],
+        passed_over: PassedOver = None,
+    ) -> Iterator[tuple[Rule, str, Mask]]:
+        """What is chosen, and where. `below(n)` draws among a rule's n open options."""
+        for rule, open_ in self.offers(question, view, asked, legal, passed_over):
+            if len(open_) == 1:
+                yield rule, rule.do[0], open_[rule.do[0]]
+                continue
+            drawn = below(total(*map(count, open_.values())))
+            for option, lanes in open_.items():
+                chosen = both(lanes, drawn == 0)
+                drawn = drawn - count(lanes)
+                if some(chosen):
+                    yield rule, option, chosen
+
+    def stuck(self, question: str, situation: str) -> InputError:
+        return Stuck(
+            f"the strategy {self.strategy.name!r} has no legal action {situation}. "
+            f"End its {question} list with a rule that always applies."
+        )
