@@ -1,5 +1,6 @@
 import itertools
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from sim.fate.solver import game
 from sim.fate.solver.states import States
 from sim.system import system_named
 from tests import arbitrary
-from tests.helpers import SIGMAS, error_of, matchup
+from tests.helpers import ROOT, SIGMAS, error_of, matchup
 
 FATE = system_named("fate")
 SOLVER, OPTIMAL = FATE.solver(), FATE.strategies["optimal"]
@@ -192,3 +193,11 @@ def test_advice():
 def test_what_cannot_be_solved_is_refused(a, options, words):
     with pytest.raises(wg.InputError, match=words):
         wg.solve(a, "galleon", **options)
+
+
+def test_compiled_code_takes_no_constant_from_another_file():
+    """numba's cache would keep the old value after an edit there, and give wrong odds."""
+    compiled = [path for path in ROOT.glob("sim/**/*.py") if "import numba" in path.read_text()]
+    assert compiled
+    for path in compiled:
+        assert not re.findall(r"(?m)^\s*(?:from|import) (?:sim\b|\.).*", path.read_text())

@@ -8,44 +8,22 @@ The kernel that walks these graphs knows nothing of the rules.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from sim.core.arrays import only
+from sim.core.dice import FUDGE_WAYS
 from sim.fate import resolution
 from sim.fate.resolution import Award, Choices
 from sim.fate.script import ScriptedCaptain
+from sim.fate.solver.kernel import CHOOSE, END, ENEMY, LEAF, ME, ROLL, SPEND, UNSCRIPTED, Graphs
 from sim.fate.solver.states import Axes, States
 from sim.fate.switches import ACTIONS, ATTACKS, RETURN_FIRE
 from sim.fate.vessel import Situation
-from sim.system import A_WINS, B_WINS, STALEMATE
+from sim.system import A_WINS, B_WINS, BOTH_LOST, STALEMATE
 
-LEAF, END, ROLL, CHOOSE, SPEND = range(5)
-ME, ENEMY = range(2)
-UNSCRIPTED = -1
 DICE = range(-4, 5)
-# Columns of a node: its kind and its children; then who decides and by what script, or for a
-# leaf the new range and upper hand, the hits and the boosts. An END keeps its outcome in WHO.
-KIND, FIRST, COUNT, WHO, SCRIPT, CLOSE, HAND, MY_HIT, ITS_HIT, MY_BOOSTS, ITS_BOOSTS = range(11)
-
-
-class Graphs(NamedTuple):
-    """A turn, as the arrays that the kernel reads."""
-
-    nodes: Any
-    children: Any
-    program: Any  # [range, upper hand, my hull, its hull]
-    spans: Any  # [program, action]: its first node and its last, the root; -1 if it is not legal
-    scripts: Any  # [script]: where its bits begin in `bits`, and their four strides
-    bits: Any
-    acting: Any  # [range, upper hand]: the script that picks the action
-    after: Any  # [who, hull, hit]: the next hull, or -1
-    consequences: Any
-    pays: Any  # [who, invokes, pair of purses]: the pair after spending, or -1
-    earns: Any  # [my invokes, its invokes, pair of purses]
-    its_purses: int
-    outcomes: Any  # [I am out, it is out]
 
 
 @dataclass(frozen=True)
@@ -164,7 +142,8 @@ class Turn:
             *self._hull_tables(),
             *self._purse_tables(),
             self.axes[ENEMY].purses,
-            np.array([[-1, mine], [theirs, 2]], np.int32),
+            np.array([[-1, mine], [theirs, BOTH_LOST]], np.int32),
+            np.array(FUDGE_WAYS, float) / sum(FUDGE_WAYS),
         )
 
     def _hull_tables(self) -> tuple[Any, Any]:

@@ -2,39 +2,43 @@
 
 A block is one range, upper hand and pair of hulls. Within it, a node has a value for each pair
 of purses. Values are the mover's: it maximises them, and the enemy minimises.
+
+numba bakes constants into its cache, and compiles again only when this file changes. So this file
+imports nothing of ours: what it needs is defined here or passed in.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
-from sim.core.dice import FUDGE_WAYS
-from sim.fate.solver.graph import (
-    CLOSE,
-    COUNT,
-    END,
-    ENEMY,
-    FIRST,
-    HAND,
-    ITS_BOOSTS,
-    ITS_HIT,
-    KIND,
-    LEAF,
-    ME,
-    MY_BOOSTS,
-    MY_HIT,
-    ROLL,
-    SCRIPT,
-    SPEND,
-    UNSCRIPTED,
-    WHO,
-    Graphs,
-)
-
 TIE = 1e-12  # options this close are equal, and the first of them is taken
-_ODDS = np.array(FUDGE_WAYS) / 81
+LEAF, END, ROLL, CHOOSE, SPEND = range(5)
+ME, ENEMY = range(2)
+UNSCRIPTED = -1
+# Columns of a node: its kind and its children; then who decides and by what script, or for a
+# leaf the new range and upper hand, the hits and the boosts. An END keeps its outcome in WHO.
+KIND, FIRST, COUNT, WHO, SCRIPT, CLOSE, HAND, MY_HIT, ITS_HIT, MY_BOOSTS, ITS_BOOSTS = range(11)
+
+
+class Graphs(NamedTuple):
+    """A turn, as the arrays that the kernel reads."""
+
+    nodes: Any
+    children: Any
+    program: Any  # [range, upper hand, my hull, its hull]
+    spans: Any  # [program, action]: its first node and its last, the root; -1 if it is not legal
+    scripts: Any  # [script]: where its bits begin in `bits`, and their four strides
+    bits: Any
+    acting: Any  # [range, upper hand]: the script that picks the action
+    after: Any  # [who, hull, hit]: the next hull, or -1
+    consequences: Any
+    pays: Any  # [who, invokes, pair of purses]: the pair after spending, or -1
+    earns: Any  # [my invokes, its invokes, pair of purses]
+    its_purses: int
+    outcomes: Any  # [I am out, it is out]
+    dice: Any  # the odds of each total of 4dF, from -4 up
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
@@ -92,6 +96,7 @@ def _evaluate(
         g.consequences,
     )
     pairs = value.shape[1]
+    p0, p1, p2, p3, p4 = g.dice[0], g.dice[1], g.dice[2], g.dice[3], g.dice[4]
     for node in range(first, last + 1):
         row, kind, start = node - first, nodes[node, KIND], nodes[node, FIRST]
         if kind == LEAF:
@@ -130,11 +135,11 @@ def _evaluate(
             )
             for pair in range(pairs):
                 value[row, pair] = (
-                    _ODDS[0] * (value[c0, pair] + value[c8, pair])
-                    + _ODDS[1] * (value[c1, pair] + value[c7, pair])
-                    + _ODDS[2] * (value[c2, pair] + value[c6, pair])
-                    + _ODDS[3] * (value[c3, pair] + value[c5, pair])
-                    + _ODDS[4] * value[c4, pair]
+                    p0 * (value[c0, pair] + value[c8, pair])
+                    + p1 * (value[c1, pair] + value[c7, pair])
+                    + p2 * (value[c2, pair] + value[c6, pair])
+                    + p3 * (value[c3, pair] + value[c5, pair])
+                    + p4 * value[c4, pair]
                 )
         elif nodes[node, SCRIPT] == UNSCRIPTED:
             who, child = nodes[node, WHO], np.uint32(children[start] - first)
@@ -275,9 +280,9 @@ def _push(
                     ]
         elif kind == ROLL:
             for face in range(9):
-                child = np.uint32(children[start + face] - first)
+                child, chance = np.uint32(children[start + face] - first), g.dice[face]
                 for pair in range(pairs):
-                    mass[child, pair] += _ODDS[face] * mass[row, pair]
+                    mass[child, pair] += chance * mass[row, pair]
         else:
             who, script = nodes[node, WHO], nodes[node, SCRIPT]
             if script != UNSCRIPTED:

@@ -8,7 +8,7 @@ from sim.core.arrays import Lanes, Mask, both, some
 from sim.fate.script import Captain, ScriptedCaptain
 from sim.fate.solver import kernel
 from sim.fate.solver.game import Game, game_of
-from sim.fate.solver.graph import ENEMY, ME
+from sim.fate.solver.kernel import ENEMY, ME
 from sim.fate.switches import ACTIONS, RETURN_FIRE
 from sim.fate.vessel import Situation
 from sim.spec.matchup import Matchup
