@@ -22,7 +22,7 @@ class Dictated:
     def below(self, purpose, limit):
         raise AssertionError("a scripted battle leaves nothing to chance")
 
-    def part(self, lanes):
+    def take(self, rows):
         return self
 
     def _next(self):

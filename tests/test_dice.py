@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import chi2
 
-from sim.core.dice import _FUDGE_PAIRS, DICE_VERSION, FUDGE_WAYS, Dice, battle_keys, pool_odds
+from sim.core import dice as dice_module
+from sim.core.dice import _FUDGE_PAIRS, DICE_VERSION, FUDGE_WAYS, TurnDice, battle_keys, pool_odds
+from sim.errors import RunError
 from tests.helpers import SIGMAS
 
 SIZE = 400_000
@@ -21,7 +23,9 @@ def fits(values, odds):
 
 def rolled(seed=0, start=0, round_=1, side=0, ship=0):
     return (
-        Dice(battle_keys(seed, start, start + SIZE), round_, side, ship).fudge_pair()[0].astype(int)
+        TurnDice(battle_keys(seed, start, start + SIZE), round_, side, ship)
+        .fudge_pair()[0]
+        .astype(int)
         + 4
     )
 
@@ -33,7 +37,7 @@ def test_the_odds_of_4df():
 
 
 def test_a_turns_three_rolls_are_fair_and_independent():
-    dice = Dice(battle_keys(0, 0, 4 * SIZE), 1, 0)
+    dice = TurnDice(battle_keys(0, 0, 4 * SIZE), 1, 0)
     a, b, c = (each.astype(int) + 4 for each in (*dice.fudge_pair(), dice.fudge_third()))
     assert fits((a * 9 + b) * 9 + c, np.einsum("i,j,k", ODDS, ODDS, ODDS))
 
@@ -61,7 +65,7 @@ def test_no_two_battles_share_a_key():
 
 def test_golden_vectors():
     """If this fails, every stored result has changed: raise DICE_VERSION."""
-    dice = Dice(battle_keys(2026, 10, 16), 3, 1, 2)
+    dice = TurnDice(battle_keys(2026, 10, 16), 3, 1, 2)
     assert DICE_VERSION == 1
     assert [each.tolist() for each in (*dice.fudge_pair(), dice.fudge_third())] == [
         [-2, 0, -1, 1, -2, 0],
@@ -89,11 +93,36 @@ def test_the_odds_of_a_pool():
 @pytest.mark.parametrize("double_tens", [True, False])
 @pytest.mark.parametrize("size", [1, 6, 15, 64, 65, 300])
 def test_pools_follow_their_odds(size, double_tens):
-    successes = Dice(battle_keys(0, 0, SIZE), 1, 0).pool(0, np.full(SIZE, size), double_tens)
+    successes = TurnDice(battle_keys(0, 0, SIZE), 1, 0).pool(0, np.full(SIZE, size), double_tens)
     assert fits(successes, pool_odds(size, double_tens))
 
 
 def test_a_pool_far_larger_than_the_table():
-    successes = Dice(battle_keys(0, 0, 2000), 1, 0).pool(0, np.full(2000, 20_000))
+    successes = TurnDice(battle_keys(0, 0, 2000), 1, 0).pool(0, np.full(2000, 20_000))
     assert abs(successes.mean() - 10_000) < SIGMAS * (9000 / 2000) ** 0.5
     assert abs(successes.var() / 9000 - 1) < SIGMAS * (2 / 2000) ** 0.5
+
+
+@pytest.mark.parametrize(
+    ("constant", "check"),
+    [
+        ("_PAIR_WIDTH", dice_module._check_fudge.__wrapped__),
+        ("_STIR_32", lambda: dice_module._checked_pools.__wrapped__(False)),
+    ],
+)
+def test_dice_that_roll_wrongly_are_refused(constant, check, monkeypatch):
+    check()
+    monkeypatch.setattr(dice_module, constant, getattr(dice_module, constant) + 2000)
+    with pytest.raises(RunError, match="the dice do not roll as they should"):
+        check()
+
+
+def test_pools_whose_tables_were_built_in_32_bits_are_refused(monkeypatch):
+    arange = np.arange
+    monkeypatch.setattr(
+        np,
+        "arange",
+        lambda *span, dtype: arange(*span, dtype=np.int32 if dtype is np.int64 else dtype),
+    )
+    with pytest.raises(RunError):
+        dice_module._checked_pools.__wrapped__(True)

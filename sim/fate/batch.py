@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask
-from sim.core.counters import Books
+from sim.core.books import Books
 from sim.core.dice import battle_keys
+from sim.core.lanes import Lanes, Mask
 from sim.fate import counters
 from sim.fate.duel import Duel
 from sim.fate.script import ScriptedCaptain

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, both, narrowest, total, when
-from sim.core.counters import Columns
+from sim.core.books import Columns
+from sim.core.lanes import Lanes, both, narrowest, total, when
 from sim.fate.exchange import Exchange
 from sim.fate.setup import Tables
 from sim.fate.switches import ACTIONS, ATTACKS

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, both, but, count, either, only, part, some, total, when
-from sim.core.counters import Books, Columns
-from sim.core.dice import Dice, Keys, battle_keys
+from sim.core.books import Books, Columns
+from sim.core.dice import Keys, TurnDice, battle_keys
+from sim.core.lanes import Lanes, Mask, both, but, count, either, only, part, some, total, when
 from sim.fate import counters
 from sim.fate.exchange import Exchange
 from sim.fate.replay import Log
@@ -76,7 +76,10 @@ def firsts(tables: Tables) -> list[int]:
 
 class Duel:
     def __init__(
-        self, tables: Tables, captains: Callable[[int], tuple[Captain, Captain]], dice: Any = Dice
+        self,
+        tables: Tables,
+        captains: Callable[[int], tuple[Captain, Captain]],
+        dice: Any = TurnDice,
     ) -> None:
         """`captains(first)` gives both sides', since `optimal` depends on who acts first."""
         self.tables, self.captains, self.dice = tables, captains, dice

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim.core.arrays import Lanes, Mask, both, but, count, either, negate, some, total, when
+from sim.core.lanes import Lanes, Mask, both, but, count, either, negate, some, total, when
 from sim.fate import resolution
 from sim.fate.resolution import Award, Choices
 from sim.fate.script import Captain

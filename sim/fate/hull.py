@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.core.arrays import Lanes, least, narrowest
+from sim.core.lanes import Lanes, least, narrowest
 from sim.fate.ships import Ship
 from sim.fate.switches import Rules
 

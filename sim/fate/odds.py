@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import only
 from sim.core.dice import FUDGE_WAYS
+from sim.core.lanes import only
 from sim.fate import resolution
 from sim.fate.duel import Sea
 from sim.fate.setup import Tables

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sim.core.arrays import only
+from sim.core.lanes import only
 from sim.fate import resolution
 from sim.fate.exchange import Exchange, Part, Roll
 from sim.fate.setup import Tables

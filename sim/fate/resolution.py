@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sim.core.arrays import (
+from sim.core.lanes import (
     Lanes,
     Mask,
     both,

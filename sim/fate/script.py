@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from sim.core.arrays import (
+from sim.core.lanes import (
     Lanes,
     Mask,
     both,

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, narrowest
-from sim.core.dice import SET_UP, Dice
+from sim.core.dice import SET_UP, TurnDice
+from sim.core.lanes import Lanes, Mask, narrowest
 from sim.fate.hull import Hulls
 from sim.fate.ships import SKILLS, Ship
 from sim.fate.switches import Rules
@@ -102,10 +102,10 @@ class Tables:
 
     def draw(self, keys: Any, side: int, ship: int) -> Lanes:
         """Among equal pilots, the higher draw acts first."""
-        return Dice(keys, SET_UP, side, ship).uniform(_TIE_BREAK)
+        return TurnDice(keys, SET_UP, side, ship).uniform(_TIE_BREAK)
 
     def side_a_leads(self, keys: Any) -> Mask:
         """Where `first` names a side or draws one."""
         if self.rules.first == "random":
-            return Dice(keys, SET_UP, 0).uniform(_FIRST_SIDE) < 1 << 31
+            return TurnDice(keys, SET_UP, 0).uniform(_FIRST_SIDE) < 1 << 31
         return self.rules.first == "a"

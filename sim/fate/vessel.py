@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, both, but, count, least, most, some, total, when
-from sim.core.dice import Dice
+from sim.core.dice import TurnDice
+from sim.core.lanes import Lanes, Mask, both, but, count, least, most, some, total, when
 from sim.fate.hull import FACTS, TAKEN_OUT
 from sim.fate.setup import SHEET, Sheets, Tables
 from sim.fate.switches import ACTIONS, RETURN_FIRE
@@ -171,5 +171,5 @@ class Situation:
         return total(self.me.fact(name), self.bonus(name))
 
     def draw(self, purpose: int, limit: Lanes) -> Lanes:
-        dice: Dice = self.dice
+        dice: TurnDice = self.dice
         return dice.below(purpose, limit)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.counters import Sums
+from sim.core.books import Sums
 from sim.system import OUTCOMES, Battles, Metric
 
 Tally = dict[str, list[int]]

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, both, either, least, most, negate
+from sim.core.lanes import Lanes, Mask, both, either, least, most, negate
 from sim.errors import InputError, show, unknown
 
 LONGEST = 400

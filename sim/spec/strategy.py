@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from sim.core.arrays import Lanes, Mask, both, but, count, either, some, total
+from sim.core.lanes import Lanes, Mask, both, but, count, either, some, total
 from sim.errors import InputError, fold, place, show, unknown
 from sim.spec.conditions import Expression, Name, View, parse
 

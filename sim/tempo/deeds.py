@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sim.core.arrays import (
+from sim.core.lanes import (
     Lanes,
     Mask,
     both,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, both, but, either, least, most, negate, total, when
+from sim.core.lanes import Lanes, Mask, both, but, either, least, most, negate, total, when
 from sim.spec.strategy import Rule
 from sim.tempo import deeds
 from sim.tempo.charms import Amounts, Charm

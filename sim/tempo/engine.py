@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Mask, narrowest, pick, some, total, when
-from sim.core.counters import Books, Columns
-from sim.core.dice import SET_UP, Dice, Keys, battle_keys
+from sim.core.books import Books, Columns
+from sim.core.dice import SET_UP, Keys, TurnDice, battle_keys
+from sim.core.lanes import Mask, narrowest, pick, some, total, when
 from sim.spec.matchup import Matchup
 from sim.spec.strategy import Rule, Script
 from sim.system import A_WINS, B_WINS, BOTH_LOST, SIDES, STALEMATE, Battles, Event
@@ -65,7 +65,7 @@ def captain_of(matchup: Matchup, side: int) -> Captain:
 
 
 class Battle:
-    def __init__(self, matchup: Matchup, wide: bool = False, dice: Any = Dice) -> None:
+    def __init__(self, matchup: Matchup, wide: bool = False, dice: Any = TurnDice) -> None:
         self.matchup, self.dice = matchup, dice
         self.rules: Rules = matchup.rules
         self.dtype = np.dtype(np.int64) if wide else narrowest(largest(matchup))

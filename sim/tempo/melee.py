@@ -1,6 +1,6 @@
 """A crew's attack during a boarding action, and the rout checks that follow."""
 
-from sim.core.arrays import (
+from sim.core.lanes import (
     Lanes,
     Mask,
     both,

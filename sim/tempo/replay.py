@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sim.core.arrays import Lanes, only
+from sim.core.lanes import Lanes, only
 from sim.spec.matchup import Matchup
 from sim.system import SIDES, Event
 from sim.tempo.switches import RANGES

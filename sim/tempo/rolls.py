@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, most, negate, total, when
+from sim.core.lanes import Lanes, Mask, most, negate, total, when
 from sim.tempo.vessel import Situation, Vessel
 
 # A step of the turn has three slots: its own roll, a roll that follows from it, and a choice.
@@ -35,7 +35,7 @@ class Hand:
         if 4 * np.count_nonzero(size) < len(size):  # few enough to be worth picking out
             successes, rows = np.zeros_like(health), np.flatnonzero(size != 0)
             if len(rows):
-                successes[rows] = self.dice.part(rows).pool(
+                successes[rows] = self.dice.take(rows).pool(
                     self.slot + slot, size.take(rows), double_tens
                 )
         else:

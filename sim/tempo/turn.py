@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sim.core.arrays import Mask, both, but, either, least, most, negate, only, some, total, when
+from sim.core.lanes import Mask, both, but, either, least, most, negate, only, some, total, when
 from sim.spec.strategy import Rule, Script
 from sim.tempo import deeds, effects, melee
 from sim.tempo.charms import SLOTS, Charm

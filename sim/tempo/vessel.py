@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, count, either, least, total, when
+from sim.core.lanes import Lanes, Mask, count, either, least, total, when
 from sim.spec.modifiers import Modifier
 from sim.tempo.questions import NEVER, SHEET
 from sim.tempo.ships import Ship

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 
-from sim.core.dice import Dice, battle_keys
+from sim.core.dice import TurnDice, battle_keys
 from sim.fate.questions import PURPOSES, QUESTIONS
 from sim.fate.setup import Tables
 from tests.reference.script import Names, decide, rules_of, value
@@ -74,14 +74,14 @@ class Battle:
             for each in enumerate(tables.sheets[side].listed)
         ]
         lead = {"pilot": None, "a": 0, "b": 1}.get(
-            self.rules.first, int(Dice(self.keys, 0, 0).uniform(2)[0] >= 1 << 31)
+            self.rules.first, int(TurnDice(self.keys, 0, 0).uniform(2)[0] >= 1 << 31)
         )
         self.order = sorted(
             boats,
             key=lambda b: (
                 lead is not None and b.side != lead,
                 -b.sheet.pilot,
-                -int(Dice(self.keys, 0, b.side, b.who).uniform(1)[0]),
+                -int(TurnDice(self.keys, 0, b.side, b.who).uniform(1)[0]),
             ),
         )
         self.many = len(boats) >= self.rules.multi_ship_from
@@ -363,7 +363,7 @@ class Battle:
 
     def turn(self, me):
         rules, enemies = self.rules, self.present(1 - me.side)
-        self.dice = Dice(self.keys, self.round, me.side, me.who)
+        self.dice = TurnDice(self.keys, self.round, me.side, me.who)
         if (
             self.many
             and me.hand

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from sim.core.dice import Dice, battle_keys
+from sim.core.dice import TurnDice, battle_keys
 from sim.tempo.questions import QUESTIONS, USES
 from sim.tempo.rolls import FIRST_ROUT_CHECK, STEPS
 from tests.reference.script import Names, decide, rules_of, value
@@ -361,7 +361,7 @@ class Battle:
             check += 1
 
     def turn(self, me):
-        rules, self.dice = self.rules, Dice(self.keys, self.round, me.side)
+        rules, self.dice = self.rules, TurnDice(self.keys, self.round, me.side)
         self.rammed = self.unexpected = False
         me.flood(
             max(me.sheet.weight + me.wound_penalty + self.bonus(me, "wear"), 0),
@@ -394,9 +394,9 @@ class Battle:
         """Returns the outcome."""
         rolls = []
         for boat in self.boats:
-            self.dice = Dice(self.keys, 0, boat.side)
+            self.dice = TurnDice(self.keys, 0, boat.side)
             rolls.append(self.roll(0, self.stat(boat, "join_battle") - boat.penalty))
-        first = int(Dice(self.keys, 0, 0).below(1, 2)[0])
+        first = int(TurnDice(self.keys, 0, 0).below(1, 2)[0])
         if self.rules.first == "join_battle" and rolls[0] != rolls[1]:
             first = int(rolls[1] > rolls[0])
         first = {"a": 0, "b": 1}.get(self.rules.first, first)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, count, pick, some, when
+from sim.core.lanes import Lanes, Mask, count, pick, some, when
 from sim.fate.exchange import Part
 from sim.fate.fleet.squadron import Berth, Bits, Squadron, bit, first_of, has
 from sim.fate.script import ScriptedCaptain

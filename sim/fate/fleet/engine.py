@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Mask, count, some, when
-from sim.core.counters import Books, Columns
-from sim.core.dice import Dice, battle_keys
+from sim.core.books import Books, Columns
+from sim.core.dice import TurnDice, battle_keys
+from sim.core.lanes import Mask, count, some, when
 from sim.fate import counters
 from sim.fate.fleet import choices
 from sim.fate.fleet.replay import FleetLog
@@ -22,7 +22,10 @@ _TOO_FEW_TO_DROP = 512
 
 class Fleet:
     def __init__(
-        self, tables: Tables, captains: tuple[ScriptedCaptain, ScriptedCaptain], dice: Any = Dice
+        self,
+        tables: Tables,
+        captains: tuple[ScriptedCaptain, ScriptedCaptain],
+        dice: Any = TurnDice,
     ) -> None:
         self.tables, self.captains, self.dice = tables, captains, dice
         self.sizes = [len(sheets.ships) for sheets in tables.sheets]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sim.core.arrays import only
+from sim.core.lanes import only
 from sim.fate.exchange import Exchange
 from sim.fate.fleet.squadron import Squadron
 from sim.fate.fleet.turn import Turn

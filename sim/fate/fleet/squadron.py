@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, when
-from sim.core.counters import Books
+from sim.core.books import Books
+from sim.core.lanes import Lanes, Mask, when
 from sim.fate.setup import Sheets, Tables
 from sim.fate.vessel import Vessel
 from sim.system import SIDES

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, both, but, either, pick, some, total, when
-from sim.core.counters import Books
+from sim.core.books import Books
+from sim.core.lanes import Lanes, Mask, both, but, either, pick, some, total, when
 from sim.fate import counters
 from sim.fate.exchange import Exchange
 from sim.fate.fleet import choices
@@ -112,7 +112,7 @@ class Turn:
             against[lanes] = choices.pilot_of(foes, present[lanes], mover.part(lanes), round_, 1)
         if len(lanes := np.flatnonzero(acts.get("escape", False))):
             leaver = mover.part(lanes)
-            theirs = choices.facing(leaver, foes, round_, self.dice.part(lanes)).turned()
+            theirs = choices.facing(leaver, foes, round_, self.dice.take(lanes)).turned()
             willing = foes.bits(self.captains[1].agrees("escape", theirs, theirs.close))
             willing = np.broadcast_to(willing, len(lanes))
             opposed[lanes] = willing != 0

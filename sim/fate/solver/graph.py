@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import only
 from sim.core.dice import FUDGE_WAYS
+from sim.core.lanes import only
 from sim.fate import resolution
 from sim.fate.resolution import Award, Choices
 from sim.fate.script import ScriptedCaptain

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, both, some
+from sim.core.lanes import Lanes, Mask, both, some
 from sim.fate.script import Captain, ScriptedCaptain
 from sim.fate.solver import kernel
 from sim.fate.solver.game import Game, game_of

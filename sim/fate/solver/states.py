@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, count
+from sim.core.lanes import Lanes, count
 from sim.fate.duel import Sea
 from sim.fate.setup import Tables
 from sim.fate.vessel import Vessel

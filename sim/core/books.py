@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.core.arrays import Lanes, Mask, some, when
+from sim.core.lanes import Lanes, Mask, some, when
 
 Columns = dict[str, NDArray[Any]]
 
