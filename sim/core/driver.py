@@ -1,0 +1,225 @@
+"""The one loop that plays rounds, ends battles and drops the finished ones, for every engine."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, Self, TypeAlias, TypeVar
+
+import numpy as np
+
+from sim.core.arrays import Flags, Integers, Mask, Rows, count, integers, narrowest, part
+from sim.core.counters import Column, Counters, Declared, Series, UndeclaredCounter
+from sim.core.dice import Dice
+from sim.core.policy import Policies
+from sim.core.progress import Report, ignore, share_of
+
+SIDES = ("a", "b")
+OUTCOMES = ("a", "b", "both_lost", "stalemate")
+A_WINS, B_WINS, BOTH_LOST, STALEMATE = range(4)
+
+PYTHON_LANES = 10_000  # a round costs as much in Python as this many lanes do in numpy
+_KEPT_AT_MOST = 0.8  # of the lanes, at a drop: this bounds the depth of drops, and so the memory
+
+
+@dataclass
+class Course:
+    """How far some battles have come."""
+
+    battle: Integers  # which battle each lane is, by its lane at the start
+    going: Flags
+    round: int = 0  # the one being played, or else the last that was
+
+    @classmethod
+    def at_start(cls, size: int) -> Self:
+        return cls(np.arange(size, dtype=np.int32), np.ones(size, bool))
+
+    def take(self, rows: Rows) -> "Course":
+        return Course(part(self.battle, rows), part(self.going, rows), self.round)
+
+
+class State(ABC):
+    """All that the rest of some battles depends on, but for the dice and the policies."""
+
+    course: Course
+
+    @abstractmethod
+    def take(self, rows: Rows) -> Self:
+        """A copy of some of the battles."""
+
+    @property
+    @abstractmethod
+    def beaten(self) -> tuple[Mask, Mask]:
+        """Where each side has lost. A battle that ends with neither beaten is a stalemate."""
+
+    def cohorts(self) -> Sequence[Rows]:
+        """Sets of battles that are quicker to play apart, since each shares an order of acting."""
+        return ()
+
+
+def split_by(mask: Mask) -> list[Rows]:
+    return [np.flatnonzero(mask), np.flatnonzero(~mask)] if isinstance(mask, np.ndarray) else []
+
+
+S = TypeVar("S", bound=State)
+
+
+class Engine(Protocol[S]):
+    """A rule system, set up for one matchup."""
+
+    @property
+    def max_rounds(self) -> int: ...
+
+    @property
+    def drop_cost(self) -> float:
+        """Of carrying a battle through a drop, in rounds of play."""
+
+    @property
+    def counters(self) -> Sequence[Declared]:
+        """Each side's."""
+
+    @property
+    def series(self) -> Sequence[str]: ...
+
+    def start(self, dice: Dice) -> S: ...
+
+    def step(self, state: S, policies: Policies, dice: Dice, counters: Counters) -> None:
+        """Play the round `state.course.round`, and clear `going` where a battle ends."""
+
+    def count_start(self, state: S, counters: Counters) -> None:
+        """Count what the battles have as play begins."""
+
+    def count_end(self, state: S, counters: Counters) -> None:
+        """Set the counters that say how things stand. Later calls overwrite earlier ones."""
+
+    def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
+        """How each battle ended, and every column that the system's metrics read."""
+
+
+AnyEngine: TypeAlias = Engine[Any]  # only the engine itself looks inside its state
+
+
+@dataclass
+class Battles:
+    """Finished battles, an entry for each. Without counters there are only the first two."""
+
+    outcome: Integers
+    rounds: Integers
+    ending: Integers | None = None
+    columns: dict[str, Column] = field(default_factory=dict)  # a scalar holds for every battle
+    series: list[Series] = field(default_factory=list)  # for each run
+
+    def column(self, name: str) -> Column:
+        if name not in self.columns:
+            raise UndeclaredCounter(f"the engine measures no column {name!r}")
+        return self.columns[name]
+
+
+def counters_for(
+    engine: Engine[S], state: S, *, runs: int = 1, on: bool = True, wide: bool = False
+) -> Counters:
+    size = len(state.course.going)
+    return Counters(engine.counters, engine.series, size, runs=runs, on=on, wide=wide)
+
+
+def advance(
+    engine: Engine[S], state: S, policies: Policies, dice: Dice, counters: Counters
+) -> None:
+    """Play one more round."""
+    state.course.round += 1
+    engine.step(state, policies, dice, counters)
+
+
+def finish(
+    engine: Engine[S],
+    state: S,
+    policies: Policies,
+    dice: Dice,
+    counters: Counters,
+    report: Report = ignore,
+) -> Battles:
+    """Play battles to their ends, from the start or from any later state, which this uses up."""
+    size = len(state.course.going)
+    if counters.on:
+        engine.count_start(state, counters)
+    if cohorts := state.cohorts():
+        outcome, rounds = np.zeros(size, np.int8), np.zeros(size, narrowest(engine.max_rounds))
+        played = Battles(outcome, rounds)
+        done = 0
+        for rows in cohorts:
+            own = share_of(report, done / size, len(rows) / size)
+            _Driver(engine, policies, counters, own).play_on(played, state, dice, rows)
+            done += len(rows)
+    else:
+        played = _Driver(engine, policies, counters, report).play(state, dice)
+    if counters.on:
+        played.ending, played.columns = engine.measure(played.outcome, counters)
+        played.series = counters.series(played.rounds)
+    return played
+
+
+class _Driver(Generic[S]):
+    def __init__(
+        self, engine: Engine[S], policies: Policies, counters: Counters, report: Report
+    ) -> None:
+        self.engine, self.policies, self.counters = engine, policies, counters
+        self.forecast = _Forecast(report)
+
+    def play(self, state: S, dice: Dice) -> Battles:
+        engine, course, size = self.engine, state.course, len(state.course.going)
+        rounds = np.full(size, course.round, narrowest(engine.max_rounds))
+        left, wasted = int(np.count_nonzero(course.going)), 0
+        while left and (to_come := engine.max_rounds - course.round):
+            # Drop once the lanes played for nothing have cost as much as dropping them does.
+            wasted += size - left
+            cost = engine.drop_cost * left + PYTHON_LANES / 4
+            if left <= _KEPT_AT_MOST * size and min(wasted, (size - left) * to_come) > cost:
+                break
+            rounds += course.going.view(np.int8)
+            advance(engine, state, self.policies, dice, self.counters)
+            left = int(np.count_nonzero(course.going))
+            self.forecast.played(size, left, to_come - 1)
+        if self.counters.on:
+            engine.count_end(state, self.counters)
+        played = Battles(_outcome(state), rounds)
+        if left and course.round < engine.max_rounds:
+            self.play_on(played, state, dice, np.flatnonzero(course.going))
+        return played
+
+    def play_on(self, played: Battles, state: S, dice: Dice, rows: Rows) -> None:
+        with self.counters.within(rows):
+            rest = self.play(state.take(rows), dice.take(rows))
+        played.outcome[rows], played.rounds[rows] = rest.outcome, rest.rounds
+
+
+def _outcome(state: State) -> Integers:
+    a, b = map(count, state.beaten)
+    code = (
+        STALEMATE
+        + a * (B_WINS - STALEMATE)
+        + b * (A_WINS - STALEMATE)
+        + a * b * (BOTH_LOST + STALEMATE - A_WINS - B_WINS)
+    )
+    return integers(code, len(state.course.going), np.dtype(np.int8))
+
+
+class _Forecast:
+    """Reports the share of the work that is done, if battles go on ending as they have lately."""
+
+    def __init__(self, report: Report) -> None:
+        self.report, self.done = report, 0.0
+        self.left: list[int] = []
+
+    def played(self, lanes: int, left: int, to_come: int) -> None:
+        if self.report is ignore:
+            return
+        self.left.append(left)
+        lately, rest = min(len(self.left) // 2, 10), 0.0
+        if left and to_come:
+            fading = math.log(self.left[-1 - lately] / left) / lately if lately else 0.0
+            fading = max(fading, 1e-9)
+            rest = left * -math.expm1(-fading * to_come) / fading / _KEPT_AT_MOST
+            rest += PYTHON_LANES * min(to_come, math.log(2 * left) / fading)
+        work = lanes + PYTHON_LANES
+        self.done += (1 - self.done) * work / (work + rest)
+        self.report(self.done)

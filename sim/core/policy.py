@@ -1,0 +1,188 @@
+"""How play asks a side what it does. Scripts and `optimal` are policies, in every rule system."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.core.arrays import Integers, Lanes, Mask, both, but, either, some, total, when
+from sim.core.places import Bits, has
+
+Value: TypeAlias = Lanes | Mask | NDArray[np.float64] | float
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Name:
+    """Something that a side may look at. With `words`, it is the index of one of them."""
+
+    meaning: str
+    words: tuple[str, ...] = ()
+    counts: bool = False  # the index means something too, as a range band does
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """One kind of choice that the rules leave to a side, and how a strategy may write it."""
+
+    key: str
+    meaning: str
+    options: Mapping[str, str]
+    names: Mapping[str, Name]
+    fallback: tuple[Mapping[str, Any], ...] = ()  # rules that follow every strategy's own
+    extras: Mapping[str, str] = field(default_factory=dict)
+    at_random: bool = True  # `do` may list several options
+    charms: bool = False  # `do` may be "charm NAME"
+
+
+class View(ABC):
+    """What one side sees at one moment. It keeps what it reads, so each moment needs a new one.
+
+    Lanes are battles. Where a question is about each of several ships, they are [place, battle].
+    """
+
+    __slots__ = ("known",)
+
+    def __init__(self) -> None:
+        self.known: dict[str, Any] = {}
+
+    @property
+    @abstractmethod
+    def battle(self) -> Integers:
+        """Which battle each lane is, by its lane at the start, however many have been dropped."""
+
+    @abstractmethod
+    def read(self, name: str) -> Value:
+        """One of the question's names, worked out afresh."""
+
+    @abstractmethod
+    def draw(self, question: Question, limit: Lanes) -> Lanes:
+        """A whole number below `limit`, from the battle's own dice."""
+
+    @abstractmethod
+    def describe(self, lanes: Mask) -> str:
+        """The situation in the first of these lanes, for an error message."""
+
+    def value(self, name: str) -> Value:
+        found: Value | None = self.known.get(name)
+        if found is None:
+            found = self.known[name] = self.read(name)
+        return found
+
+    def among(self, name: str, words: Sequence[int]) -> Mask:
+        """Where a name is one of these of its words."""
+        value = self.value(name)
+        return either(*(value == word for word in words))
+
+
+class Legal(ABC, Generic[Answer]):
+    """What may be answered, and where. Every kind numbers its choices, for policies that know no rules."""
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def asked(self) -> Mask: ...
+
+    @abstractmethod
+    def masks(self) -> list[Mask]:
+        """For each numbered choice, where it is asked and legal."""
+
+    @abstractmethod
+    def _answer(self, taken: list[Mask]) -> Answer: ...
+
+    def answer(self, numbers: Lanes) -> Answer:
+        """The answer that takes these numbered choices."""
+        taken = [both(open_, numbers == number) for number, open_ in enumerate(self.masks())]
+        if some(but(self.asked, either(*taken))):
+            raise ValueError("a policy made a choice that is not legal")
+        return self._answer(taken)
+
+
+@dataclass(slots=True)
+class Chosen:
+    """Where each option was taken. One that was taken nowhere is left out."""
+
+    options: dict[str, Mask]
+    amount: Lanes | None = None  # for options that take one; without it, the policy is asked
+    unpaid: Mask = False  # where it would have chosen otherwise, if it could have paid
+
+
+def _always(option: str) -> Mask:
+    return True
+
+
+@dataclass(slots=True)
+class Options(Legal[Chosen]):
+    """One of some named options."""
+
+    lanes: Mask
+    names: Sequence[str]
+    possible: Callable[[str], Mask] = _always
+    affordable: Callable[[str], Mask] = _always
+
+    @property
+    def asked(self) -> Mask:
+        return self.lanes
+
+    def masks(self) -> list[Mask]:
+        return [both(self.lanes, both(self.possible(n), self.affordable(n))) for n in self.names]
+
+    def _answer(self, taken: list[Mask]) -> Chosen:
+        return Chosen({n: lanes for n, lanes in zip(self.names, taken, strict=True) if some(lanes)})
+
+
+@dataclass(slots=True)
+class Amounts(Legal[Lanes]):
+    """A whole number from 0 to `most`. The answer is 0 where nothing is asked."""
+
+    lanes: Mask
+    most: Lanes
+
+    @property
+    def asked(self) -> Mask:
+        return self.lanes
+
+    def masks(self) -> list[Mask]:
+        return [both(self.lanes, self.most >= n) for n in range(int(np.max(self.most)) + 1)]
+
+    def _answer(self, taken: list[Mask]) -> Lanes:
+        number = np.asarray(self.most).dtype.type
+        return total(*(when(lanes, number(n)) for n, lanes in enumerate(taken)))
+
+
+@dataclass(slots=True)
+class Ships(Legal[Bits]):
+    """One of a side's ships, numbered by place. Nothing is asked where there is none to pick."""
+
+    among: Bits
+    size: int  # of the side
+    or_none: bool = False  # nobody is a choice too, the last
+
+    @property
+    def asked(self) -> Mask:
+        return self.among != 0
+
+    def masks(self) -> list[Mask]:
+        return [*(has(self.among, 1 << n) for n in range(self.size)), *[self.asked] * self.or_none]
+
+    def _answer(self, taken: list[Mask]) -> Bits:
+        return total(*(when(taken[n], self.among & 1 << n) for n in range(self.size)))
+
+
+class Policy(Protocol):
+    def choose(self, question: Question, view: View, legal: Legal[Answer]) -> Answer: ...
+
+
+Policies: TypeAlias = tuple[Policy, Policy]
+
+
+def agrees(policy: Policy, question: Question, view: View, asked: Mask) -> Mask:
+    """Where the first of a question's two options is taken."""
+    if not some(asked):
+        return False
+    names = tuple(question.options)
+    return policy.choose(question, view, Options(asked, names)).options.get(names[0], False)
