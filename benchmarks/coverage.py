@@ -1,6 +1,6 @@
 """How often our 95% intervals hold the exact answer from the solver."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -8,9 +8,10 @@ import numpy as np
 from analysis.experiments.lab import Lab
 from analysis.stats import estimates
 from analysis.stats.summary import score_of
-from sim.run.runner import Run
+from sim.run.play import play
 from sim.run.tally import Tally
-from sim.spec.matchup import GOALS
+from sim.run.worker import Run
+from sim.spec.matchup import GOALS, Matchup
 from sim.spec.scenario import Scenario
 from sim.system import system_named
 
@@ -24,7 +25,7 @@ class _Dealt:
     def __init__(self, outcomes: Any) -> None:
         self.outcomes = outcomes
 
-    def run(self, runs: Sequence[Run]) -> list[list[Tally]]:
+    def run(self, runs: Sequence[Run], step: str, last: bool) -> list[list[Tally]]:
         assert all(run.stop <= len(self.outcomes) for run in runs)
         return [
             [{"outcomes": np.bincount(self.outcomes[r.start : r.stop], minlength=4).tolist()}]
@@ -38,18 +39,23 @@ def of_case(case: str, runs: int, battles: int, seeds: bool = False) -> dict[str
     assert system.solver
     scenario = Scenario.of(system)
     pair = [each.matchup(*CASES[case]) for each in (scenario, scenario.changed({"sloop.shoot": 3}))]
-    exact = [float(np.dot(system.solver().solve(each).rates, worth)) for each in pair]
+    exact = [float(np.dot(system.solver(1).solve(each).rates, worth)) for each in pair]
     size = max(battles, 4000)  # more than either precision needs
 
-    def outcomes(play: Callable[..., Any]) -> Any:
+    def outcomes(matchup: Matchup) -> Any:
         if seeds:
-            return [play(seed, 0, size).outcome for seed in range(runs)]
+            return [play([matchup], seed, 0, size, counted=False).outcome for seed in range(runs)]
         starts = range(0, runs * size, 100 * size)
         return np.concatenate(
-            [play(0, start, start + 100 * size).outcome.reshape(-1, size) for start in starts]
+            [
+                play([matchup], 0, start, start + 100 * size, counted=False).outcome.reshape(
+                    -1, size
+                )
+                for start in starts
+            ]
         )
 
-    base, changed = (outcomes(system.engine(each).play) for each in pair)
+    base, changed = map(outcomes, pair)
     held = dict.fromkeys(("score", "paired", "precision"), 0.0)
     for before, after in zip(base, changed, strict=True):
         lab = Lab(scenario, cast(Any, _Dealt(before)), precision=_PRECISION[case])

@@ -13,6 +13,7 @@ from benchmarks import coverage as intervals
 from benchmarks import plain_duel
 from benchmarks.engines import DUEL
 from benchmarks.measure import empty_cache, run, seconds, show
+from sim.run.runner import cores
 from sim.spec.scenario import Scenario
 from sim.system import system_named
 
@@ -48,7 +49,7 @@ def solver() -> None:
 def captain() -> None:
     system, given = system_named("fate"), []
     assert system.solver
-    scenario, value = Scenario.of(system), system.solver().value
+    scenario, value = Scenario.of(system), system.solver(cores()).value
     for a, b in itertools.product(PUBLISHED, repeat=2):
         # A mirror is even, and b against a is the rest of a against b.
         first, second = sorted((a, b))

@@ -27,7 +27,11 @@ def damage_tables() -> tuple[Any, Any, tuple[int, int]]:
     hulls = Hulls(SHIP_PAIR, Rules())
     hull, hit = np.meshgrid(np.arange(len(hulls.marks)), np.arange(32), indexing="ij")
     after, consequences = hulls.absorb(hull, hit)
-    return after, consequences, (hulls.span(SHIP_PAIR[0]).start, hulls.span(SHIP_PAIR[1]).start)
+    return (
+        np.asarray(after),
+        np.asarray(consequences),
+        (hulls.span(SHIP_PAIR[0]).start, hulls.span(SHIP_PAIR[1]).start),
+    )
 
 
 def duel_loop(roll: Callable[[Any], int]) -> Callable[..., list[int]]:

@@ -1,26 +1,32 @@
 """What the runner and `analysis` know about a rule system. A new system implements this."""
 
 import importlib
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
-from numpy.typing import NDArray
-
+from sim.core.driver import AnyEngine
+from sim.core.policy import Name, Policies, Question
+from sim.core.progress import Progress, Report, ignore
 from sim.errors import fold, unknown
-from sim.spec.conditions import Name
-from sim.spec.strategy import Question, Strategy
+from sim.spec.fields import BaseRules, BaseShip
+from sim.spec.strategy import Strategy
 
 if TYPE_CHECKING:
     from sim.spec.matchup import Matchup
 
 SYSTEMS = ("fate", "tempo")
-SIDES = ("a", "b")
-OUTCOMES = ("a", "b", "both_lost", "stalemate")
-A_WINS, B_WINS, BOTH_LOST, STALEMATE = range(4)
 
-Event = dict[str, Any]
-Progress = Callable[[int, int], None]
+Event = dict[str, object]
+OddsRow = dict[str, str | float]
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What work inside one process may use, and whom it tells how far it has come."""
+
+    threads: int = 1
+    progress: Progress = field(default_factory=Progress)
 
 
 @dataclass(frozen=True)
@@ -74,23 +80,6 @@ class Claim:
     over: str
 
 
-@dataclass
-class Battles:
-    """Finished battles, an entry for each. A column that is missing is all zeros."""
-
-    outcome: NDArray[Any]
-    ending: NDArray[Any]
-    rounds: NDArray[Any]
-    columns: dict[str, NDArray[Any]]
-    series: dict[str, list[int]] = field(default_factory=dict)
-
-
-class Engine(Protocol):
-    def play(self, seed: int, start: int, stop: int) -> Battles: ...
-
-    def replay(self, seed: int, battle: int) -> tuple[Battles, list[Event]]: ...
-
-
 @dataclass(frozen=True)
 class Exact:
     rates: tuple[float, ...]  # in the order of OUTCOMES
@@ -104,14 +93,12 @@ class Solver(Protocol):
     def check(self, matchup: "Matchup") -> None:
         """Refuse, before any large allocation, what cannot be solved."""
 
-    def solve(self, matchup: "Matchup", progress: Progress | None = None) -> Exact: ...
+    def solve(self, matchup: "Matchup", report: Report = ignore) -> Exact: ...
 
-    def value(
-        self, matchup: "Matchup", forbid: str = "", progress: Progress | None = None
-    ) -> float:
+    def value(self, matchup: "Matchup", forbid: str = "", report: Report = ignore) -> float:
         """Side a's score alone, perhaps with one action forbidden to it."""
 
-    def playbook(self, matchup: "Matchup") -> list[dict[str, Any]]:
+    def playbook(self, matchup: "Matchup", report: Report = ignore) -> list[dict[str, Any]]:
         """What side a does under perfect play, a row for each kind of situation."""
 
 
@@ -119,9 +106,9 @@ class Solver(Protocol):
 class System:
     name: str
     title: str
-    rules: Any  # a frozen dataclass of `sim.spec.fields` declarations
-    ship: Any  # the same, with a name
-    ships: Mapping[str, Any]
+    rules: type[BaseRules]
+    ship: type[BaseShip]
+    ships: Mapping[str, BaseShip]
     strategies: Mapping[str, Strategy]
     questions: Mapping[str, Question]
     modifiable: Mapping[str, str]
@@ -135,7 +122,9 @@ class System:
     alarms: Sequence[Alarm]
     lost: str  # what becomes of a ship that is lost
     check: Callable[["Matchup"], None]
-    engine: Callable[["Matchup"], Engine]
+    # For one matchup, or several of one kind; in int64 throughout, or not; and where to record it.
+    engine: Callable[[Sequence["Matchup"], bool, list[Event] | None], AnyEngine]
+    policies: Callable[["Matchup", Resources], Policies]
     chunk: Callable[["Matchup"], int]  # how many battles are best played at once
     metrics: Callable[["Matchup"], Mapping[str, Sequence[Metric]]]  # by owner: a, b, a.1...
     caveats: Callable[["Matchup"], list[str]]
@@ -147,11 +136,10 @@ class System:
     fleets: bool = False
     aliases: Mapping[str, str] = field(default_factory=dict)  # other headings for ship fields
     read_charm: Callable[[str, Any], Any] | None = None
-    odds: Callable[["Matchup"], list[dict[str, Any]]] | None = None  # of one attack, exactly
-    solver: Callable[[], Solver] | None = None
+    odds: Callable[[Sequence["Matchup"]], Iterable[list[OddsRow]]] | None = None
+    solver: Callable[[int], Solver] | None = None  # with this many threads
     # Small runs cost more in Python than in numpy. A system may play those of one kind in one pass.
     kind_of: Callable[["Matchup"], Hashable | None] = lambda matchup: None
-    together: Callable[[Sequence["Matchup"], int, int, int], list[Battles]] | None = None
 
 
 def system_named(name: object) -> System:

@@ -31,7 +31,7 @@ def cache(tmp_path, monkeypatch):
 def eager_workers(monkeypatch):
     """Small runs would otherwise stay in this process, and prove nothing about workers."""
     monkeypatch.setattr(runner, "WORTH_WORKERS", 0)
-    monkeypatch.setattr(runner.Run, "chunk", 1500)
+    monkeypatch.setattr(runner, "chunk_of", lambda run: 1500)
 
 
 @pytest.fixture

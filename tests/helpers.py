@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 from typer.testing import CliRunner
 
 from weathergage._cli import app, spelt_out
@@ -15,6 +16,11 @@ SIGMAS = 4.5  # a sound figure falls outside this about once in 150,000
 
 def matchup(a, b, rules=None, **options):
     return scenario_of({"rules": rules, **options}).matchup(a, b)
+
+
+def column(played, name):
+    """As a list, even where one number holds for every battle."""
+    return np.broadcast_to(played.column(name), played.outcome.shape).astype(np.int64).tolist()
 
 
 def error_of(rate, *sizes):

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from sim.fate.duel import Duel
-from sim.fate.fleet.engine import Fleet
-from sim.fate.script import ScriptedCaptain
-from sim.fate.setup import Tables
-from sim.tempo.engine import Battle
+from sim.core import driver
+from sim.system import Resources
 from tests.helpers import matchup
 
 
@@ -16,8 +13,15 @@ class Dictated:
     def __init__(self, rolls):
         self.rolls, self.pools = list(rolls), []
 
-    def __call__(self, keys, round_, side, ship=0):
+    def __len__(self):
+        return 1
+
+    def turn(self, round_, side, ship=0):
         return self
+
+    def uniform(self, purpose):
+        """Ties in the order of acting go to the first ship listed."""
+        return np.zeros(1, np.int64)
 
     def below(self, purpose, limit):
         raise AssertionError("a scripted battle leaves nothing to chance")
@@ -51,16 +55,16 @@ def _case(a, b, rules, **options):
     )
 
 
+def _play(case, dice):
+    events = []
+    engine = case.system.engine([case], False, events)
+    state, policies = engine.start(dice), case.system.policies(case, Resources())
+    return driver.finish(engine, state, policies, dice, driver.counters_for(engine, state)), events
+
+
 def fate(a, b, rolls=(), rules=None, **options):
     """The finished battle, and the events of its turns."""
-    case = _case(a, b, rules or {}, **options)
-    tables, captains = Tables(case), tuple(ScriptedCaptain(side.strategy) for side in case.sides)
-    engine = (
-        Duel(tables, lambda first: captains, Dictated(rolls))
-        if case.is_duel
-        else Fleet(tables, captains, Dictated(rolls))
-    )
-    played, events = engine.replay(0, 0)
+    played, events = _play(_case(a, b, rules or {}, **options), Dictated(rolls))
     return played, events[1:]
 
 
@@ -68,7 +72,6 @@ def tempo(a, b, rolls=(), rules=None):
     """Ships have no officers and no wear unless a test gives them some. Empty pools take no roll."""
     bare = {"sloop.officers": 0, "sloop.weight": 0, "sloop.crew_drill": 1, "start_tempo": 20}
     dice = Dictated(rolls)
-    played, events = Battle(
-        _case(("sloop", a), ("sloop", b), bare | (rules or {}), system="tempo"), dice=dice
-    ).replay(0, 0)
-    return played, events, dice
+    return *_play(
+        _case(("sloop", a), ("sloop", b), bare | (rules or {}), system="tempo"), dice
+    ), dice

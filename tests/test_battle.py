@@ -6,7 +6,9 @@ import os
 import signal
 import subprocess
 import time
+from concurrent.futures import BrokenExecutor
 
+import joblib
 import psutil
 import pytest
 
@@ -42,7 +44,7 @@ def test_workers_are_used_and_never_share_dice(eager_workers, monkeypatch):
     monkeypatch.setattr(
         pool.Pool,
         "play",
-        lambda self, tasks: (seen.append(each) or each for each in play(self, tasks)),
+        lambda *given: (seen.append(each) or each for each in play(*given)),
     )
     battle("sloop:raker", "frigate:brawler", battles=6000, jobs=2)
     lengths = [tuple(tallies[0][0]["rounds"]) for _, tallies in seen]
@@ -50,7 +52,7 @@ def test_workers_are_used_and_never_share_dice(eager_workers, monkeypatch):
 
 
 def test_a_small_run_starts_no_workers(monkeypatch):
-    monkeypatch.setattr(pool, "Pool", None)
+    monkeypatch.setattr(pool, "pool_of", None)
     assert battle("sloop:raker", "frigate:brawler", battles=5000, jobs=8)["battles"] == 5000
 
 
@@ -221,17 +223,17 @@ def test_ctrl_c_stops_the_workers_and_leaves_no_file(here, with_workers, wait):
 
 
 def test_a_worker_that_dies_costs_a_retry(with_workers):
-    process, workers = with_workers("battle", *CASES["duel"][:2], "-n", "3000000", "--json")
+    process, workers = with_workers("battle", "sloop", "frigate", "-n", "4000000", "--json")
     workers[0].kill()
     assert json.loads(process.communicate(timeout=200)[0]) == battle(
-        *CASES["duel"][:2], battles=3_000_000, jobs=1
+        "sloop", "frigate", battles=4_000_000
     )
 
 
 def test_workers_that_keep_dying_are_a_clear_error(eager_workers, monkeypatch):
-    def dead(self, tasks):
-        raise pool.BrokenExecutor
+    def dead(*given, **options):
+        raise BrokenExecutor
 
-    monkeypatch.setattr(pool.Pool, "_wave", dead)
+    monkeypatch.setattr(joblib, "Parallel", dead)
     result = cli("battle", "sloop", "frigate", "-n", 5000, "--jobs", 2)
     assert (result.exit_code, result.stdout, "workers died" in result.stderr) == (1, "", True)

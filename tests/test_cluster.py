@@ -13,7 +13,6 @@ import pytest
 from distributed import Client
 
 import weathergage as wg
-from sim.run import pool
 from tests.helpers import COMMAND, ROOT, cli
 
 DASK = [sys.executable, "-m", "dask"]
@@ -86,6 +85,6 @@ def test_a_worker_with_another_version(cluster, here):
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):
-    monkeypatch.setattr(pool, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr("sim.run.cluster.CONNECT_SECONDS", 1)
     result = cli("battle", *DUEL, "--scheduler", free_address())
     assert (result.exit_code, "no dask scheduler answered" in result.stderr) == (1, True)

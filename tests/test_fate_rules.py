@@ -2,7 +2,7 @@
 
 import pytest
 
-from sim.system import OUTCOMES
+from sim.core.driver import OUTCOMES
 from tests.scripted import fate
 
 HOLD = {"action": "hold", "defend": "none"}

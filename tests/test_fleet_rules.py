@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import weathergage as wg
-from sim.system import OUTCOMES
+from sim.core.driver import OUTCOMES
+from sim.run.play import play as play_out
 from tests import arbitrary
 from tests.helpers import SIGMAS, standard_error
 from tests.scripted import fate
@@ -209,8 +210,9 @@ def test_the_escort_goes_for_whoever_is_close_to_a_merchantman():
 @given(st.integers(0, 10**6))
 def test_nobody_acts_twice_or_once_out(seed):
     case = arbitrary.fate(seed, fleets=True)
-    out, acted = set(), set()
-    for turn in case.system.engine(case).replay(0, 0)[1]:
+    out, acted, events = set(), set(), []
+    play_out([case], 0, 0, 1, events=events)
+    for turn in events:
         if turn["kind"] == "turn" and not case.is_duel:
             assert not out & {turn["ship"], turn["target"]}
             now = {(turn["round"], ship) for ship in turn["acting"]}

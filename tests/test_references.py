@@ -7,17 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sim.core import driver
+from sim.core.dice import Dice
+from sim.core.driver import OUTCOMES
+from sim.fate.actions import ACTIONS
 from sim.fate.fleet.engine import Fleet
-from sim.fate.script import ScriptedCaptain
-from sim.fate.setup import Tables
-from sim.fate.switches import ACTIONS
-from sim.fate.system import engine
+from sim.fate.setup import Setup
 from sim.run import worker
-from sim.system import OUTCOMES
-from sim.tempo.engine import Battle
+from sim.run.play import play
+from sim.system import Resources
 from sim.tempo.switches import EFFECTS
 from tests import arbitrary
-from tests.helpers import matchup
+from tests.helpers import column, matchup
 from tests.reference import fate, tempo
 
 seeds = st.integers(0, 10**6)
@@ -51,25 +52,21 @@ TEMPO_COUNTS = (
 
 
 def agree(case, reference, names, battles=12):
-    played = case.system.engine(case).play(7, 100, 100 + battles)
+    played = play([case], 7, 100, 100 + battles)
     for lane in range(battles):
         plain = reference.Battle(case, 7, 100 + lane)
         assert (OUTCOMES[played.outcome[lane]], played.rounds[lane]) == (plain.play(), plain.round)
         for side, key in enumerate("ab"):
-            counted = {
-                name: int(played.columns[f"{key}.{name}"][lane])
-                if f"{key}.{name}" in played.columns
-                else 0
-                for name in names
-            }
+            names = [name for name in names if name != "passes" or not case.is_duel]
+            counted = {name: column(played, f"{key}.{name}")[lane] for name in names}
             assert counted == {name: plain.counts(side)[name] for name in names}
 
 
 def same(one, other):
     for name in ("outcome", "ending", "rounds"):
         assert np.array_equal(getattr(one, name), getattr(other, name)), name
-    for name, column in one.columns.items():
-        assert np.all(column == other.columns.get(name, 0)), name
+    for name in one.columns:
+        assert column(one, name) == column(other, name), name
     assert one.series == other.series
 
 
@@ -95,8 +92,10 @@ def test_tempo_agrees_with_the_reference(seed):
 @given(seeds)
 def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(seed):
     duel = arbitrary.fate(seed)
-    fleet = Fleet(Tables(duel), tuple(ScriptedCaptain(side.strategy) for side in duel.sides))
-    same(engine(duel).play(3, 0, 1500), fleet.play(3, 0, 1500))
+    fleet, dice = Fleet(Setup([duel])), Dice.of(3, 0, 1500)
+    state, policies = fleet.start(dice), duel.system.policies(duel, Resources())
+    played = driver.finish(fleet, state, policies, dice, driver.counters_for(fleet, state))
+    same(play([duel], 3, 0, 1500), played)
 
 
 @pytest.mark.parametrize(
@@ -109,15 +108,10 @@ def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(seed):
     ids=["duel", "fleet", "tempo"],
 )
 def test_dropping_finished_battles_changes_none(case):
-    playing = case.system.engine(case)
-    whole, parts = (
-        playing.play(1, 0, 3000),
-        [playing.play(1, start, start + 500) for start in range(0, 3000, 500)],
-    )
-    for name, column in whole.columns.items():
-        assert np.array_equal(
-            column, np.concatenate([part.columns.get(name, np.zeros(500, int)) for part in parts])
-        ), name
+    whole = play([case], 1, 0, 12_000)
+    parts = [play([case], 1, start, start + 2000) for start in range(0, 12_000, 2000)]
+    for name in whole.columns:
+        assert column(whole, name) == [each for part in parts for each in column(part, name)], name
 
 
 HUGE = {
@@ -162,7 +156,7 @@ LARGE = {
 )
 def test_the_largest_fate_numbers_overflow_nothing(a, b, rules):
     case = matchup(a, b, rules, ships={"huge": HUGE, "feeble": FEEBLE})
-    same(engine(case).play(0, 0, 60), engine(case, wide=True).play(0, 0, 60))
+    same(play([case], 0, 0, 60), play([case], 0, 0, 60, wide=True))
 
 
 def test_a_long_fate_battle_is_counted_whole():
@@ -171,7 +165,7 @@ def test_a_long_fate_battle_is_counted_whole():
         "sloop:raker",
         {"max_rounds": 1000, "a.pilot": 20, "a.shoot": -10, "b.shoot": -10, "max_invokes": 20},
     )
-    played = engine(case).play(0, 0, 2)
+    played = play([case], 0, 0, 2)
     assert played.rounds.tolist() == played.columns["a.turns"].tolist() == [1000, 1000]
     assert played.columns["battle.turns"].tolist() == [2000, 2000]
 
@@ -188,8 +182,8 @@ def test_bilge_and_tempo_pile_up_for_a_thousand_rounds():
     }
     hoarder = {"hoarder": {"action": "generate", "nautical": "hold"}}
     case = matchup("sloop:hoarder", "sloop:hoarder", rules, system="tempo", strategies=hoarder)
-    narrow = Battle(case).play(0, 0, 2)
-    same(narrow, Battle(case, wide=True).play(0, 0, 2))
+    narrow = play([case], 0, 0, 2)
+    same(narrow, play([case], 0, 0, 2, wide=True))
     assert narrow.columns["a.bilge_out_left"].tolist() == [100_000] * 2
     assert narrow.columns["b.tempo_on_left"].min() > 65_536
 
@@ -203,5 +197,5 @@ def test_duels_played_in_one_pass_come_out_as_they_do_alone(seed):
         first,
         *(replace(each, rules=first.rules).with_strategies(*strategies) for each in others),
     ]
-    tasks = [worker.Task((case.packed,), 1, 10, 410) for case in cases]
+    tasks = [worker.Run((case,), 1, 10, 410) for case in cases]
     assert worker.play(tasks) == [worker.play([task])[0] for task in tasks]

@@ -163,11 +163,11 @@ def test_a_study_that_is_cut_short_resumes(here, cache, monkeypatch):
     before = contents(here / "out")
     shutil.rmtree(cache)
 
-    def cut_short(task):
+    def cut_short(task, *more):
         if len(played) == 2:
             raise KeyboardInterrupt
         played.append(task)
-        return play(task)
+        return play(task, *more)
 
     with monkeypatch.context() as patch:
         patch.setattr(worker, "play", cut_short)

@@ -9,18 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import weathergage as wg
-from sim.core.dice import FUDGE_WAYS
-from sim.fate.duel import Sea, ended, turn
-from sim.fate.script import ScriptedCaptain
-from sim.fate.setup import Tables
+from sim.core.dice import FUDGE_WAYS, Dice
+from sim.core.driver import counters_for
+from sim.fate.situation import Moment
 from sim.fate.solver import game
-from sim.fate.solver.states import States
-from sim.system import system_named
+from sim.run.play import play
+from sim.system import Resources, system_named
 from tests import arbitrary
 from tests.helpers import ROOT, SIGMAS, error_of, matchup
 
 FATE = system_named("fate")
-SOLVER, OPTIMAL = FATE.solver(), FATE.strategies["optimal"]
+SOLVER, OPTIMAL = FATE.solver(2), FATE.strategies["optimal"]
 SHORT = {"max_rounds": 6}
 
 
@@ -50,20 +49,20 @@ def test_a_short_duel_matches_brute_force(rounds):
         "frigate:brawler",
         {"max_rounds": rounds, "start_range": "close", "a.start_invokes": 1},
     )
-    tables, captains = Tables(case), tuple(ScriptedCaptain(side.strategy) for side in case.sides)
-    states, rates = States(tables, 0), np.zeros(4)
-    sea, odds = Sea.at_start(tables, 1), np.ones(1)
+    engine, policies = FATE.engine([case], False, None), FATE.policies(case, Resources())
+    state, odds, rates = engine.start(Dice.of(0, 0, 1)), np.ones(1), np.zeros(4)
     for number in range(2 * rounds):
-        sea, dice, odds = (
-            sea.rows(np.arange(len(odds)).repeat(729)),
-            EveryRoll(len(odds)),
-            np.outer(odds, EveryRoll.ODDS).ravel(),
-        )
-        going = ~ended(turn(sea, number % 2, captains, 1, dice, np.ones(len(odds), bool)))
-        a, b = (ship.hull == 0 for ship in sea.ships)
+        state, dice = state.take(np.arange(len(odds)).repeat(729)), EveryRoll(len(odds))
+        odds, going = np.outer(odds, EveryRoll.ODDS).ravel(), state.course.going
+        moment = Moment(1, number % 2, 0, state.course.battle, dice)
+        engine.turn(state, moment, going, policies, counters_for(engine, state, on=False))
+        a, b = (np.broadcast_to(ship.hull == 0, len(odds)) for ship in state.ships)
         rates[:3] += [odds[lanes].sum() for lanes in (b & ~a, a & ~b, a & b)]
-        distinct, inverse = np.unique(states.number(sea)[going], return_inverse=True)
-        sea, odds = states.sea(distinct), np.bincount(inverse, odds[going])
+        lanes = [each for s in state.ships for each in (s.hull, s.bank, s.upper_hand)]
+        rows = np.flatnonzero(state.course.going)
+        states = np.stack(np.broadcast_arrays(*lanes, odds)[:-1], axis=1)[rows]
+        _, firsts, inverse = np.unique(states, axis=0, return_index=True, return_inverse=True)
+        state, odds = state.take(rows[firsts]), np.bincount(inverse, odds[rows])
     assert SOLVER.solve(case).rates == pytest.approx([*rates[:3], odds.sum()], abs=1e-12)
 
 
@@ -81,7 +80,7 @@ def test_the_sampler_and_the_solver_agree(seed, solved, goal):
             for key, side in zip("ab", case.sides, strict=True)
         )
     )
-    exact, played = SOLVER.solve(case), FATE.engine(case).play(seed, 0, battles)
+    exact, played = SOLVER.solve(case), play([case], seed, 0, battles)
     assert sum(exact.rates) == pytest.approx(1, abs=1e-12)
     for code, rate in enumerate(exact.rates):
         assert np.mean(played.outcome == code) == pytest.approx(rate, abs=error_of(rate, battles))

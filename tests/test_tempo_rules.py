@@ -3,7 +3,8 @@
 import pytest
 
 import weathergage as wg
-from sim.system import OUTCOMES, system_named
+from sim.core.driver import OUTCOMES
+from sim.system import system_named
 from sim.tempo.switches import EFFECTS
 from tests.scripted import tempo
 

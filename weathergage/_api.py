@@ -33,9 +33,14 @@ def battle(a: str, b: str, *, records: Any = None, **options: Unpack[Options]) -
 
     def work(lab: Lab) -> Data:
         matchup = lab.scenario.matchup(a, b)
-        result = lab.results([matchup])[0]
+        result = (lab.doing("Playing") if path else lab).results([matchup])[0]
         if path:
-            write_records(path, single.records(matchup, lab.seed, result["battles"]))
+            write_records(
+                path,
+                single.records(
+                    lab.doing("Writing the records", last=True), matchup, result["battles"]
+                ),
+            )
         return result
 
     return run(options, work)
@@ -63,17 +68,17 @@ def matrix(
 def replay(a: str, b: str, battle: int = 0, **options: Unpack[Options]) -> Result:
     """What happened in one battle of that run, counted from 0, roll by roll?"""
     number = whole("battle", battle, 0, MOST_BATTLES, 0)
-    return run(options, lambda lab: single.replay(lab.scenario.matchup(a, b), lab.seed, number))
+    return run(options, lambda lab: single.replay(lab, lab.scenario.matchup(a, b), number))
 
 
 def solve(a: str, b: str, **options: Unpack[Options]) -> Result:
     """The exact odds of a Fate duel. Either strategy may be `optimal`."""
-    return run(options, lambda lab: exact.solve(lab.scenario, a, b, lab.runner.progress))
+    return run(options, lambda lab: exact.solve(lab, a, b))
 
 
 def advise(a: str, b: str, **options: Unpack[Options]) -> Result:
     """How should side a play it, and how much does each script give away?"""
-    return run(options, lambda lab: exact.advise(lab.scenario, a, b, lab.runner.progress))
+    return run(options, lambda lab: exact.advise(lab, a, b))
 
 
 def worth(

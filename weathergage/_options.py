@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
@@ -13,13 +12,14 @@ from sim.errors import InputError, place, show, unknown
 from sim.run.runner import Runner
 from sim.spec.fields import Field
 from sim.spec.scenario import Scenario
-from sim.spec.strategy import Stuck
-from sim.system import Progress, system_named
+from sim.spec.script import Stuck
+from sim.system import system_named
 from weathergage._files.output import claim
 from weathergage._files.rules import read_rules, read_settings
 from weathergage._files.ships import read_ships
 from weathergage._files.strategies import read_strategies
 from weathergage._files.text import Source, announce, source_name
+from weathergage._progress import progress_bar
 from weathergage._result import Result
 
 
@@ -109,48 +109,12 @@ def _size(options: Options, usual: int) -> tuple[int, float | None]:
 
 
 @contextlib.contextmanager
-def _progress_bar() -> Iterator[Progress | None]:
-    """On a terminal only, and loaded only once there is work left to wait for."""
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield None
-        return
-    bars: list[Any] = []
-
-    def update(done: int, total: int) -> None:
-        if not bars and done < total:
-            from rich import progress
-            from rich.console import Console
-
-            columns = (
-                progress.BarColumn(),
-                progress.TaskProgressColumn(),
-                progress.TimeRemainingColumn(),
-                "left",
-            )
-            bars.append(
-                progress.Progress(
-                    *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-                )
-            )
-            bars[0].add_task("")
-            bars[0].start()
-        for bar in bars:
-            bar.update(0, completed=min(done, total - 1), total=total)
-
-    try:
-        yield update
-    finally:
-        for bar in bars:
-            bar.stop()
-
-
-@contextlib.contextmanager
 def lab_of(options: Options, resume: bool = False, battles: int = BATTLES) -> Iterator[Lab]:
     scenario, size = scenario_of(options), _size(options, battles)
     seed = whole("seed", options.get("seed"), 0, 2**63 - 1, 0)
     jobs = None if options.get("jobs") == -1 else whole("jobs", options.get("jobs"), 1, 1024)
     with (
-        _progress_bar() as progress,
+        progress_bar() as progress,
         contextlib.closing(Runner(jobs, options.get("scheduler"), progress, resume)) as runner,
     ):
         try:

@@ -16,8 +16,9 @@ def adapted(lab: Lab, matchups: Sequence[Matchup]) -> list[Data]:
     for matchup in matchups:
         a, b = (lab.scenario.scripts(fleets=len(side.ships) > 1) for side in matchup.sides)
         grids.append([[matchup.with_strategies(mine, theirs) for theirs in b] for mine in a])
+    lab = lab.at_most(ADAPT_BATTLES).doing("Letting both sides adapt", last=True)
     tallies = iter(
-        lab.at_most(ADAPT_BATTLES).each([cell for grid in grids for row in grid for cell in row])
+        lab.each([cell for grid in grids for row in grid for cell in row], counted=False)
     )
     return [
         solve_game(

@@ -8,11 +8,11 @@ from analysis.experiments.adapt import adapted
 from analysis.experiments.lab import Lab
 from analysis.stats import estimates
 from analysis.stats.summary import Data, brief, header, look_up, size_of
+from sim.core.driver import SIDES
 from sim.errors import InputError, place
 from sim.run.tally import Tally
 from sim.spec.matchup import GOALS, Matchup
 from sim.spec.scenario import Changes
-from sim.system import SIDES
 
 MOST_VARIANTS = 200
 _STALEMATES = (0, 0, 0, 1)
@@ -79,9 +79,9 @@ def compare(
         for variant in variants:
             with place(f"the variant {variant.name!r}"):
                 groups[-1].append(lab.scenario.changed(variant.changes).matchup(*pair))
-    flat, sampled = [matchup for group in groups for matchup in group], lab.sample(groups)
-    results = iter(lab.results(flat, [tally for tallies in sampled for tally in tallies]))
-    games = iter(adapted(lab, flat) if adapt else [None] * len(flat))
+    flat = [matchup for group in groups for matchup in group]
+    sampled, reported = (lab.doing("Playing") if adapt else lab).in_full(groups)
+    results, games = iter(reported), iter(adapted(lab, flat) if adapt else [None] * len(flat))
     found = []
     for (baseline, *changed), (before, *tallies) in zip(groups, sampled, strict=True):
         data: Data = {

@@ -1,18 +1,19 @@
 """Exact odds, and how a script measures up to perfect play."""
 
-from itertools import count
+from collections.abc import Iterator
 
+from analysis.experiments.lab import Lab
 from analysis.stats.estimates import exactly
 from analysis.stats.summary import Data, header
+from sim.core.driver import OUTCOMES
 from sim.errors import InputError
 from sim.spec.matchup import GOALS, Matchup
-from sim.spec.scenario import Scenario
 from sim.spec.strategy import OPTIMAL
-from sim.system import OUTCOMES, Progress, Solver
+from sim.system import Solver
 
 
-def solver_for(scenario: Scenario, a: str, b: str) -> Solver:
-    system = scenario.system
+def solver_for(lab: Lab, a: str, b: str) -> Solver:
+    system = lab.scenario.system
     if system.solver is None:
         a, b = (side.removesuffix(f":{OPTIMAL}") for side in (a, b))
         raise InputError(
@@ -20,11 +21,11 @@ def solver_for(scenario: Scenario, a: str, b: str) -> Solver:
             "number, and the limit is a few million. Sample it instead: "
             f"weathergage battle {a} {b} --system {system.name}"
         )
-    return system.solver()
+    return system.solver(lab.runner.jobs)
 
 
-def _solved(solver: Solver, matchup: Matchup, progress: Progress | None) -> Data:
-    found = solver.solve(matchup, progress)
+def _solved(solver: Solver, matchup: Matchup, lab: Lab) -> Data:
+    found = solver.solve(matchup, lab.report())
     score = sum(rate * worth for rate, worth in zip(found.rates, GOALS[matchup.goal], strict=True))
     return {
         "a": matchup.sides[0].label,
@@ -36,10 +37,11 @@ def _solved(solver: Solver, matchup: Matchup, progress: Progress | None) -> Data
     }
 
 
-def solve(scenario: Scenario, a: str, b: str, progress: Progress | None = None) -> Data:
-    solver = solver_for(scenario, a, b)
+def solve(lab: Lab, a: str, b: str) -> Data:
+    scenario = lab.scenario
+    solver = solver_for(lab, a, b)
     matchup = scenario.matchup(a, b)
-    solved = _solved(solver, matchup, progress)
+    solved = _solved(solver, matchup, lab)
     return {
         **header("solve"),
         **solved,
@@ -48,24 +50,17 @@ def solve(scenario: Scenario, a: str, b: str, progress: Progress | None = None) 
     }
 
 
-class _Steps:
-    """One progress bar across several solutions."""
-
-    def __init__(self, progress: Progress | None, steps: int) -> None:
-        self.progress, self.steps, self.begun = progress, steps, count()
-
-    def next(self) -> Progress | None:
-        progress, step = self.progress, next(self.begun)
-        if progress is None:
-            return None
-        return lambda done, total: progress(1000 * step + 1000 * done // total, 1000 * self.steps)
+def _steps(lab: Lab, steps: int) -> Iterator[Lab]:
+    """Solutions differ too much in length for one bar to be honest about them all."""
+    return (lab.doing(f"Solving {step} of {steps}") for step in range(1, steps + 1))
 
 
 def verdicts(
-    scenario: Scenario, a: str, b: str, steps: _Steps | None = None, both: bool = True
+    lab: Lab, a: str, b: str, steps: Iterator[Lab] | None = None, both: bool = True
 ) -> Data:
     """The same two ships as scripted, with a's best reply (and b's, if `both`), and played perfectly."""
-    solver, matchup = solver_for(scenario, a, b), scenario.matchup(a, b)
+    scenario, steps = lab.scenario, steps or _steps(lab, 3 + both)
+    solver, matchup = solver_for(lab, a, b), scenario.matchup(a, b)
     (mine, theirs), best = (side.strategy for side in matchup.sides), scenario.strategy(OPTIMAL)
     plays = {
         "scripted": (mine, theirs),
@@ -77,25 +72,29 @@ def verdicts(
         del plays["b_replies"]
     solver.check(matchup)
     return {
-        key: _solved(solver, matchup.with_strategies(*pair), steps.next() if steps else None)
+        key: _solved(solver, matchup.with_strategies(*pair), next(steps))
         for key, pair in plays.items()
     }
 
 
-def advise(scenario: Scenario, a: str, b: str, progress: Progress | None = None) -> Data:
-    solver, matchup = solver_for(scenario, a, b), scenario.matchup(a, b)
+def advise(lab: Lab, a: str, b: str) -> Data:
+    scenario = lab.scenario
+    solver, matchup = solver_for(lab, a, b), scenario.matchup(a, b)
     best, scripts = scenario.strategy(OPTIMAL), scenario.scripts()
     own = matchup.sides[0].strategy
     scripts += [own] if own not in scripts and not own.optimal else []
     perfect = matchup.with_strategies(best, best)
     allowed = solver.actions(matchup)
-    steps = _Steps(progress, 4 + len(scripts) + len(allowed))
-    found = verdicts(scenario, a, b, steps)
-    playbook, top = solver.playbook(perfect), found["perfect"]["score"]["value"]
+    steps = _steps(lab, 5 + len(scripts) + len(allowed))
+    found = verdicts(lab, a, b, steps)
+    playbook, top = (
+        solver.playbook(perfect, next(steps).report()),
+        found["perfect"]["score"]["value"],
+    )
 
     played = []
     for script in scripts:
-        solved = _solved(solver, matchup.with_strategies(script, best), steps.next())
+        solved = _solved(solver, matchup.with_strategies(script, best), next(steps))
         score, stalemate = solved["score"]["value"], solved["rates"]["stalemate"]["value"]
         played.append(
             {
@@ -107,7 +106,7 @@ def advise(scenario: Scenario, a: str, b: str, progress: Progress | None = None)
         )
     actions = []
     for action in allowed:
-        score = solver.value(perfect, action, steps.next())
+        score = solver.value(perfect, action, next(steps).report())
         actions.append({"action": action, "score_without": score, "worth": max(top - score, 0.0)})
     return {
         **header("advise"),

@@ -2,7 +2,7 @@
 
 from analysis.stats.summary import Data, header
 from sim.errors import fold
-from sim.spec.fields import fields_of, values_of
+from sim.spec.fields import fields_of
 from sim.spec.scenario import Scenario
 
 
@@ -31,7 +31,7 @@ def ships(scenario: Scenario) -> Data:
         **header("ships"),
         "system": scenario.system.name,
         "roster": list(scenario.roster),
-        "ships": [{"name": ship.name, **values_of(scenario.refitted(ship))} for ship in listed],
+        "ships": [{"name": ship.name, **scenario.refitted(ship).written} for ship in listed],
         "fields": _fields(scenario.system.ship),
     }
 
@@ -41,7 +41,7 @@ def strategies(scenario: Scenario, name: str | None = None) -> Data:
     return {
         **header("strategies"),
         "system": scenario.system.name,
-        "strategies": [each.to_dict() for each in chosen],
+        "strategies": [each.written for each in chosen],
         "questions": {
             key: {
                 "meaning": question.meaning,
@@ -65,7 +65,7 @@ def rules(scenario: Scenario) -> Data:
     return {
         **header("rules"),
         "system": system.name,
-        "rules": values_of(scenario.rules),
+        "rules": scenario.rules.written,
         "switches": _fields(system.rules),
         "fields": _fields(system.ship),
         "modifiers": [each.to_dict() for layer in scenario.layers for each in layer.modifiers],

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show
 from sim.spec.fields import Field, fields_of
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
-from sim.system import SIDES
 
 _RANGE = re.compile(r"\s*([+-]?\d{1,18})\s*\.\.\s*([+-]?\d{1,18})\s*", re.ASCII)
 Vary = str | Iterable[str] | Mapping[str, Any]

@@ -5,20 +5,28 @@ from typing import Any
 
 import numpy as np
 
+from analysis.experiments.lab import Lab
 from analysis.stats.summary import Data, header
+from sim.core.driver import OUTCOMES
+from sim.core.progress import share_of
+from sim.run.play import play
 from sim.spec.matchup import Matchup
-from sim.system import OUTCOMES
+from sim.system import Event
 
 _ROWS_AT_ONCE = 1 << 16
 
 
-def replay(matchup: Matchup, seed: int, battle: int) -> Data:
+def replay(lab: Lab, matchup: Matchup, battle: int) -> Data:
     system = matchup.system
-    played, events = system.engine(matchup).replay(seed, battle)
+    events: list[Event] = []
+    played = play(
+        [matchup], lab.seed, battle, battle + 1, events=events, resources=lab.runner.resources
+    )
+    assert played.ending is not None
     return {
         **header("replay"),
         "battle": battle,
-        "seed": seed,
+        "seed": lab.seed,
         "outcome": OUTCOMES[played.outcome[0]],
         "ending": list(system.endings)[played.ending[0]],
         "rounds": int(played.rounds[0]),
@@ -28,10 +36,10 @@ def replay(matchup: Matchup, seed: int, battle: int) -> Data:
     }
 
 
-def records(matchup: Matchup, seed: int, battles: int) -> Iterator[dict[str, Any]]:
+def records(lab: Lab, matchup: Matchup, battles: int) -> Iterator[dict[str, Any]]:
     """Columns for a run of battles at a time: the counts that each side's metrics are made of."""
     system = matchup.system
-    engine, step = system.engine(matchup), min(system.chunk(matchup), _ROWS_AT_ONCE)
+    step, report = min(system.chunk(matchup), _ROWS_AT_ONCE), lab.report()
     names = dict.fromkeys(
         f"{owner}.{name}"
         for owner, metrics in system.metrics(matchup).items()
@@ -41,11 +49,14 @@ def records(matchup: Matchup, seed: int, battles: int) -> Iterator[dict[str, Any
     )
     for start in range(0, battles, step):
         stop = min(start + step, battles)
-        played, zeros = engine.play(seed, start, stop), np.zeros(stop - start, np.int64)
+        own = share_of(report, start / battles, (stop - start) / battles)
+        played = play([matchup], lab.seed, start, stop, resources=lab.runner.resources, report=own)
+        assert played.ending is not None
+        zeros = np.zeros(stop - start, np.int64)
         yield {
-            "battle": np.arange(start, stop),
-            "outcome": np.array(OUTCOMES).take(played.outcome),
-            "ending": np.array(list(system.endings)).take(played.ending),
+            "battle": np.arange(start, stop, dtype=np.int64),
+            "outcome": np.array(OUTCOMES, str).take(played.outcome),
+            "ending": np.array(list(system.endings), str).take(played.ending),
             "rounds": played.rounds + zeros,
-            **{name.replace(".", "_"): played.columns.get(name, 0) + zeros for name in names},
+            **{name.replace(".", "_"): played.column(name) + zeros for name in names},
         }

@@ -8,8 +8,8 @@ from typing import Any
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.parameters import attempt
 from analysis.stats.summary import measure, score_of, size_of, stalemates_of
-from sim.run.runner import Run, effort
 from sim.run.tally import Tally, merged
+from sim.run.worker import Run
 from sim.spec.matchup import Matchup
 
 STAGES = (300, 1200, 4800)
@@ -46,6 +46,11 @@ class Candidate:
     matchups: list[Matchup]
     tallies: list[Tally] = field(default_factory=list)
     confirmed: bool = False
+
+
+def _named(candidates: Sequence[Candidate]) -> str:
+    count, size = len(candidates), max((each.size for each in candidates), default=0)
+    return f"{count:,} change{'s' * (count != 1)} of {size} point{'s' * (size != 1)}"
 
 
 class Search:
@@ -93,18 +98,12 @@ class Search:
                 c for c in level if not any(f.values.items() <= c.values.items() for f in found)
             ]
             self.tried += level
-            self._expect(size, largest)
             waiting = sorted(self._race(level), key=self.distance)
             while waiting and len(found) < wanted:
                 batch, waiting = waiting[: wanted - len(found)], waiting[wanted - len(found) :]
                 self.confirm(batch)
                 found += [each for each in batch if self._standing(each) == "in"]
         return sorted(found, key=lambda each: (each.size, self._off_centre(each)))
-
-    def _expect(self, size: int, largest: int) -> None:
-        ahead = self.counts[size : (largest if self.whole else size + 2) + 1]
-        count = sum(n if self.whole else min(n, WHOLE_LEVEL) for n in ahead)
-        self.lab.runner.expect(effort(count * len(self.targets), STAGES[0], 1 << 17))
 
     def _of_size(self, size: int, axis: int = 0) -> Iterator[Choice]:
         if axis == len(self.axes):
@@ -134,7 +133,7 @@ class Search:
             return None
         return Candidate(choice, values, sum(option.size for option in options), matchups)
 
-    def _extend(self, candidates: list[Candidate], seed: int, battles: int) -> None:
+    def _extend(self, candidates: list[Candidate], seed: int, battles: int, step: str) -> None:
         starts = [size_of(each.tallies[0]) if each.tallies else 0 for each in candidates]
         runs = [
             Run((m,), seed, start, battles)
@@ -142,7 +141,7 @@ class Search:
             for m in each.matchups
         ]
         self.battles += sum(run.stop - run.start for run in runs)
-        results = iter(self.lab.runner.run(runs))
+        results = iter(self.lab.doing(f"{step}, to {battles:,} battles each").run(runs))
         for each in candidates:
             each.tallies = [
                 merged(old, next(results)[0]) for old in each.tallies or [{} for _ in each.matchups]
@@ -150,7 +149,7 @@ class Search:
 
     def _race(self, candidates: list[Candidate]) -> list[Candidate]:
         for battles in [n for n in STAGES if n < self.lab.most] or [self.lab.most]:
-            self._extend(candidates, self.lab.seed, battles)
+            self._extend(candidates, self.lab.seed, battles, f"Trying {_named(candidates)}")
             candidates = [each for each in candidates if self._standing(each) != "out"]
         return candidates
 
@@ -168,7 +167,7 @@ class Search:
         needed = math.ceil((2 * SURE / min(t.high - t.low for t in self.targets)) ** 2)
         limit = min(max(battles * _MOST_EXTENSION, 4 * needed), MOST_BATTLES)
         while candidates and battles <= limit:
-            self._extend(candidates, self.fresh_seed, battles)
+            self._extend(candidates, self.fresh_seed, battles, f"Confirming {_named(candidates)}")
             candidates, battles = (
                 [each for each in candidates if self._standing(each) == "open"],
                 4 * battles,

@@ -36,7 +36,7 @@ def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> Data:
     lab.check_size(len(points))
     with place("--vary"):
         matchups = [scenario.changed(point).matchup(a, b) for point in points]
-    tallies = lab.each(matchups)
+    tallies = (lab.doing("Playing") if adapt else lab).each(matchups, counted=False)
     games = adapted(lab, matchups) if adapt else [None] * len(points)
     return {
         **_opening("sweep", lab, baseline),

@@ -18,11 +18,11 @@ from analysis.experiments.parameters import (
 )
 from analysis.experiments.search import SURE, Candidate, Option, Search, Target
 from analysis.stats.summary import Data, brief, header
+from sim.core.driver import SIDES
 from sim.errors import InputError, fold, unknown
 from sim.spec.fields import fields_of
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Changes, Scenario
-from sim.system import SIDES
 
 MOST_CANDIDATES = 20_000
 STEP = 4  # how far one stat may move, unless a range is given
@@ -115,8 +115,14 @@ def tune(lab: Lab, aim: Aim) -> Data:
     search = Search(lab, list(axes.values()), targets, aim.max_stalemate, whole=bool(aim.vary))
     found = search.run(aim.proposals, len(search.counts) if aim.vary else LARGEST)
     shown = found or search.nearest(aim.proposals)
-    games = iter(adapted(lab, [matchup for each in shown for matchup in each.matchups]))
-    rosters = _roster_effects(lab, shown, matchups)
+    games = iter(
+        adapted(
+            lab.doing("Checking the fixes"),
+            [matchup for each in shown for matchup in each.matchups],
+        )
+    )
+    rosters = _roster_effects(lab.doing("Checking the rest of the roster"), shown, matchups)
+    baselines = lab.doing("Playing it as it stands", last=True).each(matchups, counted=False)
     entries = [
         _entry(scenario, each, aim, matchups, [next(games) for _ in targets]) | {"roster": roster}
         for each, roster in zip(shown, rosters, strict=True)
@@ -134,7 +140,7 @@ def tune(lab: Lab, aim: Aim) -> Data:
                 "high": t.high,
                 "baseline": brief(m, tally),
             }
-            for t, m, tally in zip(targets, matchups, lab.each(matchups), strict=True)
+            for t, m, tally in zip(targets, matchups, baselines, strict=True)
         ],
         "max_stalemate": aim.max_stalemate,
         "reached": bool(found),
@@ -195,7 +201,9 @@ def _rules_file(scenario: Scenario, targets: Sequence[Target]) -> Data:
     for key, wanted, got in zip(SIDES, *sides, strict=True):
         for number, (ship, merged) in enumerate(zip(wanted.ships, got.ships, strict=True), 1):
             values |= {
-                f"{key}.{number}.{k}": v for k, v in vars(ship).items() if v != getattr(merged, k)
+                f"{key}.{number}.{k}": getattr(ship, spec.attribute)
+                for k, spec in fields_of(type(ship)).items()
+                if ship.written[k] != merged.written[k]
             }
     return Changes(values, *others).to_dict()
 

@@ -31,7 +31,8 @@ def worth(lab: Lab, a: str, b: str, most: int | None = None, instead: str | None
     ]
     rows: list[Data] = []
     for wave in [groups] if most else [[group] for group in groups]:
-        for group, tallies in zip(wave, lab.sample(wave), strict=True):
+        step = lab if most else lab.doing(f"Trying {len(rows) + 1} of at most {len(groups)} ships")
+        for group, tallies in zip(wave, step.sample(wave, counted=bool(instead)), strict=True):
             row = {"count": len(rows) + 1, **brief(group[0], tallies[0]), "instead": None}
             if instead:
                 row["instead"] = brief(group[1], tallies[1]) | contrast(

@@ -39,7 +39,7 @@ def _ships(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
                 g
                 for g in games
                 if cost is None
-                or (costs[g["b"]] is not None and sign * (costs[g["b"]] - cost) >= 0)
+                or ((theirs := costs[g["b"]]) is not None and sign * (theirs - cost) >= 0)
             ]
             if rivals and all(
                 g["score"]["low"] > DOMINANT if sign > 0 else g["score"]["high"] < 1 - DOMINANT

@@ -328,9 +328,7 @@ class Study:
         if not self.lab.scenario.system.solver or not self.featured.is_duel:
             return None
         try:
-            self.results["verdicts"] = exact.verdicts(
-                self.lab.scenario, *self.plan.feature, both=False
-            )
+            self.results["verdicts"] = exact.verdicts(self.lab, *self.plan.feature, both=False)
             blocks = verdicts(self.results["verdicts"])
         except InputError as error:
             blocks = [Text(f"Left out: {error}", "note")]
@@ -342,7 +340,7 @@ class Study:
         )
 
     def playbook(self) -> Section:
-        blocks = self._shown("advise", exact.advise(self.lab.scenario, *self.plan.feature))
+        blocks = self._shown("advise", exact.advise(self.lab, *self.plan.feature))
         return Section(
             "playbook",
             "The playbook",
@@ -400,9 +398,13 @@ class Study:
         )
 
     def run(self) -> list[Section]:
-        return list(
-            filter(None, (SECTIONS[name](self) for name in SECTIONS if name in self.plan.sections))
+        names, lab = [name for name in SECTIONS if name in self.plan.sections], self.lab
+        studies = (
+            replace(self, lab=lab.doing(f"Section {number} of {len(names)}, {name}"))
+            for number, name in enumerate(names, 1)
         )
+        found = (SECTIONS[name](study) for name, study in zip(names, studies, strict=True))
+        return list(filter(None, found))
 
 
 def _folded(blocks: list[Block]) -> list[Block]:

@@ -8,9 +8,10 @@ from analysis.stats import estimates
 from analysis.stats.estimates import Estimate
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
+from sim.core.driver import OUTCOMES, SIDES, STALEMATE
 from sim.run.tally import Tally
 from sim.spec.matchup import GOALS, Matchup
-from sim.system import OUTCOMES, SIDES, STALEMATE, Metric
+from sim.system import Metric
 
 SCHEMA = 1
 Data = dict[str, Any]

@@ -1,69 +1,138 @@
-"""What is counted for each ship in each battle, and how a finished battle is read from it."""
+"""What is counted in a Fate battle, and how the columns of a finished one follow from that."""
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from sim.core.books import Columns
-from sim.core.lanes import Lanes, both, narrowest, total, when
+from sim.core.arrays import (
+    Integers,
+    Lanes,
+    Mask,
+    added,
+    both,
+    but,
+    count,
+    either,
+    integers,
+    less,
+    most,
+    total,
+    when,
+)
+from sim.core.counters import Column, Counter, Counters, Counts, Declared, Kind
+from sim.core.driver import A_WINS, B_WINS, SIDES
+from sim.fate.actions import ACTIONS, ATTACKS
 from sim.fate.exchange import Exchange
-from sim.fate.setup import Tables
-from sim.fate.switches import ACTIONS, ATTACKS
-from sim.system import A_WINS, B_WINS, BOTH_LOST, SIDES, STALEMATE
+from sim.fate.hull import TAKEN_OUT
+from sim.fate.setup import Setup
 
-Add = Callable[[str, Lanes], None]
 ENDINGS = {
     "sunk": "a ship was taken out",
     "conceded": "a ship conceded",
     "fled": "a ship fled",
     "out_of_rounds": "out of rounds",
 }
-_SHIFTS = ("dealt", "suffered", "taken")
-_INVOKES = ("earned", "spent", "lost")
+SERIES = tuple(f"{key}.upper_hand" for key in SIDES)
+Add = Callable[[str, Column], None]
 
 
-def counter_types(tables: Tables) -> Callable[[str], Any]:
-    """The narrowest type that each counter cannot outgrow."""
-    rules, turns = (
-        tables.rules,
-        sum(1 if sheets.alone else len(sheets.ships) for sheets in tables.sheets),
+def departure(sunk: Mask, conceded: Mask, fled: Mask) -> Lanes:
+    """How a ship leaves: one more than the number of the ending that it would make; else 0."""
+    return total(count(sunk), when(conceded, 2), when(fled, 3))
+
+
+def is_beaten(departed: Lanes) -> Mask:
+    """Is a side beaten, when its last ship has left in this way?"""
+    return both(departed > 0, departed < 3)
+
+
+def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Declared:
+    """A side's counters. In a fleet, those that each ship reports are kept for each."""
+    rules, ships, foes = setup.rules, sizes[side], sizes[1 - side]
+    own, theirs = setup.rosters[side].ships, setup.rosters[1 - side].ships
+    rounds, turns = rules.max_rounds, rules.max_rounds * (ships + foes)
+    # A ship takes no more than its hull absorbs, and one last hit.
+    taken, each_foe = (
+        max(setup.hulls.absorbs(ship) for ship in each) + setup.largest for each in (own, theirs)
     )
+    # A turn brings at most two boosts, and each of the enemy's consequences one invoke.
+    invokes = (
+        2 * turns
+        + foes * max(ship.consequences for ship in theirs)
+        + ships * max(ship.start_invokes for ship in own)
+    )
+    each = partial(Counter, places=ships if fleet else 0)
+    found = {
+        **{name: Counter(ships * rounds) for name in ACTIONS},
+        **dict.fromkeys(("earned", "spent", "lost"), Counter(invokes)),
+        "fate_points": Counter(ships * max(ship.fate_points for ship in own)),
+        "fled": Counter(ships),
+        "hand_turns": Counter(turns),
+        "gains": each(turns),
+        "steals": each(turns),
+        "strips": each(turns),
+        "first_gain": Counter(turns + ships + foes, Kind.FIRST),
+        "first": Counter(1, Kind.LAST),
+        "departed": Counter(3, Kind.LAST),
+        "hull": each(len(setup.hulls.marks), Kind.LAST),
+        "left": each(rules.max_invokes, Kind.LAST),
+    }
+    for name in ATTACKS:
+        found |= dict.fromkeys(
+            (name, f"{name}_hits", f"{name}_hurts", f"{name}_backfires"), each(rounds)
+        )
+        found |= dict.fromkeys((f"{name}_self_sunk", f"{name}_both_sunk"), each(1))
+        found |= {
+            f"{name}_sinks": each(foes),
+            f"{name}_dealt": each(foes * each_foe),
+            f"{name}_suffered": each(taken),
+        }
+    if fleet:
+        found |= {"dealt": each(foes * each_foe), "taken": each(taken), "passes": each(rounds)}
+        found["who"] = each(ships, Kind.LAST)
+    return found
 
-    @cache
-    def dtype(name: str) -> Any:
-        last = name.replace(".", "_").rpartition("_")[2]
-        if last == "hull":
-            return tables.hulls.dtype
-        # A turn earns at most 5 invokes: four consequences and a boost.
-        each = tables.largest if last in _SHIFTS else 5 if last in _INVOKES else 1
-        return tables.holding(turns * rules.max_rounds * each + 40)
 
-    return dtype
+def count_opening(
+    counters: Counters,
+    a_first: Mask,
+    banks: Sequence[Lanes],
+    excess: Sequence[Lanes],
+    holds: Sequence[Mask],
+) -> None:
+    """`excess` is the starting invokes that the cap took. If both hold an upper hand, the side that acts first had it first."""
+    for side, (counts, leads) in enumerate(
+        zip(counters.sides, (a_first, but(True, a_first)), strict=True)
+    ):
+        counts.set("first", leads)
+        counts.add("earned", added(banks[side], excess[side]))
+        counts.add("lost", excess[side])
+        counts.first("first_gain", both(holds[side], leads), 1)
+        counts.first("first_gain", holds[side], 2)
 
 
-def enter(exchange: Exchange, actor: Add, defender: Add) -> None:
-    """Count an exchange, all but the action itself."""
+def count_exchange(exchange: Exchange, actor: Add, defender: Add) -> None:
+    """All of an exchange but the action itself."""
     firer, target = exchange.actor, exchange.defender
-    for attack in ATTACKS:
-        if (fired := exchange.rolled.get(attack)) is None:
+    for name, attack in ATTACKS.items():
+        if (fired := exchange.rolled.get(name)) is None:
             continue
         dealt = when(fired, target.hit)
-        actor(f"{attack}_dealt", dealt)
-        actor(f"{attack}_hits", dealt > 0)
-        actor(f"{attack}_sinks", both(fired, target.sunk))
-    if "broadside" in exchange.rolled:
-        actor("broadside_suffered", firer.hit)
-        actor("broadside_hurts", firer.hit > 0)
-        actor("broadside_backfires", firer.hit > target.hit)
-        actor("broadside_self_sunk", firer.sunk)
-        actor("broadside_both_sunk", both(firer.sunk, target.sunk))
+        actor(f"{name}_dealt", dealt)
+        actor(f"{name}_hits", dealt > 0)
+        actor(f"{name}_sinks", sinks := both(fired, target.sunk))
+        if attack.return_fire:
+            actor(f"{name}_suffered", suffered := when(fired, firer.hit))
+            actor(f"{name}_hurts", suffered > 0)
+            actor(f"{name}_backfires", suffered > target.hit)
+            actor(f"{name}_self_sunk", both(fired, firer.sunk))
+            actor(f"{name}_both_sunk", both(sinks, firer.sunk))
     actor("fled", exchange.award.flees)
     for add, part in ((actor, firer), (defender, target)):
-        points = total(*(roll.fate_points for roll in part.rolls))
-        add("spent", total(*(roll.invokes for roll in part.rolls), -points))
-        add("fate_points", points)
+        for roll in part.rolls:
+            add("spent", less(roll.invokes, roll.fate_points))
+            add("fate_points", roll.fate_points)
         add("earned", part.earned)
         add("lost", part.lost)
         add("gains", part.gains)
@@ -71,48 +140,46 @@ def enter(exchange: Exchange, actor: Add, defender: Add) -> None:
         add("strips", part.strips)
 
 
-def ship_columns(own: Columns, tables: Tables, start_invokes: Any) -> None:
-    """Add what follows from a ship's last hull, and what its starting invokes add to the ledger."""
-    hull, facts = own.pop("hull"), tables.hulls.facts
-    own["sunk"] = hull == 0
-    own["wounds"] = facts["wounds"].take(hull, mode="wrap")
-    own["consequences"] = facts["consequences_taken"].take(hull, mode="wrap")
-    excess = np.maximum(start_invokes - tables.rules.max_invokes, 0)
-    for name, amount in (("earned", start_invokes), ("lost", excess)):
-        if np.any(amount):
-            own[name] = own.get(name, np.zeros(hull.shape, np.int8)) + amount
+def count_gains(exchange: Exchange, counts: Sequence[Counts], slot: int, slots: int) -> None:
+    """When each side first gains an upper hand. The actor's side is the first of `counts`."""
+    for own, part in zip(counts, (exchange.actor, exchange.defender), strict=True):
+        own.first("first_gain", part.gains, exchange.at.moment.round * slots + slot + 1)
 
 
-def conclude(
-    sides: list[Columns], sizes: list[int], last_left: list[Any]
-) -> tuple[Any, Any, Columns]:
-    """The outcome and the ending of each battle, and every side's columns under their full names.
+def ship_columns(counts: Counts, setup: Setup) -> dict[str, Column]:
+    """A side's counters, with what follows from each ship's last hull."""
+    columns: dict[str, Column] = {name: counts[name] for name in counts.declared}
+    hull, facts = np.asarray(columns.pop("hull"), np.intp), setup.hulls.facts
+    columns["wounds"] = facts["wounds"].take(hull, mode="wrap")
+    columns["consequences"] = facts["consequences_taken"].take(hull, mode="wrap")
+    columns["sunk"] = counts["hull"] == TAKEN_OUT
+    return columns
 
-    `last_left` says for each side how its last ship left: 0 if it has not, else 1 + an ending.
-    """
-    out = [code > 0 for code in last_left]
-    ending = np.maximum(*last_left) - 1 + when(~(out[0] | out[1]), len(ENDINGS))
-    decided = ending < list(ENDINGS).index("fled")
-    won = [decided & out[1] & ~out[0], decided & out[0] & ~out[1]]
-    outcome = total(
-        when(won[0], A_WINS),
-        when(won[1], B_WINS),
-        when(out[0] & out[1], BOTH_LOST),
-        when(~decided, STALEMATE),
-    )
-    columns: Columns = {}
-    for key, own, size, wins in zip(SIDES, sides, sizes, won, strict=True):
-        own["won"] = wins
-        own["ships"] = np.full(len(wins), size, np.int8)
-        own["whole"] = np.full(len(wins), 100 * size, narrowest(100 * size))
-        own["turns"] = total(*(own[action] for action in ACTIONS if action in own))
-        for name in ("wounds", "whole", "consequences", "first_hand", "first"):
-            if name in own:
-                own[f"won_{name}"] = when(wins, own[name])
-        own["won_unhurt"] = wins & (own["wounds"] == 0)
+
+def concluded(
+    outcome: Integers, sides: Sequence[dict[str, Column]], counters: Counters, sizes: Sequence[int]
+) -> tuple[Integers, dict[str, Column]]:
+    """Each battle's ending, and both sides' columns under their full names."""
+    gained = [counts["first_gain"] for counts in counters.sides]
+    for own, size, code, mine, theirs in zip(
+        sides, sizes, (A_WINS, B_WINS), gained, gained[::-1], strict=True
+    ):
+        own["won"] = won = outcome == code
+        own["ships"], own["whole"] = size, 100 * size
+        own["turns"] = added(*(own[name] for name in ACTIONS))
+        own["first_hand"] = first = both(mine > 0, either(theirs == 0, mine < theirs))
+        own["first_hand_round"] = when(first, (mine - 1) // sum(sizes))
+        own["won_first_hand"] = both(won, first)
+        own["won_unhurt"] = both(won, own["wounds"] == 0)
+        for name in ("wounds", "whole", "consequences"):
+            own[f"won_{name}"] = when(won, added(own[name]))
+    columns: dict[str, Column] = {
+        f"battle.{name}": added(*(own[name] for own in sides))
+        for name in ("turns", "first_hand", "first_hand_round", "won_first_hand", "steals")
+    }
+    for key, own in zip(SIDES, sides, strict=True):
+        own["all_turns"] = columns["battle.turns"]
         columns |= {f"{key}.{name}": column for name, column in own.items()}
-    for name in ("turns", "first_hand", "first_hand_round", "won_first_hand", "steals"):
-        columns[f"battle.{name}"] = total(*(own.get(name, 0) for own in sides))
-    for key in SIDES:
-        columns[f"{key}.all_turns"] = columns["battle.turns"]
-    return outcome, ending, {k: v for k, v in columns.items() if isinstance(v, np.ndarray)}
+    departed = most(*(counts["departed"] for counts in counters.sides))
+    ending = departed - 1 + when(departed == 0, len(ENDINGS))
+    return integers(ending, len(outcome), np.dtype(np.int8)), columns

@@ -1,194 +1,176 @@
 """One ship against one. Python loops over turns; numpy over the battles."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
-import numpy as np
-
-from sim.core.books import Books, Columns
-from sim.core.dice import Keys, TurnDice, battle_keys
-from sim.core.lanes import Lanes, Mask, both, but, count, either, only, part, some, total, when
-from sim.fate import counters
+from sim.core.arrays import (
+    Integers,
+    Lanes,
+    Mask,
+    Rows,
+    both,
+    but,
+    either,
+    flags,
+    folded,
+    negate,
+    part,
+    some,
+    total,
+)
+from sim.core.counters import Column, Counters
+from sim.core.dice import Dice
+from sim.core.driver import Course, State, split_by
+from sim.core.policy import Options, Policies, agrees
+from sim.fate import counters as counted
+from sim.fate.actions import ACTIONS
 from sim.fate.exchange import Exchange
-from sim.fate.replay import Log
-from sim.fate.script import Captain
-from sim.fate.setup import Sheets, Tables
-from sim.fate.vessel import Situation, Vessel
-from sim.system import SIDES, Battles, Event
-
-# Dropping finished battles costs about as much as two rounds, so it waits until most have ended.
-_KEEP_BELOW = 0.4
-_TOO_FEW_TO_DROP = 512
-Whos = tuple[Lanes, Lanes]  # each side's ship, by its number in the sheets
+from sim.fate.questions import ACTION, CHOICES, OPPOSE
+from sim.fate.replay import Recorder
+from sim.fate.setup import Setup
+from sim.fate.situation import Moment, Rolling, Situation
+from sim.fate.vessel import Alone, Vessel
 
 
 @dataclass
-class Sea:
-    """The whole state of many duels, between two turns."""
-
-    ships: tuple[Vessel, Vessel]
+class DuelState(State):
+    course: Course
+    ships: list[Vessel]
     close: Mask
+    a_first: Mask
+    departed: list[Lanes]  # how each ship left, if it has
 
-    @classmethod
-    def at_start(cls, tables: Tables, size: int, whos: Whos = (0, 0)) -> "Sea":
-        def vessel(sheets: Sheets, who: Lanes) -> Vessel:
-            def each(values: list[Any], dtype: Any) -> Lanes:
-                return np.full(size, np.array(values, dtype).take(who))
-
-            ships, cap = sheets.ships, tables.rules.max_invokes
-            fate = [ship.fate_points for ship in ships]
+    def take(self, rows: Rows) -> "DuelState":
+        def cut(ship: Vessel) -> Vessel:
+            who = part(ship.station.who, rows)
             return Vessel(
-                tables,
-                sheets,
-                who,
-                hull=each([tables.hulls.span(ship).start for ship in ships], tables.hulls.dtype),
-                bank=each([min(ship.start_invokes, cap) for ship in ships], tables.dtype),
-                fate=each(fate, tables.dtype) if any(fate) else 0,
-                hand=each([ship.start_upper_hand for ship in ships], bool),
+                ship.setup,
+                ship.sheet.roster.sheet(who),
+                Alone(who),
+                part(ship.hull, rows),
+                part(ship.bank, rows),
+                part(ship.fate, rows),
+                part(ship.upper_hand, rows),
             )
 
-        a, b = map(vessel, tables.sheets, whos)
-        return cls((a, b), np.full(size, tables.rules.start_range == "close"))
+        going = self.course.take(rows)
+        return DuelState(
+            going,
+            [cut(ship) for ship in self.ships],
+            part(self.close, rows),
+            folded(part(self.a_first, rows)),
+            [0 if going.going.all() else part(each, rows) for each in self.departed],
+        )
 
-    def rows(self, rows: Any) -> "Sea":
-        def cut(ship: Vessel) -> Vessel:
-            lanes = (ship.who, ship.hull, ship.bank, ship.fate, ship.hand)
-            return Vessel(ship.tables, ship.sheets, *(part(each, rows) for each in lanes))
+    @property
+    def beaten(self) -> tuple[Mask, Mask]:
+        return counted.is_beaten(self.departed[0]), counted.is_beaten(self.departed[1])
 
-        return Sea((cut(self.ships[0]), cut(self.ships[1])), self.close.take(rows))
-
-
-def a_acts_first(tables: Tables, keys: Keys, whos: Whos = (0, 0)) -> Mask:
-    if tables.rules.first != "pilot":
-        return tables.side_a_leads(keys)
-    a, b = (sheets.stat("pilot", who) for sheets, who in zip(tables.sheets, whos, strict=True))
-    tied = some(a == b) and both(a == b, tables.draw(keys, 0, 0) >= tables.draw(keys, 1, 0))
-    return either(a > b, tied)
+    def cohorts(self) -> Sequence[Rows]:
+        return split_by(self.a_first)
 
 
-def firsts(tables: Tables) -> list[int]:
+def firsts(setup: Setup) -> list[int]:
     """The sides that can act first, each as likely."""
-    a_first = a_acts_first(tables, battle_keys(0, 0, 1))
-    return [0, 1] if isinstance(a_first, np.ndarray) else [0 if a_first else 1]
+    a, b = (roster.ships[0].pilot for roster in setup.rosters)
+    by_pilot = [0, 1] if a == b else [int(b > a)]
+    return {"pilot": by_pilot, "random": [0, 1], "a": [0], "b": [1]}[setup.rules.first]
 
 
 class Duel:
-    def __init__(
-        self,
-        tables: Tables,
-        captains: Callable[[int], tuple[Captain, Captain]],
-        dice: Any = TurnDice,
-    ) -> None:
-        """`captains(first)` gives both sides', since `optimal` depends on who acts first."""
-        self.tables, self.captains, self.dice = tables, captains, dice
+    """With several matchups in its setup, each takes an equal stretch of the lanes."""
 
-    def play(self, seed: int, start: int, stop: int, log: Log | None = None) -> Battles:
-        books = Books(stop - start, counters.counter_types(self.tables))
-        return self.play_lanes(battle_keys(seed, start, stop), (0, 0), books, log)
+    drop_cost = 1.0
+    series = counted.SERIES
 
-    def play_lanes(self, keys: Keys, whos: Whos, books: Books, log: Log | None = None) -> Battles:
-        a_first = np.full(books.size, a_acts_first(self.tables, keys, whos))
-        sea = Sea.at_start(self.tables, books.size, whos)
-        for first, lanes in enumerate((a_first, ~a_first)):
-            if lanes.all():
-                self._fight(sea, keys, first, books, log)
-            elif lanes.any():
-                books.keep(rows := np.flatnonzero(lanes))
-                self._fight(sea.rows(rows), keys.take(rows, axis=1), first, books, log)
-        columns = books.columns
-        sides: list[Columns] = [
-            {name[2:]: each for name, each in columns.items() if name.startswith(f"{key}.")}
-            for key in SIDES
-        ]
-        last_left = []
-        for own, sheets, who, leads in zip(
-            sides, self.tables.sheets, whos, (a_first, ~a_first), strict=True
-        ):
-            counters.ship_columns(own, self.tables, sheets.stat("start_invokes", who))
-            own["first"] = leads
-            last_left.append(
-                total(count(own["sunk"]), 2 * own.get("concede", 0), 3 * own.get("fled", 0))
-            )
-        outcome, ending, named = counters.conclude(sides, [1, 1], last_left)
-        return Battles(outcome, ending, columns["rounds"], named, books.series)
+    def __init__(self, setup: Setup, recorder: Recorder | None = None) -> None:
+        self.setup, self.recorder, self.max_rounds = setup, recorder, setup.rules.max_rounds
+        a, b = (counted.declared(setup, side, (1, 1), fleet=False) for side in (0, 1))
+        self.counters = (a, b)
 
-    def replay(self, seed: int, battle: int) -> tuple[Battles, list[Event]]:
-        log = Log(self.tables)
-        first = 0 if only(a_acts_first(self.tables, battle_keys(seed, battle, battle + 1))) else 1
-        log.begin([(first, 0), (1 - first, 0)])
-        return self.play(seed, battle, battle + 1, log), log.events
+    def start(self, dice: Dice) -> DuelState:
+        setup, size, ships = self.setup, len(dice), []
+        for roster, leading in zip(setup.rosters, setup.leading, strict=True):
+            who = leading.repeat(size // len(leading)) if roster.entries[1:] else 0
+            ships.append(Vessel.at_start(setup, roster.sheet(who), Alone(who)))
+        if setup.rules.first == "pilot":
+            a, b = (ship.sheet["pilot"] for ship in ships)
+            tied = some(a == b) and setup.tie_break(dice, 0, 0) >= setup.tie_break(dice, 1, 0)
+            a_first = folded(either(a > b, both(a == b, tied)))
+        else:
+            a_first = folded(setup.side_a_leads(dice))
+        if self.recorder:
+            self.recorder.begin([(0, 0), (1, 0)][:: 1 if a_first else -1])
+        close = setup.rules.start_range == "close"
+        return DuelState(Course.at_start(size), ships, close, a_first, [0, 0])
 
-    def _fight(self, sea: Sea, keys: Keys, first: int, books: Books, log: Log | None) -> None:
-        live = np.ones(books.size, bool)
-        captains = self.captains(first)
-        adds: list[counters.Add] = [partial(books.add, prefix=f"{key}.") for key in SIDES]
-        unclaimed = _first_hand(sea, live, 0, adds)
-        for round_ in range(1, self.tables.rules.max_rounds + 1):
-            books.add("rounds", live)
-            for key, ship in zip(SIDES, sea.ships, strict=True):
-                books.note(f"{key}.upper_hand", round_, ship.hand, live)
+    def step(self, state: DuelState, policies: Policies, dice: Dice, counters: Counters) -> None:
+        course = state.course
+        for name, ship in zip(self.series, state.ships, strict=True):
+            counters.note(name, course.round, ship.upper_hand, course.going)
+        for first, lanes in enumerate((state.a_first, negate(state.a_first))):
             for side in (first, 1 - first):
-                for add, ship in zip(adds, sea.ships, strict=True):
-                    add("hand_turns", ship.hand & live)
-                exchange = turn(sea, side, captains, round_, self.dice(keys, round_, side), live)
-                for action, lanes in exchange.acts.items():
-                    adds[side](action, lanes)
-                counters.enter(exchange, adds[side], adds[1 - side])
-                unclaimed = _first_hand(sea, unclaimed, round_, adds)
-                if log and live[0]:
-                    log.turn(exchange)
-                live = but(live, ended(exchange))
-            left = np.count_nonzero(live)
-            if not left:
-                break
-            if left < _KEEP_BELOW * len(live) and len(live) > _TOO_FEW_TO_DROP:
-                _settle(sea, ~live, adds)
-                books.keep(rows := np.flatnonzero(live))
-                sea, keys, live = sea.rows(rows), keys.take(rows, axis=1), np.ones(len(rows), bool)
-                unclaimed = unclaimed.take(rows) if some(unclaimed) else False
-        _settle(sea, True, adds)
-        books.close()
+                if some(asked := both(course.going, lanes)):
+                    moment = Moment(
+                        course.round, side, first, course.battle, dice.turn(course.round, side)
+                    )
+                    self.turn(state, moment, asked, policies, counters)
 
+    def turn(
+        self, state: DuelState, moment: Moment, asked: Mask, policies: Policies, counters: Counters
+    ) -> None:
+        side, other = moment.actor, 1 - moment.actor
+        own, theirs = policies[side], policies[other]
+        at = Situation(state.ships[side], state.ships[other], state.close, moment)
+        actions = own.choose(ACTION, at, Options(asked, CHOICES, at.allows)).options
+        allowed = either(
+            *(
+                but(lanes, agrees(theirs, OPPOSE, at.turned(Rolling({name: True})), lanes))
+                for name, lanes in actions.items()
+                if ACTIONS[name].may_be_allowed
+            )
+        )
+        exchange = Exchange(at, (own, theirs), actions, allowed)
+        actor, defender = exchange.actor, exchange.defender
+        for gainer, loser in ((actor, defender), (defender, actor)):
+            if gainer.gains is not False:
+                gainer.steals = counters.on and both(gainer.gains, loser.ship.upper_hand)
+                gainer.ship = gainer.ship.holding(either(gainer.ship.upper_hand, gainer.gains))
+                loser.ship = loser.ship.holding(but(loser.ship.upper_hand, gainer.gains))
+        award = exchange.finish()
 
-def turn(
-    sea: Sea, side: int, captains: tuple[Captain, Captain], round_: int, dice: Any, live: Mask
-) -> Exchange:
-    """One side's turn, which changes `sea` where the battle is live."""
-    at = Situation(sea.ships[side], sea.ships[1 - side], sea.close, round_, dice)
-    own, theirs = captains[side], captains[1 - side]
-    acts = own.action(at, live)
-    opposed = "escape" in acts and theirs.agrees(
-        "escape", at.turned().about("escape"), acts["escape"]
-    )
-    exchange = Exchange(at, (own, theirs), acts, opposed)
-    for own_part, other in ((exchange.actor, at.enemy), (exchange.defender, at.me)):
-        own_part.steals = both(own_part.gains, other.hand)
-        own_part.vessel.hand = either(own_part.vessel.hand, own_part.gains)
-        other.hand = but(other.hand, own_part.gains)
-    exchange.finish()
-    sea.close = but(either(sea.close, exchange.closes), exchange.opens)
-    return exchange
+        state.ships[side], state.ships[other] = actor.ship, defender.ship
+        state.close = but(either(state.close, award.closes), award.opens)
+        left = counted.departure(actor.sunk, award.concedes, award.flees)
+        state.departed[side] = total(state.departed[side], left)
+        state.departed[other] = total(
+            state.departed[other], counted.departure(defender.sunk, False, False)
+        )
+        over = either(actor.sunk, defender.sunk, award.concedes, award.flees)
+        state.course.going = flags(but(state.course.going, over), len(state.course.going))
+        if counters.on:
+            counts = (counters.sides[side], counters.sides[other])
+            for each, ship in zip(counts, (at.me, at.enemy), strict=True):
+                each.add("hand_turns", both(ship.upper_hand, asked))
+            for name, lanes in actions.items():
+                counts[0].add(name, lanes)
+            counted.count_exchange(exchange, counts[0].add, counts[1].add)
+            counted.count_gains(exchange, counts, int(side != moment.first), 2)
+        if self.recorder:
+            self.recorder.turn(exchange)
 
+    def count_start(self, state: DuelState, counters: Counters) -> None:
+        ships, fresh = state.ships, state.course.round == 0
+        excess = [ship.sheet["start_invokes"] - ship.bank if fresh else 0 for ship in ships]
+        banks, holds = [ship.bank for ship in ships], [ship.upper_hand for ship in ships]
+        counted.count_opening(counters, state.a_first, banks, excess, holds)
 
-def ended(exchange: Exchange) -> Mask:
-    conceded = exchange.acts.get("concede", False)
-    return either(exchange.actor.sunk, exchange.defender.sunk, exchange.award.flees, conceded)
+    def count_end(self, state: DuelState, counters: Counters) -> None:
+        for counts, ship, departed in zip(counters.sides, state.ships, state.departed, strict=True):
+            counts.set("hull", ship.hull)
+            counts.set("left", ship.bank)
+            counts.set("departed", departed)
 
-
-def _first_hand(sea: Sea, unclaimed: Mask, round_: int, adds: list[counters.Add]) -> Mask:
-    if not some(unclaimed):
-        return False
-    for add, ship in zip(adds, sea.ships, strict=True):
-        if some(claimed := unclaimed & ship.hand):
-            add("first_hand", claimed)
-            add("first_hand_round", when(claimed, round_))
-            unclaimed = but(unclaimed, claimed)
-    return unclaimed
-
-
-def _settle(sea: Sea, over: Mask, adds: list[counters.Add]) -> None:
-    for add, ship in zip(adds, sea.ships, strict=True):
-        add("hull", when(over, ship.hull))
-        add("left", when(over, ship.bank))
+    def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
+        sides = [counted.ship_columns(counts, self.setup) for counts in counters.sides]
+        return counted.concluded(outcome, sides, counters, (1, 1))

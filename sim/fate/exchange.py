@@ -2,32 +2,48 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
-from sim.core.lanes import Lanes, Mask, both, but, count, either, negate, some, total, when
-from sim.fate import resolution
-from sim.fate.resolution import Award, Choices
-from sim.fate.script import Captain
-from sim.fate.switches import ATTACKS, RETURN_FIRE
-from sim.fate.vessel import Situation, Vessel
+from sim.core.arrays import (
+    Lanes,
+    Mask,
+    anywhere,
+    but,
+    count,
+    either,
+    is_zero,
+    less,
+    negate,
+    some,
+    total,
+    when,
+)
+from sim.core.policy import Amounts, Policies, Policy, Question, agrees
+from sim.fate import awards, resolution
+from sim.fate.actions import ACTIONS, ATTACKS, ROLLED
+from sim.fate.awards import ACTOR, DEFENDER, Award, Outcome
+from sim.fate.questions import DEFEND, INVOKE, QUESTIONS, RANGE
+from sim.fate.situation import Rolling, Situation
+from sim.fate.vessel import Vessel
 
 
-@dataclass
-class Roll:
-    skill: Lanes = 0
-    dice: Lanes = 0
-    invokes: Lanes = 0
-    fate_points: Lanes = 0  # those of the invokes that were not from the bank
+@dataclass(slots=True)
+class Spending:
+    """One roll's dice, and what was put into it."""
+
+    dice: Lanes
+    invokes: Lanes
+    fate_points: Lanes  # those of the invokes that were not from the bank
 
 
-@dataclass
+@dataclass(slots=True)
 class Part:
     """What an exchange did to one of its two ships."""
 
-    vessel: Vessel
-    captain: Captain
-    before: Vessel = field(init=False)
-    rolls: list[Roll] = field(default_factory=list)
+    policy: Policy
+    before: Vessel
+    ship: Vessel  # as it stands
+    rolls: list[Spending] = field(default_factory=list)
     hit: Lanes = 0
     consequences: Lanes = 0
     sunk: Mask = False
@@ -36,10 +52,11 @@ class Part:
     boosted: Mask = False  # style that came as a boost
     strips: Mask = False
     earned: Lanes = 0
-    lost: Lanes = 0
+    uncapped: Lanes = 0  # its bank, had there been no cap
 
-    def __post_init__(self) -> None:
-        self.before = self.vessel.snapshot()
+    @property
+    def lost(self) -> Lanes:
+        return 0 if is_zero(self.earned) else self.uncapped - self.ship.bank
 
 
 class Exchange:
@@ -49,130 +66,111 @@ class Exchange:
     """
 
     def __init__(
-        self,
-        at: Situation,
-        captains: tuple[Captain, Captain],
-        acts: Mapping[str, Mask],
-        opposed: Mask,
+        self, at: Situation, policies: Policies, actions: Mapping[str, Mask], allowed: Mask
     ) -> None:
-        self.at, self.acts, self.rules = at, acts, at.me.tables.rules
-        self.actor, self.defender = Part(at.me, captains[0]), Part(at.enemy, captains[1])
-        self.let_go = but(acts.get("escape", False), opposed)
-        rolled = {**acts, "escape": opposed, "hold": False, "concede": False}
-        self.rolled = {action: lanes for action, lanes in rolled.items() if some(lanes)}
+        """`policies` are the actor's and the defender's. `allowed` is where none chose to resist."""
+        self.at, self.actions, self.allowed, self.rules = at, actions, allowed, at.rules
+        self.actor, self.defender = (
+            Part(policies[0], at.me, at.me),
+            Part(policies[1], at.enemy, at.enemy),
+        )
         self.margin: Lanes = 0
         self.returning: Lanes = 0
-        self.choices, self.award = Choices(), Award()
-        self.closes: Mask = False
+        self.asked: list[str] = []  # the questions that the result raised
+        self.rolled: dict[str, Mask] = {}
+        found = []
+        for name, lanes in actions.items():
+            action, resisted = ACTIONS[name], lanes
+            if action.unopposed:
+                resisted = action.may_be_allowed and anywhere(but(lanes, allowed))
+                found.append(action.unopposed(but(lanes, resisted)))
+            if resisted is not False:
+                self.rolled[name] = resisted
         if self.rolled:
+            self._rolling = either(*self.rolled.values())
             self._roll()
-            self._choose()
-            self.award = resolution.award_of(self.rolled, self.margin, self.rules, self.choices)
-            self._origin = Situation(at.enemy.snapshot(), at.me.snapshot(), at.close, at.round)
-            award = self.award
-            self._claim(self.actor, award.actor_style, award.actor_seizes)
-            self._claim(self.defender, award.defender_style, False)
-        self.opens = either(self.award.opens, self.let_go)
+            for name, lanes in self.rolled.items():
+                outcome = Outcome(lanes, self.margin, self.rules, partial(self._ask, name))
+                found.append(ROLLED[name].award(outcome))
+        self.award = award = awards.merged(found)
+        self._origin = self._view(DEFENDER) if award.defender_picks_range is not False else None
+        if self.rolled:
+            awards.hold_off(award, self._rolling, self.margin, self.rules)
+        self._claim(self.actor, award.actor_style, award.actor_seizes)
+        self._claim(self.defender, award.defender_style, False)
 
-    def _roll(self) -> None:
-        at, rules = self.at, self.rules
-        dtype, bonus = at.me.tables.dtype, rules.invoke_bonus
-        skills = {action: resolution.contest(action, at) for action in self.rolled}
-        skill, against = (
-            self._by_action({a: pair[i] for a, pair in skills.items()}) for i in (0, 1)
-        )
-        broadside = self.rolled.get("broadside", False)
-        brace = resolution.brace(at) if broadside is not False else 0
-        own, theirs = (dice.astype(dtype, copy=False) for dice in at.dice.fudge_pair())
+    def _view(self, who: int, roll: Rolling | None = None) -> Situation:
+        me, enemy = (self.actor, self.defender) if who == ACTOR else (self.defender, self.actor)
+        return Situation(me.ship, enemy.ship, self.at.close, self.at.moment, roll or self.at.roll)
 
-        rolled = total(own, skill)
-        margin = rolled - against
-        spent = self._spend(self.actor, "invoke", at, self.rolled, margin, 0, Roll(skill, own))
-        margin = total(margin - theirs, spent * bonus)
-        cap = at.enemy.fact("merchant"), at.enemy.fact("shoot")
-        if broadside is not False:
-            self.returning = resolution.returning(rolled, spent, rules, *cap)
-        roll = Roll(against, theirs)
-        spent = self._spend(
-            self.defender, "defend", at.turned(), self.rolled, margin, self.returning, roll
-        )
-        self.margin = margin = total(margin, spent * -bonus)
-
-        if broadside is not False:
-            dice = at.dice.fudge_third().astype(dtype, copy=False)
-            back = self.returning - dice - brace
-            asked = {RETURN_FIRE: broadside}
-            spent = self._spend(self.actor, "defend", at, asked, back, margin, Roll(brace, dice))
-            back = total(back, spent * -bonus)
-            self.actor.hit = when(broadside, resolution.return_hit(back, rules, *cap))
-        if rules.rake_spends_upper_hand:
-            at.me.hand = but(at.me.hand, self.rolled.get("rake", False))
-        attack = either(*(self.rolled.get(action, False) for action in ATTACKS))
-        if attack is not False:
-            self.defender.hit = when(attack, resolution.hit_of(margin, rules, at.me.hand))
-        for part in (self.actor, self.defender):
-            part.consequences, part.sunk = part.vessel.take(part.hit)
-
-    def _by_action(self, values: Mapping[str, Lanes]) -> Lanes:
-        """One value for each lane. Lanes that roll nothing get the first action's, unused."""
-        first, *_ = values.values()
-        return total(
-            first, *(when(self.rolled[a], v - first) for a, v in values.items() if v is not first)
-        )
+    def _ask(self, action: str, who: int, question: str, asked: Mask) -> Mask:
+        self.asked.append(question)
+        view = self._view(who, Rolling({action: True}, self.margin))
+        return agrees((self.actor, self.defender)[who].policy, QUESTIONS[question], view, asked)
 
     def _spend(
-        self,
-        part: Part,
-        question: str,
-        at: Situation,
-        asked: Mapping[str, Mask],
-        margin: Lanes,
-        beside: Lanes,
-        roll: Roll,
-    ) -> Any:
-        memo: dict[str, Mask] = {}  # the actions differ only in `action`, which is never kept
-        roll.invokes = total(
-            *(
-                part.captain.spend(question, at.about(action, margin, beside, memo), lanes)
-                for action, lanes in asked.items()
-            )
+        self, who: int, question: Question, asked: Mask, roll: Rolling, dice: Lanes
+    ) -> Lanes:
+        part = self.defender if who else self.actor
+        invokes = part.policy.choose(
+            question, self._view(who, roll), Amounts(asked, part.ship.spendable)
         )
-        roll.fate_points = part.vessel.spend(roll.invokes)
-        part.rolls.append(roll)
-        return roll.invokes
+        part.ship, points = part.ship.spend(invokes)
+        part.rolls.append(Spending(dice, invokes, points))
+        return invokes
 
-    def _choose(self) -> None:
-        close = self.rolled.get("close", False)
-        if close is False:
-            return
-        mover, defender, margin = self.actor.captain, self.defender.captain, self.margin
-        mine, theirs = self.at.about("close", margin), self.at.turned().about("close", margin)
-        pays = mover.agrees("cost", mine, both(close, margin < 0, self.rules.succeed_at_cost))
-        self.choices = Choices(
-            mover.agrees("reward", mine, both(close, margin >= self.rules.style_margin)),
-            defender.agrees("range", theirs, both(close, margin == 0)),
-            pays,
-            defender.agrees("reward", theirs, pays),
+    def _roll(self) -> None:
+        at, rules, rolled = self.at, self.rules, self.rolled
+        dice, width, bonus = at.moment.dice, at.me.setup.width, rules.invoke_bonus
+        assert dice
+        contests = {name: resolution.contest(name, at) for name in rolled}
+        own, theirs = (each.astype(width, copy=False) for each in dice.fudge_pair())
+        margin = total(own, resolution.by_action(rolled, {n: c[1] for n, c in contests.items()}))
+        invokes = self._spend(ACTOR, INVOKE, self._rolling, Rolling(rolled, margin), own)
+        margin = total(margin - theirs, invokes * bonus)
+
+        exposed = {
+            n: lanes for n, lanes in rolled.items() if n in ATTACKS and ATTACKS[n].return_fire
+        }
+        cap = (at.enemy.merchant, at.enemy.sheet["shoot"]) if exposed else (False, 0)
+        if exposed:
+            shoot = resolution.by_action(exposed, {name: contests[name][0] for name in exposed})
+            self.returning = resolution.returning(own + shoot, invokes, rules, *cap)
+        roll = Rolling(rolled, margin, beside=self.returning)
+        self.margin = margin = less(
+            margin, self._spend(DEFENDER, DEFEND, self._rolling, roll, theirs) * bonus
         )
+
+        if exposed:
+            lanes, third = either(*exposed.values()), dice.fudge_third().astype(width, copy=False)
+            back: Lanes = self.returning - third - resolution.brace(at)
+            roll = Rolling(exposed, back, return_fire=True, beside=margin)
+            back = less(back, self._spend(ACTOR, DEFEND, lanes, roll, third) * bonus)
+            self.actor.hit = when(lanes, resolution.return_hit(back, rules, *cap))
+        if (attack := resolution.attacks(rolled)) is not False:
+            holds = resolution.keeps_upper_hand(rolled, rules, at.me.upper_hand)
+            self.actor.ship = self.actor.ship.holding(holds)
+            self.defender.hit = when(attack, resolution.hit_of(margin, rules, holds))
+            for part in (self.actor, self.defender):
+                part.ship, part.consequences, part.sunk = part.ship.absorb(part.hit)
 
     @staticmethod
     def _claim(part: Part, style: Mask, seizes: Mask) -> None:
-        style, seizes = but(style, part.sunk), but(seizes, part.sunk)
-        part.gains, part.boosted = resolution.claim(style, seizes, part.vessel.hand)
+        gains, boosted = resolution.claim(style, seizes, part.ship.upper_hand)
+        part.gains, part.boosted = anywhere(but(gains, part.sunk)), anywhere(boosted)
 
-    def finish(self) -> None:
+    def finish(self) -> Award:
         """Bank what was earned, then let a defender who may choose the range do so."""
         award = self.award
-        for part, other, boosts in (
-            (self.actor, self.defender, award.actor_boosts),
-            (self.defender, self.actor, award.defender_boosts),
+        for part, other, boost in (
+            (self.actor, self.defender, award.actor_boost),
+            (self.defender, self.actor, award.defender_boost),
         ):
-            earned = total(boosts, count(but(part.boosted, part.strips)), other.consequences)
+            earned = total(count(boost), count(but(part.boosted, part.strips)), other.consequences)
             part.earned = when(negate(part.sunk), earned)
-            part.lost = part.vessel.earn(part.earned)
-        self.closes = award.closes
-        if some(award.defender_picks_range):
-            theirs = self.at.turned().about("close", self.margin)
-            theirs.origin = self._origin
-            chosen = self.defender.captain.agrees("range", theirs, award.defender_picks_range)
-            self.closes = either(self.closes, chosen)
+            part.ship, part.uncapped = part.ship.earn(part.earned)
+        if some(picks := award.defender_picks_range):
+            self.asked.append(RANGE.key)
+            view = self._view(DEFENDER, Rolling(self.rolled, self.margin, origin=self._origin))
+            award.closes = either(award.closes, agrees(self.defender.policy, RANGE, view, picks))
+        return award

@@ -6,12 +6,12 @@ A hull is a number that stands for a set of marked boxes and filled consequences
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sim.core.lanes import Lanes, least, narrowest
+from sim.core.arrays import Integers, Lanes, Width, least, narrowest
 from sim.fate.ships import Ship
 from sim.fate.switches import Rules
 
@@ -52,6 +52,12 @@ class Shape:
             sum(1 << (bit - 1) for bit in bits),
         )
 
+    @property
+    def worth(self) -> list[int]:
+        """What each box absorbs, and then each consequence."""
+        boxes = [1 if self.condensed else box for box in range(1, self.boxes + 1)]
+        return boxes + [self.step * slot for slot in range(1, self.slots + 1)]
+
     def ways(self) -> list[tuple[int, tuple[int, ...]]]:
         """Each (box, consequence slots) that could absorb a hit, the ship's favourite first."""
         sets = [
@@ -74,18 +80,17 @@ class Shape:
 class Hull:
     """One ship's reachable hulls. Row 0 is how it starts."""
 
-    marks: NDArray[Any]
-    after: NDArray[Any]  # [hull, hit]: the next hull, or -1; the last column is always too much
-    facts: dict[str, NDArray[Any]]
+    marks: Integers
+    after: Integers  # [hull, hit]: the next hull, or -1; the last column is always too much
+    facts: dict[str, Integers]
 
 
 @lru_cache(maxsize=256)
 def hull_of(shape: Shape) -> Hull:
-    marks = np.arange(1 << (shape.boxes + shape.slots))
+    marks = np.arange(1 << (shape.boxes + shape.slots), dtype=np.intp)
     boxes = marks & ((1 << shape.boxes) - 1)
-    marked = np.bitwise_count(boxes).astype(np.int64)
-    worth = [1 if shape.condensed else box for box in range(1, shape.boxes + 1)]
-    worth += [shape.step * slot for slot in range(1, shape.slots + 1)]
+    marked = np.bitwise_count(boxes).astype(np.intp)
+    worth = shape.worth
     after = np.full((len(marks), shape.boxes + sum(worth[shape.boxes :]) + 2), -1, np.int16)
     stress_left = np.zeros_like(marks)
     for box, slots in reversed(shape.ways()):
@@ -101,18 +106,18 @@ def hull_of(shape: Shape) -> Hull:
             stress_left[free] = np.maximum(stress_left[free], box)
 
     reached = np.zeros(len(marks) + 1, bool)  # the spare entry catches -1
-    frontier = np.array([shape.start])
+    frontier = np.array([shape.start], np.intp)
     while len(frontier):
         known = reached.copy()
         reached[after[frontier]] = True
         frontier = np.flatnonzero((reached & ~known)[:-1])
     kept = np.flatnonzero(reached[:-1])
-    number = np.full(len(marks) + 1, -1)
-    number[kept] = np.arange(len(kept))
-    filled = np.bitwise_count(kept >> shape.boxes).astype(np.int64)
+    number = np.full(len(marks) + 1, -1, np.intp)
+    number[kept] = np.arange(len(kept), dtype=np.intp)
+    filled = np.bitwise_count(kept >> shape.boxes).astype(np.intp)
     used = sum(((kept >> bit & 1) * value for bit, value in enumerate(worth)), np.zeros_like(kept))
     facts = {
-        "can_absorb": (after[kept] >= 0).sum(axis=1) - 1,
+        "can_absorb": (after[kept] >= 0).sum(axis=1, dtype=np.intp) - 1,
         "stress_left": stress_left[kept],
         "free_boxes": shape.boxes - marked[kept],
         "free_consequences": shape.slots - filled,
@@ -129,15 +134,15 @@ class Hulls:
     def __init__(self, ships: Sequence[Ship], rules: Rules) -> None:
         self.rules = rules
         hulls = {shape: hull_of(shape) for shape in (Shape.of(ship, rules) for ship in ships)}
-        sizes = np.cumsum([1, *(len(hull.marks) for hull in hulls.values())]).tolist()
+        sizes = list(accumulate((len(hull.marks) for hull in hulls.values()), initial=1))
         self._starts = dict(zip(hulls, sizes, strict=False))
         self.width = max(hull.after.shape[1] for hull in hulls.values())
-        self.dtype = np.promote_types(np.int16, narrowest(sizes[-1] * max(self.width, 8)))
+        self.dtype: Width = np.promote_types(np.int16, narrowest(sizes[-1] * max(self.width, 8)))
         self.marks = np.concatenate([[0], *(hull.marks for hull in hulls.values())])
-        self.facts = {
+        self.facts: dict[str, Integers] = {
             name: np.concatenate(
                 [[100 * (name == "wounds")], *(hull.facts[name] for hull in hulls.values())]
-            ).astype(bool if name == "crippled" else np.int8)
+            ).astype(np.int8)
             for name in FACTS
         }
         after = np.zeros((sizes[-1], self.width), np.int64)
@@ -154,6 +159,10 @@ class Hulls:
         """A ship's hulls, beginning with the one that it starts in."""
         shape = Shape.of(ship, self.rules)
         return range(self._starts[shape], self._starts[shape] + len(hull_of(shape).marks))
+
+    def absorbs(self, ship: Ship) -> int:
+        """The most that it can take in a whole battle, and stay afloat."""
+        return sum(Shape.of(ship, self.rules).worth)
 
     def absorb(self, hull: Lanes, hit: Lanes) -> tuple[Lanes, Lanes]:
         """The hull after a hit of 0 or more, and how many consequences that took."""

@@ -1,16 +1,16 @@
 """What a Fate result reports, and which of it is drawn or raised as a finding."""
 
-from sim.fate.switches import ACTIONS, ATTACKS
+from sim.core.driver import SIDES
+from sim.fate.actions import ACTIONS, ATTACKS
 from sim.spec.matchup import Matchup
-from sim.system import SIDES, Alarm, Exhibit, Metric, Series
+from sim.system import Alarm, Exhibit, Metric, Series
 
 SECTIONS = {
     "outcome": "How each side fares",
     "winner": "How battered the winner is",
     "ships_lost": "Ships taken out",
     "damage": "Damage",
-    "broadside": "Broadside risk",
-    "rake": "Rakes",
+    **{name: attack.title for name, attack in reversed(ATTACKS.items())},
     "upper_hand": "The upper hand",
     "actions": "The mix of actions",
     "invokes": "The ledger of invokes, for each battle",
@@ -20,7 +20,7 @@ SERIES = {"upper_hand": Series("holds the upper hand", share=True)}
 
 def _attack(name: str) -> list[Metric]:
     def each(key: str, label: str, column: str, share: bool = True) -> Metric:
-        headline = name == "broadside" and key in ("suffered", "backfires")
+        headline = ATTACKS[name].return_fire and key in ("suffered", "backfires")
         return Metric(f"{name}.{key}", label, f"{name}_{column}", name, share, headline)
 
     return [

@@ -1,55 +1,89 @@
 """The exact odds of a single broadside, for the ships as they start."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sim.core.arrays import Lanes, Mask
 from sim.core.dice import FUDGE_WAYS
-from sim.core.lanes import only
+from sim.core.driver import SIDES
 from sim.fate import resolution
-from sim.fate.duel import Sea
-from sim.fate.setup import Tables
-from sim.fate.vessel import Situation
+from sim.fate.setup import Setup, ships_of
+from sim.fate.situation import Moment, Situation
+from sim.fate.vessel import Alone, Vessel
 from sim.spec.matchup import Matchup
+from sim.system import OddsRow
+
+_AT_ONCE = 64  # matchups
 
 
-def broadside_odds(matchup: Matchup) -> list[dict[str, Any]]:
-    """A row for each firer and number of invokes on the attack. Nothing is spent in defence."""
-    tables = Tables(matchup, wide=True)
-    rules, ships = tables.rules, Sea.at_start(tables, 1).ships
-    own, theirs, back = np.ix_(*[np.arange(-4, 5)] * 3)
-    ways = np.array(FUDGE_WAYS)
-    weight = ways[own + 4] * ways[theirs + 4] * ways[back + 4]
-    rows = []
-    for side in (0, 1):
-        at = Situation(ships[side], ships[1 - side], True, 1)
-        skill, against = map(only, resolution.contest("broadside", at))
-        cap = at.enemy.fact("merchant"), at.enemy.fact("shoot")
-        for invokes in range(only(at.me.purse - at.me.bank) + rules.max_invokes + 1):
-            margin = skill + own + invokes * rules.invoke_bonus - against - theirs
-            dealt = resolution.hit_of(margin, rules, only(at.me.hand))
-            coming = resolution.returning(skill + own, invokes, rules, *cap)
-            suffered = resolution.return_hit(
-                coming - only(resolution.brace(at)) - back, rules, *cap
-            )
-            sinks, sunk = dealt > at.enemy.fact("can_absorb"), suffered > at.me.fact("can_absorb")
-            results = {
-                "dealt": dealt,
-                "suffered": suffered,
-                "hurts_target": dealt > 0,
-                "hurts_firer": suffered > 0,
-                "backfires": suffered > dealt,
-                "sinks_target": sinks,
-                "sinks_firer": sunk,
-                "sinks_both": sinks & sunk,
+def broadside_odds(matchups: Sequence[Matchup]) -> Iterator[list[OddsRow]]:
+    """For duels that differ only in their ships: a row for each firer and number of invokes.
+
+    Nothing is spent in defence.
+    """
+    for start in range(0, len(matchups), _AT_ONCE):
+        some = matchups[start : start + _AT_ONCE]
+        setup = Setup(some)
+        yield from (
+            a + b for a, b in zip(_rows(setup, some, 0), _rows(setup, some, 1), strict=True)
+        )
+
+
+def _rows(setup: Setup, matchups: Sequence[Matchup], side: int) -> Iterator[list[OddsRow]]:
+    rules, width = setup.rules, setup.width
+    me, enemy = (
+        Vessel.at_start(setup, setup.rosters[each].sheet(setup.leading[each]), Alone())
+        for each in (side, 1 - side)
+    )
+    at = Situation(me, enemy, True, Moment(1))
+    spendable = [
+        rules.max_invokes + min(ships_of(each, side)[0].fate_points, rules.fate_points_per_roll)
+        for each in matchups
+    ]
+    # The axes are the firer's dice, the target's, the firer's again, the invokes, and the matchup.
+    rolls = np.arange(-4, 5, dtype=width)
+    own, theirs, back, invokes, lanes = np.ix_(
+        rolls,
+        rolls,
+        rolls,
+        np.arange(max(spendable) + 1, dtype=width),
+        np.zeros(len(matchups), width),
+    )
+    (shoot, lead), cap = resolution.contest("broadside", at), (enemy.merchant, enemy.sheet["shoot"])
+    margin = lanes + lead + own + invokes * rules.invoke_bonus - theirs
+    dealt = resolution.hit_of(margin, rules, me.upper_hand)
+    coming = resolution.returning(lanes + shoot + own + 0 * invokes, invokes, rules, *cap)
+    suffered = resolution.return_hit(coming - resolution.brace(at) - back, rules, *cap)
+    sinks, sunk = dealt > enemy.hull_fact("can_absorb"), suffered > me.hull_fact("can_absorb")
+    means = {
+        "dealt": _mean(dealt),
+        "suffered": _mean(suffered),
+        "hurts_target": _mean(dealt > 0),
+        "hurts_firer": _mean(suffered > 0),
+        "backfires": _mean(suffered > dealt),
+        "sinks_target": _mean(sinks),
+        "sinks_firer": _mean(sunk),
+        "sinks_both": _mean(sinks & sunk),
+    }
+    for lane, (matchup, most) in enumerate(zip(matchups, spendable, strict=True)):
+        firer, target = matchup.sides[side].fleet, matchup.sides[1 - side].fleet
+        yield [
+            {
+                "side": SIDES[side],
+                "firer": firer,
+                "target": target,
+                "invokes": spent,
+                **{key: each[spent][lane] for key, each in means.items()},
             }
-            rows.append(
-                {
-                    "side": "ab"[side],
-                    "firer": matchup.sides[side].fleet,
-                    "target": matchup.sides[1 - side].fleet,
-                    "invokes": invokes,
-                    **{key: int((weight * each).sum()) / 81**3 for key, each in results.items()},
-                }
-            )
-    return rows
+            for spent in range(most + 1)
+        ]
+
+
+def _mean(values: Lanes | Mask) -> list[list[float]]:
+    """Over the three rolls. The totals are whole numbers, so only the last division rounds."""
+    summed, ways = np.asarray(values, float), np.array(FUDGE_WAYS, float)
+    for _ in range(3):
+        summed = np.tensordot(ways, summed, 1) if len(summed) > 1 else 81 * summed[0]
+    found: list[list[float]] = (summed / 81**3).tolist()
+    return found

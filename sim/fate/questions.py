@@ -1,15 +1,13 @@
 """Every choice that the Fate rules leave to a side, and what its conditions may read."""
 
+from sim.core.policy import Name, Question
+from sim.fate.actions import ACTIONS, ATTACKS, BREAK_AWAY, RETURN_FIRE, ROLLED, ROLLS
 from sim.fate.hull import FACTS
-from sim.fate.vessel import ROLLS
-from sim.spec.conditions import Name
-from sim.spec.strategy import Question
+from sim.fate.ships import SKILLS
 
+SWITCHES = ("max_invokes", "invoke_bonus", "style_margin", "rake_bonus", "return_fire_bonus")
 _SHIP = {
-    **{
-        name: f"its {name}, as on the sheet"
-        for name in ("pilot", "shoot", "physique", "guile", "nerve")
-    },
+    **{name: f"its {name}, as on the sheet" for name in SKILLS},
     "guard": "the better of its pilot and physique",
     "edge": "its shoot and guard together, less the other ship's, plus one for each ship more on its side; below 0 it is outgunned",
     "boxes": "its stress boxes, marked or not",
@@ -31,16 +29,7 @@ _PURSE = {
 _BATTLE = {
     "round": Name("the round, from 1"),
     "rounds_left": Name("the rounds after this one"),
-    **{
-        switch: Name("that switch")
-        for switch in (
-            "max_invokes",
-            "invoke_bonus",
-            "style_margin",
-            "rake_bonus",
-            "return_fire_bonus",
-        )
-    },
+    **{switch: Name("that switch") for switch in SWITCHES},
 }
 _RANGE = {"range": Name("the range to the enemy", ("long", "close"))}
 
@@ -60,10 +49,8 @@ _ROLLING = NAMES | {
 }
 
 MODIFIABLE = {
-    **dict.fromkeys(("pilot", "shoot", "physique", "guile", "nerve"), "that skill, in every roll"),
-    **dict.fromkeys(
-        ("advantage", "close", "escape", "broadside", "rake", "flee"), "the roll for that action"
-    ),
+    **dict.fromkeys(SKILLS, "that skill, in every roll"),
+    **dict.fromkeys(ROLLED, "the roll for that action"),
     "defence": "the roll against a broadside or a rake",
     "return_fire": "the firer's roll against return fire",
 }
@@ -85,122 +72,141 @@ _PICKS = {
 }
 _CLOSE_FIRST = ({"when": "range == 'close'", "do": "first"}, {"do": "first"})
 
+ACTION = Question(
+    "action",
+    "what to do on its turn",
+    {name: action.meaning for name, action in ACTIONS.items()}
+    | {BREAK_AWAY: "in a fleet, escape alone"},
+    _ACTING,
+)
+INVOKE = Question(
+    "invoke",
+    "what to spend on its own roll",
+    _AMOUNTS
+    | {
+        "to_succeed": "enough to succeed",
+        "for_style": "enough to succeed with style",
+        "to_sink": "enough to take the target out",
+    },
+    _ROLLING | {"all_in": Name("the margin if both ships spent their whole banks")},
+    ({"do": "none"},),
+    _SPENDING | {"by": "aim this far past the goal"},
+    at_random=False,
+)
+DEFEND = Question(
+    "defend",
+    "what to spend against the enemy's roll, or against return fire",
+    _AMOUNTS
+    | {
+        "reduce": "one at a time while the action succeeds or the hit is above 0",
+        "to_stop": "enough that the action fails or the hit is 0",
+        "to_deny_style": "enough that the action has no style",
+        "to_hold_off": "enough to hold the enemy off",
+        "to_spare_hull": "enough to take no consequence",
+        "to_survive": "enough to stay afloat",
+    },
+    _ROLLING,
+    (
+        {"when": f"action in {(*ATTACKS, RETURN_FIRE)}", "do": "reduce"},
+        {"do": "none"},
+    ),
+    _SPENDING,
+    at_random=False,
+)
+REWARD = Question(
+    "reward",
+    "offered style or a boost",
+    {"style": "take style", "boost": "take one boost"},
+    NAMES,
+    ({"do": "style"},),
+)
+COST = Question(
+    "cost",
+    "after its approach fails",
+    {"pay": "succeed at a cost", "refuse": "accept the failure"},
+    NAMES,
+    ({"do": "refuse"},),
+)
+RANGE = Question(
+    "range",
+    "after the enemy's approach ties or fails",
+    {"close": "close range", "long": "long range"},
+    NAMES,
+    ({"when": "upper_hand", "do": "close"}, {"do": "long"}),
+)
+OPPOSE = Question(
+    "escape",
+    "when the enemy tries to escape",
+    {"oppose": "roll against it", "allow": "let it go"},
+    NAMES,
+    ({"when": "upper_hand", "do": "oppose"}, {"do": "allow"}),
+)
+TARGET = Question(
+    "target",
+    "in a fleet, whom to act against, among the enemies for which `when` holds",
+    _PICKS
+    | {
+        "spread": "the one picked least often so far",
+        "holder": "the first with the upper hand",
+    },
+    NAMES,
+    _CLOSE_FIRST,
+    at_random=False,
+)
+STEAL = Question(
+    "steal",
+    "in a fleet, whose upper hand to steal or strip, among the holders for which `when` holds",
+    _PICKS,
+    NAMES,
+    ({"do": "first"},),
+    at_random=False,
+)
+STRIP = Question(
+    "strip",
+    "in a fleet, on style while it holds the upper hand",
+    {"strip": "strip an enemy's upper hand", "boost": "take the boost"},
+    NAMES,
+    ({"do": "boost"},),
+)
+PASS = Question(
+    "pass",
+    "in a fleet, whom to pass the upper hand to, among the allies for which `when` holds",
+    {
+        "keep": "nobody",
+        "first": _PICKS["first"],
+        "weakest": _PICKS["weakest"],
+        "best_gun": "the one with the best shoot",
+    },
+    _of(_SHIP | _PURSE, "ally") | _BATTLE,
+    ({"do": "keep"},),
+    at_random=False,
+)
+SPLIT = Question(
+    "split",
+    "in a fleet, as a round begins",
+    {"split": "form a new formation with the others who say so", "stay": "stay"},
+    _of(_SHIP | _PURSE) | _BATTLE,
+    ({"do": "stay"},),
+    at_random=False,
+)
 QUESTIONS = {
-    "action": Question(
-        "what to do on its turn",
-        {
-            "rake": "attack, with the upper hand",
-            "broadside": "attack, and suffer return fire",
-            "close": "approach",
-            "advantage": "create an advantage",
-            "escape": "open the range",
-            "flee": "leave the battle from long range",
-            "hold": "do nothing",
-            "concede": "give up, afloat",
-            "break_away": "in a fleet, escape alone",
-        },
-        _ACTING,
-    ),
-    "invoke": Question(
-        "what to spend on its own roll",
-        _AMOUNTS
-        | {
-            "to_succeed": "enough to succeed",
-            "for_style": "enough to succeed with style",
-            "to_sink": "enough to take the target out",
-        },
-        _ROLLING | {"all_in": Name("the margin if both ships spent their whole banks")},
-        ({"do": "none"},),
-        _SPENDING | {"by": "aim this far past the goal"},
-        at_random=False,
-    ),
-    "defend": Question(
-        "what to spend against the enemy's roll, or against return fire",
-        _AMOUNTS
-        | {
-            "reduce": "one at a time while the action succeeds or the hit is above 0",
-            "to_stop": "enough that the action fails or the hit is 0",
-            "to_deny_style": "enough that the action has no style",
-            "to_hold_off": "enough to hold the enemy off",
-            "to_spare_hull": "enough to take no consequence",
-            "to_survive": "enough to stay afloat",
-        },
-        _ROLLING,
-        (
-            {"when": "action in ('rake', 'broadside', 'return_fire')", "do": "reduce"},
-            {"do": "none"},
-        ),
-        _SPENDING,
-        at_random=False,
-    ),
-    "reward": Question(
-        "offered style or a boost",
-        {"style": "take style", "boost": "take one boost"},
-        NAMES,
-        ({"do": "style"},),
-    ),
-    "cost": Question(
-        "after its approach fails",
-        {"pay": "succeed at a cost", "refuse": "accept the failure"},
-        NAMES,
-        ({"do": "refuse"},),
-    ),
-    "range": Question(
-        "after the enemy's approach ties or fails",
-        {"close": "close range", "long": "long range"},
-        NAMES,
-        ({"when": "upper_hand", "do": "close"}, {"do": "long"}),
-    ),
-    "escape": Question(
-        "when the enemy tries to escape",
-        {"oppose": "roll against it", "allow": "let it go"},
-        NAMES,
-        ({"when": "upper_hand", "do": "oppose"}, {"do": "allow"}),
-    ),
-    "target": Question(
-        "in a fleet, whom to act against, among the enemies for which `when` holds",
-        _PICKS
-        | {
-            "spread": "the one picked least often so far",
-            "holder": "the first with the upper hand",
-        },
-        NAMES,
-        _CLOSE_FIRST,
-        at_random=False,
-    ),
-    "steal": Question(
-        "in a fleet, whose upper hand to steal or strip, among the holders for which `when` holds",
-        _PICKS,
-        NAMES,
-        ({"do": "first"},),
-        at_random=False,
-    ),
-    "strip": Question(
-        "in a fleet, on style while it holds the upper hand",
-        {"strip": "strip an enemy's upper hand", "boost": "take the boost"},
-        NAMES,
-        ({"do": "boost"},),
-    ),
-    "pass": Question(
-        "in a fleet, whom to pass the upper hand to, among the allies for which `when` holds",
-        {
-            "keep": "nobody",
-            "first": _PICKS["first"],
-            "weakest": _PICKS["weakest"],
-            "best_gun": "the one with the best shoot",
-        },
-        _of(_SHIP | _PURSE, "ally") | _BATTLE,
-        ({"do": "keep"},),
-        at_random=False,
-    ),
-    "split": Question(
-        "in a fleet, as a round begins",
-        {"split": "form a new formation with the others who say so", "stay": "stay"},
-        _of(_SHIP | _PURSE) | _BATTLE,
-        ({"do": "stay"},),
-        at_random=False,
-    ),
+    each.key: each
+    for each in (
+        ACTION,
+        INVOKE,
+        DEFEND,
+        REWARD,
+        COST,
+        RANGE,
+        OPPOSE,
+        TARGET,
+        STEAL,
+        STRIP,
+        PASS,
+        SPLIT,
+    )
 }
+CHOICES = tuple(ACTION.options)
 
 # Dice slots for choices made at random. Slot 0 is the turn's three 4dF rolls.
 PURPOSES = {

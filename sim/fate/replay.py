@@ -1,45 +1,35 @@
 """The recorder behind `replay`: one battle's exchanges as data, and in words."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from sim.core.lanes import only
+from sim.core.arrays import only
+from sim.core.driver import SIDES
 from sim.fate import resolution
-from sim.fate.exchange import Exchange, Part, Roll
-from sim.fate.setup import Tables
-from sim.fate.switches import ATTACKS
-from sim.fate.vessel import Situation, Vessel
-from sim.system import SIDES, Event
+from sim.fate.actions import ACTIONS, ATTACKS
+from sim.fate.exchange import Exchange, Part, Spending
+from sim.fate.setup import Setup
+from sim.fate.vessel import Vessel
+from sim.system import Event
 
-_VERBS = {
-    "rake": "rakes {}",
-    "broadside": "fires a broadside at {}",
-    "close": "tries to close with {}",
-    "advantage": "seeks an advantage over {}",
-    "escape": "tries to escape from {}",
-    "flee": "tries to flee from {}",
-    "hold": "holds",
-    "concede": "concedes",
-}
+Skill = tuple[str, int]  # by name, and with every bonus
 
 
 def plural(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-class Log:
-    def __init__(self, tables: Tables) -> None:
-        self.tables = tables
-        self.events: list[Event] = []
+class Recorder:
+    def __init__(self, setup: Setup, events: list[Event]) -> None:
+        self.setup, self.events = setup, events
 
     def name(self, side: int, who: int) -> str:
-        label = self.tables.matchup.sides[side].ship_label(self.tables.sheets[side].listed[who])
-        return f"{label} ({SIDES[side]})"
+        listed = self.setup.rosters[side].entries[who].listed
+        return f"{self.setup.matchup.sides[side].ship_label(listed)} ({SIDES[side]})"
 
-    def of(self, vessel: Vessel) -> str:
-        return self.name(vessel.sheets.side, only(vessel.who))
+    def of(self, ship: Vessel) -> str:
+        return self.name(ship.sheet.roster.side, only(ship.station.who))
 
-    def note(self, round_: int, kind: str, text: str, *details: str, **data: Any) -> None:
+    def note(self, round_: int, kind: str, text: str, *details: str, **data: object) -> None:
         self.events.append(
             {"round": round_, "kind": kind, **data, "text": text, "details": list(details)}
         )
@@ -48,7 +38,7 @@ class Log:
         names = [self.name(*each) for each in order]
         details = []
         for name, (side, who) in zip(names, order, strict=True):
-            ship = self.tables.sheets[side].ships[who]
+            ship = self.setup.rosters[side].ships[who]
             extras = [
                 f"{k.replace('_', ' ')} {v}"
                 for k in ("guile", "nerve", "fate_points", "start_invokes")
@@ -62,41 +52,59 @@ class Log:
                 for k in ("pilot", "shoot", "physique", "boxes", "consequences")
             ]
             details.append(f"{name}: {', '.join(stats + extras)}.")
-        text = f"Range is {self.tables.rules.start_range}. Order of acting: {', '.join(names)}."
+        text = f"Range is {self.setup.rules.start_range}. Order of acting: {', '.join(names)}."
         self.note(0, "start", text, *details, *more, order=names)
 
-    def turn(self, exchange: Exchange, lead: str = "", *after: str, **data: Any) -> None:
+    def turn(self, exchange: Exchange, lead: str = "", *after: str, **data: object) -> None:
         actor, defender = exchange.actor, exchange.defender
-        action = next(action for action, lanes in exchange.acts.items() if only(lanes))
-        me, enemy = self.of(actor.vessel), self.of(defender.vessel)
-        details = [f"{enemy} lets it go."] if only(exchange.let_go) else []
+        action = next(action for action, lanes in exchange.actions.items() if only(lanes))
+        me, enemy = self.of(actor.ship), self.of(defender.ship)
+        skills = self._skills(exchange, action) if exchange.rolled else ([], [])
+        details = [f"{enemy} lets it go."] if only(exchange.allowed) else []
         if exchange.rolled:
-            details += self._rolls(exchange, action) + self._results(exchange, action)
+            details += self._rolls(exchange, skills) + self._results(exchange, action)
             data["margin"] = only(exchange.margin)
-        if only(exchange.closes) or only(exchange.opens):
-            details.append(f"Range is now {'close' if only(exchange.closes) else 'long'}.")
-        text = f"{lead}{me} {_VERBS[action].format(enemy)}."
+        if only(exchange.award.closes) or only(exchange.award.opens):
+            details.append(f"Range is now {'close' if only(exchange.award.closes) else 'long'}.")
+        text = f"{lead}{me} {ACTIONS[action].told.format(enemy)}."
         self.note(
-            exchange.at.round,
+            exchange.at.moment.round,
             "turn",
             text,
             *details,
             *after,
-            side=SIDES[actor.vessel.sheets.side],
+            side=SIDES[actor.ship.sheet.roster.side],
             ship=me,
             action=action,
             target=enemy,
-            actor=self._state(actor),
-            defender=self._state(defender),
+            actor=self._state(actor, skills[0]),
+            defender=self._state(defender, skills[1]),
             **data,
         )
 
-    def _state(self, part: Part) -> dict[str, Any]:
-        ship = part.vessel
+    @staticmethod
+    def _skills(exchange: Exchange, action: str) -> tuple[list[Skill], list[Skill]]:
+        """What the actor and the defender rolled, in the order of their rolls."""
+        at = exchange.at
+        ways = [way for way in resolution.ways(action, at) if only(way[3])]
+        names = max(ways, key=lambda way: only(way[1] - way[2]))[0]
+        mine, lead = (only(each) for each in resolution.contest(action, at))
+        exposed = action in ATTACKS and ATTACKS[action].return_fire
+        brace = [("physique", only(resolution.brace(at)))] * exposed
+        return [(names[0], mine), *brace], [(names[1], mine - lead)]
+
+    def _state(self, part: Part, skills: list[Skill]) -> dict[str, object]:
+        ship = part.ship
         boxes, slots = self._slots(ship)
         return {
             "rolls": [
-                {key: only(value) for key, value in vars(roll).items()} for roll in part.rolls
+                {
+                    "skill": value,
+                    "dice": only(roll.dice),
+                    "invokes": only(roll.invokes),
+                    "fate_points": only(roll.fate_points),
+                }
+                for roll, (_, value) in zip(part.rolls, skills, strict=True)
             ],
             "hit": only(part.hit),
             "taken_out": bool(only(part.sunk)),
@@ -104,38 +112,31 @@ class Log:
             "filled_consequences": slots,
             "invokes": only(ship.bank),
             "fate_points": only(ship.fate),
-            "upper_hand": only(ship.hand),
+            "upper_hand": bool(only(ship.upper_hand)),
         }
 
-    def _slots(self, vessel: Vessel) -> tuple[list[int], list[int]]:
-        return self.tables.hulls.slots(vessel.sheets.ships[only(vessel.who)], only(vessel.hull))
-
-    def _total(self, roll: Roll) -> int:
-        return int(
-            only(roll.skill) + only(roll.dice) + only(roll.invokes) * self.tables.rules.invoke_bonus
+    def _slots(self, ship: Vessel) -> tuple[list[int], list[int]]:
+        return self.setup.hulls.slots(
+            ship.sheet.roster.ships[only(ship.station.who)], only(ship.hull)
         )
 
-    def _roll(self, part: Part, roll: Roll, skill: str) -> str:
-        points = only(roll.fate_points)
-        bonus = only(roll.skill) - only(part.before.fact(skill))
+    def _roll(self, part: Part, roll: Spending, skill: Skill) -> str:
+        (name, value), bonus = skill, self.setup.rules.invoke_bonus
+        printed, dice = only(part.before.sheet[name]), only(roll.dice)
+        invokes, points = only(roll.invokes), only(roll.fate_points)
         terms = [
-            f"{skill} {only(part.before.fact(skill))}",
-            *[f"modifiers {bonus:+}"] * (bonus != 0),
+            f"{name} {printed}",
+            *[f"modifiers {value - printed:+}"] * (value != printed),
+            f"dice {dice:+}",
         ]
-        terms.append(f"dice {only(roll.dice):+}")
-        for number, noun in ((only(roll.invokes) - points, "invoke"), (points, "fate point")):
+        for number, noun in ((invokes - points, "invoke"), (points, "fate point")):
             if number:
-                terms.append(f"{plural(number, noun)} {number * self.tables.rules.invoke_bonus:+}")
-        return f"{self.of(part.vessel)}: {', '.join(terms)} = {self._total(roll)}"
+                terms.append(f"{plural(number, noun)} {number * bonus:+}")
+        return f"{self.of(part.ship)}: {', '.join(terms)} = {value + dice + invokes * bonus}"
 
-    def _rolls(self, exchange: Exchange, action: str) -> list[str]:
+    def _rolls(self, exchange: Exchange, skills: tuple[list[Skill], list[Skill]]) -> list[str]:
         actor, defender = exchange.actor, exchange.defender
-        skills = ("shoot", "guard") if action in ATTACKS else ("pilot", "pilot")
-        if action == "advantage":
-            at = Situation(actor.before, defender.before, exchange.at.close, exchange.at.round)
-            ways = [way for way in resolution.advantages(at) if only(way[4])]
-            skills = max(ways, key=lambda way: only(way[2] - way[3]))[:2]
-        margin, style = only(exchange.margin), self.tables.rules.style_margin
+        margin, style = only(exchange.margin), self.setup.rules.style_margin
         verdict = (
             "a success with style"
             if margin >= style
@@ -146,49 +147,49 @@ class Log:
             else "a failure"
             if margin > -style
             else "a failure"
-            if only(exchange.choices.pays_cost)
+            if only(exchange.award.at_a_cost)
             else "held off"
         )
         lines = [
-            f"{self._roll(actor, actor.rolls[0], skills[0])}.",
-            f"{self._roll(defender, defender.rolls[0], skills[1])}.",
+            f"{self._roll(actor, actor.rolls[0], skills[0][0])}.",
+            f"{self._roll(defender, defender.rolls[0], skills[1][0])}.",
             f"Margin {margin:+}: {verdict}.",
         ]
-        if action == "broadside":
-            brace = self._roll(actor, actor.rolls[1], "physique")
-            capped = ", capped for a merchant" * bool(only(defender.vessel.fact("merchant")))
+        if actor.rolls[1:]:
+            brace = self._roll(actor, actor.rolls[1], skills[0][1])
+            capped = ", capped for a merchant" * bool(only(defender.ship.merchant))
             lines.append(f"Return fire of {only(exchange.returning)}{capped}, against {brace}.")
         return lines
 
     def _results(self, exchange: Exchange, action: str) -> list[str]:
-        actor, defender, rules = exchange.actor, exchange.defender, self.tables.rules
-        me, enemy, lines = self.of(actor.vessel), self.of(defender.vessel), []
-        if action == "rake" and rules.rake_spends_upper_hand:
+        actor, defender, rules = exchange.actor, exchange.defender, self.setup.rules
+        me, enemy, lines = self.of(actor.ship), self.of(defender.ship), []
+        if action in ATTACKS and ATTACKS[action].spends_upper_hand(rules):
             lines.append(f"{me} gives up the upper hand.")
-        if only(exchange.choices.pays_cost):
+        if only(exchange.award.at_a_cost):
             lines.append(f"{me} succeeds at a cost.")
         lines += [self._hit(part) for part in (defender, actor) if only(part.hit)]
         for part in (actor, defender):
-            name = self.of(part.vessel)
+            name = self.of(part.ship)
             if only(part.gains):
                 lines.append(f"{name} gains the upper hand.")
             if earned := only(part.earned):
                 lost = f", {only(part.lost)} lost to the cap" if only(part.lost) else ""
                 lines.append(
-                    f"{name} earns {plural(earned, 'invoke')}{lost} (bank: {only(part.vessel.bank)})."
+                    f"{name} earns {plural(earned, 'invoke')}{lost} (bank: {only(part.ship.bank)})."
                 )
-        if action == "close" and (
-            only(exchange.award.defender_picks_range) or not only(exchange.margin)
-        ):
-            lines.append(f"{enemy} chooses {'close' if only(exchange.closes) else 'long'} range.")
+        if "range" in exchange.asked:
+            lines.append(
+                f"{enemy} chooses {'close' if only(exchange.award.closes) else 'long'} range."
+            )
         return lines + [f"{me} gets away."] * bool(only(exchange.award.flees))
 
     def _hit(self, part: Part) -> str:
-        struck = f"{self.of(part.vessel)} takes {plural(only(part.hit), 'shift')}"
+        struck = f"{self.of(part.ship)} takes {plural(only(part.hit), 'shift')}"
         if only(part.sunk):
-            return f"{struck}, can absorb only {only(part.before.fact('can_absorb'))}, and is taken out."
-        (old_boxes, old_slots), (boxes, slots) = self._slots(part.before), self._slots(part.vessel)
-        step = self.tables.rules.consequence_step
+            return f"{struck}, can absorb only {only(part.before.hull_fact('can_absorb'))}, and is taken out."
+        (old_boxes, old_slots), (boxes, slots) = self._slots(part.before), self._slots(part.ship)
+        step = self.setup.rules.consequence_step
         used = [f"box {box}" for box in boxes if box not in old_boxes]
         used += [f"consequence {s} (worth {s * step})" for s in slots if s not in old_slots]
         return f"{struck}: {' and '.join(used)}."

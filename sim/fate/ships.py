@@ -4,7 +4,7 @@ from dataclasses import MISSING, dataclass
 from typing import Any
 
 from sim.errors import InputError
-from sim.spec.fields import declare, flag, price, whole
+from sim.spec.fields import BaseShip, declare, flag, price, whole
 
 SKILLS = ("pilot", "shoot", "physique", "guile", "nerve")
 LOWEST_SKILL, HIGHEST_SKILL = -10, 20
@@ -16,7 +16,7 @@ def _skill(default: Any, meaning: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Ship:
+class Ship(BaseShip):
     name: str
     pilot: int = _skill(MISSING, "skill at manoeuvre")
     shoot: int = _skill(MISSING, "skill at gunnery")
@@ -36,6 +36,10 @@ class Ship:
     start_invokes: int = whole(0, 0, 20, "invokes banked at the start")
     start_upper_hand: bool = flag(False, "starts with the upper hand")
     cost: float | None = price()
+
+    @property
+    def guard(self) -> int:
+        return max(self.pilot, self.physique)
 
     def __post_init__(self) -> None:
         for key, of in (("marked_boxes", "boxes"), ("filled_consequences", "consequences")):

@@ -3,16 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sim.spec.fields import flag, whole, word
-
-# In the order that `optimal` breaks ties: fighting before waiting.
-ACTIONS = ("rake", "broadside", "close", "advantage", "escape", "flee", "hold", "concede")
-ATTACKS = ("rake", "broadside")
-RETURN_FIRE = "return_fire"
+from sim.spec.fields import BaseRules, flag, whole, word
 
 
 @dataclass(frozen=True)
-class Rules:
+class Rules(BaseRules):
     max_rounds: int = whole(
         30,
         1,

@@ -1,30 +1,35 @@
 """The Fate system, as the runner and `analysis` see it."""
 
 from collections import Counter
-from functools import cache
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
+from sim.core.driver import AnyEngine
+from sim.core.policy import Policies, Policy
 from sim.errors import InputError
-from sim.fate import batch, counters, metrics
+from sim.fate import metrics
+from sim.fate.counters import ENDINGS
 from sim.fate.duel import Duel
 from sim.fate.fleet.engine import Fleet
+from sim.fate.fleet.replay import FleetRecorder
 from sim.fate.odds import broadside_odds
 from sim.fate.questions import MODIFIABLE, MODIFIER_NAMES, QUESTIONS
-from sim.fate.script import Captain, ScriptedCaptain
-from sim.fate.setup import Tables
+from sim.fate.replay import Recorder
+from sim.fate.script import FateScript
+from sim.fate.setup import Setup, rules_of, ships_of
 from sim.fate.ships import ALIASES, SHIPS, Ship
 from sim.fate.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
 from sim.spec.matchup import Matchup, Side
 from sim.spec.strategy import OPTIMAL, Strategy, built_in
-from sim.system import Claim, Engine, Solver, System
+from sim.system import Claim, Event, Resources, Solver, System
 
 _OPTIMAL = Strategy(OPTIMAL, "Solved, for duels only: the best reply, or perfect play.", ())
 
 
-def _solver() -> Solver:
+def _solver(threads: int) -> Solver:
     from sim.fate.solver import FateSolver
 
-    return FateSolver()
+    return FateSolver(threads)
 
 
 def _check_formations(side: Side, rules: Rules) -> None:
@@ -44,34 +49,42 @@ def _check_formations(side: Side, rules: Rules) -> None:
 
 
 def check(matchup: Matchup) -> None:
+    rules, ships = rules_of(matchup), [*ships_of(matchup, 0), *ships_of(matchup, 1)]
     for side in matchup.sides:
-        _check_formations(side, matchup.rules)
-    ships = [ship for side in matchup.sides for ship in side.ships]
+        _check_formations(side, rules)
     holders = sum(ship.start_upper_hand for ship in ships)
-    if holders > 1 and len(ships) < matchup.rules.multi_ship_from:
+    if holders > 1 and len(ships) < rules.multi_ship_from:
         raise InputError(
             f"start_upper_hand is set for {holders} ships, but a battle of {len(ships)} has one "
             "upper hand. Set it for one, as in a.start_upper_hand=true."
         )
     if matchup.has_optimal:
-        _solver().check(matchup)
+        _solver(1).check(matchup)
 
 
-def engine(matchup: Matchup, wide: bool = False) -> Engine:
-    tables = Tables(matchup, wide)
-    a, b = (ScriptedCaptain(side.strategy) for side in matchup.sides)
-    if not matchup.is_duel:
-        return Fleet(tables, (a, b))
+def engine(matchups: Sequence[Matchup], wide: bool, events: list[Event] | None) -> AnyEngine:
+    setup = Setup(matchups, wide)
+    if matchups[0].is_duel:
+        return Duel(setup, None if events is None else Recorder(setup, events))
+    return Fleet(setup, None if events is None else FleetRecorder(setup, events))
 
-    @cache
-    def captains(first: int) -> tuple[Captain, Captain]:
-        if not matchup.has_optimal:
-            return a, b
-        from sim.fate.solver.optimal import captains_of
 
-        return captains_of(matchup, first)
+def policies(matchup: Matchup, resources: Resources) -> Policies:
+    def policy(side: int) -> Policy:
+        if not (strategy := matchup.sides[side].strategy).optimal:
+            return FateScript(strategy)
+        from sim.fate.solver.optimal import Optimal
 
-    return Duel(tables, captains)
+        return Optimal(matchup, side, resources)
+
+    return policy(0), policy(1)
+
+
+def kind_of(matchup: Matchup) -> Hashable | None:
+    """Equal for duels that differ only in their ships."""
+    if not matchup.is_duel or matchup.has_optimal:
+        return None
+    return matchup.rules, matchup.modifiers, *(side.strategy for side in matchup.sides)
 
 
 def chunk(matchup: Matchup) -> int:
@@ -99,7 +112,7 @@ SYSTEM = System(
     modifier_names=MODIFIER_NAMES,
     house_rules=HOUSE_RULES,
     unswitched_rulings=UNSWITCHED_RULINGS,
-    endings=counters.ENDINGS,
+    endings=ENDINGS,
     sections=metrics.SECTIONS,
     series=metrics.SERIES,
     exhibits=metrics.EXHIBITS,
@@ -107,6 +120,7 @@ SYSTEM = System(
     lost="taken out",
     check=check,
     engine=engine,
+    policies=policies,
     chunk=chunk,
     feature=("sloop:raker", "galleon:brawler"),
     tunable=("pilot", "shoot", "physique", "boxes", "consequences"),
@@ -121,6 +135,5 @@ SYSTEM = System(
     aliases=ALIASES,
     odds=broadside_odds,
     solver=_solver,
-    kind_of=batch.kind_of,
-    together=batch.play,
+    kind_of=kind_of,
 )

@@ -1,175 +1,120 @@
-"""A ship in many battles at once, and what its captain can see."""
+"""A ship in many battles at once."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Protocol
 
-import numpy as np
+from sim.core.arrays import Lanes, Mask, both, but, is_zero, least, less, most, some, total
+from sim.fate.hull import TAKEN_OUT
+from sim.fate.roster import Sheet
+from sim.fate.setup import Setup
 
-from sim.core.dice import TurnDice
-from sim.core.lanes import Lanes, Mask, both, but, count, least, most, some, total, when
-from sim.fate.hull import FACTS, TAKEN_OUT
-from sim.fate.setup import SHEET, Sheets, Tables
-from sim.fate.switches import ACTIONS, RETURN_FIRE
-
-ROLLS = (*ACTIONS, RETURN_FIRE)
-_ALONE = {"allies": 0, "formation_size": 1, "place": 1, "can_move": True}
+AMONG_OTHERS = ("formation_size", "place", "can_move", "engaged", "near_merchant")
 
 
-@dataclass
+class Station(Protocol):
+    """Where a ship stands among the others in the battle."""
+
+    @property
+    def who(self) -> Lanes:
+        """Its number in its side's roster."""
+
+    @property
+    def has_company(self) -> bool:
+        """Did its side begin with other ships?"""
+
+    @property
+    def allies(self) -> Lanes:
+        """Those still in the battle."""
+
+    @property
+    def targeted(self) -> Lanes:
+        """How often the enemy has picked it."""
+
+    def fact(self, name: str, other: "Vessel", close: Mask) -> Lanes | Mask:
+        """One of AMONG_OTHERS, as it faces that ship at that range."""
+
+
+@dataclass(frozen=True)
+class Alone:
+    who: Lanes = 0
+    has_company = False
+    allies = targeted = 0
+
+    def fact(self, name: str, other: "Vessel", close: Mask) -> Lanes | Mask:
+        if name == "engaged":
+            return close
+        if name == "near_merchant":
+            return both(close, other.merchant)
+        return {"formation_size": 1, "place": 1, "can_move": True}[name]
+
+
+@dataclass(slots=True)
 class Vessel:
-    """Its arrays are replaced and never changed in place, so a shallow copy is a snapshot."""
+    """It never changes: each thing that happens to a ship gives a new one."""
 
-    tables: Tables
-    sheets: Sheets
-    who: Lanes
+    setup: Setup
+    sheet: Sheet
+    station: Station
     hull: Lanes
     bank: Lanes
     fate: Lanes
-    hand: Mask
-    _facts: dict[str, Lanes] = field(default_factory=dict, init=False)
-    _stats: dict[str, Lanes] = field(default_factory=dict, init=False)
+    upper_hand: Mask
+    _facts: dict[str, Lanes] = field(default_factory=dict)  # of its hull
 
-    def snapshot(self) -> "Vessel":
+    @classmethod
+    def at_start(cls, setup: Setup, sheet: Sheet, station: Station) -> "Vessel":
+        bank = least(sheet["start_invokes"], setup.width.type(setup.rules.max_invokes))
+        upper_hand = sheet["start_upper_hand"] != 0
+        return cls(setup, sheet, station, sheet["hull"], bank, sheet["fate_points"], upper_hand)
+
+    def _with(self, bank: Lanes, fate: Lanes, upper_hand: Mask) -> "Vessel":
         return Vessel(
-            self.tables, self.sheets, self.who, self.hull, self.bank, self.fate, self.hand
+            self.setup, self.sheet, self.station, self.hull, bank, fate, upper_hand, self._facts
         )
-
-    def fact(self, name: str) -> Lanes:
-        if name in SHEET:
-            if name not in self._stats:
-                self._stats[name] = self.sheets.stat(name, self.who)
-            return self._stats[name]
-        if name in FACTS:
-            if name not in self._facts:
-                self._facts[name] = self.tables.hulls.facts[name].take(self.hull, mode="wrap")
-            return self._facts[name]
-        if name == "bank_full":
-            return self.bank >= self.tables.rules.max_invokes
-        if name == "guard":
-            return most(self.fact("pilot"), self.fact("physique"))
-        return {"invokes": self.bank, "fate_points": self.fate, "upper_hand": self.hand}[name]
-
-    def among_others(self, name: str, other: "Vessel", close: Mask) -> Lanes:
-        """The facts that only a fleet makes interesting, as they stand for a ship alone."""
-        if name == "engaged":
-            return close
-        return both(close, other.fact("merchant")) if name == "near_merchant" else _ALONE[name]
 
     @property
-    def purse(self) -> Lanes:
-        """The most that it can spend on one roll."""
-        return total(self.bank, least(self.fate, self.tables.rules.fate_points_per_roll))
+    def merchant(self) -> Mask:
+        found: Mask = self.sheet["merchant"] != 0
+        return found
 
-    def spend(self, invokes: Lanes) -> Lanes:
-        """Pay from the bank first. Returns the fate points that it took."""
-        if not isinstance(invokes, np.ndarray) and not invokes:
-            return 0
-        points = most(invokes - self.bank, 0) if isinstance(self.fate, np.ndarray) else 0
-        self.bank = total(self.bank - invokes, points)
-        self.fate = self.fate - points
-        return points
+    @property
+    def spendable(self) -> Lanes:
+        """The most invokes that it can put into one roll."""
+        if is_zero(self.fate):
+            return self.bank
+        return self.bank + least(self.fate, self.setup.rules.fate_points_per_roll)
 
-    def take(self, hit: Lanes) -> tuple[Lanes, Mask]:
-        """Absorb a hit. Returns the consequences taken, and where it took the ship out."""
-        struck = hit > 0
-        if not some(struck):
-            return 0, False
-        self.hull, consequences = self.tables.hulls.absorb(self.hull, hit)
-        self._facts = {}
-        sunk = struck & (self.hull == TAKEN_OUT)
-        self.hand = but(self.hand, sunk)
-        return consequences, sunk
+    def hull_fact(self, name: str) -> Lanes:
+        if name not in self._facts:
+            self._facts[name] = self.setup.hulls.facts[name].take(self.hull, mode="wrap")
+        return self._facts[name]
 
-    def earn(self, invokes: Lanes) -> Lanes:
-        """Bank invokes. Returns those lost to the cap."""
-        if not isinstance(invokes, np.ndarray) and not invokes:
-            return 0
+    def holding(self, upper_hand: Mask) -> "Vessel":
+        return self._with(self.bank, self.fate, upper_hand)
+
+    def spend(self, invokes: Lanes) -> tuple["Vessel", Lanes]:
+        """Pay from the bank first. Also returns the fate points that it took."""
+        if is_zero(invokes):
+            return self, 0
+        points = 0 if is_zero(self.fate) else most(invokes - self.bank, 0)
+        bank, fate = total(self.bank - invokes, points), less(self.fate, points)
+        return self._with(bank, fate, self.upper_hand), points
+
+    def absorb(self, hit: Lanes) -> tuple["Vessel", Lanes, Mask]:
+        """Also returns the consequences taken, and where the hit took the ship out."""
+        if not some(struck := hit > 0):
+            return self, 0, False
+        hull, consequences = self.setup.hulls.absorb(self.hull, hit)
+        sunk: Mask = both(struck, hull == TAKEN_OUT)
+        sunk = some(sunk) and sunk
+        upper_hand = but(self.upper_hand, sunk)
+        ship = Vessel(self.setup, self.sheet, self.station, hull, self.bank, self.fate, upper_hand)
+        return ship, consequences, sunk
+
+    def earn(self, invokes: Lanes) -> tuple["Vessel", Lanes]:
+        """Bank invokes. Also returns how many it would hold but for the cap."""
+        if is_zero(invokes):
+            return self, self.bank
         wanted = self.bank + invokes
-        self.bank = least(wanted, self.tables.rules.max_invokes)
-        return wanted - self.bank
-
-
-AMONG_OTHERS = (*_ALONE, "engaged", "near_merchant")
-
-
-@dataclass
-class Situation:
-    """One ship facing another: the view that conditions read."""
-
-    me: Vessel
-    enemy: Vessel  # or the ally, when the question is whom to pass to
-    close: Mask
-    round: int
-    dice: Any = None
-    action: str = "hold"
-    margin: Lanes = 0
-    # Only `optimal` looks at these: a broadside's other number, and the ships before an award.
-    beside: Lanes = 0
-    origin: "Situation | None" = None
-    memo: dict[str, Mask] | None = None
-
-    def read(self, name: str) -> Lanes:
-        whose, _, fact = name.rpartition(".")
-        ship, other = (self.enemy, self.me) if whose else (self.me, self.enemy)
-        if fact in AMONG_OTHERS:
-            return ship.among_others(fact, other, self.close)
-        if fact == "edge":
-            mine, theirs = (
-                total(
-                    one.fact("shoot") + np.int16(0),
-                    one.fact("guard"),
-                    one.among_others("allies", two, self.close),
-                )
-                for one, two in ((ship, other), (other, ship))
-            )
-            return mine - theirs
-        match name:
-            case "range":
-                return count(self.close)
-            case "round":
-                return self.round
-            case "rounds_left":
-                return self.me.tables.rules.max_rounds - self.round
-            case "action":
-                return ROLLS.index(self.action)
-            case "all_in":
-                bonus = np.int16(self.me.tables.rules.invoke_bonus)
-                return (self.me.bank - self.enemy.bank) * bonus + self.margin
-            case "margin":
-                return self.margin
-            case (
-                "max_invokes" | "invoke_bonus" | "style_margin" | "rake_bonus" | "return_fire_bonus"
-            ):
-                return getattr(self.me.tables.rules, name)
-        return ship.fact(fact)
-
-    def turned(self) -> "Situation":
-        """The same moment, as the enemy sees it."""
-        return Situation(self.enemy, self.me, self.close, self.round, self.dice)
-
-    def about(
-        self, action: str, margin: Lanes = 0, beside: Lanes = 0, memo: Any = None
-    ) -> "Situation":
-        return Situation(
-            self.me,
-            self.enemy,
-            self.close,
-            self.round,
-            self.dice,
-            action,
-            margin,
-            beside,
-            memo=memo,
-        )
-
-    def bonus(self, to: str) -> Lanes:
-        """What the house rules' modifiers add to one of my skills or rolls."""
-        modifiers = self.me.sheets.modifiers(to, self.me.who)
-        return total(*(when(m.when.holds(self) if m.when else True, add) for m, add in modifiers))
-
-    def skill(self, name: str) -> Lanes:
-        return total(self.me.fact(name), self.bonus(name))
-
-    def draw(self, purpose: int, limit: Lanes) -> Lanes:
-        dice: TurnDice = self.dice
-        return dice.below(purpose, limit)
+        bank = least(wanted, self.setup.rules.max_invokes)
+        return self._with(bank, self.fate, self.upper_hand), wanted

@@ -2,68 +2,97 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
-from sim.core.books import Sums
-from sim.system import OUTCOMES, Battles, Metric
+from sim.core.arrays import Integers
+from sim.core.driver import OUTCOMES, Battles
+from sim.core.moments import Summed
+from sim.system import Metric
 
-Tally = dict[str, list[int]]
-_TILE = 1 << 16
+Tally: TypeAlias = dict[str, list[int]]
+Totals: TypeAlias = dict[str, list[list[int]]]  # the same, with a row for each run
+_KINDS = len(OUTCOMES)
 
 
-def tally_of(battles: Battles, metrics: Mapping[str, Sequence[Metric]], endings: int) -> Tally:
-    """Counts of outcomes, endings and lengths; and for each metric its sums and cross-product."""
-    size = len(battles.outcome)
-    tally: Tally = {
-        "outcomes": _counts(battles.outcome, len(OUTCOMES)),
-        "endings": _counts(battles.ending, endings),
-        "rounds": np.bincount(battles.rounds).tolist(),
-        **{f"series:{name}": row for name, row in battles.series.items()},
+def tallies_of(
+    battles: Battles, runs: int, metrics: Mapping[str, Sequence[Metric]], endings: int
+) -> list[Tally]:
+    """For each run: counts of outcomes, lengths and endings; and each metric's sums and cross-product."""
+    lengths = battles.rounds.reshape(runs, -1).max(axis=1).tolist()
+    rounds = _counts(battles.rounds, runs, max(lengths) + 1)
+    totals = {
+        "outcomes": _counts(battles.outcome, runs, _KINDS),
+        "rounds": [row[: length + 1] for row, length in zip(rounds, lengths, strict=True)],
     }
-    columns = battles.columns
-    wanted: dict[tuple[str, ...], None] = {}
+    if battles.ending is not None:
+        totals |= {"endings": _counts(battles.ending, runs, endings)} | _moments(
+            battles, runs, metrics
+        )
+        totals |= {
+            f"series:{name}": [own[name] for own in battles.series] for name in battles.series[0]
+        }
+    # Dropping the zeros makes a tally the same however its battles were chunked.
+    kept = [key.startswith("series:") for key in totals]
+    return [
+        {
+            key: row
+            for key, row, always in zip(totals, rows, kept, strict=True)
+            if row[0] or always or any(row)
+        }
+        for rows in zip(*totals.values(), strict=True)
+    ]
+
+
+def _moments(battles: Battles, runs: int, metrics: Mapping[str, Sequence[Metric]]) -> Totals:
+    by_unit: dict[str, dict[str, None]] = {}  # so that a unit is made a float only once
     for owner, declared in metrics.items():
         for metric in declared:
-            names = tuple(
-                n for name in (metric.per, metric.column) if (n := f"{owner}.{name}") in columns
-            )
-            wanted |= dict.fromkeys(
-                [*((name,) for name in names), names[::-1]][: 2 * len(names) - 1]
-            )
-    wanted.pop((), None)
-    for start in range(0, size, _TILE):
-        tile = {name: column[start : start + _TILE] for name, column in columns.items()}
-        sums = Sums(min(_TILE, size - start))
-        for names in wanted:
-            row = (
-                [sums.product(*(tile[name] for name in names))]
-                if names[1:]
-                else sums.of(tile[names[0]])
-            )
-            before = tally.get(key := "*".join(names), (0, 0))
-            tally[key] = [old + new for old, new in zip(before, row, strict=False)]
-    # Dropping the zeros makes a tally the same however its battles were chunked.
-    return {key: row for key, row in tally.items() if any(row) or key.startswith("series:")}
+            unit = metric.per and f"{owner}.{metric.per}"
+            by_unit.setdefault(unit, {})[f"{owner}.{metric.column}"] = None
+    size = len(battles.outcome) // runs
+    top, bottom, totals = Summed(runs, size), Summed(runs, size), Totals()
+
+    def load(summed: Summed, name: str) -> bool:
+        column = battles.column(name)
+        if not isinstance(column, np.ndarray) and not column:
+            return False
+        summed.load(column)
+        if name not in totals:
+            totals[name] = [list(pair) for pair in zip(*summed.moments(), strict=True)]
+        return True
+
+    for unit in sorted(by_unit, reverse=True):
+        crossed = bool(unit) and load(bottom, unit)
+        for name in by_unit[unit]:
+            if (crossed or name not in totals) and load(top, name) and crossed:
+                totals[f"{name}*{unit}"] = [[each] for each in top.times(bottom)]
+    return totals
 
 
-def paired(baseline: Battles, variant: Battles) -> Tally:
-    """How two variants' outcomes and lengths differ over the same dice."""
-    kinds = len(OUTCOMES)
-    gap = variant.rounds.astype(np.int64) - baseline.rounds
-    return {
-        "joint": _counts(baseline.outcome * kinds + variant.outcome, kinds * kinds),
-        "rounds_gap": [int(gap.sum()), int(gap @ gap)],
-    }
+def paired(baseline: Battles, variant: Battles, runs: int) -> list[Tally]:
+    """How two variants' outcomes and lengths differ over the same dice, in each run."""
+    gap = (variant.rounds.astype(np.int64) - baseline.rounds).reshape(runs, -1)
+    joint = _counts(baseline.outcome * _KINDS + variant.outcome, runs, _KINDS * _KINDS)
+    sums = zip(gap.sum(axis=1, dtype=np.int64).tolist(), np.vecdot(gap, gap).tolist(), strict=True)
+    return [{"joint": row, "rounds_gap": list(pair)} for row, pair in zip(joint, sums, strict=True)]
 
 
 def merged(one: Tally, other: Tally) -> Tally:
+    if not one or not other:
+        return one or other
     return {
         key: [a + b for a, b in zip_longest(one.get(key, ()), other.get(key, ()), fillvalue=0)]
         for key in one | other
     }
 
 
-def _counts(codes: Any, kinds: int) -> list[int]:
-    return [int(np.count_nonzero(codes == code)) for code in range(kinds)]
+def _counts(codes: Integers, runs: int, kinds: int) -> list[list[int]]:
+    if runs == 1 and kinds <= 16:
+        return [[int(np.count_nonzero(codes == code)) for code in range(kinds)]]
+    cells = codes.reshape(runs, -1) + np.arange(0, runs * kinds, kinds, dtype=np.intp)[:, None]
+    found: list[list[int]] = (
+        np.bincount(cells.ravel(), minlength=runs * kinds).reshape(runs, -1).tolist()
+    )
+    return found

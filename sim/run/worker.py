@@ -1,37 +1,52 @@
-"""The one function that plays battles, whether here, in a worker process or across a cluster."""
+"""The one function that plays and tallies, whether here, in a worker process or across a cluster."""
 
 import json
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Self, TypeAlias
 
+from sim.core.progress import Report, ignore, share_of
 from sim.errors import InputError, RunError
 from sim.run.cache import build
-from sim.run.tally import Tally, paired, tally_of
+from sim.run.play import play as play_battles
+from sim.run.tally import Tally, paired, tallies_of
 from sim.spec.matchup import Matchup
-from sim.system import Battles, Engine
+from sim.system import Resources
 
 
-class Task(NamedTuple):
-    """Some variants over the same battles. All but the first are also paired with the first."""
+@dataclass(frozen=True)
+class Run:
+    """Battles `start` to `stop` of some variants. All but the first are also paired with the first."""
 
-    matchups: tuple[bytes, ...]
+    matchups: tuple[Matchup, ...]
     seed: int
     start: int
     stop: int
+    counted: bool = True  # without counters, a tally has only outcomes and lengths
 
     @property
+    def battles(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def span(self) -> tuple[int, int, int, bool]:
+        return self.seed, self.start, self.stop, self.counted
+
+    @cached_property
     def packed(self) -> bytes:
-        # Plain bytes, because joblib's dask backend would pin anything else to one worker.
-        return b"\n".join([b"%d %d %d" % self[1:], *self.matchups])
+        """The form that is sent to workers, and that the cache is keyed by."""
+        return b"\n".join([b"%d %d %d %d" % self.span, *(each.packed for each in self.matchups)])
 
     @classmethod
-    def unpacked(cls, packed: bytes) -> "Task":
+    def unpacked(cls, packed: bytes) -> Self:
         head, *matchups = packed.split(b"\n")
-        return cls(tuple(matchups), *map(int, head.split()))
+        seed, start, stop, counted = map(int, head.split())
+        return cls(tuple(map(_matchup, matchups)), seed, start, stop, bool(counted))
 
 
-Bundle = Sequence[Task]  # one task, or several small ones that their system can play in one pass
+Bundle: TypeAlias = Sequence[Run]  # one run, or several small ones of one kind and span
+Played: TypeAlias = list[list[Tally]]  # for each run, a tally for each of its matchups
 
 
 @lru_cache(maxsize=16)
@@ -39,48 +54,40 @@ def _matchup(packed: bytes) -> Matchup:
     return Matchup.from_dict(json.loads(packed))
 
 
-@lru_cache(maxsize=16)
-def _engine(packed: bytes) -> Engine:
-    return _matchup(packed).system.engine(_matchup(packed))
-
-
-def _battles(bundle: Bundle, member: int) -> Iterator[tuple[Matchup, Battles]]:
-    matchups = [_matchup(task.matchups[member]) for task in bundle]
-    together, packed, span = matchups[0].system.together, bundle[0].matchups, bundle[0][1:]
-    played = (
-        together(matchups, *span)
-        if together and bundle[1:]
-        else [_engine(packed[member]).play(*span)]
-    )
-    return zip(matchups, played, strict=True)
-
-
-def play(bundle: Bundle) -> list[list[Tally]]:
-    """For each task, a tally for each of its matchups."""
-    tallies: list[list[Tally]] = [[] for _ in bundle]
-    baselines: dict[int, Battles] = {}
-    for member in range(len(bundle[0].matchups)):
-        for index, (matchup, battles) in enumerate(_battles(bundle, member)):
-            tally = tally_of(battles, matchup.system.metrics(matchup), len(matchup.system.endings))
-            baseline = baselines.setdefault(index, battles)
-            tallies[index].append(tally | paired(baseline, battles) if member else tally)
-    return tallies
+def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = None) -> Played:
+    first, runs, members, baseline = bundle[0], len(bundle), [], None
+    for member, matchup in enumerate(first.matchups):
+        battles = play_battles(
+            [run.matchups[member] for run in bundle],
+            first.seed,
+            first.start,
+            first.stop,
+            counted=first.counted,
+            resources=resources,
+            report=share_of(report, member / len(first.matchups), 1 / len(first.matchups)),
+        )
+        system = matchup.system
+        tallies = tallies_of(battles, runs, system.metrics(matchup), len(system.endings))
+        if baseline:
+            tallies = [a | b for a, b in zip(tallies, paired(baseline, battles, runs), strict=True)]
+        baseline = baseline or battles
+        battles.columns.clear()
+        members.append(tallies)
+    return [list(each) for each in zip(*members, strict=True)]
 
 
 def pack(bundle: Bundle) -> bytes:
-    return b"\0".join(task.packed for task in bundle)
+    return b"\0".join(run.packed for run in bundle)
 
 
-def play_elsewhere(
-    number: int, packed: bytes, expected: str
-) -> tuple[int, list[list[Tally]] | Exception]:
+def play_elsewhere(packed: bytes, expected: str, report: Report) -> Played | Exception:
     """Errors travel back as values, so that the pool outlives them and no traceback is shown."""
     if build() != expected:
-        return number, RunError(mismatch("a worker", build(), expected))
+        return RunError(mismatch("a worker", build(), expected))
     try:
-        return number, play([Task.unpacked(each) for each in packed.split(b"\0")])
-    except InputError as error:
-        return number, error
+        return play([Run.unpacked(each) for each in packed.split(b"\0")], report)
+    except (InputError, RunError) as error:
+        return error
 
 
 def mismatch(worker: str, theirs: str, ours: str) -> str:

@@ -9,12 +9,13 @@ import operator
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
-from typing import Any, Protocol
+from functools import partial, reduce
+from typing import Any, cast
 
 import numpy as np
 
-from sim.core.lanes import Lanes, Mask, both, either, least, most, negate
+from sim.core.arrays import Mask, both, either, least, most, negate
+from sim.core.policy import Name, Value, View
 from sim.errors import InputError, show, unknown
 
 LONGEST = 400
@@ -22,6 +23,7 @@ DEEPEST = 30
 LARGEST = 1_000_000
 ALLOWED = "names, numbers, and, or, not, < <= == != >= >, in, + - * /, min(), max() and abs()"
 
+_ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 _COMPARE = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
@@ -32,22 +34,7 @@ _COMPARE = {
 }
 
 
-@dataclass(frozen=True)
-class Name:
-    """Something that a condition may read. With `words`, it is the index of one of them."""
-
-    meaning: str
-    words: tuple[str, ...] = ()
-    counts: bool = False  # the index means something too, as a range band does
-
-
-class View(Protocol):
-    memo: dict[str, Mask] | None  # comparisons made already, while nothing that they read changes
-
-    def read(self, name: str) -> Lanes: ...
-
-
-_Node = Callable[[View], Lanes]
+_Node = Callable[[View], Value]
 
 
 @dataclass(frozen=True)
@@ -81,13 +68,13 @@ def parse(source: object, names: Mapping[str, Name]) -> Expression:
     return Expression(text, frozenset(compiler.reads), node)
 
 
-def _truth(value: Lanes) -> Mask:
+def _truth(value: Value) -> Mask:
     if isinstance(value, np.ndarray):
-        return value if value.dtype == bool else value != 0
+        return cast(Mask, value if value.dtype.kind == "b" else value != 0)
     return bool(value)
 
 
-def _widen(value: Lanes) -> Lanes:
+def _widen(value: Value) -> Any:
     """Room for any sum that fits in a condition, since narrow integers wrap in silence."""
     if not isinstance(value, np.ndarray):
         return value.item() if isinstance(value, np.generic) else value
@@ -96,23 +83,42 @@ def _widen(value: Lanes) -> Lanes:
     return value.astype(np.int32 if value.itemsize < 4 else np.int64)
 
 
-def _is_small(value: Lanes) -> bool:
-    return bool(value.itemsize == 1 if isinstance(value, np.ndarray) else abs(value) <= 127)
+def _is_small(value: Value) -> bool:
+    return value.itemsize == 1 if isinstance(value, np.ndarray) else abs(float(value)) <= 127
 
 
-def _sum(apply: Any, one: Lanes, other: Lanes) -> Lanes:
-    """Most sums are of two small numbers, which int16 holds at half the cost."""
+def _real(value: Value) -> Any:
+    return value.astype(float) if isinstance(value, np.ndarray) else float(value)
+
+
+def _arithmetic(apply: Callable[[Any, Any], Value], one: Value, other: Value) -> Value:
+    """Most sums and products are of two small numbers, which int16 holds at little cost."""
     if _is_small(one) and _is_small(other):
         one, other = (
             each.astype(np.int16) if isinstance(each, np.ndarray) else _widen(each)
             for each in (one, other)
         )
         return apply(one, other)
-    return apply(_widen(one), _widen(other))
+    room = _real if apply is operator.mul else _widen
+    return apply(room(one), room(other))
 
 
-def _real(value: Lanes) -> Lanes:
-    return value.astype(float) if isinstance(value, np.ndarray) else float(value)
+def _extreme(name: str, one: Any, other: Any) -> Any:
+    if all(np.asarray(each).dtype.kind == "i" for each in (one, other)):
+        return (least if name == "min" else most)(one, other)
+    return (np.minimum if name == "min" else np.maximum)(_real(one), _real(other))
+
+
+def _kept(text: str, node: _Node) -> _Node:
+    """Rules repeat their comparisons, so a view keeps each under its text."""
+
+    def kept(view: View) -> Value:
+        found: Value | None = view.known.get(text)
+        if found is None:
+            found = view.known[text] = node(view)
+        return found
+
+    return kept
 
 
 class _Compiler:
@@ -135,7 +141,7 @@ class _Compiler:
                 words = self.names[name].words
                 if words and not self.names[name].counts:
                     raise InputError(f"compare {name} with a word, as in {name} == '{words[0]}'.")
-                return lambda view: view.read(name)
+                return lambda view: view.value(name)
             case ast.Constant(value=int() | float() as number):
                 if not abs(number) <= LARGEST:
                     raise InputError(f"{show(number)} is past the limit of {LARGEST:,}.")
@@ -150,10 +156,8 @@ class _Compiler:
                 return lambda view: sign * _widen(inner(view))
             case ast.BinOp(left=left, op=ast.Add() | ast.Sub() | ast.Mult() as op, right=right):
                 one, other = sub(left), sub(right)
-                if isinstance(op, ast.Mult):
-                    return lambda view: _real(one(view)) * _real(other(view))
-                apply = operator.add if isinstance(op, ast.Add) else operator.sub
-                return lambda view: _sum(apply, one(view), other(view))
+                apply = _ARITHMETIC[type(op)]
+                return _kept(ast.unparse(tree), lambda v: _arithmetic(apply, one(v), other(v)))
             case ast.BinOp(left=left, op=ast.Div(), right=right):
                 by = right.value if isinstance(right, ast.Constant) else None
                 if not isinstance(by, int | float) or not 0.001 <= by <= LARGEST:
@@ -167,8 +171,8 @@ class _Compiler:
                 inner = sub(argument)
                 return lambda view: abs(_widen(inner(view)))
             case ast.Call(func=ast.Name(id="min" | "max" as name), args=[_, _, *_], keywords=[]):
-                parts, fold = [sub(each) for each in tree.args], least if name == "min" else most
-                return lambda view: reduce(fold, [_widen(part(view)) for part in parts])
+                parts = [sub(each) for each in tree.args]
+                return lambda view: reduce(partial(_extreme, name), [part(view) for part in parts])
         raise InputError(f"{show(ast.unparse(tree))} is not allowed. Allowed: {ALLOWED}.")
 
     def _name(self, tree: ast.expr) -> str:
@@ -183,27 +187,21 @@ class _Compiler:
     ) -> _Node:
         if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.Tuple | ast.List):
             found = _joined(False, [self._compare(left, ast.Eq(), e, sub) for e in right.elts])
-            return found if isinstance(op, ast.In) else lambda view: negate(found(view))
+            return found if isinstance(op, ast.In) else lambda view: negate(_truth(found(view)))
         if type(op) not in _COMPARE:
             raise InputError(f"that comparison is not allowed. Allowed: {ALLOWED}.")
         compare: Any = _COMPARE[type(op)]
-        if _is_text(right):
-            name, index = self._word(left, right)
-            return lambda view: compare(view.read(name), index)
-        if _is_text(left):
-            name, index = self._word(right, left)
-            return lambda view: compare(index, view.read(name))
+        if _is_text(left) or _is_text(right):
+            name, index = self._word(*((left, right) if _is_text(right) else (right, left)))
+            words = [
+                word
+                for word in range(len(self.names[name].words))
+                if (compare(word, index) if _is_text(right) else compare(index, word))
+            ]
+            return _kept(f"{name} in {words}", lambda view: view.among(name, words))
         one, other = sub(left), sub(right)
         text = ast.unparse(ast.Compare(left, [op], [right]))
-
-        def compared(view: View) -> Mask:
-            if view.memo is None:
-                return compare(one(view), other(view))
-            if text not in view.memo:
-                view.memo[text] = compare(one(view), other(view))
-            return view.memo[text]
-
-        return compared
+        return _kept(text, lambda view: compare(one(view), other(view)))
 
     def _word(self, named: ast.expr, text: Any) -> tuple[str, int]:
         name = self._name(named)
@@ -220,7 +218,9 @@ def _is_text(tree: ast.expr) -> bool:
 
 
 def _joined(all_of: bool, parts: list[_Node]) -> _Node:
-    join = both if all_of else either
+    join: Callable[[Mask, Mask], Mask] = both if all_of else either
+    if len(parts) == 1:
+        return parts[0]
 
     def joined(view: View) -> Mask:
         result: Mask = all_of

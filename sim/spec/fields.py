@@ -8,10 +8,10 @@ import dataclasses
 import math
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import MISSING, dataclass
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, ClassVar, Self, cast
 
 from sim.errors import InputError, fold, show
 
@@ -129,25 +129,52 @@ def price() -> Any:
     return declare("number", None, "what the ship costs, in any unit; for reports", high=10**9)
 
 
-@cache
-def fields_of(record: Any) -> dict[str, Field]:
+class Record:
+    """A frozen dataclass whose fields are made by the functions above."""
+
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+
+    def __init__(self, **values: object) -> None:
+        raise NotImplementedError(f"{type(self).__name__} must be a frozen dataclass")
+
+    @classmethod
+    def read(cls, values: Mapping[str, object], **others: object) -> Self:
+        """From values under keys that are known to be its own."""
+        specs = fields_of(cls)
+        return cls(**others, **{specs[k].attribute: specs[k].read(k, v) for k, v in values.items()})
+
+    @cached_property
+    def written(self) -> Mapping[str, Any]:
+        """Its fields as JSON holds them."""
+        values = {key: getattr(self, spec.attribute) for key, spec in fields_of(type(self)).items()}
+        return {
+            key: list(each) if isinstance(each, tuple) else each for key, each in values.items()
+        }
+
+
+class BaseRules(Record):
+    """A system's switches. Every system declares these two."""
+
+    max_rounds: int
+    first: str  # who acts first: a and b are among its words
+
+
+class BaseShip(Record):
+    """A system's ship. Every system's has these two."""
+
+    name: str
+    cost: float | None
+
+
+def fields_of(record: type[Record]) -> dict[str, Field]:
     """A rules or ship class's fields by the key that users write; `cost__ram` is `cost.ram`."""
+    return _fields_of(cast(Hashable, record))
+
+
+@cache
+def _fields_of(record: type[Record]) -> dict[str, Field]:
     return {
         each.name.replace("__", "."): dataclasses.replace(spec, attribute=each.name)
         for each in dataclasses.fields(record)
         if (spec := each.metadata.get("spec"))
     }
-
-
-def values_of(record: Any) -> dict[str, Any]:
-    """A record's fields as JSON holds them."""
-    values = {
-        key: getattr(record, spec.attribute) for key, spec in fields_of(record.__class__).items()
-    }
-    return {key: list(each) if isinstance(each, tuple) else each for key, each in values.items()}
-
-
-def checked(record: Any, values: Mapping[str, object]) -> dict[str, Any]:
-    """Keyword arguments for a rules or ship class, from keys that are known to be its own."""
-    specs = fields_of(record)
-    return {specs[key].attribute: specs[key].read(key, value) for key, value in values.items()}

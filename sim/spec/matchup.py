@@ -3,14 +3,15 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
+from sim.core.driver import SIDES
 from sim.errors import fold
-from sim.spec.fields import checked, values_of
+from sim.spec.fields import BaseRules, BaseShip
 from sim.spec.modifiers import Modifier, read_modifier
 from sim.spec.strategy import Strategy, read_strategy
-from sim.system import SIDES, System, system_named
+from sim.system import System, system_named
 
 # What each outcome is worth to side a.
 GOALS = {
@@ -23,7 +24,7 @@ GOALS = {
 @dataclass(frozen=True)
 class Side:
     fleet: str  # the ships as they are written, such as 2xsloop+frigate
-    ships: tuple[Any, ...]
+    ships: tuple[BaseShip, ...]
     formations: tuple[int, ...]  # for each ship, the formation that it starts in
     strategy: Strategy
 
@@ -32,14 +33,14 @@ class Side:
         return f"{self.fleet}:{self.strategy.name}"
 
     def ship_label(self, index: int) -> str:
-        name: str = self.ships[index].name
+        name = self.ships[index].name
         return f"{name} {index + 1}" if self.ships[1:] else name
 
 
 @dataclass(frozen=True)
 class Matchup:
     system_name: str
-    rules: Any
+    rules: BaseRules
     sides: tuple[Side, Side]
     modifiers: tuple[Modifier, ...] = ()
     charms: tuple[Any, ...] = ()
@@ -70,8 +71,9 @@ class Matchup:
     def modifiers_of(self, side: int, index: int = 0) -> tuple[Modifier, ...]:
         return tuple(each for each in self.modifiers if self.covers(each.ship, side, index))
 
-    def with_rules(self, **switches: Any) -> Self:
-        return replace(self, rules=replace(self.rules, **switches))
+    def led_by(self, side: str) -> Self:
+        """The same matchup, with this side acting first."""
+        return replace(self, rules=_led_by(self.rules, side))
 
     def with_strategies(self, a: Strategy, b: Strategy) -> Self:
         return replace(
@@ -84,17 +86,17 @@ class Matchup:
             "system": self.system_name,
             **{key: side.label for key, side in sides.items()},
             "goal": self.goal,
-            "rules": values_of(self.rules),
+            "rules": self.rules.written,
             "modifiers": [each.to_dict() for each in self.modifiers],
             "charms": {each.name: each.to_dict() for each in self.charms},
             "ships": {
                 key: [
-                    {"name": ship.name, "formation": formation + 1, **values_of(ship)}
+                    {"name": ship.name, "formation": formation + 1, **ship.written}
                     for ship, formation in zip(side.ships, side.formations, strict=True)
                 ]
                 for key, side in sides.items()
             },
-            "strategies": {key: side.strategy.to_dict() for key, side in sides.items()},
+            "strategies": {key: side.strategy.written for key, side in sides.items()},
         }
 
     @cached_property
@@ -107,11 +109,10 @@ class Matchup:
         system = system_named(data["system"])
 
         def side(key: str) -> Side:
-            table = dict(data["strategies"][key])
-            strategy = read_strategy(table.pop("name"), table, system.questions)
+            strategy = _strategy(system.name, json.dumps(data["strategies"][key]))
             rows = [dict(row) for row in data["ships"][key]]
             formations = tuple(row.pop("formation") - 1 for row in rows)
-            ships = [system.ship(name=row.pop("name"), **checked(system.ship, row)) for row in rows]
+            ships = [system.ship.read(row, name=row.pop("name")) for row in rows]
             return Side(
                 data[key].removesuffix(f":{strategy.name}"), tuple(ships), formations, strategy
             )
@@ -119,7 +120,7 @@ class Matchup:
         read_charm = system.read_charm
         return cls(
             system.name,
-            system.rules(**checked(system.rules, data["rules"])),
+            system.rules.read(data["rules"]),
             (side("a"), side("b")),
             tuple(
                 read_modifier(m, system.modifiable, system.modifier_names)
@@ -128,3 +129,15 @@ class Matchup:
             tuple(read_charm(*each) for each in data["charms"].items()) if read_charm else (),
             data["goal"],
         )
+
+
+@lru_cache(maxsize=256)
+def _strategy(system: str, text: str) -> Strategy:
+    """Parsing takes longer than a small run does, and many matchups share a few strategies."""
+    table = json.loads(text)
+    return read_strategy(table.pop("name"), table, system_named(system).questions)
+
+
+@lru_cache(maxsize=64)
+def _led_by(rules: BaseRules, side: str) -> BaseRules:
+    return replace(rules, first=side)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sim.core.policy import Name
 from sim.errors import InputError, fold, show, unknown
-from sim.spec.conditions import Expression, Name, parse
+from sim.spec.conditions import Expression, parse
 from sim.spec.fields import Field
 
 MOST_MODIFIERS = 20

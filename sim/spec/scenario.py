@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
+from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show, unknown
-from sim.spec.fields import Field, fields_of
+from sim.spec.fields import BaseRules, BaseShip, Field, fields_of
 from sim.spec.matchup import GOALS, Matchup, Side
 from sim.spec.modifiers import MOST_MODIFIERS, Modifier, read_modifier
 from sim.spec.sides import read_fleet, split_side, write_fleet
 from sim.spec.strategy import DEFAULT, Strategy
-from sim.system import SIDES, System, other_systems
+from sim.system import System, other_systems
 
 _PLACE = re.compile(r"([ab])\.(\d{1,9})", re.ASCII)
 
@@ -50,7 +52,7 @@ def missing(
 @dataclass(frozen=True)
 class Scenario:
     system: System
-    ships: Mapping[str, Any]  # by folded name, as the strategies are
+    ships: Mapping[str, BaseShip]  # by folded name, as the strategies are
     strategies: Mapping[str, Strategy]
     roster: tuple[str, ...]
     layers: tuple[Changes, ...] = ()
@@ -60,7 +62,7 @@ class Scenario:
     def of(
         cls,
         system: System,
-        ships: Iterable[Any] = (),
+        ships: Iterable[BaseShip] = (),
         strategies: Iterable[Strategy] = (),
         goal: str = "score",
     ) -> Self:
@@ -71,7 +73,7 @@ class Scenario:
         roster = tuple(ship.name for ship in (own or system.ships).values())
         return cls(system, {**system.ships, **own}, scripts, roster, goal=goal)
 
-    def ship(self, name: str) -> Any:
+    def ship(self, name: str) -> BaseShip:
         if fold(name) not in self.ships:
             names = (ship.name for ship in self.ships.values())
             raise missing("ship", name, self.system, lambda system: system.ships, *names)
@@ -105,7 +107,7 @@ class Scenario:
     def _whom(self, written: str) -> str:
         if fold(written) in SIDES or _PLACE.fullmatch(fold(written)):
             return fold(written)
-        return str(self.ship(written).name)
+        return self.ship(written).name
 
     def read(self, table: Mapping[str, Any]) -> Changes:
         """Check a layer of house rules, with keys either dotted or nested."""
@@ -143,13 +145,13 @@ class Scenario:
         layer = changes if isinstance(changes, Changes) else self.read(changes)
         return replace(self, layers=(*self.layers, layer))
 
-    @property
-    def rules(self) -> Any:
+    @cached_property
+    def rules(self) -> BaseRules:
         specs = fields_of(self.system.rules)
         values = {k: v for layer in self.layers for k, v in layer.values.items() if k in specs}
         return self.system.rules(**{specs[key].attribute: each for key, each in values.items()})
 
-    def refitted(self, ship: Any, *places: str) -> Any:
+    def refitted(self, ship: BaseShip, *places: str) -> BaseShip:
         """A ship under the house rules. Within a layer its place beats its side and its class."""
         fields = fields_of(self.system.ship)
         whose = [*([] if fold(ship.name) in SIDES else [ship.name]), *places]
@@ -164,7 +166,16 @@ class Scenario:
         with place(ship.name):
             return replace(ship, **values) if values else ship
 
+    @cached_property
+    def _sides(self) -> dict[tuple[str, str], Side]:
+        return {}
+
     def side(self, text: str, key: str = "a") -> Side:
+        if not isinstance(text, str) or (text, key) not in self._sides:
+            self._sides[text, key] = self._side(text, key)
+        return self._sides[text, key]
+
+    def _side(self, text: str, key: str) -> Side:
         fleet, strategy = split_side(text, self.ships)
         formations = read_fleet(fleet, self.ships, self.ship)
         listed = [(number, ship) for number, ships in enumerate(formations) for ship in ships]

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Container
 from itertools import groupby
-from typing import Any
 
 from sim.errors import InputError, fold, show
+from sim.spec.fields import BaseShip
 
 MOST_SHIPS = 30
 _COUNTED = re.compile(r"(\d{1,9})\s*[x\u00d7]\s*(.*)", re.IGNORECASE | re.ASCII)
@@ -22,7 +22,9 @@ def split_side(text: object, ships: Container[str]) -> tuple[str, str | None]:
     return (text, None) if counted and fold(counted[2]) in ships else (fleet, strategy)
 
 
-def read_fleet(text: str, ships: Container[str], find: Callable[[str], Any]) -> list[list[Any]]:
+def read_fleet(
+    text: str, ships: Container[str], find: Callable[[str], BaseShip]
+) -> list[list[BaseShip]]:
     """The ships of each starting formation."""
     whole = _COUNTED.fullmatch(text.strip())
     if fold(text) in ships or (whole and fold(whole[2]) in ships):
@@ -49,8 +51,8 @@ def _counted(term: str, text: str, ships: Container[str]) -> tuple[int, str]:
     return number, name
 
 
-def write_fleet(formations: list[list[Any]]) -> str:
-    def terms(ships: list[Any]) -> str:
+def write_fleet(formations: list[list[BaseShip]]) -> str:
+    def terms(ships: list[BaseShip]) -> str:
         runs = [(len(list(run)), name) for name, run in groupby(ship.name for ship in ships)]
         return "+".join(name if number == 1 else f"{number}x{name}" for number, name in runs)
 

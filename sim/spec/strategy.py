@@ -1,31 +1,20 @@
 """Strategies as priority lists: for each question, "when this, do that", first match wins."""
 
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sim.core.lanes import Lanes, Mask, both, but, count, either, some, total
+from sim.core.arrays import Mask
+from sim.core.policy import Question, Value, View
 from sim.errors import InputError, fold, place, show, unknown
-from sim.spec.conditions import Expression, Name, View, parse
+from sim.spec.conditions import Expression, parse
 
 MOST_RULES = 100
 DEFAULT = "captain"
 OPTIMAL = "optimal"
-
-
-@dataclass(frozen=True)
-class Question:
-    """One kind of choice that the rules leave to a side."""
-
-    meaning: str
-    options: Mapping[str, str]
-    names: Mapping[str, Name]
-    fallback: tuple[Mapping[str, Any], ...] = ()  # rules that follow every strategy's own
-    extras: Mapping[str, str] = field(default_factory=dict)
-    at_random: bool = True  # `do` may list several options
-    charms: bool = False  # `do` may be "charm NAME"
 
 
 @dataclass(frozen=True)
@@ -34,7 +23,7 @@ class Rule:
     when: Expression | None = None
     extras: tuple[tuple[str, Expression], ...] = ()
 
-    def extra(self, key: str, view: View, default: Any) -> Lanes:
+    def extra(self, key: str, view: View, default: Value) -> Value:
         for name, expression in self.extras:
             if name == key:
                 return expression.value(view)
@@ -69,9 +58,18 @@ class Strategy:
         expressions = [e for rule in self.rules for e in (rule.when, *dict(rule.extras).values())]
         return {name for each in expressions if each for name in each.reads}
 
-    def to_dict(self) -> dict[str, Any]:
+    @cached_property
+    def written(self) -> Mapping[str, Any]:
+        """As JSON holds it. Every matchup that plays it shares this one."""
         lists = {key: [rule.to_dict() for rule in rules] for key, rules in self.lists}
         return {"name": self.name, "description": self.description, "fleet": self.fleet, **lists}
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self.lists)
+
+    def __hash__(self) -> int:
+        return self._hash
 
 
 def read_strategy(
@@ -141,91 +139,3 @@ def _read_rule(entry: object, question: Question) -> Rule:
         parse(entry["when"], question.names) if "when" in entry else None,
         tuple((key, parse(entry[key], question.names)) for key in question.extras if key in entry),
     )
-
-
-Legal = Callable[[str, Rule], Mask]
-PassedOver = Callable[[Rule, Mask], None] | None
-
-
-class Stuck(InputError):
-    """A strategy has run into a situation that none of its rules covers."""
-
-
-@dataclass
-class _Known:
-    value: int
-    memo: dict[str, Mask] | None = None
-
-    def read(self, name: str) -> int:
-        return self.value
-
-
-class Script:
-    """A strategy ready to be asked, with each question's fallback after its own rules."""
-
-    def __init__(self, strategy: Strategy, questions: Mapping[str, Question]) -> None:
-        self.strategy = strategy
-        own = dict(strategy.lists)
-        self.lists = {
-            key: own.get(key, ()) + read_rules(key, question.fallback, question)
-            for key, question in questions.items()
-        }
-
-    def settle(self, question: str, under: str, name: str, value: int) -> None:
-        """Keep a copy of a list for when `name` is known, less the conditions that this decides."""
-        view, rules = _Known(value), []
-        for rule in self.lists[question]:
-            if rule.when is None or rule.when.reads != {name}:
-                rules.append(rule)
-            elif rule.applies(view):
-                rules.append(replace(rule, when=None))
-        self.lists[under] = tuple(rules)
-
-    def offers(
-        self, question: str, view: View, asked: Mask, legal: Legal, passed_over: PassedOver = None
-    ) -> Iterator[tuple[Rule, dict[str, Mask]]]:
-        """Each rule that decides some lanes, with the lanes where each of its options is open.
-
-        A rule none of whose options is legal is passed over.
-        """
-        for rule in self.lists[question]:
-            if (holds := rule.applies(view)) is False:
-                continue
-            if not some(applies := both(asked, holds)):
-                continue
-            open_ = {option: both(applies, legal(option, rule)) for option in rule.do}
-            decided = either(*open_.values())
-            if passed_over:
-                passed_over(rule, but(applies, decided))
-            if some(decided):
-                yield rule, open_
-                asked = but(asked, decided)
-                if not some(asked):
-                    return
-
-    def choices(
-        self,
-        question: str,
-        view: View,
-        asked: Mask,
-        legal: Legal,
-        below: Callable[[Lanes], Lanes],
-        passed_over: PassedOver = None,
-    ) -> Iterator[tuple[Rule, str, Mask]]:
-        """What is chosen, and where. `below(n)` draws among a rule's n open options."""
-        for rule, open_ in self.offers(question, view, asked, legal, passed_over):
-            if len(open_) == 1:
-                yield rule, rule.do[0], open_[rule.do[0]]
-                continue
-            drawn = below(total(*map(count, open_.values())))
-            for option, lanes in open_.items():
-                chosen = both(lanes, drawn == 0)
-                drawn = drawn - count(lanes)
-                if some(chosen):
-                    yield rule, option, chosen
-
-    def stuck(self, question: str, situation: str) -> InputError:
-        return Stuck(
-            f"the strategy {self.strategy.name!r} has no legal action {situation}. "
-            f"End its {question} list with a rule that always applies."
-        )

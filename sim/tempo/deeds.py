@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sim.core.lanes import (
+from sim.core.arrays import (
     Lanes,
     Mask,
     both,
@@ -16,8 +16,8 @@ from sim.core.lanes import (
     total,
     when,
 )
-from sim.tempo.rolls import RESULT, ROLL, Hand, with_next_roll
-from sim.tempo.vessel import Situation
+from sim.tempo.situation import Situation
+from sim.tempo.step import RESULT, ROLL, Step, with_next_roll
 
 _CAPTAINS_POOL = {"fire": "gunnery", "order": "war", "assess": "perception"}
 
@@ -33,58 +33,58 @@ def possible(deed: str, at: Situation) -> Mask:
     return True
 
 
-def shoot(hand: Hand, source: str, fired: Mask, hits: Mask, extra: Lanes) -> None:
-    at, me, rules = hand.at, hand.at.me, hand.at.me.rules
+def shoot(step: Step, source: str, fired: Mask, hits: Mask, extra: Lanes) -> None:
+    at, me, rules = step.at, step.at.me, step.at.me.rules
     if some(hits):
         dice = total(
             at.stat("damage"), extra, when(me.aimed, rules.aim_dice), -at.turned().stat("soak")
         )
         dice = most(dice - me.penalty if rules.penalty_on_damage else dice, me.ship.overwhelming)
-        bilge = hand.roll("damage", RESULT, dice, hits)
-        at.enemy.take_bilge(source, bilge)
-        me.add(f"dealt_{source}", bilge)
+        bilge = step.roll("damage", RESULT, dice, hits)
+        step.theirs.take_bilge(source, bilge)
+        step.own.counts.add(f"dealt_{source}", bilge)
     me.aimed = but(me.aimed, fired)
     if rules.each_shot_readied:
         me.ready = but(me.ready, fired)
 
 
-def _pool(deed: str, step: str, at: Situation) -> Lanes:
+def _pool(deed: str, slot: str, at: Situation) -> Lanes:
     me = at.me
-    if step == "officer":
+    if slot == "officer":
         green = False if me.ship.officers_can_sail else me.bilge > 0
         pool = total(at.stat("officer_pool"), when(green, -me.rules.cannot_sail_penalty))
     else:
         pool = at.stat(
-            me.rules.command_pool if step == "nautical" else _CAPTAINS_POOL.get(deed, "sail")
+            me.rules.command_pool if slot == "nautical" else _CAPTAINS_POOL.get(deed, "sail")
         )
-    return total(pool, at.bonus(deed), at.read("accuracy") if deed == "fire" else 0)
+    return total(pool, at.bonus(deed), at.accuracy if deed == "fire" else 0)
 
 
-def perform(hand: Hand, step: str, deeds: Mapping[str, Mask]) -> None:
+def perform(step: Step, slot: str, deeds: Mapping[str, Mask]) -> None:
     """One roll serves all the deeds, since each battle does only one of them."""
-    at, me, rules = hand.at, hand.at.me, hand.at.me.rules
+    at, me, rules = step.at, step.at.me, step.at.me.rules
     rolled = {deed: lanes for deed, lanes in deeds.items() if deed != "aim"}
     successes: Lanes = 0
     if rolled:
         lanes = either(*rolled.values())
-        pool = total(*(when(where, _pool(deed, step, at)) for deed, where in rolled.items()))
-        successes = hand.roll(
+        pool = total(*(when(where, _pool(deed, slot, at)) for deed, where in rolled.items()))
+        successes = step.roll(
             next(iter(rolled)), ROLL, with_next_roll(me, pool - me.penalty, lanes), lanes
         )
     for deed, lanes in deeds.items():
         own = successes if len(rolled) == 1 else when(lanes, successes)
         match deed:
             case "generate":
-                me.gain("generated", own)
+                step.own.gain("generated", own)
             case "bail":
-                me.lose_bilge("bailed", own)
+                step.own.lose_bilge("bailed", own)
             case "ready":
                 me.ready = either(me.ready, both(lanes, own >= rules.ready_difficulty))
             case "aim":
                 me.aimed = either(me.aimed, lanes)
             case "fire":
                 extra = own - most(at.turned().stat("defence"), 0)
-                shoot(hand, "fire", lanes, both(lanes, extra >= 0), extra)
+                shoot(step, "fire", lanes, both(lanes, extra >= 0), extra)
             case "patch":
                 me.patched = least(
                     me.patched + own * rules.patch_levels, me.ship.health - me.health

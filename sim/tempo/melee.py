@@ -1,6 +1,6 @@
 """A crew's attack during a boarding action, and the rout checks that follow."""
 
-from sim.core.lanes import (
+from sim.core.arrays import (
     Lanes,
     Mask,
     both,
@@ -15,11 +15,11 @@ from sim.core.lanes import (
     total,
     when,
 )
-from sim.tempo.rolls import FIRST_ROUT_CHECK, RESULT, ROLL, Hand, with_next_roll
+from sim.tempo.step import FIRST_ROUT_CHECK, RESULT, ROLL, Step, with_next_roll
 
 
-def attack(hand: Hand, lanes: Mask, unexpected: Mask) -> None:
-    at, me, enemy, rules = hand.at, hand.at.me, hand.at.enemy, hand.at.me.rules
+def attack(step: Step, lanes: Mask, unexpected: Mask) -> None:
+    at, me, enemy, rules = step.at, step.at.me, step.at.enemy, step.at.me.rules
     foe, strength = at.turned(), me.crew_size + me.ship.crew_might
     penalty = when(negate(me.boarder), me.penalty)
     pool = total(
@@ -36,7 +36,7 @@ def attack(hand: Hand, lanes: Mask, unexpected: Mask) -> None:
         when(unexpected, -rules.unexpected_defence),
     )
     dice = at.stat("crew_damage") + strength - foe.stat("crew_soak") - enemy.crew_size
-    extra = hand.roll("the crew's attack", ROLL, with_next_roll(me, pool, lanes), lanes) - most(
+    extra = step.roll("the crew's attack", ROLL, with_next_roll(me, pool, lanes), lanes) - most(
         defence, 0
     )
     me.order_dice = when(negate(lanes), me.order_dice)
@@ -46,26 +46,26 @@ def attack(hand: Hand, lanes: Mask, unexpected: Mask) -> None:
         dice = most(
             total(dice + extra, -penalty if rules.penalty_on_damage else 0), rules.melee_minimum
         )
-        damage = hand.roll("damage", RESULT, dice, hits, double_tens=False)
-        me.add("dealt_melee", damage)
-        me.add("dealt_board", when(me.boarder, damage))
+        damage = step.roll("damage", RESULT, dice, hits, double_tens=False)
+        step.own.counts.add("dealt_melee", damage)
+        step.own.counts.add("dealt_board", when(me.boarder, damage))
         enemy.magnitude = enemy.magnitude - damage
-        _check_rout(hand, both(hits, enemy.magnitude <= 0))
+        _check_rout(step, both(hits, enemy.magnitude <= 0))
 
 
-def _check_rout(hand: Hand, broken: Mask) -> None:
-    crew, foe = hand.at.enemy, hand.at.turned()
-    rules, slot = crew.rules, FIRST_ROUT_CHECK - hand.slot
+def _check_rout(step: Step, broken: Mask) -> None:
+    crew, foe = step.at.enemy, step.at.turned()
+    rules, slot = crew.rules, FIRST_ROUT_CHECK - step.slot
     while some(broken):
         pool: Lanes = foe.stat("crew_willpower")
         if rules.penalty_on_rout:
             pool = pool - when(negate(crew.boarder), crew.penalty)
         difficulty = rules.rout_difficulty + rules.poor_drill_rout * (crew.ship.crew_drill == 0)
         holds = (
-            hand.roll("the rout check", slot, pool, broken)
+            step.roll("the rout check", slot, pool, broken)
             >= difficulty + crew.ship.crew_size - crew.crew_size
         )
-        holds = both(broken, holds, crew.crew_size > 1)
+        holds = both(both(broken, holds), crew.crew_size > 1)
         routs = but(broken, holds)
         crew.crew_size = crew.crew_size - count(holds)
         crew.magnitude = crew.magnitude + when(holds, crew.crew_size + rules.magnitude_base)

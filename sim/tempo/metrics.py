@@ -26,18 +26,6 @@ SECTIONS = {
 }
 SERIES = {name: Series(name) for name in ("tempo", "bilge", "health")}
 
-# Columns that are the sum of those whose names begin in these ways.
-TOTALS = {
-    "all_tempo": ("tempo_start", "tempo_from_"),
-    "unspent": ("tempo_on_left", "tempo_on_lost"),
-    "on_gunnery": ("tempo_on_ready_weapons", "tempo_on_fire_weapons"),
-    "on_ramming": ("tempo_on_ram", "tempo_on_move", "tempo_on_full_speed", "tempo_on_withdraw"),
-    "by_gunnery": ("dealt_fire",),
-    "harm_shots": ("bilge_from_fire",),
-    "harm_ram_health": ("health_to_ram", "health_to_own_ram"),
-    "harm_charms": ("bilge_from_charm_",),
-}
-
 _SIDE = [
     Metric("outcome.lost", "sunk or captured", "lost", share=True),
     Metric("outcome.sunk", "sunk", "sunk", share=True),

@@ -1,8 +1,7 @@
 """Every choice that the tempo rules leave to a captain, and what its conditions may read."""
 
-from sim.spec.conditions import Name
+from sim.core.policy import Name, Question
 from sim.spec.fields import fields_of
-from sim.spec.strategy import Question
 from sim.tempo.ships import Ship
 from sim.tempo.switches import DEEDS, EFFECTS, RANGES
 
@@ -82,26 +81,30 @@ USES = {
 } | {effect: effect for effect in EFFECTS if effect not in ("move", "full_speed", "ram")}
 _EFFECTS = {use: f"the effect {effect}" for use, effect in USES.items()}
 _OFFICERS = {deed: "that deed" for deed in DEEDS if deed not in ("order", "assess")}
-_NOTHING = {"hold": "do nothing", "charm NAME": "use that Charm"}
+HOLD, ANY_CHARM = "hold", "charm NAME"
+_NOTHING = {HOLD: "do nothing", ANY_CHARM: "use that Charm"}
 _AMOUNT = {
     "amount": "for prevent and remove: at most this much bilge; else all that it can pay for"
 }
 
-QUESTIONS = {
-    "officer": Question(
+_QUESTIONS = (
+    Question(
+        "officer",
         "each officer's deed",
         {"serve": "generate tempo"} | _OFFICERS | _NOTHING,
         NAMES | {"officer": Name("which officer is asked, from 1")},
         ({"do": "serve"},),
         charms=True,
     ),
-    "sequence": Question(
+    Question(
+        "sequence",
         "which of the captain's two actions comes first",
         {"action_first": "the action, then the nautical action", "nautical_first": "the reverse"},
         NAMES,
         ({"do": "action_first"},),
     ),
-    "action": Question(
+    Question(
+        "action",
         "the captain's action: an effect or a deed",
         _EFFECTS | dict.fromkeys(DEEDS, "that deed") | _NOTHING,
         NAMES,
@@ -109,7 +112,8 @@ QUESTIONS = {
         _AMOUNT,
         charms=True,
     ),
-    "nautical": Question(
+    Question(
+        "nautical",
         "the nautical action: an effect or a command to the crew",
         _EFFECTS | {"bail": "that command", "ready": "that command"} | _NOTHING,
         NAMES,
@@ -117,7 +121,8 @@ QUESTIONS = {
         _AMOUNT,
         charms=True,
     ),
-    "free": Question(
+    Question(
+        "free",
         "Charms that take no slot, asked again and again before the two actions",
         _NOTHING,
         NAMES,
@@ -125,4 +130,7 @@ QUESTIONS = {
         at_random=False,
         charms=True,
     ),
-}
+)
+QUESTIONS = {each.key: each for each in _QUESTIONS}
+# A strategy gives the amount with its choice. A policy that does not is asked this.
+AMOUNT = Question("amount", "how much bilge to prevent or remove", {}, NAMES)

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from sim.core.lanes import Lanes, only
+from sim.core.arrays import Lanes, only
+from sim.core.driver import SIDES
 from sim.spec.matchup import Matchup
-from sim.system import SIDES, Event
+from sim.system import Event
+from sim.tempo.situation import Situation
+from sim.tempo.state import TempoState
 from sim.tempo.switches import RANGES
-from sim.tempo.vessel import Sea, Situation
 
 _NUMBERS = {
     "health": "health",
@@ -32,44 +34,45 @@ _FLAGS = {
 }
 
 
-class Log:
-    def __init__(self, matchup: Matchup) -> None:
+class Recorder:
+    def __init__(self, matchup: Matchup, events: list[Event]) -> None:
         self.names = [
             f"{side.fleet} ({key})" for key, side in zip(SIDES, matchup.sides, strict=True)
         ]
-        self.events: list[Event] = []
+        self.events = events
         self._rolls: list[dict[str, Any]] = []
 
     def roll(self, what: str, pool: Lanes, successes: Lanes) -> None:
         self._rolls.append({"for": what, "dice": only(pool), "successes": only(successes)})
 
-    def _read(self, sea: Sea) -> dict[str, Any]:
+    def _read(self, state: TempoState) -> dict[str, Any]:
         ships = (
-            {name: only(getattr(ship, name)) for name in (*_NUMBERS, *_FLAGS)} for ship in sea.ships
+            {name: only(getattr(ship, name)) for name in (*_NUMBERS, *_FLAGS)}
+            for ship in state.ships
         )
-        return {"range": only(sea.range), **dict(zip(SIDES, ships, strict=True))}
+        return {"range": only(state.range), **dict(zip(SIDES, ships, strict=True))}
 
-    def begin(self, sea: Sea, first: int) -> None:
-        self._state = state = self._read(sea)
+    def begin(self, state: TempoState, first: int) -> None:
+        self._seen = seen = self._read(state)
         shown = ("health", "bilge", "tempo", "crew_size", "magnitude")
         details = [
-            f"{name}: weight {ship.ship.weight}, {', '.join(f'{_NUMBERS[k]} {state[key][k]}' for k in shown)}."
-            for name, key, ship in zip(self.names, SIDES, sea.ships, strict=True)
+            f"{name}: weight {ship.ship.weight}, {', '.join(f'{_NUMBERS[k]} {seen[key][k]}' for k in shown)}."
+            for name, key, ship in zip(self.names, SIDES, state.ships, strict=True)
         ]
         self._add(
             0,
             "start",
-            f"Range is {RANGES[state['range']]}. {self.names[first]} acts first.",
+            f"Range is {RANGES[seen['range']]}. {self.names[first]} acts first.",
             details,
         )
 
-    def _changes(self, sea: Sea) -> list[str]:
-        before, self._state = self._state, self._read(sea)
+    def _changes(self, state: TempoState) -> list[str]:
+        before, self._seen = self._seen, self._read(state)
         lines = []
-        if before["range"] != self._state["range"]:
-            lines.append(f"Range is now {RANGES[self._state['range']]}.")
+        if before["range"] != self._seen["range"]:
+            lines.append(f"Range is now {RANGES[self._seen['range']]}.")
         for name, key in zip(self.names, SIDES, strict=True):
-            old, new = before[key], self._state[key]
+            old, new = before[key], self._seen[key]
             parts = [
                 f"{label} {old[k]} -> {new[k]}" for k, label in _NUMBERS.items() if old[k] != new[k]
             ]
@@ -77,16 +80,16 @@ class Log:
             lines += [f"{name}: {', '.join(parts)}."] * bool(parts)
         return lines
 
-    def step(self, at: Situation, step: str, option: str) -> None:
-        side = at.sea.ships.index(at.me)
-        label = f"officer {at.officer}" if step == "officer" else step
+    def step(self, at: Situation, step: str, option: str, officer: int) -> None:
+        side = at.side
+        label = f"officer {officer}" if step == "officer" else step
         text = f"{self.names[side]}, {label}{': ' * bool(option)}{option}."
         self._add(
-            at.round, step, text, self._changes(at.sea), side=SIDES[side], action=option or None
+            at.round, step, text, self._changes(at.state), side=SIDES[side], action=option or None
         )
 
     def end_of_turn(self, at: Situation) -> None:
-        if changes := self._changes(at.sea):
+        if changes := self._changes(at.state):
             self._add(at.round, "end_of_turn", "The turn ends.", changes)
 
     def _add(self, round_: int, kind: str, text: str, details: list[str], **data: Any) -> None:
@@ -101,7 +104,7 @@ class Log:
                 "kind": kind,
                 **data,
                 "rolls": rolls,
-                "state": self._state,
+                "state": self._seen,
                 "text": text,
                 "details": rolled + details,
             }

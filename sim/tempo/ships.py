@@ -4,7 +4,7 @@ from dataclasses import MISSING, dataclass
 from typing import Any
 
 from sim.errors import InputError
-from sim.spec.fields import declare, flag, price, whole
+from sim.spec.fields import BaseShip, declare, flag, price, whole
 from sim.tempo.switches import RANGES
 
 
@@ -13,7 +13,7 @@ def _pool(default: int, meaning: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Ship:
+class Ship(BaseShip):
     name: str
     weight: int = whole(
         MISSING, 0, 100, "bilge from wear, and tempo off the income, each turn", stat=True

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sim.spec.fields import declare, flag, whole, word
+from sim.spec.fields import BaseRules, declare, flag, whole, word
 
 RANGES = ("close", "short", "medium", "long", "extreme")
 EFFECTS = (
@@ -31,7 +31,7 @@ def _dice(default: int, meaning: str, **more: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Rules:
+class Rules(BaseRules):
     max_rounds: int = whole(
         40,
         1,

@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
+from sim.core.policy import Policies
 from sim.errors import InputError, place, unknown
 from sim.spec.matchup import Matchup
 from sim.spec.strategy import built_in
-from sim.system import Claim, System
+from sim.system import Claim, Resources, System
 from sim.tempo import metrics
 from sim.tempo.charms import SLOTS, read_charm
-from sim.tempo.engine import Battle
+from sim.tempo.engine import TempoEngine, charms_of
 from sim.tempo.questions import MODIFIABLE, NAMES, QUESTIONS
+from sim.tempo.script import TempoScript
 from sim.tempo.ships import ALIASES, SHIPS, STAND_INS, Ship
 from sim.tempo.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
 
@@ -34,6 +36,14 @@ def check(matchup: Matchup) -> None:
                         )
 
 
+def policies(matchup: Matchup, resources: Resources) -> Policies:
+    a, b = (
+        TempoScript(side.strategy, charms_of(matchup, n).values())
+        for n, side in enumerate(matchup.sides)
+    )
+    return a, b
+
+
 SYSTEM = System(
     name="tempo",
     title="Exalted shipboard combat",
@@ -53,7 +63,8 @@ SYSTEM = System(
     alarms=metrics.ALARMS,
     lost="sunk or captured",
     check=check,
-    engine=Battle,
+    engine=lambda matchups, wide, events: TempoEngine(matchups[0], wide, events),
+    policies=policies,
     chunk=lambda matchup: 1 << 17,
     feature=("frigate:boarder", "frigate:gunner"),
     tunable=(

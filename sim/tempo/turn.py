@@ -1,109 +1,131 @@
 """A captain's turn, step by step."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-from sim.core.lanes import Mask, both, but, either, least, most, negate, only, some, total, when
-from sim.spec.strategy import Rule, Script
+from sim.core.arrays import (
+    Lanes,
+    Mask,
+    anywhere,
+    both,
+    but,
+    either,
+    least,
+    most,
+    only,
+    some,
+    total,
+    when,
+)
+from sim.core.counters import Counters
+from sim.core.dice import TurnDice
+from sim.core.policy import Amounts, Chosen, Options, Policy
 from sim.tempo import deeds, effects, melee
+from sim.tempo.account import Account
 from sim.tempo.charms import SLOTS, Charm
-from sim.tempo.questions import USES
-from sim.tempo.replay import Log
-from sim.tempo.rolls import CHOICE, STEPS, Hand
-from sim.tempo.switches import RANGES
-from sim.tempo.vessel import Situation
+from sim.tempo.questions import AMOUNT, ANY_CHARM, HOLD, QUESTIONS, USES
+from sim.tempo.replay import Recorder
+from sim.tempo.situation import Situation
+from sim.tempo.state import TempoState
+from sim.tempo.step import CHOICE, STEPS, Step
 
 
-@dataclass(frozen=True)
-class Captain:
-    script: Script
-    charms: Mapping[str, Charm]  # those that this ship has, by option
-
-
-class Turn:
+class TempoTurn:
     def __init__(
-        self, at: Situation, captain: Captain, dice: Any, live: Mask, log: Log | None
+        self,
+        state: TempoState,
+        side: int,
+        policy: Policy,
+        charms: Mapping[str, Charm],
+        dice: TurnDice,
+        counters: Counters,
+        recorder: Recorder | None,
     ) -> None:
-        self.at, self.captain, self.dice, self.live, self.log = at, captain, dice, live, log
+        """`charms` are those that this ship has, by option."""
+        self.at, self.policy, self.charms = Situation(state, side), policy, charms
+        self.dice, self.recorder = dice, recorder
+        self.own, self.theirs = (
+            Account(state.ships[s], counters.sides[s]) for s in (side, 1 - side)
+        )
+        self.live: Mask = False
         self.starved: Mask = False
         self.rammed: Mask = False
         self.unexpected: Mask = False
 
-    def play(self) -> Mask:
-        """Returns where the battle goes on."""
-        at, me, script = self.at, self.at.me, self.captain.script
-        me.add("turns", self.live)
+    def play(self, asked: Mask) -> Mask:
+        """Returns where, among these battles, the battle goes on."""
+        at, me, self.live = self.at, self.at.me, asked
+        self.own.counts.add("turns", asked)
         self._upkeep()
-        for at.officer in range(1, me.ship.officers + 1):
-            self._step("officer", self.live)
-        at.officer, going = 0, self.live
-        while len(script.lists["free"]) > 1 and some(going):
-            going = both(self._step("free", going), self.live)
-        below = partial(self.dice.below, STEPS["sequence"] + CHOICE)
-        sequence = script.choices("sequence", at, self.live, lambda option, rule: True, below)
-        swapped = either(*(lanes for _, option, lanes in sequence if option == "nautical_first"))
-        self._step("nautical", both(self.live, swapped))
-        self._step("action", self.live)
-        self._step("nautical", but(self.live, swapped))
-        if some(fighting := both(self.live, at.sea.boarding)):
-            melee.attack(self._hand("melee"), fighting, self.unexpected)
+        for officer in range(1, me.ship.officers + 1):
+            self._use("officer", self.live, officer)
+        going = any(charm.slot == "free" for charm in self.charms.values()) and self.live
+        while some(going):
+            going = both(self._use("free", going), self.live)
+        question = QUESTIONS["sequence"]
+        sequence = self.policy.choose(
+            question, self._view("sequence"), Options(self.live, tuple(question.options))
+        )
+        swapped = sequence.options.get("nautical_first", False)
+        self._use("nautical", both(self.live, swapped))
+        self._use("action", self.live)
+        self._use("nautical", but(self.live, swapped))
+        if some(fighting := both(self.live, at.state.boarding)):
+            melee.attack(self._step("melee"), fighting, self.unexpected)
             self._done(
-                "melee", "unexpected attack" if self.log and only(self.unexpected) else "attack"
+                "melee",
+                "unexpected attack" if self.recorder and only(self.unexpected) else "attack",
             )
             self.live = but(self.live, at.enemy.routed)
-        me.add("starved", self.starved)
-        me.prone = False
+        self.own.counts.add("starved", self.starved)
+        me.prone = anywhere(but(me.prone, asked))
         if not me.rules.tempo_keeps:
-            me.pay("lost", when(self.live, me.tempo))
-        if self.log:
-            self.log.end_of_turn(at)
+            self.own.pay("lost", when(self.live, me.tempo))
+        if self.recorder:
+            self.recorder.end_of_turn(at)
         return self.live
 
-    def _hand(self, step: str) -> Hand:
-        return Hand(
-            self.at,
-            self.dice,
-            STEPS[step] + 3 * self.at.officer,
-            self.log.roll if self.log else None,
+    def _view(self, step: str, officer: int = 0) -> Situation:
+        return Situation(
+            self.at.state, self.at.side, officer, (self.dice, STEPS[step] + 3 * officer + CHOICE)
         )
 
-    def _done(self, step: str, option: str = "") -> None:
-        if self.log:
-            self.log.step(self.at, step, option)
+    def _step(self, name: str, officer: int = 0) -> Step:
+        watch = self.recorder.roll if self.recorder else None
+        return Step(self.at, self.own, self.theirs, self.dice, STEPS[name] + 3 * officer, watch)
+
+    def _done(self, step: str, option: str = "", officer: int = 0) -> None:
+        if self.recorder:
+            self.recorder.step(self.at, step, option, officer)
 
     def _upkeep(self) -> None:
-        at, me, rules = self.at, self.at.me, self.at.me.rules
+        at, me, own, rules = self.at, self.at.me, self.own, self.at.me.rules
         wear = most(total(me.number(me.ship.weight), me.wound_penalty, at.bonus("wear")), 0)
-        me.take_bilge("wear", when(self.live, wear), rules.prevent_stops_wear)
+        own.take_bilge("wear", when(self.live, wear), rules.prevent_stops_wear)
         self._done("wear")
         steps = when(
             self.live, most(me.bilge // rules.flood_step - (max(me.ship.weight, 1) - 1), 0)
         )
         if some(flooding := steps > 0):
-            begins = but(flooding, me.flooded)
-            me.add("flooded", begins)
-            me.add("flood_round", when(begins, at.round))
-            me.flooded = either(me.flooded, flooding)
+            own.counts.first("flood_round", flooding, at.round)
             if rules.flooding == "once":
                 steps, me.worst_flood = most(steps - me.worst_flood, 0), most(steps, me.worst_flood)
-            me.hurt("flooding", steps)
+            own.hurt("flooding", steps)
             self._done("flooding")
             self.live = both(self.live, me.health > 0)
         if some(self.live):
             income = total(me.income, at.bonus("income"))
-            me.gain("income", when(self.live, most(income, 0)))
+            own.gain("income", when(self.live, most(income, 0)))
             if rules.negative_income == "drains":
-                me.pay("lost", least(me.tempo, when(self.live, most(-income, 0))))
+                own.pay("lost", least(me.tempo, when(self.live, most(-income, 0))))
             self._done("income")
 
-    def _wanted(self, step: str, option: str, rule: Rule) -> Mask:
+    def _possible(self, step: str, option: str) -> Mask:
         """Where an option could be taken, tempo apart."""
         if option in USES:
-            return effects.wanted(option, rule, self.at)
+            return effects.possible(option, self.at)
         if option.startswith("charm_"):
-            charm = self.captain.charms.get(option)
+            charm = self.charms.get(option)
             return (
                 charm is not None
                 and step in SLOTS[charm.slot]
@@ -111,57 +133,52 @@ class Turn:
             )
         return deeds.possible(option, self.at)
 
-    def _price(self, option: str) -> int:
-        charm = self.captain.charms.get(option)
-        return (
-            charm.cost.tempo
-            if charm
-            else self.at.me.rules.cost(USES[option])
-            if option in USES
-            else 0
-        )
+    def _affordable(self, option: str) -> Mask:
+        me, charm = self.at.me, self.charms.get(option)
+        price = charm.cost.tempo if charm else me.rules.cost(USES[option]) if option in USES else 0
+        return not price or me.tempo >= price
 
-    def _step(self, step: str, asked: Mask) -> Mask:
-        """Ask the strategy for one slot, and do what it says. Returns where a Charm was used."""
+    def _amount(self, step: str, option: str, lanes: Mask, chosen: Chosen) -> Lanes:
+        """How many units of an effect are bought, where it is chosen."""
+        if option not in effects.BY_AMOUNT:
+            return self.at.me.number(1)
+        limit = effects.most_units(option, self.at.me)
+        if chosen.amount is None:
+            return self.policy.choose(AMOUNT, self._view(step), Amounts(lanes, limit))
+        return least(limit, chosen.amount)
+
+    def _use(self, name: str, asked: Mask, officer: int = 0) -> Mask:
+        """Ask the policy for one slot, and do what it says. Returns where a Charm was used."""
         if not some(asked):
             return False
-        at, me, hand = self.at, self.at.me, self._hand(step)
-        wanted: dict[str, Mask] = {}
-
-        def legal(option: str, rule: Rule) -> Mask:
-            wanted[option], price = self._wanted(step, option, rule), self._price(option)
-            return both(wanted[option], me.tempo >= price) if price else wanted[option]
-
-        def passed_over(rule: Rule, lanes: Mask) -> None:
-            unpaid = either(*(wanted[option] for option in rule.do if self._price(option)))
-            self.starved = either(self.starved, both(lanes, unpaid))
-
-        below = partial(self.dice.below, hand.slot + CHOICE)
-        chosen = list(self.captain.script.choices(step, at, asked, legal, below, passed_over))
-        if step == "action" and some(stuck := but(asked, either(*(lanes for *_, lanes in chosen)))):
-            row = stuck.argmax()
-            raise self.captain.script.stuck(
-                step, f"at {RANGES[at.sea.range[row]]} range with {me.tempo[row]} tempo"
-            )
+        at, question, step = self.at, QUESTIONS[name], self._step(name, officer)
+        options = [*(each for each in question.options if each != ANY_CHARM), *self.charms]
+        legal = Options(asked, options, partial(self._possible, name), self._affordable)
+        chosen = self.policy.choose(question, self._view(name, officer), legal)
+        self.starved = either(self.starved, chosen.unpaid)
 
         by_hand: dict[str, Mask] = {}
         charmed: Mask = False
-        for rule, option, lanes in chosen:
-            name = "generate" if option == "serve" else USES.get(option, option)
-            me.add(f"used_{name}", lanes)
+        for option, lanes in chosen.options.items():
+            if option == HOLD:
+                continue
+            used = "generate" if option == "serve" else USES.get(option, option)
+            self.own.counts.add(f"used_{used}", lanes)
             if option in USES:
-                effects.apply(hand, option, rule, lanes)
-                self.rammed = either(self.rammed, both(name == "ram", lanes))
-                self.unexpected = either(self.unexpected, both(name == "board", lanes, self.rammed))
-            elif option in self.captain.charms:
-                effects.cast(at, self.captain.charms[option], lanes)
+                effects.apply(step, option, lanes, self._amount(name, option, lanes, chosen))
+                self.rammed = either(self.rammed, used == "ram" and lanes)
+                self.unexpected = either(
+                    self.unexpected, used == "board" and both(lanes, self.rammed)
+                )
+            elif option in self.charms:
+                effects.cast(step, self.charms[option], lanes)
                 charmed = either(charmed, lanes)
-            elif option != "hold":
-                by_hand[name] = either(by_hand.get(name, False), lanes)
+            else:
+                by_hand[used] = either(by_hand.get(used, False), lanes)
         if by_hand:
-            deeds.perform(hand, step, by_hand)
-        if step != "free" or charmed is not False:
-            self._done(step, chosen[0][1])
+            deeds.perform(step, name, by_hand)
+        if name != "free" or charmed is not False:
+            self._done(name, next(iter(chosen.options)), officer)
         if charmed is not False or self.rammed is not False:
-            self.live = both(self.live, negate(me.out), negate(at.enemy.out))
+            self.live = but(self.live, either(at.me.out, at.enemy.out))
         return charmed

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from sim.core.dice import TurnDice, battle_keys
 from sim.fate.questions import PURPOSES, QUESTIONS
-from sim.fate.setup import Tables
+from sim.fate.setup import Setup
 from tests.reference.script import Names, decide, rules_of, value
 
 ATTACKS = ("rake", "broadside")
@@ -67,11 +67,11 @@ class Boat:
 class Battle:
     def __init__(self, matchup, seed, number):
         self.matchup, self.rules, self.round = matchup, matchup.rules, 0
-        self.keys, tables = battle_keys(seed, number, number + 1), Tables(matchup)
+        self.keys, setup = battle_keys(seed, number, number + 1), Setup([matchup])
         boats = [
             Boat(matchup, side, *each)
             for side in (0, 1)
-            for each in enumerate(tables.sheets[side].listed)
+            for each in enumerate(entry.listed for entry in setup.rosters[side].entries)
         ]
         lead = {"pilot": None, "a": 0, "b": 1}.get(
             self.rules.first, int(TurnDice(self.keys, 0, 0).uniform(2)[0] >= 1 << 31)

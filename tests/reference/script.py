@@ -28,7 +28,7 @@ def value(text, names):
 
 
 def rules_of(strategy, questions, question):
-    return [*strategy.to_dict().get(question, []), *questions[question].fallback]
+    return [*strategy.written.get(question, []), *questions[question].fallback]
 
 
 def decide(rules, names, legal, below):

@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.core.dice import TurnDice, battle_keys
 from sim.tempo.questions import QUESTIONS, USES
-from sim.tempo.rolls import FIRST_ROUT_CHECK, STEPS
+from sim.tempo.step import FIRST_ROUT_CHECK, STEPS
 from tests.reference.script import Names, decide, rules_of, value
 
 

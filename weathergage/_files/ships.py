@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError, fold, nearest, place, show
-from sim.spec.fields import fields_of
+from sim.spec.fields import BaseShip, fields_of
 from sim.spec.scenario import missing
 from sim.system import System, other_systems
 from weathergage._files.cells import read_cell, tidy
@@ -178,12 +178,12 @@ def _from_sheet(path: Path, system: System) -> Iterator[Entry]:
 
 def _build(
     entry: Entry, entries: Mapping[str, Entry], system: System, above: tuple[str, ...] = ()
-) -> Any:
+) -> BaseShip:
     key, base = fold(entry.name), fold(entry.base)
     if base in entries and base != key:
         if base in above:
             raise InputError(f"{entry.where}: base = {entry.base!r} goes round in a circle.")
-        parent = _build(entries[base], entries, system, (*above, key))
+        parent: BaseShip | None = _build(entries[base], entries, system, (*above, key))
     else:
         parent = system.ships.get(base)
     with place(entry.where if entry.where.startswith("[") else f"{entry.where} ({entry.name})"):
@@ -208,7 +208,7 @@ def _build(
         return system.ship(name=entry.name, **entry.values)
 
 
-def read_ships(source: Source, system: System) -> list[Any]:
+def read_ships(source: Source, system: System) -> list[BaseShip]:
     where = source_name(source, "ships")
     with place(where):
         is_sheet = not isinstance(source, Mapping) and path_of(source).suffix.lower() in _SHEETS

@@ -20,9 +20,10 @@ from analysis.present.blocks import (
 )
 from analysis.stats.estimates import Estimate, estimate
 from analysis.stats.summary import Data, look_up
+from sim.core.driver import OUTCOMES, SIDES
 from sim.spec.matchup import Matchup
 from sim.spec.strategy import DEFAULT
-from sim.system import OUTCOMES, SIDES, Exhibit, Metric
+from sim.system import Exhibit, Metric
 
 OUTCOME_NAMES = {"a": "a wins", "b": "b wins", "both_lost": "both lost", "stalemate": "stalemate"}
 GOAL_WORDS = {

@@ -23,7 +23,7 @@ from analysis.present.views.battle import (
     verdict,
 )
 from analysis.stats.summary import Data
-from sim.system import OUTCOMES
+from sim.core.driver import OUTCOMES
 
 _PLAYS = {
     "scripted": "as scripted",

@@ -18,7 +18,7 @@ from analysis.present.blocks import (
 )
 from analysis.stats.estimates import estimate
 from analysis.stats.summary import Data
-from sim.system import OUTCOMES
+from sim.core.driver import OUTCOMES
 
 _MOST_PRINTED = 150  # rows, beyond which a table is left to --csv and the page
 

@@ -1,116 +1,96 @@
 """The choices that only a fleet has: targets, who rolls, passing, stealing and splitting."""
 
-from typing import Any
-
-import numpy as np
-
-from sim.core.lanes import Lanes, Mask, count, pick, some, when
+from sim.core.arrays import Mask, anywhere, both, either, is_zero, some, when
+from sim.core.places import Bits, first_of, has, highest, how_many, those
+from sim.core.policy import Policy, Ships, agrees
+from sim.fate import resolution
 from sim.fate.exchange import Part
-from sim.fate.fleet.squadron import Berth, Bits, Squadron, bit, first_of, has
-from sim.fate.script import ScriptedCaptain
-from sim.fate.vessel import Situation
-
-_NOBODY = -1
-
-
-def facing(me: Berth, others: Squadron, round_: int, dice: Any = None) -> Situation:
-    """One ship against every ship of a squadron, as [place, battle] lanes."""
-    close = others is not me.squadron and has(me.near, others.places)
-    return Situation(me, others.everyone(me.rows), close, round_, dice)
+from sim.fate.fleet.squadron import Squadron, berth
+from sim.fate.questions import OPPOSE, PASS, SPLIT, STEAL, STRIP, TARGET
+from sim.fate.situation import Moment, Rolling, Situation
+from sim.fate.vessel import Vessel
 
 
-def choose(
-    captain: ScriptedCaptain, question: str, me: Berth, others: Squadron, among: Bits, round_: int
-) -> Lanes:
-    """The place of the ship that a list picks among these; -1 for nobody."""
-    chosen: Lanes = np.full(len(me.rows), _NOBODY, np.int8)
-    at: Situation | None = None
-    for rule in captain.script.lists[question]:
-        option, open_ = rule.do[0], among
-        # The reference strategies' two rules are answered from the bit masks alone.
-        plain = rule.when is None or rule.when.text == "range == 'close'"
-        if at is None and not (plain and option in ("first", "holder", "keep")):
-            at = facing(me, others, round_)
-        if rule.when is not None:
-            assert plain or at
-            open_ = among & (me.near if plain or not at else others.bits(rule.when.holds(at)))
-        if option == "holder":
-            open_ = open_ & others.hands.take(me.rows)
-        decided = open_ != 0
-        if option != "keep":
-            place = others.best(open_, _merit(option, at.enemy) if at else 0)
-            chosen = pick(decided, place, chosen)
-        among = when(~decided, among)
-        if not among.any():
-            break
-    return chosen
+def facing(me: Vessel, moment: Moment) -> Situation:
+    """One ship against every enemy, as [place, battle] lanes."""
+    own = berth(me)
+    foes = own.foes
+    close = has(own.near, foes.bits) if foes.divided else own.near != 0
+    return Situation(me, foes.everyone(own.squadron), close, moment)
 
 
-def _merit(option: str, ship: Any) -> Lanes:
-    match option:
-        case "weakest":
-            return -ship.fact("can_absorb")
-        case "most_dangerous":
-            return count(ship.hand) + 2 * ship.fact("shoot")
-        case "best_gun":
-            return ship.fact("shoot")
-        case "spread":
-            return -ship.squadron.targeted.take(ship.at)
-    return 0
+def target(policy: Policy, me: Vessel, asked: Mask, moment: Moment) -> Bits:
+    foes = berth(me).foes
+    if foes.size == 1:
+        return foes.present.dtype.type(1)
+    return policy.choose(TARGET, facing(me, moment), Ships(when(asked, foes.present), foes.size))
 
 
-def pilot_of(squadron: Squadron, among: Bits, against: Berth, round_: int, sign: int) -> Lanes:
-    """The best (+1) or lowest (-1) pilot among these ships, modifiers counted."""
-    sheets = squadron.sheets
-    if not sheets.modifiers("pilot", 0) and (sign > 0 or len({s.pilot for s in sheets.ships}) == 1):
-        return first_of(among)
-    return squadron.best(among, sign * facing(against, squadron, round_).turned().skill("pilot"))
+def pilot_of(among: Bits, against: Vessel, moment: Moment, best: bool) -> Bits:
+    """The best or the lowest pilot among these enemies of a ship, modifiers counted."""
+    roster = berth(against).foes.roster
+    if "pilot" not in roster.modifiers and (best or "pilot" in roster.alike):
+        return first_of(among)  # places go by pilot
+    pilots = resolution.skill(facing(against, moment).turned(), "pilot")
+    return highest(among, pilots if best else -pilots)
 
 
-def pass_hand(captain: ScriptedCaptain, me: Berth, round_: int) -> Lanes:
-    """Where a holder passes, the ally's place; else -1."""
-    own, rows = me.squadron, me.rows
-    hands = own.hands.take(rows)
-    ally = choose(captain, "pass", me, own, when(me.hand, own.present.take(rows) & ~hands), round_)
-    passes = ally >= 0
-    own.hands[rows] = hands ^ when(passes, bit(me.place) | bit(when(passes, ally)))
-    me.hand = me.hand & ~passes
+def willing(policy: Policy, action: str, leaver: Vessel, asked: Mask, moment: Moment) -> Bits:
+    """The enemies at close range that choose to resist."""
+    foes, near = berth(leaver).foes, when(asked, berth(leaver).near)
+    theirs = facing(leaver, moment).turned(Rolling({action: True}))
+    return those(near, agrees(policy, OPPOSE, theirs, has(near, foes.bits)))
+
+
+def pass_upper_hand(policy: Policy, me: Vessel, asked: Mask, moment: Moment) -> Bits:
+    """The ally that it passes to, if any."""
+    seat = berth(me)
+    own = seat.squadron
+    if own.size == 1 or not some(holds := both(asked, me.upper_hand)):
+        return 0
+    view = Situation(me, own.everyone(seat.foes), False, moment)
+    allies = Ships(when(holds, own.present & ~own.holders), own.size, or_none=True)
+    if not is_zero(ally := policy.choose(PASS, view, allies)):
+        own.holders = own.holders ^ (ally | when(ally != 0, seat.bit))
     return ally
 
 
-def move_hands(
-    part: Part, ship: Berth, captain: ScriptedCaptain, at: Situation, each_its_own: bool
-) -> Lanes:
-    """Give a ship the upper hand that it gained. Returns the place of who lost one, or -1."""
-    own, enemy, rows = ship.squadron, ship.squadron.enemy, ship.rows
-    victim = np.full(len(rows), _NOBODY, np.int8)
-    if not (some(part.gains) or some(part.boosted)):
-        return victim
-    holders = enemy.hands.take(rows)
+def move_upper_hands(part: Part, view: Situation, each_its_own: bool) -> Bits:
+    """Give a ship the upper hand that it gained. Returns the enemy that lost one, if any."""
+    if part.gains is False and part.boosted is False:
+        return 0
+    seat = berth(part.ship)
+    own, foes = seat.squadron, seat.foes
+    held: Mask = foes.holders != 0
     if each_its_own:
-        part.strips = captain.agrees("strip", at, part.boosted & (holders != 0))
-    part.steals = part.gains & (holders != 0)
-    gained = np.flatnonzero(part.gains)
-    kept = own.hands[rows[gained]] if each_its_own else 0
-    own.hands[rows[gained]] = kept | bit(ship.place[gained])
-    if len(lanes := np.flatnonzero(part.steals | part.strips)):
-        victim[lanes] = choose(captain, "steal", ship.part(lanes), enemy, holders[lanes], at.round)
-        enemy.hands[rows[lanes]] &= ~bit(victim[lanes])
+        part.strips = agrees(part.policy, STRIP, view, both(part.boosted, held))
+    if part.gains is not False:
+        part.steals = anywhere(both(part.gains, held))
+        kept = own.holders if each_its_own else own.holders - when(part.gains, own.holders)
+        own.holders = kept | when(part.gains, seat.bit)
+        part.ship = part.ship.holding(either(part.ship.upper_hand, part.gains))
+    if (takes := either(part.steals, part.strips)) is False:
+        return 0
+    holders = Ships(when(takes, foes.holders), foes.size)
+    victim = part.policy.choose(STEAL, facing(part.ship, view.moment), holders)
+    foes.holders = foes.holders & ~victim
     return victim
 
 
-def split(captain: ScriptedCaptain, squadron: Squadron, rows: Any, round_: int) -> Mask:
-    """Let the ships that want to form new formations do so. Returns where any did."""
-    ships = squadron.everyone(rows)
-    present, mates = squadron.present.take(rows), ships.mates
-    wants = captain.agrees(
-        "split", Situation(ships, ships, False, round_), has(present, squadron.places)
-    )
-    if not some(wants):
+def split(policy: Policy, own: Squadron, foes: Squadron, asked: Mask, moment: Moment) -> bool:
+    """Let the ships that want to form new formations do so. Returns whether any did."""
+    fewest = 1 if own.setup.rules.small_sides_split else 2
+    if own.size < 2 * fewest:
         return False
-    leaving = squadron.bits(wants)
-    fewest = 1 if squadron.tables.rules.small_sides_split else 2
-    parts = (np.bitwise_count(mates & present & part) >= fewest for part in (leaving, ~leaving))
-    leaving = squadron.bits(wants & next(parts) & next(parts))
-    squadron.divide(rows, leaving, mates)
-    return leaving != 0
+    ships, present = own.everyone(foes), when(asked, own.present)
+    wants = agrees(policy, SPLIT, Situation(ships, ships, False, moment), has(present, own.bits))
+    if is_zero(leaving := those(present, wants)):
+        return False
+    going, staying = (
+        how_many(own.mates & present & each) >= fewest for each in (leaving, ~leaving)
+    )
+    leaving = those(leaving, both(going, staying))
+    if not some(leaving != 0):
+        return False
+    own.divide(leaving)
+    return True

@@ -1,172 +1,176 @@
-"""Fleet battles: the order of acting, the rounds, and each ship's results."""
+"""Fleet battles: the order of acting, a round, and each ship's results."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from sim.core.books import Books, Columns
-from sim.core.dice import TurnDice, battle_keys
-from sim.core.lanes import Mask, count, some, when
-from sim.fate import counters
+from sim.core.arrays import (
+    Integers,
+    Mask,
+    Rows,
+    added,
+    both,
+    count,
+    folded,
+    is_zero,
+    negate,
+    part,
+    some,
+    total,
+    when,
+)
+from sim.core.counters import Column, Counters
+from sim.core.dice import Dice
+from sim.core.driver import PYTHON_LANES, SIDES, Course, State
+from sim.core.places import Bits, has
+from sim.core.policy import Policies
+from sim.fate import counters as counted
 from sim.fate.fleet import choices
-from sim.fate.fleet.replay import FleetLog
-from sim.fate.fleet.squadron import Squadron, has
-from sim.fate.fleet.turn import Turn
-from sim.fate.script import ScriptedCaptain
-from sim.fate.setup import Tables
-from sim.system import SIDES, Battles, Event
+from sim.fate.fleet.replay import FleetRecorder
+from sim.fate.fleet.squadron import Squadron
+from sim.fate.fleet.turn import FleetTurn
+from sim.fate.setup import Setup
+from sim.fate.situation import Moment
 
-_KEEP_BELOW = 0.25  # turns pick out their own battles, so finished ones cost little
-_TOO_FEW_TO_DROP = 512
+
+@dataclass
+class FleetState(State):
+    course: Course
+    squadrons: tuple[Squadron, Squadron]
+    a_acts: list[Mask]  # for each turn of a round: is it side a's next ship's, or side b's?
+
+    def take(self, rows: Rows) -> "FleetState":
+        a, b = (each.take(rows) for each in self.squadrons)
+        return FleetState(
+            self.course.take(rows), (a, b), [folded(part(each, rows)) for each in self.a_acts]
+        )
+
+    @property
+    def beaten(self) -> tuple[Mask, Mask]:
+        a, b = self.squadrons
+        return counted.is_beaten(a.departed), counted.is_beaten(b.departed)
+
+    def cohorts(self) -> Sequence[Rows]:
+        """Where the sides' turns interleave in many ways, both sides are played at each turn."""
+        varying = [each for each in self.a_acts if isinstance(each, np.ndarray)]
+        if not varying:
+            return ()
+        orders = total(*(each.astype(np.int64) << n for n, each in enumerate(varying)))
+        distinct = np.unique(orders)
+        if len(distinct) > max(2, len(varying[0]) // PYTHON_LANES):
+            return ()
+        return [np.flatnonzero(orders == each) for each in distinct]
 
 
 class Fleet:
-    def __init__(
-        self,
-        tables: Tables,
-        captains: tuple[ScriptedCaptain, ScriptedCaptain],
-        dice: Any = TurnDice,
-    ) -> None:
-        self.tables, self.captains, self.dice = tables, captains, dice
-        self.sizes = [len(sheets.ships) for sheets in tables.sheets]
+    drop_cost = 0.4
+    series = counted.SERIES
 
-    def _line_up(self, keys: Any) -> tuple[list[Squadron], Any, Any]:
-        """Both squadrons; and for each turn of a round, whether it is side a's and which place's."""
-        tables, (size_a, _) = self.tables, self.sizes
-        lead = np.zeros(keys.shape[1], np.int64)
-        if tables.rules.first != "pilot":
-            lead += 2 * count(tables.side_a_leads(keys)) - 1
-        rank = np.stack(
-            [
-                ((lead * (1 - 2 * side) * 64 + ship.pilot) << 32) + tables.draw(keys, side, who)
-                for side, sheets in enumerate(tables.sheets)
-                for who, ship in enumerate(sheets.ships)
-            ],
-            axis=1,
-        )
-        order = np.argsort(-rank, axis=1, kind="stable").astype(np.int8)
-        is_a = order < size_a
-        whos = (
-            order[is_a].reshape(keys.shape[1], -1),
-            order[~is_a].reshape(keys.shape[1], -1) - size_a,
-        )
-        squadrons = [
-            Squadron(tables, sheets, np.ascontiguousarray(who.T), enemies)
-            for sheets, who, enemies in zip(tables.sheets, whos, self.sizes[::-1], strict=True)
+    def __init__(self, setup: Setup, recorder: FleetRecorder | None = None) -> None:
+        self.setup, self.recorder, self.max_rounds = setup, recorder, setup.rules.max_rounds
+        self.sizes = [len(roster.ships) for roster in setup.rosters]
+        a, b = (counted.declared(setup, side, self.sizes, fleet=True) for side in (0, 1))
+        self.counters = (a, b)
+
+    def start(self, dice: Dice) -> FleetState:
+        setup, size, first_b = self.setup, len(dice), self.sizes[0]
+        lead = np.zeros(size, np.int64)
+        if setup.rules.first != "pilot":
+            lead += 2 * count(setup.side_a_leads(dice)) - 1
+        ranks = [
+            ((lead * (1 - 2 * side) * 64 + ship.pilot) << 32) + setup.tie_break(dice, side, who)
+            for side, roster in enumerate(setup.rosters)
+            for who, ship in enumerate(roster.ships)
         ]
-        squadrons[0].enemy, squadrons[1].enemy = squadrons[1], squadrons[0]
-        is_a = np.ascontiguousarray(is_a.T)
-        earlier = [np.cumsum(own, axis=0, dtype=np.int8) - 1 for own in (is_a, ~is_a)]
-        return squadrons, is_a, when(is_a, earlier[0]) + when(~is_a, earlier[1])
+        order = np.argsort(-np.stack(ranks, axis=1), axis=1, kind="stable").astype(np.int8)
+        is_a = order < first_b
+        whos = (order[is_a].reshape(size, -1), order[~is_a].reshape(size, -1) - first_b)
+        width = setup.holding(1 << max(self.sizes))
+        a, b = (
+            Squadron.at_start(setup, roster, np.ascontiguousarray(who.T), foes, width)
+            for roster, who, foes in zip(setup.rosters, whos, self.sizes[::-1], strict=True)
+        )
+        a_acts = [folded(each) for each in np.ascontiguousarray(is_a.T)]
+        if self.recorder:
+            self.recorder.line_up((a, b), a_acts)
+        return FleetState(Course.at_start(size), (a, b), a_acts)
 
-    def play(self, seed: int, start: int, stop: int, log: FleetLog | None = None) -> Battles:
-        keys = battle_keys(seed, start, stop)
-        squadrons, is_a, places = self._line_up(keys)
-        a_first = is_a[0]
-        books = Books(keys.shape[1], counters.counter_types(self.tables))
-        live = np.ones(keys.shape[1], bool)
-        unclaimed = _first_hand(squadrons, live, 0, books, a_first)
-        if log:
-            log.line_up(squadrons, is_a[:, 0], places[:, 0])
-        for round_ in range(1, self.tables.rules.max_rounds + 1):
-            self._begin_round(squadrons, live, round_, books, log)
-            for a_acts, place in zip(is_a, places, strict=True):
-                for side, own in enumerate(squadrons):
-                    ready = (
-                        has(own.present & ~own.acted, place) & live & (~a_acts if side else a_acts)
-                    )
-                    if not len(rows := np.flatnonzero(ready)):
-                        continue
-                    ship = own.berth(place.take(rows), rows)
-                    dice = self.dice(keys.take(rows, axis=1), round_, side, ship.who)
-                    turn = Turn(
-                        ship, (self.captains[side], self.captains[1 - side]), round_, dice, books
-                    )
-                    exchange = turn.play()
-                    if log:
-                        log.fleet_turn(turn, exchange)
-                live = (squadrons[0].present != 0) & (squadrons[1].present != 0)
-                unclaimed = _first_hand(squadrons, unclaimed, round_, books, a_acts)
-            left = np.count_nonzero(live)
-            if not left:
-                break
-            if left < _KEEP_BELOW * len(live) and len(live) > _TOO_FEW_TO_DROP:
-                _settle(squadrons, np.flatnonzero(~live), books)
-                rows = np.flatnonzero(live)
-                books.keep(rows)
-                for squadron in squadrons:
-                    squadron.keep(rows)
-                keys, live, is_a, places = (
-                    x.take(rows, axis=-1) for x in (keys, live, is_a, places)
+    def step(self, state: FleetState, policies: Policies, dice: Dice, counters: Counters) -> None:
+        course, squadrons = state.course, state.squadrons
+        moments = [
+            Moment(course.round, side, 0, course.battle, dice.turn(course.round, side))
+            for side in (0, 1)
+        ]
+        for side, (name, own) in enumerate(zip(self.series, squadrons, strict=True)):
+            counters.note(name, course.round, own.holders != 0, course.going)
+            own.acted = 0
+            split = choices.split(
+                policies[side], own, squadrons[1 - side], course.going, moments[side]
+            )
+            if split and self.recorder:
+                self.recorder.split(own, course.round)
+        upcoming: list[Bits] = [squadrons[0].present.dtype.type(1)] * 2
+        for slot, a_acts in enumerate(state.a_acts):
+            for side, acts in enumerate((a_acts, negate(a_acts))):
+                if is_zero(bit := when(acts, upcoming[side])):
+                    continue
+                upcoming[side] = upcoming[side] + bit
+                own, foes = squadrons[side], squadrons[1 - side]
+                if not some(asked := both(course.going, has(own.present & ~own.acted, bit))):
+                    continue
+                before = own.present, foes.present
+                turn = FleetTurn(
+                    own, foes, bit, asked, (policies[side], policies[1 - side]), moments[side], dice
                 )
-                unclaimed = unclaimed.take(rows) if some(unclaimed) else False
-        _settle(squadrons, np.arange(len(live)), books)
-        for squadron in squadrons:
-            del squadron.enemy  # or the cycle would keep these arrays until the collector runs
-        return self._results(books, a_first)
+                for squadron, present in zip((own, foes), before, strict=True):
+                    if squadron.present is not present:
+                        course.going = course.going & (squadron.present != 0)
+                if counters.on:
+                    counts = counters.sides[side], counters.sides[1 - side]
+                    turn.count(*counts)
+                    counted.count_gains(turn.exchange, counts, slot, len(state.a_acts))
+                if self.recorder:
+                    self.recorder.fleet_turn(turn)
 
-    def replay(self, seed: int, battle: int) -> tuple[Battles, list[Event]]:
-        log = FleetLog(self.tables)
-        return self.play(seed, battle, battle + 1, log), log.events
+    def count_start(self, state: FleetState, counters: Counters) -> None:
+        cap, fresh = self.setup.rules.max_invokes, state.course.round == 0
+        counted.count_opening(
+            counters,
+            state.a_acts[0],
+            [added(*each.bank) for each in state.squadrons],
+            [
+                fresh * sum(max(s.start_invokes - cap, 0) for s in r.ships)
+                for r in self.setup.rosters
+            ],
+            [each.holders != 0 for each in state.squadrons],
+        )
+        for counts, squadron in zip(counters.sides, state.squadrons, strict=True):
+            counts.set("who", squadron.who)
 
-    def _begin_round(
-        self, squadrons: list[Squadron], live: Mask, round_: int, books: Books, log: FleetLog | None
-    ) -> None:
-        books.add("rounds", live)
-        for key, squadron, captain in zip(SIDES, squadrons, self.captains, strict=True):
-            books.note(f"{key}.upper_hand", round_, squadron.hands != 0, live)
-            squadron.acted[:] = 0
-            if len(captain.script.lists["split"]) > 1:
-                divided = choices.split(captain, squadron, np.flatnonzero(live), round_)
-                if log and some(divided):
-                    log.split(squadron, round_)
+    def count_end(self, state: FleetState, counters: Counters) -> None:
+        for counts, squadron in zip(counters.sides, state.squadrons, strict=True):
+            counts.set("hull", squadron.hull)
+            counts.set("left", squadron.bank)
+            counts.set("departed", squadron.departed)
 
-    def _results(self, books: Books, a_first: Mask) -> Battles:
-        columns = books.close()
-        sides: list[Columns] = []
-        of_ships: Columns = {}
-        for key, sheets, leads in zip(SIDES, self.tables.sheets, (a_first, ~a_first), strict=True):
-            ships = {name[2:]: each for name, each in columns.items() if name.startswith(f"{key}:")}
-            invokes = np.array([[ship.start_invokes] for ship in sheets.ships], np.int8)
-            counters.ship_columns(ships, self.tables, invokes)
-            own = {
-                name: each.sum(axis=0, dtype=np.promote_types(np.int32, each.dtype))
-                for name, each in ships.items()
-            }
-            for name, each in columns.items():
-                if name.startswith(f"{key}."):
-                    own[name[2:]] = own.get(name[2:], 0) + each.astype(np.int32)
-            own["first"] = leads
-            own |= {
-                f"lost_{number}": own["sunk"] == number for number in range(len(sheets.ships) + 1)
-            }
-            sides.append(own)
-            ships["survives"] = ~ships["sunk"]
-            for who, listed in enumerate(sheets.listed):
-                of_ships |= {
-                    f"{key}.{listed + 1}.{name}": each[who] for name, each in ships.items()
-                }
-        last_left = [own.pop("last_left").astype(np.int8) for own in sides]
-        outcome, ending, named = counters.conclude(sides, self.sizes, last_left)
-        return Battles(outcome, ending, columns["rounds"], named | of_ships, books.series)
-
-
-def _first_hand(
-    squadrons: list[Squadron], unclaimed: Mask, round_: int, books: Books, a_first: Mask
-) -> Mask:
-    """Where both sides start with an upper hand, the one that acts first counts as having it first."""
-    if not some(unclaimed):
-        return False
-    a, b = (unclaimed & (squadron.hands != 0) for squadron in squadrons)
-    for key, claimed in zip(SIDES, (a & (a_first | ~b), b & ~(a_first & a)), strict=True):
-        books.add(f"{key}.first_hand", claimed)
-        books.add(f"{key}.first_hand_round", when(claimed, round_))
-    return unclaimed & ~(a | b)
-
-
-def _settle(squadrons: list[Squadron], rows: Any, books: Books) -> None:
-    for key, squadron in zip(SIDES, squadrons, strict=True):
-        ships = squadron.everyone(rows)
-        books.column(f"{key}:hull", squadron.size)[ships.who, rows] = ships.hull
-        books.column(f"{key}:left", squadron.size)[ships.who, rows] = ships.bank
-        books.column(f"{key}.last_left")[rows] = squadron.last_left[rows]
+    def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
+        sides, of_ships = [], {}
+        for key, counts, roster in zip(SIDES, counters.sides, self.setup.rosters, strict=True):
+            own = counted.ship_columns(counts, self.setup)
+            # Counts were kept by place. A ship's number, unlike its place, is the same in all battles.
+            who, lanes = np.asarray(own.pop("who")), np.arange(len(outcome), dtype=np.intp)
+            cells = np.empty(who.shape, np.intp)
+            for place, row in enumerate(who):
+                cells[row, lanes] = lanes + place * len(lanes)
+            own["survives"] = ~np.asarray(own["sunk"])
+            for name, column in list(own.items()):
+                by_place = isinstance(column, np.ndarray) and column.ndim == 2
+                if by_place or counts.declared[name].places:
+                    ships = np.take(column, cells, mode="wrap") if by_place else [0] * len(who)
+                    own[name] = added(*ships)
+                    for entry, each in zip(roster.entries, ships, strict=True):
+                        of_ships[f"{key}.{entry.listed + 1}.{name}"] = each
+            sides.append(own | {f"lost_{n}": own["sunk"] == n for n in range(len(who) + 1)})
+        ending, columns = counted.concluded(outcome, sides, counters, self.sizes)
+        return ending, columns | of_ships

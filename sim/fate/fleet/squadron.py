@@ -1,188 +1,206 @@
-"""One side of many fleet battles: its ships in each battle's order of acting.
+"""One side of many fleet battles: its ships by their place in each battle's order of acting."""
 
-A set of ships is a bit mask over that order, so "the first in the order" is the lowest bit.
-"""
-
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from sim.core.books import Books
-from sim.core.lanes import Lanes, Mask, when
-from sim.fate.setup import Sheets, Tables
-from sim.fate.vessel import Vessel
-from sim.system import SIDES
-
-Bits = Any
-_PER_SHIP = ("who", "hull", "bank", "fate", "mates", "near", "targeted")
-_PER_BATTLE = ("present", "hands", "acted", "merchants", "last_left")
-
-
-def bit(place: Lanes) -> Bits:
-    return np.left_shift(1, place, dtype=np.int32)
-
-
-def first_of(ships: Bits) -> Lanes:
-    """The place of the first of these ships; 0 where there are none."""
-    return np.bitwise_count((ships & -ships) - (ships != 0)).view(np.int8)
-
-
-def has(ships: Bits, place: Lanes) -> Mask:
-    return ships & bit(place) != 0
-
-
-class Squadron:
-    enemy: "Squadron"
-
-    def __init__(self, tables: Tables, sheets: Sheets, who: Lanes, enemies: int) -> None:
-        """`who[place, battle]` is the ship, by its number in `sheets`, that acts in that place."""
-        self.tables, self.sheets, self.who = tables, sheets, who
-        self.size, battles = who.shape
-        self.places = np.arange(self.size, dtype=np.int8)[:, None]
-        ships, rules = sheets.ships, tables.rules
-
-        def each(values: list[Any], dtype: Any) -> Lanes:
-            return np.array(values, dtype).take(who)
-
-        self.hull = each([tables.hulls.span(ship).start for ship in ships], tables.hulls.dtype)
-        self.bank = each(
-            [min(ship.start_invokes, rules.max_invokes) for ship in ships], tables.dtype
-        )
-        self.fate = each([ship.fate_points for ship in ships], tables.dtype)
-        self.has_fate = any(ship.fate_points for ship in ships)
-        self.targeted = np.zeros(who.shape, np.int32)
-        formation = each(sheets.formations, np.int8)
-        self.mates = np.zeros(who.shape, np.int32)
-        for number in set(sheets.formations):
-            self.mates += when(formation == number, self.bits(formation == number))
-        everyone = (1 << enemies) - 1 if rules.start_range == "close" else 0
-        self.near = np.full(who.shape, everyone, np.int32)  # the enemies at close range
-        self.present = np.full(battles, (1 << self.size) - 1, np.int32)
-        self.hands = self.bits(each([ship.start_upper_hand for ship in ships], bool))
-        self.merchants = self.bits(each([ship.merchant for ship in ships], bool))
-        self.acted = np.zeros(battles, np.int32)
-        self.last_left = np.zeros(battles, np.int8)
-
-    def bits(self, members: Mask) -> Bits:
-        """A [place, battle] mask as bits."""
-        return np.bitwise_or.reduce(members * bit(self.places), axis=0)
-
-    def keep(self, rows: Any) -> None:
-        for name in (*_PER_SHIP, *_PER_BATTLE):
-            setattr(self, name, getattr(self, name).take(rows, axis=-1))
-
-    def berth(self, place: Lanes, rows: Any) -> "Berth":
-        """The ships in these places of these battles."""
-        at = place * np.intp(self.hull.shape[1]) + rows
-        return Berth(
-            self.tables,
-            self.sheets,
-            self.who.take(at),
-            self.hull.take(at),
-            self.bank.take(at),
-            self.fate.take(at) if self.has_fate else 0,
-            has(self.hands.take(rows), place),
-            self,
-            place,
-            rows,
-            at,
-        )
-
-    def everyone(self, rows: Any) -> "Berth":
-        """All the ships of these battles, as [place, battle] lanes."""
-        return self.berth(self.places, rows)
-
-    def best(self, among: Bits, merit: Lanes) -> Lanes:
-        """The place with the highest merit among these ships; the first in the order on a tie."""
-        if not isinstance(merit, np.ndarray):
-            return first_of(among)
-        rank = (merit.astype(np.int32) + (1 << 20) << 5) + (31 - self.places)
-        return (31 - (when(has(among, self.places), rank).max(axis=0) & 31)).astype(
-            np.int8
-        ) % self.size
-
-    def set_range(self, rows: Any, ours: Bits, theirs: Bits, close: bool) -> None:
-        for side, own, other in ((self, ours, theirs), (self.enemy, theirs, ours)):
-            change, near = when(has(own, side.places), other), side.near.take(rows, axis=1)
-            side.near[:, rows] = near | change if close else near & ~change
-
-    def divide(self, rows: Any, leaving: Bits, mates: Lanes) -> None:
-        """In each formation, the ships that are leaving and the rest become two formations."""
-        going = has(leaving, self.places)
-        self.mates[:, rows] = mates & (when(going, leaving) | when(~going, ~leaving))
+from sim.core.arrays import (
+    Integers,
+    Lanes,
+    Mask,
+    Rows,
+    Width,
+    folded,
+    is_zero,
+    part,
+    pick,
+    total,
+    when,
+)
+from sim.core.places import Bits, Places, each_bit, has, how_many, those
+from sim.fate.roster import Roster, Sheet
+from sim.fate.setup import Setup
+from sim.fate.vessel import Alone, Vessel
 
 
 @dataclass
-class Berth(Vessel):
-    """A vessel that knows where in its squadron it came from."""
+class Squadron:
+    """Its [place, battle] arrays are changed in place. The others are replaced."""
 
-    squadron: Squadron
-    place: Lanes
-    rows: Any
-    at: Any
+    setup: Setup
+    roster: Roster
+    who: Integers  # [place, battle]: the ship's number in the roster
+    hull: Integers
+    bank: Integers
+    fate: Lanes  # plain 0, if no ship has any
+    targeted: Integers
+    # While the side is one formation these two are the same for every ship, and have no rows.
+    mates: Bits  # the ships of its formation, afloat or not
+    near: Bits  # the enemies at close range, afloat or not
+    present: Integers  # the ships still in the battle
+    holders: Bits  # of an upper hand
+    merchants: Bits
+    acted: Bits = 0  # in this round
+    departed: Lanes = 0  # how its last ship left
+    sheet: Sheet = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.sheet = self.roster.sheet(self.who)
+
+    @classmethod
+    def at_start(
+        cls, setup: Setup, roster: Roster, who: Integers, foes: int, width: Width
+    ) -> "Squadron":
+        """`width` holds a set of either side's ships."""
+        size, battles = who.shape
+        ships = Vessel.at_start(setup, roster.sheet(who), Alone())
+        everyone = np.full(battles, (1 << size) - 1, width)
+        numbers = [each.formation for each in roster.entries]
+        mates: Bits = everyone[0]
+        if len(set(numbers)) > 1:
+            formation = np.array(numbers, np.int8).take(who)
+            mates = total(
+                *(when(formation == n, those(everyone, formation == n)) for n in set(numbers))
+            )
+        near = width.type((1 << foes) - 1 if setup.rules.start_range == "close" else 0)
+        return cls(
+            setup,
+            roster,
+            who,
+            hull=np.full(who.shape, ships.hull, setup.hulls.dtype),
+            bank=np.full(who.shape, ships.bank, setup.width),
+            fate=0 if is_zero(ships.fate) else np.full(who.shape, ships.fate, setup.width),
+            targeted=np.zeros(who.shape, setup.holding(foes * setup.rules.max_rounds)),
+            mates=mates,
+            near=np.full(np.shape(mates) or battles, near, width),
+            present=everyone,
+            holders=those(everyone, ships.upper_hand),
+            merchants=those(everyone, ships.merchant),
+        )
+
+    def take(self, rows: Rows) -> "Squadron":
+        return replace(self, **{name: part(getattr(self, name), rows) for name in _LANES})
+
+    @property
+    def size(self) -> int:
+        return len(self.who)
+
+    @property
+    def bits(self) -> Integers:
+        return each_bit(self.size, self.present.dtype)
+
+    @property
+    def divided(self) -> bool:
+        return np.ndim(self.mates) == 2
+
+    def ship(self, places: Places, foes: "Squadron") -> Vessel:
+        """The ship in these places."""
+        sheet = self.roster.shared or Sheet(self.roster, lambda name: places.of(self.sheet[name]))
+        return Vessel(
+            self.setup,
+            sheet,
+            Berth(self, foes, places.bits, places),
+            places.of(self.hull),
+            places.of(self.bank),
+            places.of(self.fate),
+            has(self.holders, places.bits),
+        )
+
+    def everyone(self, foes: "Squadron") -> Vessel:
+        """All its ships, as [place, battle] lanes. It is good until the squadron next changes."""
+        holds = not is_zero(self.holders) and has(self.holders, self.bits)
+        berth = Berth(self, foes, self.bits)
+        return Vessel(self.setup, self.sheet, berth, self.hull, self.bank, self.fate, holds)
+
+    def store(self, places: Places, old: Vessel, new: Vessel) -> None:
+        places.change(self.hull, old.hull, new.hull)
+        places.change(self.bank, old.bank, new.bank)
+        if isinstance(self.fate, np.ndarray):
+            places.change(self.fate, old.fate, new.fate)
+
+    def set_range(self, ours: Bits, theirs: Bits, close: bool) -> None:
+        """Between whole formations of ours, and these enemies."""
+        change = when(has(ours, self.bits) if self.divided else ours != 0, theirs)
+        self.near = self.near | change if close else self.near & ~change
+
+    def divide(self, leaving: Bits) -> None:
+        """In each formation, the ships that are leaving and the rest become two formations."""
+        self.mates = self.mates & pick(has(leaving, self.bits), leaving, ~leaving)
+        self.near = np.broadcast_to(self.near, self.who.shape)
+
+
+_LANES = (
+    "who",
+    "hull",
+    "bank",
+    "fate",
+    "targeted",
+    "mates",
+    "near",
+    "present",
+    "holders",
+    "merchants",
+    "acted",
+    "departed",
+)
+
+
+class Berth:
+    """Where in its squadron a ship is: in some places, or without them in every one."""
+
+    __slots__ = ("_counted", "bit", "foes", "places", "squadron")
+
+    def __init__(
+        self, squadron: Squadron, foes: Squadron, bit: Bits, places: Places | None = None
+    ) -> None:
+        self.squadron, self.foes, self.bit, self.places = squadron, foes, bit, places
+        self._counted: tuple[Integers, Lanes] | None = None
+
+    def _of(self, table: Lanes) -> Lanes:
+        return self.places.of(table) if self.places else table
+
+    @property
+    def who(self) -> Lanes:
+        return folded(self._of(self.squadron.who))
+
+    @property
+    def has_company(self) -> bool:
+        return self.squadron.size > 1
+
+    @property
+    def targeted(self) -> Lanes:
+        return self._of(self.squadron.targeted)
 
     @property
     def mates(self) -> Bits:
-        return self.squadron.mates.take(self.at)
+        return self._of(self.squadron.mates)
 
     @property
     def near(self) -> Bits:
         """The enemies still in the battle that are at close range."""
-        return self.squadron.near.take(self.at) & self.squadron.enemy.present.take(self.rows)
+        return self._of(self.squadron.near) & self.foes.present
 
-    def among_others(self, name: str, other: Vessel, close: Mask) -> Lanes:
-        squadron = self.squadron
-        present = squadron.present.take(self.rows)
+    @property
+    def allies(self) -> Lanes:
+        present = self.squadron.present
+        if self._counted is None or self._counted[0] is not present:
+            self._counted = present, how_many(present & ~self.bit)
+        return self._counted[1]
+
+    def fact(self, name: str, other: Vessel, close: Mask) -> Lanes | Mask:
         match name:
             case "engaged":
                 return self.near != 0
             case "near_merchant":
-                return self.near & squadron.enemy.merchants.take(self.rows) != 0
+                return not is_zero(self.foes.merchants) and has(self.near, self.foes.merchants)
             case "can_move":
-                return self.mates & squadron.acted.take(self.rows) == 0
-            case "allies":
-                counted = present & ~bit(self.place)
+                return self.mates & self.squadron.acted == 0
             case "formation_size":
-                counted = present & self.mates
-            case _:
-                counted = present & self.mates & (2 * bit(self.place) - 1)
-        return np.bitwise_count(counted).view(np.int8)
+                return how_many(self.squadron.present & self.mates)
+        assert name == "place"
+        return how_many(self.squadron.present & self.mates & (2 * self.bit - 1))
 
-    def snapshot(self) -> Vessel:
-        return Berth(
-            self.tables,
-            self.sheets,
-            self.who,
-            self.hull,
-            self.bank,
-            self.fate,
-            self.hand,
-            self.squadron,
-            self.place,
-            self.rows,
-            self.at,
-        )
 
-    def store(self, before: Vessel, *names: str) -> None:
-        for name in names:
-            if getattr(self, name) is not getattr(before, name) and (
-                name != "fate" or self.squadron.has_fate
-            ):
-                getattr(self.squadron, name).ravel()[self.at] = getattr(self, name)
-
-    def part(self, lanes: Any) -> "Berth":
-        """The same ships, as their squadron now holds them, in some of the battles."""
-        return self.squadron.berth(self.place[lanes], self.rows[lanes])
-
-    def adder(self, books: Books) -> Any:
-        """Counts go under a ship's own number, which unlike its place is the same in all battles."""
-        cells = self.who * np.intp(books.size) + self.rows
-        side = SIDES[self.sheets.side]
-
-        def add(name: str, amount: Lanes) -> None:
-            if isinstance(amount, np.ndarray) and len(lanes := np.flatnonzero(amount != 0)):
-                column = books.column(f"{side}:{name}", self.squadron.size).ravel()
-                column[cells.take(lanes)] += amount.take(lanes)
-
-        return add
+def berth(ship: Vessel) -> Berth:
+    assert isinstance(ship.station, Berth)
+    return ship.station

@@ -1,170 +1,194 @@
 """One ship's turn in many fleet battles."""
 
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
-
-from sim.core.books import Books
-from sim.core.lanes import Lanes, Mask, both, but, either, pick, some, total, when
-from sim.fate import counters
-from sim.fate.exchange import Exchange
+from sim.core.arrays import (
+    Lanes,
+    Mask,
+    anywhere,
+    both,
+    but,
+    count,
+    either,
+    is_zero,
+    pick,
+    some,
+    total,
+    when,
+)
+from sim.core.counters import Counts
+from sim.core.dice import Dice
+from sim.core.places import Bits, Places, has, how_many
+from sim.core.policy import Options, Policies
+from sim.fate import counters as counted
+from sim.fate.actions import ACTIONS, BREAK_AWAY, ESCAPE, IF_BLOCKED, ROLLED, Resister
+from sim.fate.exchange import Exchange, Part
 from sim.fate.fleet import choices
-from sim.fate.fleet.squadron import Berth, Bits, bit, has
-from sim.fate.script import ScriptedCaptain
-from sim.fate.vessel import Situation
-from sim.system import SIDES
-
-_SUNK, _CONCEDED, _FLED = 1, 2, 3  # one more than the ending that each would make
+from sim.fate.fleet.squadron import Squadron, berth
+from sim.fate.questions import ACTION, CHOICES
+from sim.fate.situation import Moment, Situation
+from sim.fate.vessel import Vessel
 
 
-class Turn:
+class FleetTurn:
+    """Construct it to play the turn. What it keeps is for the counters and the replay."""
+
     def __init__(
         self,
-        ship: Berth,
-        captains: tuple[ScriptedCaptain, ScriptedCaptain],
-        round_: int,
-        dice: Any,
-        books: Books,
+        own: Squadron,
+        foes: Squadron,
+        bit: Bits,
+        asked: Mask,
+        policies: Policies,
+        moment: Moment,
+        dice: Dice,
     ) -> None:
-        """`captains` are the acting side's, then its enemy's."""
-        self.ship, self.captains, self.round, self.dice, self.books = (
-            ship,
-            captains,
-            round_,
-            dice,
-            books,
+        """`policies` are the acting side's, then its enemy's."""
+        self.own, self.foes, self.asked, self.policies = own, foes, asked, policies
+        self.each_its_own = own.size + foes.size >= own.setup.rules.multi_ship_from
+        self.held = own.holders, foes.holders
+        self.places = Places(bit)
+        ship = own.ship(self.places, foes)
+        self.moment = moment = replace(
+            moment, dice=dice.turn(moment.round, moment.actor, ship.station.who)
         )
-        self.own, self.foes, self.rows = ship.squadron, ship.squadron.enemy, ship.rows
-        self.each_its_own = self.own.size + self.foes.size >= ship.tables.rules.multi_ship_from
-        self.passed_to: Lanes = -1
-        self.blocked: Mask = False
-        self.alone: Mask = False
-        self.victims: list[Lanes] = []
 
-    def play(self) -> Exchange:
-        ship, own, foes, rows = self.ship, self.own, self.foes, self.rows
-        held = [side.hands.take(rows) != 0 for side in (own, foes)]
-        if self.each_its_own and len(self.captains[0].script.lists["pass"]) > 1 and some(ship.hand):
-            self.passed_to = choices.pass_hand(self.captains[0], ship, self.round)
-            ship.adder(self.books)("passes", self.passed_to >= 0)
-        place = choices.choose(
-            self.captains[0], "target", ship, foes, foes.present.take(rows), self.round
+        self.passed_to = self.each_its_own and choices.pass_upper_hand(
+            policies[0], ship, asked, moment
         )
-        target = foes.berth(place, rows)
-        foes.targeted.ravel()[target.at] += 1
-        at = Situation(ship, target, has(ship.near, place), self.round, self.dice)
-        acts = self._actions(at)
-        self.together = but(either(acts.get("close", False), acts.get("escape", False)), self.alone)
-        self.moving = total(bit(ship.place), when(self.together, ship.mates ^ bit(ship.place)))
-        self._count_actions(acts, held)
+        self.ship = ship = ship.holding(but(ship.upper_hand, self.passed_to != 0))
+        picked = Places(choices.target(policies[0], ship, asked, moment))
+        picked.add(foes.targeted, count(asked))
+        self.target = foes.ship(picked, own)
+        at = Situation(ship, self.target, has(berth(ship).near, picked.bits), moment)
+        self.actions = self._choose(at)
 
-        at, opposed = self._rollers(at, target, acts)
-        exchange = Exchange(at, self.captains, acts, opposed)
-        self._settle(exchange, target)
-        return exchange
+        self.together = but(self._moves(self.actions), self.alone)
+        self.moving = when(asked, bit) | when(self.together, berth(ship).mates)
+        self.acting = self.moving & own.present
+        own.acted = own.acted | self.moving
+        at, allowed = self._rollers(at)
+        self.exchange = Exchange(at, policies, self.actions, allowed)
+        self._settle(self.exchange)
 
-    def _actions(self, at: Situation) -> dict[str, Mask]:
-        acts = self.captains[0].action(at, np.ones(len(self.rows), bool))
-        if "close" in acts or "escape" in acts:
-            can_move = at.read("can_move")
-            self.blocked = but(
-                either(acts.get("close", False), acts.get("escape", False)), can_move
-            )
-            acts |= {move: acts[move] & can_move for move in ("close", "escape") if move in acts}
-            acts["advantage"] = either(acts.get("advantage", False), self.blocked)
-        self.alone = acts.pop("break_away", False)
-        acts["escape"] = either(acts.get("escape", False), self.alone)
-        return {action: lanes for action, lanes in acts.items() if some(lanes)}
+    @staticmethod
+    def _moves(actions: dict[str, Mask]) -> Mask:
+        return either(*(lanes for name, lanes in actions.items() if ACTIONS[name].whole_formation))
 
-    def _count_actions(self, acts: dict[str, Mask], held: list[Mask]) -> None:
-        """A move is the action of each ship in the formation."""
-        own, rows, books = self.own, self.rows, self.books
-        acting = self.moving & own.present.take(rows)
-        own.acted[rows] |= self.moving
-        for side, holds in zip((own, self.foes), held, strict=True):
-            turns = when(holds, np.bitwise_count(acting).view(np.int8))
-            books.column(f"{SIDES[side.sheets.side]}.hand_turns")[rows] += turns
-        add = self.ship.adder(books)
-        for action, lanes in acts.items():
-            add(action, lanes)
-            if action in ("close", "escape"):
-                mates = when(lanes, np.bitwise_count(acting).view(np.int8) - 1)
-                books.column(f"{SIDES[own.sheets.side]}.{action}")[rows] += mates
-
-    def _rollers(
-        self, at: Situation, target: Berth, acts: dict[str, Mask]
-    ) -> tuple[Situation, Mask]:
-        """For a move, the ships that roll need not be the actor and its target."""
-        if not acts.keys() & {"close", "escape", "flee"}:
-            return at, False
-        own, foes, rows, round_ = self.own, self.foes, self.rows, self.round
-        place, against = self.ship.place.copy(), target.place.copy()
-        opposed = np.zeros(len(rows), bool)
-        present = foes.present.take(rows)
-        if len(lanes := np.flatnonzero(self.together)):
-            afloat = self.moving[lanes] & own.present[rows[lanes]]
-            place[lanes] = choices.pilot_of(own, afloat, target.part(lanes), round_, -1)
-        mover = own.berth(place, rows)
-        if len(lanes := np.flatnonzero(acts.get("close", False))):
-            resisting = (target.mates & present)[lanes]
-            against[lanes] = choices.pilot_of(foes, resisting, mover.part(lanes), round_, -1)
-        if len(lanes := np.flatnonzero(acts.get("flee", False))):
-            against[lanes] = choices.pilot_of(foes, present[lanes], mover.part(lanes), round_, 1)
-        if len(lanes := np.flatnonzero(acts.get("escape", False))):
-            leaver = mover.part(lanes)
-            theirs = choices.facing(leaver, foes, round_, self.dice.take(lanes)).turned()
-            willing = foes.bits(self.captains[1].agrees("escape", theirs, theirs.close))
-            willing = np.broadcast_to(willing, len(lanes))
-            opposed[lanes] = willing != 0
-            best = choices.pilot_of(foes, willing, leaver, round_, 1)
-            against[lanes] = pick(willing != 0, best, against[lanes])
-        return Situation(mover, foes.berth(against, rows), at.close, round_, self.dice), opposed
-
-    def _settle(self, exchange: Exchange, target: Berth) -> None:
-        at: Any = exchange.at
-        parts = (exchange.actor, exchange.defender)
-        ships: tuple[Berth, Berth] = (at.me, at.enemy)
-        conceded, fled = exchange.acts.get("concede", False), exchange.award.flees
-        leaves = (
-            total(when(parts[0].sunk, _SUNK), when(conceded, _CONCEDED), when(fled, _FLED)),
-            when(parts[1].sunk, _SUNK),
+    def _choose(self, at: Situation) -> dict[str, Mask]:
+        actions = (
+            self.policies[0].choose(ACTION, at, Options(self.asked, CHOICES, at.allows)).options
         )
-        for part, ship, how in zip(parts, ships, leaves, strict=True):
-            ship.store(part.before, "hull", "bank", "fate")
-            _remove(ship, how, but(part.before.hand, ship.hand))
-        spent = [ship.snapshot() for ship in ships]
-        views = (at, at.turned())
-        for part, ship, captain, view in zip(parts, ships, self.captains, views, strict=True):
-            self.victims.append(choices.move_hands(part, ship, captain, view, self.each_its_own))
-        for ship in ships:
-            ship.hand = has(ship.squadron.hands.take(self.rows), ship.place)
+        self.alone = actions.pop(BREAK_AWAY, False)
+        moves = self._moves(actions)
+        self.blocked = moves is not False and anywhere(both(moves, at.value("can_move") == 0))
+        if self.blocked is False and self.alone is False:
+            return actions
+        actions = {name: but(lanes, self.blocked) for name, lanes in actions.items()}
+        for name, lanes in ((IF_BLOCKED, self.blocked), (ESCAPE, self.alone)):
+            actions[name] = either(actions.get(name, False), lanes)
+        return {name: lanes for name, lanes in actions.items() if some(lanes)}
+
+    def _rollers(self, at: Situation) -> tuple[Situation, Mask]:
+        """The ships that roll need not be the actor and its target. Also returns where none resists."""
+        own, foes, moment = self.own, self.foes, self.moment
+        mover, against, allowed = at.me, berth(at.enemy).bit, list[Mask]()
+        if self.together is not False:
+            lowest = choices.pilot_of(self.acting, at.enemy, moment, best=False)
+            mover = self._instead(mover, pick(self.together, lowest, berth(mover).bit), own, foes)
+        for name, lanes in self.actions.items():
+            resister = ROLLED[name].resister if name in ROLLED else Resister.TARGET
+            if resister is Resister.TARGET:
+                continue
+            among: Bits = foes.present
+            if resister is Resister.SLOWEST_OF_FORMATION:
+                among = among & berth(at.enemy).mates
+            elif resister is Resister.BEST_WILLING:
+                among = choices.willing(self.policies[1], name, mover, lanes, moment)
+                allowed.append(both(lanes, among == 0))
+                lanes = but(lanes, allowed[-1])
+            best = resister is not Resister.SLOWEST_OF_FORMATION
+            against = pick(lanes, choices.pilot_of(among, mover, moment, best), against)
+        enemy = self._instead(at.enemy, against, foes, own)
+        if mover is not at.me or enemy is not at.enemy:
+            at = Situation(mover, enemy, at.close, moment)
+        return at, either(*allowed)
+
+    @staticmethod
+    def _instead(ship: Vessel, bit: Bits, own: Squadron, foes: Squadron) -> Vessel:
+        usual = berth(ship).bit
+        return own.ship(Places(bit), foes) if bit is not usual and some(bit != usual) else ship
+
+    def _settle(self, exchange: Exchange) -> None:
+        actor, defender, award = exchange.actor, exchange.defender, exchange.award
+        _store(actor, counted.departure(actor.sunk, award.concedes, award.flees))
+        _store(defender, counted.departure(defender.sunk, False, False))
+        stored = actor.ship, defender.ship
+        view = Situation(*stored, exchange.at.close, self.moment)
+        self.victims = [
+            choices.move_upper_hands(part, at, self.each_its_own)
+            for part, at in ((actor, view), (defender, view.turned()))
+        ]
+        for part, victim in zip((defender, actor), self.victims, strict=True):
+            if not is_zero(victim):
+                part.ship = part.ship.holding(
+                    but(part.ship.upper_hand, has(victim, berth(part.ship).bit))
+                )
         exchange.finish()
-        for ship, before in zip(ships, spent, strict=True):
-            ship.store(before, "bank")
-        self._move(exchange, target)
-        adds = [ship.adder(self.books) for ship in ships]
-        counters.enter(exchange, *adds)
+        for part, before in zip((actor, defender), stored, strict=True):
+            _put_back(before, part.ship)
+
+        own, foes = self.own, self.foes
+        if some(award.closes):
+            ours, theirs = (
+                when(award.closes, each) for each in (self.moving, berth(self.target).mates)
+            )
+            own.set_range(ours, theirs, close=True)
+            foes.set_range(theirs, ours, close=True)
+        if some(award.opens):
+            if some(broke_away := both(award.opens, self.alone)):
+                own.divide(when(broke_away, self.moving))
+            ours = when(award.opens, self.moving)
+            own.set_range(ours, -1, close=False)
+            foes.near = foes.near & ~ours
+
+    def count(self, own: Counts, theirs: Counts) -> None:
+        """A move is the action of each ship in the formation."""
+        exchange = self.exchange
+        acting = count(self.asked) if self.together is False else how_many(self.acting)
+        for counts, holders in zip((own, theirs), self.held, strict=True):
+            counts.add("hand_turns", when(holders != 0, acting))
+        for name, lanes in self.actions.items():
+            own.add(
+                name, when(lanes, acting) if ACTIONS[name].whole_formation else lanes, self.places
+            )
+        own.add("passes", self.passed_to != 0, self.places)
+        parts = (exchange.actor, exchange.defender)
+        adds = [
+            partial(each.add, ship=berth(part.ship).places)
+            for each, part in zip((own, theirs), parts, strict=True)
+        ]
+        counted.count_exchange(exchange, *adds)
         for add, part, other in zip(adds, parts, reversed(parts), strict=True):
             add("taken", part.hit)
             add("dealt", other.hit)
 
-    def _move(self, exchange: Exchange, target: Berth) -> None:
-        own, rows = self.own, self.rows
-        if len(lanes := np.flatnonzero(exchange.closes)):
-            own.set_range(rows[lanes], self.moving[lanes], target.mates[lanes], close=True)
-        if len(lanes := np.flatnonzero(exchange.opens)):
-            everyone: Bits = np.full(len(lanes), -1, np.int32)
-            own.set_range(rows[lanes], self.moving[lanes], everyone, close=False)
-        if len(lanes := np.flatnonzero(both(exchange.opens, self.alone))):
-            own.divide(rows[lanes], self.moving[lanes], own.mates[:, rows[lanes]])
+
+def _put_back(old: Vessel, new: Vessel) -> None:
+    seat = berth(new)
+    assert seat.places
+    seat.squadron.store(seat.places, old, new)
 
 
-def _remove(ship: Berth, how: Lanes, gave_up_hand: Mask) -> None:
-    """Take ships that left out of the battle, and the upper hand from those that lost it."""
-    squadron = ship.squadron
-    if len(lanes := np.flatnonzero(either(how != 0, gave_up_hand))):
-        squadron.hands[ship.rows[lanes]] &= ~bit(ship.place[lanes])
-    if len(lanes := np.flatnonzero(how != 0)):
-        rows = ship.rows[lanes]
-        squadron.present[rows] &= ~bit(ship.place[lanes])
-        squadron.last_left[rows] = when(squadron.present[rows] == 0, how[lanes])
+def _store(part: Part, departure: Lanes) -> None:
+    """Put a ship back as the rolls left it, without its upper hand if it has left the battle."""
+    _put_back(part.before, part.ship)
+    seat, leaves = berth(part.ship), anywhere(departure != 0)
+    squadron = seat.squadron
+    if (loses := either(leaves, but(part.before.upper_hand, part.ship.upper_hand))) is not False:
+        squadron.holders = squadron.holders & ~when(loses, seat.bit)
+    if leaves is not False:
+        squadron.present = squadron.present & ~when(leaves, seat.bit)
+        squadron.departed = total(squadron.departed, when(squadron.present == 0, departure))
+        part.ship = part.ship.holding(but(part.ship.upper_hand, leaves))

@@ -2,19 +2,21 @@
 
 import json
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 import numpy as np
 
+from sim.core.progress import Report, ignore, share_of
 from sim.errors import InputError
+from sim.fate.actions import ROLLED
 from sim.fate.duel import firsts
-from sim.fate.setup import Tables
+from sim.fate.setup import Setup
+from sim.fate.situation import Moment, Situation
 from sim.fate.solver.states import States
-from sim.fate.switches import ACTIONS
+from sim.fate.vessel import Alone, Vessel
 from sim.run.cache import Cache
 from sim.spec.matchup import Matchup
-from sim.system import Exact, Progress
+from sim.system import Exact
 
 MOST_STATES = 8_000_000
 MOST_STEPS = 300_000_000  # states times turns; `optimal` keeps nine bytes for each
@@ -23,9 +25,18 @@ MOST_PURSES = 4096
 
 
 class FateSolver:
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+
     def actions(self, matchup: Matchup) -> list[str]:
-        left_out = ("hold", "concede", *(() if matchup.rules.allow_flee else ("flee",)))
-        return [action for action in ACTIONS if action not in left_out]
+        setup = Setup([matchup])
+        ship = Vessel.at_start(setup, setup.rosters[0].sheet(0), Alone())
+        positions = [
+            Situation(ship.holding(holds), ship, close, Moment(1))
+            for close in (False, True)
+            for holds in (False, True)
+        ]
+        return [name for name in ROLLED if any(at.allows(name) for at in positions)]
 
     def check(self, matchup: Matchup) -> None:
         if not matchup.is_duel:
@@ -33,7 +44,7 @@ class FateSolver:
             raise _refusal(
                 matchup, f"this battle has {ships} ships, and the limit is 2, one a side"
             )
-        states = States(Tables(matchup), 0)
+        states = States(Setup([matchup]), 0)
         mine, theirs = states.mine, states.theirs
         for size, limit, what in (
             (states.size, MOST_STATES, "states"),
@@ -46,40 +57,39 @@ class FateSolver:
                     matchup, f"this duel has {size:,} {what}, and the limit is {limit:,}"
                 )
 
-    def solve(self, matchup: Matchup, progress: Progress | None = None) -> Exact:
+    def solve(self, matchup: Matchup, report: Report = ignore) -> Exact:
         def work() -> list[float]:
             from sim.fate.solver.game import game_of
 
-            orders = firsts(Tables(matchup))
-            tick = _ticker(
-                progress, len(orders) * 2 * matchup.rules.max_rounds * (1 + matchup.has_optimal)
-            )
-            played = [game_of(matchup, first).play(tick) for first in orders]
+            played = [
+                game_of(matchup, first).play(self.threads, own)
+                for first, own in _orders(matchup, report)
+            ]
             return list(np.mean([[*outcomes, rounds] for outcomes, rounds in played], axis=0))
 
         *rates, rounds = self._kept(matchup, "outcomes", work)
         return Exact(tuple(min(rate, 1.0) for rate in rates), rounds)
 
-    def value(self, matchup: Matchup, forbid: str = "", progress: Progress | None = None) -> float:
+    def value(self, matchup: Matchup, forbid: str = "", report: Report = ignore) -> float:
         def work() -> float:
             from sim.fate.solver.game import Game
 
-            orders = firsts(Tables(matchup))
-            tick = _ticker(progress, len(orders) * 2 * matchup.rules.max_rounds)
+            games = ((Game(matchup, first, forbid), own) for first, own in _orders(matchup, report))
             return float(
-                np.mean([Game(matchup, first, forbid).induce(tick, keep=False) for first in orders])
+                np.mean([game.induce(self.threads, own, keep=False) for game, own in games])
             )
 
         return min(max(float(self._kept(matchup, f"value without {forbid}", work)), 0.0), 1.0)
 
-    def playbook(self, matchup: Matchup) -> list[dict[str, Any]]:
+    def playbook(self, matchup: Matchup, report: Report = ignore) -> list[dict[str, Any]]:
         def work() -> list[dict[str, Any]]:
             from sim.fate.solver.game import game_of
             from sim.fate.solver.playbook import playbook
 
-            games = [game_of(matchup, first) for first in firsts(Tables(matchup))]
-            for game in games:
-                game.prepare()
+            games = []
+            for first, own in _orders(matchup, report):
+                games.append(game_of(matchup, first))
+                games[-1].prepare(self.threads, own)
             return playbook(games)
 
         return list(self._kept(matchup, "playbook", work))
@@ -101,6 +111,9 @@ def _refusal(matchup: Matchup, why: str) -> InputError:
     )
 
 
-def _ticker(progress: Progress | None, steps: int) -> Callable[[], None]:
-    done = count(1)
-    return lambda: progress(next(done), steps) if progress else None
+def _orders(matchup: Matchup, report: Report) -> list[tuple[int, Report]]:
+    """Each side that can act first, with its share of the progress."""
+    sides = firsts(Setup([matchup]))
+    return [
+        (side, share_of(report, n / len(sides), 1 / len(sides))) for n, side in enumerate(sides)
+    ]

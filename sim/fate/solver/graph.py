@@ -1,4 +1,4 @@
-"""One side's turn as a small graph of rolls and decisions, from the rules in `margins`.
+"""One side's turn as a small graph of rolls and decisions, from the table of actions.
 
 A node stands for a moment in the turn, for all hulls and purses at once. Moments with the same
 future are one node, so the defender's step is shared by every roll and purse that leads to it.
@@ -8,22 +8,42 @@ The kernel that walks these graphs knows nothing of the rules.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sim.core.arrays import Integers, Lanes, Mask, count, only, when
 from sim.core.dice import FUDGE_WAYS
-from sim.core.lanes import only
+from sim.core.driver import A_WINS, B_WINS, BOTH_LOST, STALEMATE
+from sim.core.policy import Chosen, Options
 from sim.fate import resolution
-from sim.fate.resolution import Award, Choices
-from sim.fate.script import ScriptedCaptain
+from sim.fate.actions import ACTIONS, ATTACKS, ROLLED
+from sim.fate.awards import Award, Outcome, hold_off
+from sim.fate.questions import ACTION, DEFEND, INVOKE, OPPOSE, QUESTIONS, RANGE
+from sim.fate.script import FateScript
+from sim.fate.ships import MOST_CONSEQUENCES
+from sim.fate.situation import Moment, Rolling, Situation
 from sim.fate.solver.kernel import CHOOSE, END, ENEMY, LEAF, ME, ROLL, SPEND, UNSCRIPTED, Graphs
 from sim.fate.solver.states import Axes, States
-from sim.fate.switches import ACTIONS, ATTACKS, RETURN_FIRE
-from sim.fate.vessel import Situation
-from sim.system import A_WINS, B_WINS, BOTH_LOST, STALEMATE
 
 DICE = range(-4, 5)
+NAMES = tuple(ACTIONS)
+MOST_OPTIONS = 16  # a script's answers are the bits of a uint16
+if len(NAMES) > MOST_OPTIONS:
+    raise ValueError(f"the solver takes at most {MOST_OPTIONS} actions")
+_SPENDING = (INVOKE.key, DEFEND.key)
+
+
+class Decision(NamedTuple):
+    """A moment at which a side is asked something, after the action is chosen."""
+
+    who: int
+    question: str
+    action: str
+    margin: int = 0
+    beside: int = 0
+    return_fire: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,98 +51,102 @@ class Position:
     """All that the shape of a turn depends on."""
 
     close: bool
-    hand: int
+    holder: int
     edges: tuple[int, ...]  # my skill less the enemy's, for each action
-    shoot: int
+    skills: tuple[int, ...]  # my own, for each action that draws return fire
     brace: int
 
 
-class Turn:
+class TurnGraph:
     def __init__(self, states: States, round_: int, forbid: str = "") -> None:
         self.states, self.round, self.forbid = states, round_, forbid
-        self.tables, self.rules = states.tables, states.tables.rules
+        self.setup, self.rules = states.setup, states.setup.rules
         self.axes = (states.mine, states.theirs)
-        strategies = [self.tables.matchup.sides[each.side].strategy for each in self.axes]
-        self.captains = [None if each.optimal else ScriptedCaptain(each) for each in strategies]
+        strategies = [self.setup.matchup.sides[each.side].strategy for each in self.axes]
+        self.scripts = [None if each.optimal else FateScript(each) for each in strategies]
         self.toughest = [
-            int(self.tables.hulls.facts["can_absorb"][a.hulls.start]) for a in self.axes
+            int(self.setup.hulls.facts["can_absorb"][a.hulls.start]) for a in self.axes
         ]
         self.nodes: list[tuple[int, ...]] = []
         self.children: list[int] = []
-        self.asked: dict[tuple[Any, ...], int] = {}  # the node of each decision, for `optimal`
-        self._scripts: dict[tuple[Any, ...], int] = {}
-        self._bits: list[Any] = []
+        self.asked: dict[tuple[int, Decision], int] = {}  # nodes by position, for `optimal`
+        self._numbers: dict[tuple[tuple[int, ...], bytes], int] = {}
+        self._bits: list[NDArray[np.uint16]] = []
         self.script = cache(self._script)
         self.at = cache(self._at)
         self.graphs = self._compile()
 
-    def _at(self, close: bool, hand: int, boosts: tuple[int, int] = (0, 0)) -> Situation:
+    def _at(self, close: bool, holder: int, boosts: tuple[int, int] = (0, 0)) -> Situation:
         """Every hull and purse at once, each along its own axis."""
-        grid = np.ix_(*map(np.arange, self.states.shape[2:]))
-        ships = [
-            axes.vessel(grid[who], grid[2 + who], hand == who + 1)
+        grid = np.ix_(*(np.arange(size, dtype=np.intp) for size in self.states.shape[2:]))
+        me, enemy = (
+            axes.vessel(grid[who], grid[2 + who], holder == who + 1).earn(boosts[who])[0]
             for who, axes in enumerate(self.axes)
-        ]
-        for ship, earned in zip(ships, boosts, strict=True):
-            ship.earn(earned)
-        return Situation(ships[ME], ships[ENEMY], close, self.round)
+        )
+        return Situation(me, enemy, close, Moment(self.round))
 
-    def _script(
-        self,
-        who: int,
-        question: str,
-        moment: tuple[Any, ...],
-        action: str = "hold",
-        margin: int = 0,
-    ) -> int:
-        captain = self.captains[who]
-        if captain is None:
+    def _script(self, decision: Decision, where: tuple[Any, ...]) -> int:
+        """The number of a script's table of answers, given the arguments of `at`."""
+        script = self.scripts[decision.who]
+        if script is None:
             return UNSCRIPTED
-        at = self.at(*moment)
-        at = (at.turned() if who == ENEMY else at).about(action, self.tables.dtype.type(margin))
-        bits = captain.options(question, at, ACTIONS if question == "action" else ())
-        bits = np.asarray(bits, np.uint16).reshape((1,) * (4 - np.ndim(bits)) + np.shape(bits))
-        number = self._scripts.setdefault((bits.shape, bits.tobytes()), len(self._scripts))
+        at = self.at(*where)
+        margin = self.setup.width.type(decision.margin)
+        roll = Rolling({decision.action: True}, margin, decision.return_fire)
+        view = at.turned(roll) if decision.who == ENEMY else at.turned().turned(roll)
+        bits = np.asarray(_answers(script, decision.question, view), np.uint16)
+        bits = bits.reshape((1,) * (4 - bits.ndim) + bits.shape)
+        number = self._numbers.setdefault((bits.shape, bits.tobytes()), len(self._numbers))
         if number == len(self._bits):
             self._bits.append(bits)
         return number
 
-    def _positions(self) -> tuple[list[Position], Any]:
+    def _positions(self) -> tuple[list[Position], Integers]:
         positions: dict[Position, int] = {}
         program = np.zeros(self.states.shape[:4], np.int32)
-        for close, hand in np.ndindex(2, 3):
-            at = self.at(bool(close), hand)
-            skills = [resolution.contest(action, at) for action in ACTIONS]
-            numbers = [skill - against for skill, against in skills]
-            numbers += [skills[ACTIONS.index("broadside")][0], resolution.brace(at)]
-            grid = np.stack(
-                np.broadcast_arrays(*numbers, np.zeros((1, 1, 1, 1), int))[:-1], axis=-1
-            )
+        exposed = [name for name, attack in ATTACKS.items() if attack.return_fire]
+        for close, holder in np.ndindex(2, 3):
+            at = self.at(bool(close), holder)
+            numbers = [resolution.contest(n, at)[1] if n in ROLLED else 0 for n in NAMES]
+            numbers += [resolution.contest(n, at)[0] if n in exposed else 0 for n in NAMES]
+            numbers.append(resolution.brace(at))
+            spread = np.broadcast_arrays(*numbers, np.zeros((1, 1, 1, 1), np.int8))
+            grid = np.stack(spread[:-1], axis=-1)
             rows, inverse = np.unique(grid.reshape(-1, len(numbers)), axis=0, return_inverse=True)
             found = [
-                Position(bool(close), hand, tuple(row[:-2]), *row[-2:]) for row in rows.tolist()
+                Position(
+                    bool(close),
+                    holder,
+                    tuple(row[: len(NAMES)]),
+                    tuple(row[len(NAMES) : -1]),
+                    row[-1],
+                )
+                for row in rows.tolist()
             ]
-            numbered = np.array([positions.setdefault(each, len(positions)) for each in found])
-            program[close, hand] = numbered[inverse].reshape(grid.shape[:2])
+            numbered = np.array(
+                [positions.setdefault(each, len(positions)) for each in found], np.int32
+            )
+            program[close, holder] = numbered[inverse].reshape(grid.shape[:2])
         return list(positions), program
 
     def _compile(self) -> Graphs:
         self.positions, program = self._positions()
+        choice = Decision(ME, ACTION.key, "")
         acting = np.array(
-            [[self.script(ME, "action", (bool(c), h)) for h in range(3)] for c in range(2)]
+            [[self.script(choice, (bool(c), h)) for h in range(3)] for c in range(2)], np.int32
         )
         spans = np.full((len(self.positions), len(ACTIONS), 2), -1, np.int32)
         for number, position in enumerate(self.positions):
-            script = acting[int(position.close), position.hand]
+            script = acting[int(position.close), position.holder]
             for index, action in enumerate(ACTIONS):
                 if script == UNSCRIPTED:
-                    legal = resolution.legal(action, self.rules, position.close, position.hand == 1)
-                    used = legal and action not in (self.forbid, "concede")
+                    legal = self.at(position.close, position.holder).allows(action)
+                    used = bool(legal) and action != self.forbid and not concedes(action)
                 else:
-                    used = (self._bits[script] >> index & 1).any()
+                    used = bool((self._bits[script] >> index & 1).any())
                 if used:
                     first = len(self.nodes)
-                    spans[number, index] = first, _Action(self, number, action).root()
+                    spans[number, index] = first, _ActionGraph(self, number, action).root()
         scripts, offset = np.zeros((len(self._bits), 5), np.int64), 0
         for row, bits in zip(scripts, self._bits, strict=True):
             row[:] = (
@@ -138,7 +162,7 @@ class Turn:
             spans,
             scripts,
             np.concatenate([np.zeros(0, np.uint16), *(bits.ravel() for bits in self._bits)]),
-            acting.astype(np.int32),
+            acting,
             *self._hull_tables(),
             *self._purse_tables(),
             self.axes[ENEMY].purses,
@@ -146,33 +170,36 @@ class Turn:
             np.array(FUDGE_WAYS, float) / sum(FUDGE_WAYS),
         )
 
-    def _hull_tables(self) -> tuple[Any, Any]:
-        hulls = self.tables.hulls
+    def _hull_tables(self) -> tuple[Integers, Integers]:
+        hulls = self.setup.hulls
         shape = (2, max(len(axes.hulls) for axes in self.axes), hulls.width)
         after, consequences = np.zeros(shape, np.int32), np.zeros(shape, np.int32)
         for who, axes in enumerate(self.axes):
             hull, taken = hulls.absorb(
-                np.array(axes.hulls)[:, None], np.arange(hulls.width)[None, :]
+                np.array(axes.hulls, np.intp)[:, None],
+                np.arange(hulls.width, dtype=np.intp)[None, :],
             )
-            after[who, : len(hull)] = np.where(hull == 0, -1, hull - axes.hulls.start)
-            consequences[who, : len(hull)] = taken
+            after[who, : len(axes.hulls)] = np.where(hull == 0, -1, hull - axes.hulls.start)
+            consequences[who, : len(axes.hulls)] = taken
         return after, consequences
 
-    def _purse_tables(self) -> tuple[Any, Any]:
-        def changed(axes: Axes, spent: int, earned: int) -> Any:
-            ship = axes.vessel(np.zeros(1, int), np.arange(axes.purses), False)
-            affords = ship.purse >= spent
-            ship.spend(affords * self.tables.dtype.type(spent))
-            ship.earn(earned)
-            return np.where(affords, axes.purse(ship), -1)
+    def _purse_tables(self) -> tuple[Integers, Integers]:
+        def changed(axes: Axes, spent: int, earned: int) -> Integers:
+            ship = axes.vessel(np.zeros(1, np.intp), np.arange(axes.purses, dtype=np.intp), False)
+            affords = ship.spendable >= spent
+            ship = ship.spend(when(affords, self.setup.width.type(spent)))[0].earn(earned)[0]
+            return np.where(affords, axes.purse(ship), -1).astype(np.int32)
 
-        def pairs(mine: Any, theirs: Any) -> Any:
+        def pairs(mine: Integers, theirs: Integers) -> Integers:
             both = mine[:, None] * len(theirs) + theirs
             return np.where((mine[:, None] < 0) | (theirs < 0), -1, both).ravel()
 
         me, enemy = self.axes
         spends = range(max(me.most_spent, enemy.most_spent) + 1)
-        gains = [[changed(axes, 0, earned) for earned in range(7)] for axes in self.axes]
+        gains = [
+            [changed(axes, 0, earned) for earned in range(MOST_CONSEQUENCES + 3)]
+            for axes in self.axes
+        ]
         pays = [
             [pairs(changed(me, spent, 0), gains[ENEMY][0]) for spent in spends],
             [pairs(gains[ME][0], changed(enemy, spent, 0)) for spent in spends],
@@ -181,19 +208,52 @@ class Turn:
         return np.array(pays, np.int32), np.array(earns, np.int32)
 
 
-class _Action:
+def concedes(action: str) -> bool:
+    unopposed = ACTIONS[action].unopposed
+    return unopposed is not None and bool(unopposed(True).concedes)
+
+
+def _answers(script: FateScript, key: str, at: Situation) -> Lanes:
+    """A bit for each answer that a script may give, all equally likely.
+
+    Bit k is spending k, or the question's kth option.
+    """
+    question = QUESTIONS[key]
+    bits: Lanes = np.int64(0)
+    if key in _SPENDING:
+        for lanes, amount, any_up_to in script.spends(question, at, True):
+            bit = 1 << np.asarray(amount, np.int64)
+            bits = bits + when(lanes, 2 * bit - 1 if any_up_to else bit)
+        return bits + count(bits == 0)
+    names = tuple(question.options)
+    legal = Options(True, names, at.allows) if question is ACTION else Options(True, names)
+    for _, open_ in script.offers(question, at, legal, Chosen({})):
+        for option, lanes in open_.items():
+            bits = bits + when(lanes, np.int64(1 << names.index(option)))
+    return bits
+
+
+class _Undecided(Exception):
+    """An award has asked a question that has no answer yet."""
+
+
+class _ActionGraph:
     """The nodes of one action in one position. Each method returns the node of a moment."""
 
-    def __init__(self, turn: Turn, program: int, action: str) -> None:
-        self.turn, self.program, self.action, self.rules = turn, program, action, turn.rules
+    def __init__(self, turn: TurnGraph, program: int, name: str) -> None:
+        self.turn, self.program, self.rules = turn, program, turn.rules
+        self.name, self.action = name, ACTIONS[name]
         self.position = position = turn.positions[program]
-        self.moment = (position.close, position.hand)
-        self.edge = position.edges[ACTIONS.index(action)]
-        target = turn.tables.sheets[turn.axes[ENEMY].side].ships[0]
+        self.where = (position.close, position.holder)
+        self.edge, self.skill = (
+            each[NAMES.index(name)] for each in (position.edges, position.skills)
+        )
+        self.exposed = bool(self.action.attack and self.action.attack.return_fire)
+        target = turn.setup.rosters[turn.axes[ENEMY].side].ships[0]
         self.cap = (target.merchant, target.shoot)
-        self.known: dict[tuple[Any, ...], int] = {}
-        for name in ("invoked", "defence", "defended", "braced", "settled", "awarded"):
-            setattr(self, name, cache(getattr(self, name)))
+        self.known: dict[tuple[object, ...], int] = {}
+        for method in ("invoked", "defence", "defended", "braced", "settled", "awarded"):
+            setattr(self, method, cache(getattr(self, method)))
 
     def node(self, kind: int, children: tuple[int, ...] = (), *columns: int) -> int:
         key, turn = (kind, children, columns), self.turn
@@ -210,60 +270,52 @@ class _Action:
         return children[0] if len(set(children)) == 1 else self.node(ROLL, children)
 
     def decide(
-        self,
-        who: int,
-        question: str,
-        children: tuple[int, ...],
-        margin: int = 0,
-        beside: int = 0,
-        action: str = "",
-        moment: tuple[Any, ...] = (),
+        self, decision: Decision, children: tuple[int, ...], where: tuple[Any, ...] = ()
     ) -> int:
-        action, spends = action or self.action, question in ("invoke", "defend")
-        script = self.turn.script(
-            who, question, moment or self.moment, *((action, margin) if spends else ())
-        )
-        node = self.node(SPEND if spends else CHOOSE, children, who, script)
-        self.turn.asked[self.program, who, question, action, margin, beside] = node
+        spends = decision.question in _SPENDING
+        # Scripts read only the margin, and only when they spend, so they share most tables.
+        seen = decision._replace(beside=0) if spends else Decision(*decision[:2], "")
+        script = self.turn.script(seen, where or self.where)
+        node = self.node(SPEND if spends else CHOOSE, children, decision.who, script)
+        self.turn.asked[self.program, decision] = node
         return node
 
-    def spend(self, who: int, question: str, then: Callable[[int], int], *context: Any) -> int:
+    def spend(self, decision: Decision, then: Callable[[int], int]) -> int:
         return self.decide(
-            who, question, tuple(map(then, range(self.turn.axes[who].most_spent + 1))), *context
+            decision, tuple(map(then, range(self.turn.axes[decision.who].most_spent + 1)))
         )
 
     def root(self) -> int:
-        side = self.turn.states.side
-        if self.action == "concede":
-            return self.node(END, (), (B_WINS, A_WINS)[side])
-        if self.action == "hold":
-            return self.leaf(*self.moment)
-        rolled = self.roll(
-            lambda dice: self.spend(ME, "invoke", lambda n: self.invoked(dice, n), self.edge + dice)
+        def rolled(dice: int) -> int:
+            decision = Decision(ME, INVOKE.key, self.name, self.edge + dice)
+            return self.spend(decision, lambda invokes: self.invoked(dice, invokes))
+
+        ways = [self.roll(rolled)] if self.action.roll else []
+        if self.action.unopposed:
+            ways.append(self.result(self.action.unopposed(True), 0, 0, rolled=False))
+        return (
+            self.decide(Decision(ENEMY, OPPOSE.key, self.name), tuple(ways))
+            if ways[1:]
+            else ways[0]
         )
-        if self.action == "escape":
-            return self.decide(ENEMY, "escape", (rolled, self.leaf(False, self.position.hand)))
-        return rolled
 
     def invoked(self, dice: int, invokes: int) -> int:
-        margin, coming = self.edge + dice + invokes * self.rules.invoke_bonus, 0
-        if self.action == "broadside":
-            coming = resolution.returning(
-                self.position.shoot + dice, invokes, self.rules, *self.cap
-            )
-        return self.defence(margin, coming)
+        coming = self.exposed and resolution.returning(
+            self.skill + dice, invokes, self.rules, *self.cap
+        )
+        return self.defence(self.edge + dice + invokes * self.rules.invoke_bonus, int(coming))
 
     def defence(self, margin: int, coming: int) -> int:
         def rolled(dice: int) -> int:
             def then(invokes: int) -> int:
                 return self.defended(margin - dice - invokes * self.rules.invoke_bonus, coming)
 
-            return self.spend(ENEMY, "defend", then, margin - dice, coming)
+            return self.spend(Decision(ENEMY, DEFEND.key, self.name, margin - dice, coming), then)
 
         return self.roll(rolled)
 
     def defended(self, margin: int, coming: int) -> int:
-        if self.action != "broadside":
+        if not self.exposed:
             return self.settled(margin, 0)
         return self.roll(lambda dice: self.braced(margin, coming - self.position.brace - dice))
 
@@ -272,53 +324,59 @@ class _Action:
             hit = resolution.return_hit(
                 back - invokes * self.rules.invoke_bonus, self.rules, *self.cap
             )
-            return self.settled(margin, min(hit, self.turn.toughest[ME] + 1))
+            return self.settled(margin, min(int(hit), self.turn.toughest[ME] + 1))
 
-        return self.spend(ME, "defend", then, back, margin, RETURN_FIRE)
+        return self.spend(Decision(ME, DEFEND.key, self.name, back, margin, True), then)
 
-    def settled(self, margin: int, my_hit: int) -> int:
-        if self.action != "close":
-            return self.result(margin, Choices(), my_hit)
+    def settled(self, margin: int, my_hit: int, answers: tuple[bool, ...] = ()) -> int:
+        award = self.awarded(margin, answers)
+        if isinstance(award, Award):
+            return self.result(award, margin, my_hit)
+        return self.decide(
+            award, tuple(self.settled(margin, my_hit, (*answers, yes)) for yes in (True, False))
+        )
 
-        def ask(who: int, question: str, choice: str, **others: bool) -> int:
-            options = (
-                self.result(margin, Choices(**others, **{choice: yes})) for yes in (True, False)
+    def awarded(self, margin: int, answers: tuple[bool, ...]) -> Award | Decision:
+        """The action's own award, given these answers to its questions; or its next question."""
+        given = list(answers)
+
+        def ask(who: int, question: str, lanes: Mask) -> Mask:
+            if not given:
+                raise _Undecided(Decision(who, question, self.name, margin))
+            return given.pop(0)
+
+        try:
+            award = ROLLED[self.name].award(Outcome(True, margin, self.rules, ask))
+        except _Undecided as undecided:
+            return Decision(*undecided.args[0])
+        hold_off(award, True, margin, self.rules)
+        return award
+
+    def result(self, award: Award, margin: int, my_hit: int, rolled: bool = True) -> int:
+        if award.flees or award.concedes:
+            return self.node(
+                END, (), STALEMATE if award.flees else (B_WINS, A_WINS)[self.turn.states.side]
             )
-            return self.decide(who, question, tuple(options), margin)
+        held = self.position.holder
+        holds = resolution.keeps_upper_hand({self.name: rolled}, self.rules, held == 1)
+        mine = resolution.claim(award.actor_style, award.actor_seizes, holds)
+        theirs = resolution.claim(award.defender_style, False, held == 2)
+        holder = 1 if mine[0] else 2 if theirs[0] else int(holds) + 2 * (held == 2)
+        boosts = (int(award.actor_boost) + int(mine[1]), int(award.defender_boost) + int(theirs[1]))
+        hit = (
+            only(resolution.hit_of(margin, self.rules, holds))
+            if self.action.attack and rolled
+            else 0
+        )
+        hits = (my_hit, min(hit, self.turn.toughest[ENEMY] + 1))
 
-        if margin >= self.rules.style_margin:
-            return ask(ME, "reward", "mover_takes_style")
-        if margin == 0:
-            return ask(ENEMY, "range", "tie_goes_close")
-        refused = self.result(margin, Choices())
-        if margin > 0 or not self.rules.succeed_at_cost:
-            return refused
-        paid = ask(ENEMY, "reward", "defender_takes_style", pays_cost=True)
-        return self.decide(ME, "cost", (paid, refused), margin)
+        def leaf(closes: Mask) -> int:
+            close = (self.position.close or closes) and not award.opens
+            return self.node(LEAF, (), 0, 0, int(close), holder, *hits, *boosts)
 
-    def awarded(self, margin: int, chose: Choices) -> tuple[Award, int, tuple[int, int], int]:
-        """The award; then who holds the upper hand, each side's boosts, and the hit on the enemy."""
-        award = resolution.award_of({self.action: True}, margin, self.rules, chose)
-        holds = [
-            resolution.keeps_hand(self.action, self.rules, self.position.hand == 1),
-            self.position.hand == 2,
-        ]
-        hit = resolution.hit_of(margin, self.rules, holds[ME]) if self.action in ATTACKS else 0
-        mine = resolution.claim(award.actor_style, award.actor_seizes, holds[ME])
-        theirs = resolution.claim(award.defender_style, False, holds[ENEMY])
-        hand = 1 if mine[0] else 2 if theirs[0] else holds[ME] + 2 * holds[ENEMY]
-        boosts = (award.actor_boosts + mine[1], award.defender_boosts + theirs[1])
-        return award, hand, boosts, min(only(hit), self.turn.toughest[ENEMY] + 1)
-
-    def result(self, margin: int, chose: Choices, my_hit: int = 0) -> int:
-        award, hand, boosts, its_hit = self.awarded(margin, chose)
-        if award.flees:
-            return self.node(END, (), STALEMATE)
-        if award.defender_picks_range:
-            options = tuple(self.leaf(close, hand, 0, 0, *boosts) for close in (True, False))
-            return self.decide(ENEMY, "range", options, margin, moment=(False, hand, boosts))
-        close = (self.position.close or award.closes) and not award.opens
-        return self.leaf(close, hand, my_hit, its_hit, *boosts)
-
-    def leaf(self, close: bool, hand: int, *hits_and_boosts: int) -> int:
-        return self.node(LEAF, (), 0, 0, int(close), hand, *hits_and_boosts)
+        if not award.defender_picks_range:
+            return leaf(award.closes)
+        decision = Decision(ENEMY, RANGE.key, self.name, margin)
+        return self.decide(
+            decision, (leaf(True), leaf(award.closes)), (self.position.close, holder, boosts)
+        )

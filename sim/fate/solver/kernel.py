@@ -19,7 +19,7 @@ ME, ENEMY = range(2)
 UNSCRIPTED = -1
 # Columns of a node: its kind and its children; then who decides and by what script, or for a
 # leaf the new range and upper hand, the hits and the boosts. An END keeps its outcome in WHO.
-KIND, FIRST, COUNT, WHO, SCRIPT, CLOSE, HAND, MY_HIT, ITS_HIT, MY_BOOSTS, ITS_BOOSTS = range(11)
+KIND, FIRST, COUNT, WHO, SCRIPT, CLOSE, HOLDER, MY_HIT, ITS_HIT, MY_BOOSTS, ITS_BOOSTS = range(11)
 
 
 class Graphs(NamedTuple):
@@ -109,10 +109,10 @@ def _evaluate(
                 continue
             my_gain = nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit]
             its_gain = nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit]
-            close, hand = nodes[node, CLOSE], nodes[node, HAND]
+            close, holder = nodes[node, CLOSE], nodes[node, HOLDER]
             for pair in range(pairs):
                 value[row, pair] = later[
-                    close, hand, my_hull, its_hull, np.uint32(earns[my_gain, its_gain, pair])
+                    close, holder, my_hull, its_hull, np.uint32(earns[my_gain, its_gain, pair])
                 ]
         elif kind == END:
             for pair in range(pairs):
@@ -201,10 +201,10 @@ def backward(
     """The value of each state and the action that `optimal` takes, for every `parts`th block."""
     actions, pairs = g.spans.shape[1], g.pays.shape[2]
     value, worth, picks = _room(g), np.zeros((actions, pairs)), np.zeros(pairs, np.int64)
-    for block, (close, hand, mine, its) in enumerate(np.ndindex(g.program.shape)):
+    for block, (close, holder, mine, its) in enumerate(np.ndindex(g.program.shape)):
         if block % parts != part:
             continue
-        program, script = g.program[close, hand, mine, its], g.acting[close, hand]
+        program, script = g.program[close, holder, mine, its], g.acting[close, holder]
         acts, wanted = np.zeros(pairs, np.int64), -1
         if script != UNSCRIPTED:
             _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
@@ -227,10 +227,10 @@ def backward(
                     best = max(best, worth[action, pair])
                 elif acts[pair] >> action & 1:
                     best += worth[action, pair] / _ones(acts[pair])
-            now[close, hand, mine, its, pair] = best
+            now[close, holder, mine, its, pair] = best
             for action in range(actions - 1, -1, -1):
                 if worth[action, pair] >= best - TIE:
-                    chosen[close, hand, mine, its, pair] = action
+                    chosen[close, holder, mine, its, pair] = action
 
 
 @_inner
@@ -273,11 +273,11 @@ def _push(
             else:
                 my_gain = nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit]
                 its_gain = nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit]
-                close, hand = nodes[node, CLOSE], nodes[node, HAND]
+                close, holder = nodes[node, CLOSE], nodes[node, HOLDER]
                 for pair in range(pairs):
-                    onward[close, hand, my_hull, its_hull, earns[my_gain, its_gain, pair]] += mass[
-                        row, pair
-                    ]
+                    onward[close, holder, my_hull, its_hull, earns[my_gain, its_gain, pair]] += (
+                        mass[row, pair]
+                    )
         elif kind == ROLL:
             for face in range(9):
                 child, chance = np.uint32(children[start + face] - first), g.dice[face]
@@ -327,18 +327,18 @@ def forward(
         np.zeros(pairs, np.int64),
         np.zeros(pairs, np.int64),
     )
-    for block, (close, hand, mine, its) in enumerate(np.ndindex(g.program.shape)):
+    for block, (close, holder, mine, its) in enumerate(np.ndindex(g.program.shape)):
         if block % parts != part:
             continue
-        program, script, wanted = g.program[close, hand, mine, its], g.acting[close, hand], 0
+        program, script, wanted = g.program[close, holder, mine, its], g.acting[close, holder], 0
         if script != UNSCRIPTED:
             _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
         for pair in range(pairs):
             if script == UNSCRIPTED:
-                acts[pair] = 1 << chosen[close, hand, mine, its, pair]
-            if odds[close, hand, mine, its, pair] > 0:
+                acts[pair] = 1 << chosen[close, holder, mine, its, pair]
+            if odds[close, holder, mine, its, pair] > 0:
                 if not acts[pair]:
-                    return int(3 * close + hand)
+                    return int(3 * close + holder)
                 wanted |= acts[pair]
         for action in range(actions):
             if wanted >> action & 1:
@@ -350,7 +350,7 @@ def forward(
                     _evaluate(g, first, root, mine, its, later, payoff, value, picks)
                 for pair in range(pairs):
                     if acts[pair] >> action & 1:
-                        mass[root - first, pair] = odds[close, hand, mine, its, pair] / _ones(
+                        mass[root - first, pair] = odds[close, holder, mine, its, pair] / _ones(
                             acts[pair]
                         )
                 _push(g, first, root, mine, its, value, mass, picks, onward, ended)

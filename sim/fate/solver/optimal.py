@@ -1,95 +1,87 @@
-"""`optimal` as a captain, so that the sampler can play it."""
+"""`optimal` as a policy, so that the sampler can play it."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from sim.core.lanes import Lanes, Mask, both, some
-from sim.fate.script import Captain, ScriptedCaptain
+from sim.core.arrays import Integers, Lanes, Rows, both, flags
+from sim.core.policy import Amounts, Answer, Legal, Question, View
+from sim.fate.actions import ATTACKS
+from sim.fate.questions import ACTION, DEFEND
+from sim.fate.situation import Situation
 from sim.fate.solver import kernel
 from sim.fate.solver.game import Game, game_of
+from sim.fate.solver.graph import NAMES, Decision
 from sim.fate.solver.kernel import ENEMY, ME
-from sim.fate.switches import ACTIONS, RETURN_FIRE
-from sim.fate.vessel import Situation
 from sim.spec.matchup import Matchup
+from sim.system import Resources
 
-_REACH = 1 << 11  # further than any margin goes from zero
 
+class Optimal:
+    def __init__(self, matchup: Matchup, side: int, resources: Resources) -> None:
+        self.matchup, self.side, self.resources = matchup, side, resources
 
-class OptimalCaptain:
-    def __init__(self, game: Game, side: int) -> None:
-        self.game, self.side = game, side
+    def _game(self, first: int) -> Game:
+        game = game_of(self.matchup, first)
+        if game.values is None:
+            game.prepare(self.resources.threads, self.resources.progress.step("Solving the duel"))
+        return game
 
-    def _turn(self, at: Situation, mover: int) -> int:
-        return 2 * (at.round - 1) + (mover != self.game.first)
+    def choose(self, question: Question, view: View, legal: Legal[Answer]) -> Answer:
+        assert isinstance(view, Situation)
+        moment, size = view.moment, len(view.battle)
+        game = self._game(moment.first)
+        turn = 2 * (moment.round - 1) + (moment.actor != moment.first)
+        if question is ACTION:
+            states = game.states[self.side]
+            digits = states.digits(view.me, view.enemy, view.close)
+            numbers = np.ravel_multi_index(_lanes(digits, size), states.shape, mode="clip")
+            return legal.answer(game.chosen[turn].take(numbers))
+        asked = both(legal.asked, legal.most > 0) if isinstance(legal, Amounts) else legal.asked
+        answers = np.zeros(size, np.int8)
+        for action, lanes in view.roll.actions.items():
+            if len(rows := np.flatnonzero(flags(both(asked, lanes), size))):
+                answers[rows] = self._best(game, turn, question, action, view, rows)
+        return legal.answer(answers)
 
-    def action(self, at: Situation, asked: Mask) -> dict[str, Mask]:
-        states = self.game.states[self.side]
-        numbers = np.ravel_multi_index(
-            states.digits(at.me, at.enemy, at.close), states.shape, mode="clip"
-        )
-        chosen = self.game.chosen[self._turn(at, self.side)].take(numbers)
-        acts = {action: both(asked, chosen == index) for index, action in enumerate(ACTIONS)}
-        return {action: lanes for action, lanes in acts.items() if some(lanes)}
-
-    def spend(self, question: str, at: Situation, asked: Mask) -> Lanes:
-        return self._answer(question, at, both(asked, at.me.purse > 0)).astype(at.me.tables.dtype)
-
-    def agrees(self, question: str, at: Situation, asked: Mask) -> Mask:
-        return some(asked) and both(asked, self._answer(question, at, asked) == 0)
-
-    def _answer(self, question: str, at: Situation, asked: Mask) -> Any:
+    def _best(
+        self, game: Game, turn: int, question: Question, action: str, at: Situation, rows: Rows
+    ) -> Integers:
         """Look one turn ahead into the solved values, once for each distinct question."""
-        answers, lanes = np.zeros(len(asked), np.int64), np.flatnonzero(asked)
-        if not len(lanes):
-            return answers
-        mover = at.dice.side
-        who, number = ME if mover == self.side else ENEMY, self._turn(at, mover)
-        turn, seen = self.game.turn(number), at.origin or at
+        actor, roll, plan = at.moment.actor, at.roll, game.turn(turn)
+        who, seen = ME if actor == self.side else ENEMY, roll.origin or at
         seen = seen if who == ME else seen.turned()
-        digits = turn.states.digits(seen.me, seen.enemy, seen.close)
-        close, hand, mine, its, my_purse, its_purse = (
-            each[lanes].astype(np.int64) for each in digits
-        )
-        program = turn.graphs.program[close, hand, mine, its].astype(np.int64)
-        beside = (
-            at.beside if question == "defend" and at.action in ("broadside", RETURN_FIRE) else 0
-        )
-        margin, beside = (
-            np.broadcast_to(each, len(asked))[lanes].astype(np.int64)
-            for each in (at.margin, beside)
-        )
-        shape = (len(turn.positions), 2 * _REACH, 2 * _REACH)
-        moments, inverse = np.unique(
-            np.ravel_multi_index((program, margin + _REACH, beside + _REACH), shape),
-            return_inverse=True,
-        )
-        nodes = [
-            turn.asked[p, who, question, at.action, m - _REACH, b - _REACH]
-            for p, m, b in zip(
-                *(each.tolist() for each in np.unravel_index(moments, shape)), strict=True
+        exposed = question is DEFEND and action in ATTACKS and ATTACKS[action].return_fire
+        digits = plan.states.digits(seen.me, seen.enemy, seen.close)
+        close, holder, mine, its, my_purse, its_purse, margin, beside = (
+            each[rows].astype(np.intp)
+            for each in _lanes(
+                (*digits, roll.margin, roll.beside if exposed else 0), len(at.battle)
             )
-        ]
-        action = ACTIONS.index("broadside" if at.action == RETURN_FIRE else at.action)
-        pair = my_purse * turn.graphs.its_purses + its_purse
-        asks = (turn.graphs.spans[program, action, 0], mine, its, np.array(nodes)[inverse], pair)
-        shape_of_asks = tuple(int(each.max()) + 1 for each in asks)
-        distinct, inverse = np.unique(
-            np.ravel_multi_index(asks, shape_of_asks), return_inverse=True
         )
-        found = np.zeros(len(distinct), np.int64)
-        rows = np.stack(np.unravel_index(distinct[::-1], shape_of_asks), axis=1)
-        kernel.answer(turn.graphs, self.game.later(number), self.game.payoffs[mover], rows, found)
-        answers[lanes] = found[::-1][inverse]
-        return answers
+        program = plan.graphs.program[close, holder, mine, its]
+        moments, inverse = _distinct(program, margin, beside)
+        nodes = [
+            plan.asked[position, Decision(who, question.key, action, m, b, roll.return_fire)]
+            for position, m, b in moments.tolist()
+        ]
+        first = plan.graphs.spans[program, NAMES.index(action), 0]
+        pair = my_purse * plan.graphs.its_purses + its_purse
+        asks, inverse = _distinct(first, mine, its, np.array(nodes, np.intp)[inverse], pair)
+        found = np.zeros(len(asks), np.int64)
+        backwards = np.ascontiguousarray(asks[::-1])
+        kernel.answer(plan.graphs, game.later(turn), game.payoffs[actor], backwards, found)
+        return found[::-1][inverse]
 
 
-def captains_of(matchup: Matchup, first: int) -> tuple[Captain, Captain]:
-    game = game_of(matchup, first)
-    game.prepare()
+def _lanes(values: Sequence[Lanes], size: int) -> tuple[Integers, ...]:
+    return tuple(np.broadcast_to(each, size) for each in values)
 
-    def captain(side: int) -> Captain:
-        strategy = matchup.sides[side].strategy
-        return OptimalCaptain(game, side) if strategy.optimal else ScriptedCaptain(strategy)
 
-    return captain(0), captain(1)
+def _distinct(*columns: Integers) -> tuple[Integers, Rows]:
+    """The distinct rows in rising order, and which of them each row is."""
+    lowest = [int(each.min()) for each in columns]
+    digits = tuple(each - low for each, low in zip(columns, lowest, strict=True))
+    shape = tuple(int(each.max()) + 1 for each in digits)
+    numbers, inverse = np.unique(np.ravel_multi_index(digits, shape), return_inverse=True)
+    return np.stack(np.unravel_index(numbers, shape), axis=1) + np.array(lowest, np.int64), inverse

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from sim.fate.solver.game import Game
-from sim.fate.switches import ACTIONS
+from sim.fate.solver.graph import NAMES
 
-_HANDS = ("nobody", "you", "the enemy")
+_HOLDERS = ("nobody", "you", "the enemy")
 _WOUNDS = ("sound", "battered")
 _BATTERED_FROM = 40  # percent of the hull used up
 _DECIDED = 1e-6  # so near a certain result that no choice matters
@@ -20,38 +20,38 @@ def playbook(games: list[Game]) -> list[dict[str, Any]]:
     turns = [
         (game, t) for game in games for t in range(max(game.turns // 2, 2)) if game.mover(t) == 0
     ]
-    wounds = states.tables.hulls.facts["wounds"]
+    wounds = states.setup.hulls.facts["wounds"]
     battered = [
         wounds[axes.hulls.start : axes.hulls.stop] >= _BATTERED_FROM
         for axes in (states.mine, states.theirs)
     ]
-    banks = np.arange(states.mine.purses) // states.mine.fates
+    banks = np.arange(states.mine.purses, dtype=np.intp) // states.mine.fates
     rows = []
-    for close, hand, mine, its in product((0, 1), range(3), (0, 1), (0, 1)):
+    for close, holder, mine, its in product((0, 1), range(3), (0, 1), (0, 1)):
         cell = np.ix_(battered[0] == mine, battered[1] == its)
-        counts, worth = np.zeros((states.mine.banks, len(ACTIONS))), []
+        counts, worth = np.zeros((states.mine.banks, len(NAMES)), float), []
         for game, turn in turns:
             chosen, value = (
-                each[turn].reshape(states.shape)[close, hand][cell]
+                each[turn].reshape(states.shape)[close, holder][cell]
                 for each in (game.chosen, game.values)
             )
             weight = np.where((value > _DECIDED) & (value < 1 - _DECIDED), 1, _DECIDED)
             np.add.at(counts, (np.broadcast_to(banks[:, None], chosen.shape), chosen), weight)
             worth.append(value.ravel())
         if counts.any():
-            shares = counts.sum(axis=0) / counts.sum()
+            shares = counts.sum(axis=0, dtype=float) / counts.sum(dtype=float)
             rows.append(
                 {
                     "range": ("long", "close")[close],
-                    "upper_hand": _HANDS[hand],
+                    "upper_hand": _HOLDERS[holder],
                     "you": _WOUNDS[mine],
                     "enemy": _WOUNDS[its],
                     "actions": {
-                        ACTIONS[i]: float(shares[i])
+                        NAMES[i]: float(shares[i])
                         for i in np.argsort(-shares, kind="stable")
                         if shares[i] > 0
                     },
-                    "by_invokes": [ACTIONS[i] for i in counts.argmax(axis=1)],
+                    "by_invokes": [NAMES[i] for i in counts.argmax(axis=1)],
                     "score": float(np.concatenate(worth).mean()),
                 }
             )

@@ -1,0 +1,177 @@
+"""One ship facing another: what its side sees when it is asked a question."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from sim.core.arrays import Integers, Lanes, Mask, count, either, less, negate, total, when
+from sim.core.dice import TurnDice
+from sim.core.policy import Question, Value, View
+from sim.fate.actions import ACTIONS, BREAK_AWAY, RETURN_FIRE, ROLLS
+from sim.fate.hull import FACTS
+from sim.fate.questions import PURPOSES, SWITCHES
+from sim.fate.roster import STATS
+from sim.fate.switches import Rules
+from sim.fate.vessel import AMONG_OTHERS, Vessel
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """Whose turn it is, and in which battles. What only weighs up a turn has no dice."""
+
+    round: int
+    actor: int = 0  # the side
+    first: int = 0  # in a duel, the side that acts first in each round
+    battle: Integers | None = None
+    dice: TurnDice | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rolling:
+    """The roll that a question is about."""
+
+    actions: Mapping[str, Mask]  # where each is rolled, among the lanes that are asked
+    margin: Lanes = 0
+    return_fire: bool = False  # the roll is against that, and not for the action itself
+    # Only `optimal` looks at these: an attack's other number, and the two ships before an award.
+    beside: Lanes = 0
+    origin: "Situation | None" = None
+
+
+_NO_ROLL = Rolling({})
+
+
+class Situation(View):
+    __slots__ = ("close", "enemy", "me", "moment", "roll", "rules")
+
+    def __init__(
+        self, me: Vessel, enemy: Vessel, close: Mask, moment: Moment, roll: Rolling = _NO_ROLL
+    ) -> None:
+        """`enemy` is the ally, when the question is whom to pass to."""
+        super().__init__()
+        self.me, self.enemy, self.close, self.moment, self.roll = me, enemy, close, moment, roll
+        self.rules: Rules = me.setup.rules
+
+    def turned(self, roll: Rolling = _NO_ROLL) -> "Situation":
+        """The same moment, as the enemy sees it."""
+        return Situation(self.enemy, self.me, self.close, self.moment, roll)
+
+    @property
+    def battle(self) -> Integers:
+        assert self.moment.battle is not None
+        return self.moment.battle
+
+    @property
+    def upper_hand(self) -> Mask:
+        return self.me.upper_hand
+
+    @property
+    def engaged(self) -> Mask:
+        found: Mask = self.value("engaged") != 0
+        return found
+
+    def allows(self, option: str) -> Mask:
+        """Where a choice of the `action` list is legal."""
+        if option == BREAK_AWAY:
+            return self.me.station.has_company and self.close
+        return ACTIONS[option].legal(self)
+
+    def read(self, name: str) -> Value:
+        return _reader(name)(self)
+
+    def among(self, name: str, words: Sequence[int]) -> Mask:
+        if name == "range":
+            return either(*(self.close if word else negate(self.close) for word in words))
+        if self.roll.return_fire:
+            return ROLLS.index(RETURN_FIRE) in words
+        found = [lanes for each, lanes in self.roll.actions.items() if ROLLS.index(each) in words]
+        return len(found) == len(self.roll.actions) or either(*found)
+
+    def draw(self, question: Question, limit: Lanes) -> Lanes:
+        assert self.moment.dice
+        purpose = PURPOSES[RETURN_FIRE if self.roll.return_fire else question.key]
+        return self.moment.dice.below(purpose, limit)
+
+    def describe(self, lanes: Mask) -> str:
+        where, close, holds = np.broadcast_arrays(np.atleast_1d(lanes), self.close, self.upper_hand)
+        first = where.argmax()
+        return (
+            f"at {'close' if close.flat[first] else 'long'} range "
+            f"{'with' if holds.flat[first] else 'without'} the upper hand"
+        )
+
+    def bonus(self, to: str) -> Lanes:
+        """What the house rules' modifiers add to one of my skills or rolls."""
+        sheet = self.me.sheet
+        if to not in sheet.roster.modifiers:
+            return 0
+        return total(
+            *(
+                when(modifier.when.holds(self) if modifier.when else True, sheet[column])
+                for modifier, column in sheet.roster.modifiers[to]
+            )
+        )
+
+
+def _edge(at: Situation) -> Lanes:
+    """Skills of up to 20 and 30 ships a side keep this within an int8."""
+    mine, theirs = at.me.sheet, at.enemy.sheet
+    sheets = mine["shoot"] + mine["guard"] - theirs["shoot"] - theirs["guard"]
+    return total(sheets, less(at.me.station.allies, at.enemy.station.allies))
+
+
+def _action(at: Situation) -> Lanes:
+    if at.roll.return_fire:
+        return ROLLS.index(RETURN_FIRE)
+    return total(*(when(lanes, ROLLS.index(name)) for name, lanes in at.roll.actions.items()))
+
+
+def _all_in(at: Situation) -> Lanes:
+    return (at.me.bank - at.enemy.bank) * at.rules.invoke_bonus + at.roll.margin
+
+
+_OF_BATTLE: dict[str, Callable[[Situation], Value]] = {
+    "range": lambda at: count(at.close),
+    "round": lambda at: at.moment.round,
+    "rounds_left": lambda at: at.rules.max_rounds - at.moment.round,
+    "action": _action,
+    "margin": lambda at: at.roll.margin,
+    "all_in": _all_in,
+    "edge": _edge,
+    "enemy.edge": lambda at: -_edge(at),
+    "ally.edge": lambda at: -_edge(at),
+}
+_OF_SHIP: dict[str, Callable[[Vessel], Value]] = {
+    "invokes": lambda ship: ship.bank,
+    "bank_full": lambda ship: ship.bank >= ship.setup.rules.max_invokes,
+    "fate_points": lambda ship: ship.fate,
+    "upper_hand": lambda ship: ship.upper_hand,
+}
+
+
+@cache
+def _reader(name: str) -> Callable[[Situation], Value]:
+    if name in _OF_BATTLE:
+        return _OF_BATTLE[name]
+    if name in SWITCHES:
+        return lambda at: getattr(at.rules, name)
+    theirs, _, fact = name.rpartition(".")
+
+    def of(ship: Vessel, other: Vessel, close: Mask) -> Value:
+        if fact in _OF_SHIP:
+            return _OF_SHIP[fact](ship)
+        if fact in STATS:
+            return ship.sheet[fact]
+        if fact in FACTS:
+            return ship.hull_fact(fact)
+        if fact == "allies":
+            return ship.station.allies
+        if fact in AMONG_OTHERS:
+            return ship.station.fact(fact, other, close)
+        raise LookupError(f"the name {name!r} is declared, but nothing reads it")
+
+    if theirs:
+        return lambda at: of(at.enemy, at.me, at.close)
+    return lambda at: of(at.me, at.enemy, at.close)
