@@ -19,9 +19,9 @@ class Dictated:
     def turn(self, round_, side, ship=0):
         return self
 
-    def uniform(self, purpose):
+    def word(self, purpose):
         """Ties in the order of acting go to the first ship listed."""
-        return np.zeros(1, np.int64)
+        return np.zeros(1, np.uint32)
 
     def below(self, purpose, limit):
         raise AssertionError("a scripted battle leaves nothing to chance")

@@ -4,7 +4,7 @@ import pytest
 from sim.core.arrays import added
 from sim.core.counters import Counter, Counters, Kind, UndeclaredCounter
 from sim.core.moments import Summed
-from sim.core.places import Places
+from sim.core.places import places_at
 
 DECLARED = {
     "shots": Counter(100),
@@ -69,7 +69,7 @@ def test_counts_for_some_lanes_find_their_battles():
             counts.add("shots", lanes(10, 20))
             counts.set("hull", lanes(0, 2))
             counts.first("first_shot", True, 127)
-            counts.add("hits", lanes(7, 8), Places(lanes(4, 1)))
+            counts.add("hits", lanes(7, 8), places_at(lanes(4, 1)))
             sink.note("tempo", 2, lanes(3, 4), np.ones(2, bool))
     assert counts["shots"].tolist() == [1, 11, 1, 21]
     assert counts["hull"].tolist() == [5, 0, 4, 2]

@@ -68,8 +68,10 @@ def but(mask: Mask, unless: Mask) -> Mask:
 
 
 def anywhere(mask: Mask) -> Mask:
-    """The mask, or plain False where it holds in no lane, so that what follows folds away."""
-    return mask if some(mask) else False
+    """The mask, or plain False if it holds in no lane, so that what follows folds away."""
+    if not isinstance(mask, ndarray):
+        return bool(mask)
+    return mask if mask.size and mask.item(mask.argmax()) else False
 
 
 def count(mask: Mask) -> Lanes:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from sim.core.arrays import (
     Mask,
     Rows,
     as_lanes,
-    is_zero,
     narrowest,
     some,
     when,
@@ -58,6 +57,7 @@ class Counts:
     def __init__(self, declared: Declared, size: int, wide: bool = False) -> None:
         self.declared, self._size, self._wide = declared, size, wide
         self._columns: dict[str, Integers] = {}
+        self._sums: dict[str, Integers] = {}  # those of them that `add` has checked
 
     def _column(self, name: str, kind: Kind) -> Integers:
         counter = self._counter(name, kind)
@@ -76,11 +76,15 @@ class Counts:
 
     def add(self, name: str, amount: Column, ship: Places | None = None) -> None:
         """`ship` says whose it is, for a counter that is kept for each."""
-        lanes = as_lanes(amount)
-        if is_zero(lanes) or (lanes is not amount and not some(cast(Mask, amount))):
+        if amount is False or (type(amount) is int and not amount):
             self._counter(name, Kind.SUM)
             return
-        column = self._column(name, Kind.SUM)
+        lanes, column = as_lanes(amount), self._sums.get(name)
+        if column is None:
+            self._counter(name, Kind.SUM)
+            if not some(lanes != 0):  # a column that stays unmade costs nothing at a drop
+                return
+            column = self._sums[name] = self._column(name, Kind.SUM)
         if column.ndim == 1:
             column += lanes
         else:
@@ -103,14 +107,16 @@ class Counts:
     def within(self, rows: Rows) -> Iterator[None]:
         """Count for just these lanes. Starting from zeros is cheaper than carrying counts along."""
         outer, size = self._columns, self._size
-        self._columns, self._size = {}, len(rows)
+        self._columns, self._sums, self._size = {}, {}, len(rows)
         yield
-        inner, self._columns, self._size = self._columns, outer, size
+        inner, self._columns, self._sums, self._size = self._columns, outer, {}, size
         for name, counted in inner.items():
             kind, fresh = self.declared[name].kind, name not in outer
             column = self._column(name, kind)
             spread = column if fresh or kind is Kind.LAST else np.zeros_like(column)
-            for row, values in zip(np.atleast_2d(spread), np.atleast_2d(counted), strict=True):
+            for row, values in zip(
+                spread.reshape(-1, size), counted.reshape(-1, len(rows)), strict=True
+            ):
                 row[rows] = values
             if spread is not column:
                 (np.add if kind is Kind.SUM else np.maximum)(column, spread, out=column)

@@ -5,6 +5,7 @@ chunked, one battle can be replayed alone, and two variants meet the same dice.
 Any change to what a key rolls needs a new DICE_VERSION.
 """
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Self, TypeAlias
 
@@ -105,11 +106,12 @@ class TurnDice:
 
     def word(self, purpose: int) -> Words:
         """32 random bits for each battle, which depend on all 64 of its key."""
-        salt: tuple[int, int] | Words
+        salt: Sequence[int | Words]
         if isinstance(self.ship, np.ndarray):
             ships = range(int(self.ship.max()) + 1)
             salts = [_salt(self.round, self.side, ship, purpose) for ship in ships]
-            salt = np.array(salts, np.uint32).T.take(self.ship, axis=1, mode="wrap")
+            index = self.ship.astype(np.intp)
+            salt = [row.take(index, mode="wrap") for row in np.array(salts, np.uint32).T]
         else:
             salt = _salt(self.round, self.side, int(self.ship), purpose)
         word: Words = self.keys[0] * salt[0]

@@ -9,9 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sim.core.arrays import Flags, Integers, Lanes, Mask, Width, is_zero, pick, when
+from sim.core.arrays import Flags, Integers, Lanes, Mask, Width, part, pick, when
 
 Bits: TypeAlias = Lanes
+_ROWS_A_GATHER = 14  # rows that can be masked in the time that every lane is gathered
 
 
 @cache
@@ -53,55 +54,96 @@ def highest(among: Bits, merit: Lanes) -> Bits:
 
 
 class Places:
-    """A place in each battle, or none.
+    """A place in each battle, or none, for reading and changing that row of [place, battle] arrays.
 
-    A gather costs as much as 20 additions. So rows are picked by multiplying with masks, over
-    just the places that come up, and a place that is the same in all battles is simply its row.
+    This class is for a place that is the same in all battles. `places_at` picks the quickest class.
     """
 
-    __slots__ = ("_masks", "_rows", "_wide", "bits")
+    __slots__ = ("bits", "row")
 
-    def __init__(self, bits: Bits) -> None:
-        self.bits = bits
-        self._masks: Flags | None = None
-        self._wide: dict[Width, Integers] = {}
-        if isinstance(bits, np.ndarray):
-            used = int(np.bitwise_or.reduce(bits)) or 1
-            self._rows = slice((used & -used).bit_length() - 1, used.bit_length())
-            if used & (used - 1):
-                self._masks = bits == each_bit(used.bit_length(), bits.dtype)[self._rows]
-        else:
-            self._rows = slice(int(bits).bit_length() - 1, None)
-
-    def _times(self, values: Lanes, width: Width) -> Integers:
-        if width not in self._wide:
-            assert self._masks is not None
-            self._wide[width] = self._masks.view(np.int8).astype(width, copy=False)
-        return self._wide[width] * values
+    def __init__(self, bits: Bits, row: int) -> None:
+        self.bits, self.row = bits, row
 
     def of(self, table: Lanes) -> Lanes:
         """Each battle's entry; any entry, where it has no place. What has no rows is everyone's."""
-        if not isinstance(table, np.ndarray) or table.ndim < 2:
-            return table
-        if self._masks is None:
-            return np.array(table[self._rows.start], table.dtype)
+        return self._of(table) if isinstance(table, np.ndarray) and table.ndim == 2 else table
+
+    def _of(self, table: Integers) -> Integers:
+        return np.array(table[self.row], table.dtype)
+
+    def add(self, table: Integers, amount: Lanes) -> None:
+        """The amount must be 0 in battles that have no place."""
+        table[self.row] += amount
+
+    def change(self, table: Integers, old: Lanes, new: Lanes) -> None:
+        """Store a change to what `of` gave."""
+        if new is not old:
+            self._put(table, old, new)
+
+    def _put(self, table: Integers, old: Lanes, new: Lanes) -> None:
+        table[self.row] = new
+
+
+class _Masked(Places):
+    """A few places. A gather costs as much as 20 additions, so rows are multiplied by masks."""
+
+    __slots__ = ("_masks", "_rows")
+
+    def __init__(self, bits: Integers, row: int, stop: int) -> None:
+        super().__init__(bits, row)
+        self._rows = slice(row, stop)
+        masks = (bits == each_bit(stop, bits.dtype)[row:]).view(np.int8)
+        self._masks: dict[int, Integers] = {1: masks}
+
+    def _times(self, values: Lanes, width: Width) -> Integers:
+        if width.itemsize not in self._masks:
+            self._masks[width.itemsize] = self._masks[1].astype(width)
+        return self._masks[width.itemsize] * values
+
+    def _of(self, table: Integers) -> Integers:
         rows = self._times(table[self._rows], table.dtype)
         return np.asarray(np.bitwise_or.reduce(rows, axis=0), table.dtype)
 
     def add(self, table: Integers, amount: Lanes) -> None:
-        """The amount must be 0 in battles that have no place."""
-        if is_zero(amount):
-            return
-        if self._masks is None:
-            table[self._rows.start] += amount
-        else:
-            table[self._rows] += self._times(amount, table.dtype)
+        table[self._rows] += self._times(amount, table.dtype)
 
-    def change(self, table: Integers, old: Lanes, new: Lanes) -> None:
-        """Store a change to what `of` gave."""
-        if new is old:
-            return
-        if self._masks is None:
-            table[self._rows.start] = new
-        else:
-            self.add(table, new - old)
+    def _put(self, table: Integers, old: Lanes, new: Lanes) -> None:
+        self.add(table, new - old)
+
+
+class _Scattered(Places):
+    """Many places, or some that are rare: the first is a row, and the rest are gathered."""
+
+    __slots__ = ("_cells", "_lanes", "_usual")
+
+    def __init__(self, bits: Integers, row: int, others: Flags) -> None:
+        super().__init__(bits, row)
+        self._usual, self._lanes = ~others, np.flatnonzero(others)
+        rows = np.bitwise_count(bits.take(self._lanes) - 1).astype(np.intp)
+        self._cells = rows * len(bits) + self._lanes
+
+    def _of(self, table: Integers) -> Integers:
+        picked = super()._of(table)
+        picked[self._lanes] = table.take(self._cells, mode="wrap")
+        return picked
+
+    def add(self, table: Integers, amount: Lanes) -> None:
+        super().add(table, when(self._usual, amount))
+        table.reshape(-1)[self._cells] += part(amount, self._lanes)
+
+    def _put(self, table: Integers, old: Lanes, new: Lanes) -> None:
+        super().add(table, when(self._usual, new - old))
+        table.reshape(-1)[self._cells] = part(new, self._lanes)
+
+
+def places_at(bits: Bits) -> Places:
+    """For one bit in each battle, or none."""
+    used = int(np.bitwise_or.reduce(bits) if isinstance(bits, np.ndarray) else bits) or 1
+    row, stop = (used & -used).bit_length() - 1, used.bit_length()
+    if not isinstance(bits, np.ndarray) or stop == row + 1:
+        return Places(bits, row)
+    if stop - row > 2:
+        others = bits > 1 << row
+        if 1.5 + _ROWS_A_GATHER * np.count_nonzero(others) / len(bits) < stop - row:
+            return _Scattered(bits, row, others)
+    return _Masked(bits, row, stop)

@@ -22,6 +22,7 @@ class Name:
     meaning: str
     words: tuple[str, ...] = ()
     counts: bool = False  # the index means something too, as a range band does
+    bound: int | None = None  # on its size, in any matchup; sums of small names need no widening
 
 
 @dataclass(frozen=True, eq=False)

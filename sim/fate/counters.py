@@ -89,6 +89,7 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
             f"{name}_suffered": each(taken),
         }
     if fleet:
+        # As the target. What a ship deals and takes as the attacker is counted with each attack.
         found |= {"dealt": each(foes * each_foe), "taken": each(taken), "passes": each(rounds)}
         found["who"] = each(ships, Kind.LAST)
     return found

@@ -137,7 +137,8 @@ class Hulls:
         sizes = list(accumulate((len(hull.marks) for hull in hulls.values()), initial=1))
         self._starts = dict(zip(hulls, sizes, strict=False))
         self.width = max(hull.after.shape[1] for hull in hulls.values())
-        self.dtype: Width = np.promote_types(np.int16, narrowest(sizes[-1] * max(self.width, 8)))
+        self.dtype = narrowest(sizes[-1])
+        self._cell: Width = np.promote_types(np.int16, narrowest(sizes[-1] * max(self.width, 8)))
         self.marks = np.concatenate([[0], *(hull.marks for hull in hulls.values())])
         self.facts: dict[str, Integers] = {
             name: np.concatenate(
@@ -153,7 +154,7 @@ class Hulls:
             )
         taken = self.facts["consequences_taken"]
         fresh = np.where(after == TAKEN_OUT, 0, taken[after] - taken[:, None])
-        self._table = (after << 3 | fresh).astype(self.dtype).ravel()  # one look-up gives both
+        self._table = (after << 3 | fresh).astype(self._cell).ravel()  # one look-up gives both
 
     def span(self, ship: Ship) -> range:
         """A ship's hulls, beginning with the one that it starts in."""
@@ -166,8 +167,11 @@ class Hulls:
 
     def absorb(self, hull: Lanes, hit: Lanes) -> tuple[Lanes, Lanes]:
         """The hull after a hit of 0 or more, and how many consequences that took."""
-        entry = self._table.take(hull * self.width + least(hit, self.width - 1), mode="wrap")
-        return entry >> 3, entry.astype(np.int8) & 7
+        cells = np.multiply(hull, self.width, dtype=self._cell, casting="unsafe") + least(
+            hit, self.width - 1
+        )
+        entry = self._table.take(cells, mode="wrap")
+        return (entry >> 3).astype(self.dtype, copy=False), entry.astype(np.int8) & 7
 
     def slots(self, ship: Ship, hull: int) -> tuple[list[int], list[int]]:
         """The marked boxes and the filled consequences."""

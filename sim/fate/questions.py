@@ -3,7 +3,10 @@
 from sim.core.policy import Name, Question
 from sim.fate.actions import ACTIONS, ATTACKS, BREAK_AWAY, RETURN_FIRE, ROLLED, ROLLS
 from sim.fate.hull import FACTS
-from sim.fate.ships import SKILLS
+from sim.fate.ships import HIGHEST_SKILL, LOWEST_SKILL, SKILLS
+from sim.fate.switches import Rules
+from sim.spec.fields import fields_of
+from sim.spec.sides import MOST_SHIPS
 
 SWITCHES = ("max_invokes", "invoke_bonus", "style_margin", "rake_bonus", "return_fire_bonus")
 _SHIP = {
@@ -34,9 +37,20 @@ _BATTLE = {
 _RANGE = {"range": Name("the range to the enemy", ("long", "close"))}
 
 
+_BOUNDS = {
+    **dict.fromkeys((*SKILLS, "guard"), max(HIGHEST_SKILL, -LOWEST_SKILL)),
+    "edge": 2 * (HIGHEST_SKILL - LOWEST_SKILL) + MOST_SHIPS,
+    "invokes": fields_of(Rules)["max_invokes"].high,
+}
+
+
 def _of(facts: dict[str, str], *others: str) -> dict[str, Name]:
     prefixes = ["", *(f"{other}." for other in others)]
-    return {prefix + name: Name(meaning) for prefix in prefixes for name, meaning in facts.items()}
+    return {
+        prefix + name: Name(meaning, bound=_BOUNDS.get(name))
+        for prefix in prefixes
+        for name, meaning in facts.items()
+    }
 
 
 # A modifier cannot read invokes or fate points, which change in the middle of the roll it changes.
@@ -65,6 +79,7 @@ _SPENDING = {
     "keep": "leave this many in the bank",
     "fate_points": "true: fate points may be spent too",
 }
+SPREAD = "spread"
 _PICKS = {
     "first": "the first in the order of acting",
     "weakest": "the one that can absorb least",
@@ -146,7 +161,7 @@ TARGET = Question(
     "in a fleet, whom to act against, among the enemies for which `when` holds",
     _PICKS
     | {
-        "spread": "the one picked least often so far",
+        SPREAD: "the one picked least often so far",
         "holder": "the first with the upper hand",
     },
     NAMES,

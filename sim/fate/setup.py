@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sim.core.arrays import WIDEST, Lanes, Mask, Width, narrowest
-from sim.core.dice import SET_UP, Dice
+from sim.core.arrays import WIDEST, Mask, Width, narrowest
+from sim.core.dice import SET_UP, Dice, Words
 from sim.fate.actions import ATTACKS
 from sim.fate.hull import Hulls
 from sim.fate.roster import Entry, Roster
@@ -92,9 +92,9 @@ class Setup:
     def holding(self, bound: int) -> Width:
         return WIDEST if self.wide else narrowest(bound)
 
-    def tie_break(self, dice: Dice, side: int, ship: int) -> Lanes:
+    def tie_break(self, dice: Dice, side: int, ship: int) -> Words:
         """Among equal pilots, the higher draw acts first."""
-        return dice.turn(SET_UP, side, ship).uniform(_TIE_BREAK)
+        return dice.turn(SET_UP, side, ship).word(_TIE_BREAK)
 
     def side_a_leads(self, dice: Dice) -> Mask:
         """Where `first` names a side or draws one."""

@@ -89,7 +89,9 @@ def kind_of(matchup: Matchup) -> Hashable | None:
 
 def chunk(matchup: Matchup) -> int:
     ships = sum(len(side.ships) for side in matchup.sides)
-    return 1 << (18 if ships == 2 else 16 if ships <= 12 else 15)
+    return 1 << (
+        19 if ships == 2 else 18 if ships <= 8 else 17 if ships <= 16 else 16 if ships <= 32 else 15
+    )
 
 
 def caveats(matchup: Matchup) -> list[str]:

@@ -1,5 +1,6 @@
 """A ship in many battles at once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -58,7 +59,7 @@ class Vessel:
     hull: Lanes
     bank: Lanes
     fate: Lanes
-    upper_hand: Mask
+    _upper_hand: Mask | Callable[[], Mask]  # a function, where it is costly and seldom read
     _facts: dict[str, Lanes] = field(default_factory=dict)  # of its hull
 
     @classmethod
@@ -71,6 +72,12 @@ class Vessel:
         return Vessel(
             self.setup, self.sheet, self.station, self.hull, bank, fate, upper_hand, self._facts
         )
+
+    @property
+    def upper_hand(self) -> Mask:
+        if callable(self._upper_hand):
+            self._upper_hand = self._upper_hand()
+        return self._upper_hand
 
     @property
     def merchant(self) -> Mask:

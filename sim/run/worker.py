@@ -3,8 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Self, TypeAlias
+
+import numpy as np
 
 from sim.core.progress import Report, ignore, share_of
 from sim.errors import InputError, RunError
@@ -54,7 +56,14 @@ def _matchup(packed: bytes) -> Matchup:
     return Matchup.from_dict(json.loads(packed))
 
 
+@cache
+def _keep_freed_memory() -> None:
+    """glibc returns large blocks to the system, and faults them in again, until it has freed one."""
+    np.empty(31 << 20, np.uint8)
+
+
 def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = None) -> Played:
+    _keep_freed_memory()
     first, runs, members, baseline = bundle[0], len(bundle), [], None
     for member, matchup in enumerate(first.matchups):
         battles = play_battles(

@@ -5,16 +5,17 @@ It is never executed.
 """
 
 import ast
+import math
 import operator
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from sim.core.arrays import Mask, both, either, least, most, negate
+from sim.core.arrays import Mask, anywhere, both, either, least, most, negate
 from sim.core.policy import Name, Value, View
 from sim.errors import InputError, show, unknown
 
@@ -23,7 +24,12 @@ DEEPEST = 30
 LARGEST = 1_000_000
 ALLOWED = "names, numbers, and, or, not, < <= == != >= >, in, + - * /, min(), max() and abs()"
 
-_ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+_SMALL = 127  # what the narrowest integers hold
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+}
 _COMPARE = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
@@ -35,6 +41,8 @@ _COMPARE = {
 
 
 _Node = Callable[[View], Value]
+_Test = Callable[[View], Mask]
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -42,9 +50,7 @@ class Expression:
     text: str
     reads: frozenset[str] = field(compare=False)
     value: _Node = field(compare=False, repr=False)
-
-    def holds(self, view: View) -> Mask:
-        return _truth(self.value(view))
+    holds: _Test = field(compare=False, repr=False)
 
 
 def parse(source: object, names: Mapping[str, Name]) -> Expression:
@@ -65,13 +71,19 @@ def parse(source: object, names: Mapping[str, Name]) -> Expression:
         node = compiler.node(tree, 0)
     except InputError as error:
         raise InputError(f"in the condition {show(text)}, {error}") from None
-    return Expression(text, frozenset(compiler.reads), node)
+    return Expression(text, frozenset(compiler.reads), node, _test(tree, node))
 
 
 def _truth(value: Value) -> Mask:
     if isinstance(value, np.ndarray):
         return cast(Mask, value if value.dtype.kind == "b" else value != 0)
     return bool(value)
+
+
+def _test(tree: ast.expr, node: _Node) -> _Test:
+    if isinstance(tree, ast.Compare | ast.BoolOp) or isinstance(getattr(tree, "op", None), ast.Not):
+        return cast(_Test, node)
+    return lambda view: _truth(node(view))
 
 
 def _widen(value: Value) -> Any:
@@ -84,7 +96,7 @@ def _widen(value: Value) -> Any:
 
 
 def _is_small(value: Value) -> bool:
-    return value.itemsize == 1 if isinstance(value, np.ndarray) else abs(float(value)) <= 127
+    return value.itemsize == 1 if isinstance(value, np.ndarray) else abs(float(value)) <= _SMALL
 
 
 def _real(value: Value) -> Any:
@@ -109,11 +121,11 @@ def _extreme(name: str, one: Any, other: Any) -> Any:
     return (np.minimum if name == "min" else np.maximum)(_real(one), _real(other))
 
 
-def _kept(text: str, node: _Node) -> _Node:
+def _kept(text: str, node: Callable[[View], _T]) -> Callable[[View], _T]:
     """Rules repeat their comparisons, so a view keeps each under its text."""
 
-    def kept(view: View) -> Value:
-        found: Value | None = view.known.get(text)
+    def kept(view: View) -> _T:
+        found: _T | None = view.known.get(text)
         if found is None:
             found = view.known[text] = node(view)
         return found
@@ -147,17 +159,19 @@ class _Compiler:
                     raise InputError(f"{show(number)} is past the limit of {LARGEST:,}.")
                 return lambda _: number
             case ast.BoolOp(op=op, values=values):
-                return _joined(isinstance(op, ast.And), [sub(each) for each in values])
+                return _joined(isinstance(op, ast.And), [_test(each, sub(each)) for each in values])
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                inner = sub(operand)
-                return lambda view: negate(_truth(inner(view)))
+                test = _test(operand, sub(operand))
+                return lambda view: negate(test(view))
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as op, operand=operand):
                 inner, sign = sub(operand), -1 if isinstance(op, ast.USub) else 1
                 return lambda view: sign * _widen(inner(view))
             case ast.BinOp(left=left, op=ast.Add() | ast.Sub() | ast.Mult() as op, right=right):
                 one, other = sub(left), sub(right)
                 apply = _ARITHMETIC[type(op)]
-                return _kept(ast.unparse(tree), lambda v: _arithmetic(apply, one(v), other(v)))
+                if self._bound(tree) > _SMALL:
+                    apply = partial(_arithmetic, apply)
+                return _kept(ast.unparse(tree), lambda view: apply(one(view), other(view)))
             case ast.BinOp(left=left, op=ast.Div(), right=right):
                 by = right.value if isinstance(right, ast.Constant) else None
                 if not isinstance(by, int | float) or not 0.001 <= by <= LARGEST:
@@ -175,6 +189,17 @@ class _Compiler:
                 return lambda view: reduce(partial(_extreme, name), [part(view) for part in parts])
         raise InputError(f"{show(ast.unparse(tree))} is not allowed. Allowed: {ALLOWED}.")
 
+    def _bound(self, tree: ast.expr) -> float:
+        """On the size of a sum or product of whole numbers, and of each step in it."""
+        match tree:
+            case ast.Constant(value=int() as number):
+                return max(abs(number), 1)
+            case ast.BinOp(left=left, op=ast.Add() | ast.Sub() | ast.Mult() as op, right=right):
+                one, other = self._bound(left), self._bound(right)
+                return one * other if isinstance(op, ast.Mult) else one + other
+        name = self.names.get(ast.unparse(tree).removeprefix("me."))
+        return name.bound if name and name.bound else math.inf
+
     def _name(self, tree: ast.expr) -> str:
         name = ast.unparse(tree).removeprefix("me.")
         if name not in self.names:
@@ -184,10 +209,10 @@ class _Compiler:
 
     def _compare(
         self, left: ast.expr, op: ast.cmpop, right: ast.expr, sub: Callable[[ast.expr], _Node]
-    ) -> _Node:
+    ) -> _Test:
         if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.Tuple | ast.List):
             found = _joined(False, [self._compare(left, ast.Eq(), e, sub) for e in right.elts])
-            return found if isinstance(op, ast.In) else lambda view: negate(_truth(found(view)))
+            return found if isinstance(op, ast.In) else lambda view: negate(found(view))
         if type(op) not in _COMPARE:
             raise InputError(f"that comparison is not allowed. Allowed: {ALLOWED}.")
         compare: Any = _COMPARE[type(op)]
@@ -201,7 +226,10 @@ class _Compiler:
             return _kept(f"{name} in {words}", lambda view: view.among(name, words))
         one, other = sub(left), sub(right)
         text = ast.unparse(ast.Compare(left, [op], [right]))
-        return _kept(text, lambda view: compare(one(view), other(view)))
+        # Where it holds in no lane, the rest of its rule folds away.
+        if isinstance(right, ast.Constant):
+            return _kept(text, lambda view: anywhere(compare(one(view), right.value)))
+        return _kept(text, lambda view: anywhere(compare(one(view), other(view))))
 
     def _word(self, named: ast.expr, text: Any) -> tuple[str, int]:
         name = self._name(named)
@@ -217,17 +245,20 @@ def _is_text(tree: ast.expr) -> bool:
     return isinstance(tree, ast.Constant) and isinstance(tree.value, str)
 
 
-def _joined(all_of: bool, parts: list[_Node]) -> _Node:
-    join: Callable[[Mask, Mask], Mask] = both if all_of else either
-    if len(parts) == 1:
-        return parts[0]
-
-    def joined(view: View) -> Mask:
-        result: Mask = all_of
+def _joined(all_of: bool, parts: list[_Test]) -> _Test:
+    def every(view: View) -> Mask:
+        result: Mask = True
         for part in parts:
-            result = join(result, _truth(part(view)))
-            if result is (not all_of):
+            if (holds := part(view)) is False:
+                return False
+            result = both(result, holds)
+        return result
+
+    def any_(view: View) -> Mask:
+        result: Mask = False
+        for part in parts:
+            if (result := either(result, part(view))) is True:
                 break
         return result
 
-    return joined
+    return parts[0] if len(parts) == 1 else every if all_of else any_

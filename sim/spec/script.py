@@ -119,8 +119,8 @@ class Script:
                 return
 
     def _ship(self, question: Question, view: View, legal: Ships) -> Bits:
-        among, chosen = legal.among, []
-        for rule in self.lists[question.key]:
+        among, chosen, rules = legal.among, [], self.lists[question.key]
+        for rule in rules:
             if rule.do[0] == NOBODY and rule.when is None:
                 break
             fitting = those(among, rule.applies(view))
@@ -128,8 +128,7 @@ class Script:
                 continue
             if rule.do[0] != NOBODY:
                 chosen.append(fitting := self.pick(rule.do[0], view, fitting))
-            among = when(fitting == 0, among)
-            if not some(among != 0):
+            if rule is rules[-1] or not some((among := when(fitting == 0, among)) != 0):
                 break
         return total(*chosen)
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from sim.core.arrays import (
+    Flags,
     Integers,
     Mask,
     Rows,
@@ -26,6 +28,7 @@ from sim.core.driver import PYTHON_LANES, SIDES, Course, State
 from sim.core.places import Bits, has
 from sim.core.policy import Policies
 from sim.fate import counters as counted
+from sim.fate.actions import ATTACKS
 from sim.fate.fleet import choices
 from sim.fate.fleet.replay import FleetRecorder
 from sim.fate.fleet.squadron import Squadron
@@ -63,6 +66,35 @@ class FleetState(State):
         return [np.flatnonzero(orders == each) for each in distinct]
 
 
+def _order_of_acting(setup: Setup, dice: Dice) -> tuple[list[Integers], Flags]:
+    """Each side's ships by [place, battle]; and by [turn, battle], whether it is side a's turn."""
+    size, lanes = len(dice), np.arange(len(dice), dtype=np.intp)
+    a_leads = None if setup.rules.first == "pilot" else setup.side_a_leads(dice)
+    ships = [
+        (side, ship.pilot, setup.tie_break(dice, side, who))
+        for side, roster in enumerate(setup.rosters)
+        for who, ship in enumerate(roster.ships)
+    ]
+    # Comparing every pair is quicker than sorting, as most pairs compare alike in all battles.
+    places, foes_before = np.zeros((2, len(ships), size), np.int8)
+    for (i, (side, pilot, draw)), (j, (its_side, its_pilot, its_draw)) in combinations(
+        enumerate(ships), 2
+    ):
+        ahead: Mask = draw >= its_draw if pilot == its_pilot else pilot > its_pilot
+        if side != its_side and a_leads is not None:
+            ahead = a_leads
+        before = places if side == its_side else foes_before
+        before[j] += count(ahead)
+        before[i] += count(negate(ahead))
+    whos = [np.zeros((len(roster.ships), size), np.int8) for roster in setup.rosters]
+    is_a = np.zeros((len(ships), size), bool)
+    for index, (side, _, _) in enumerate(ships):
+        whos[side][places[index], lanes] = index - side * len(whos[0])
+        if not side:
+            is_a[places[index] + foes_before[index], lanes] = True
+    return whos, is_a
+
+
 class Fleet:
     drop_cost = 0.4
     series = counted.SERIES
@@ -74,24 +106,13 @@ class Fleet:
         self.counters = (a, b)
 
     def start(self, dice: Dice) -> FleetState:
-        setup, size, first_b = self.setup, len(dice), self.sizes[0]
-        lead = np.zeros(size, np.int64)
-        if setup.rules.first != "pilot":
-            lead += 2 * count(setup.side_a_leads(dice)) - 1
-        ranks = [
-            ((lead * (1 - 2 * side) * 64 + ship.pilot) << 32) + setup.tie_break(dice, side, who)
-            for side, roster in enumerate(setup.rosters)
-            for who, ship in enumerate(roster.ships)
-        ]
-        order = np.argsort(-np.stack(ranks, axis=1), axis=1, kind="stable").astype(np.int8)
-        is_a = order < first_b
-        whos = (order[is_a].reshape(size, -1), order[~is_a].reshape(size, -1) - first_b)
-        width = setup.holding(1 << max(self.sizes))
+        setup, size = self.setup, len(dice)
+        whos, is_a = _order_of_acting(setup, dice)
         a, b = (
-            Squadron.at_start(setup, roster, np.ascontiguousarray(who.T), foes, width)
+            Squadron.at_start(setup, roster, who, foes)
             for roster, who, foes in zip(setup.rosters, whos, self.sizes[::-1], strict=True)
         )
-        a_acts = [folded(each) for each in np.ascontiguousarray(is_a.T)]
+        a_acts = [folded(each) for each in is_a]
         if self.recorder:
             self.recorder.line_up((a, b), a_acts)
         return FleetState(Course.at_start(size), (a, b), a_acts)
@@ -110,7 +131,7 @@ class Fleet:
             )
             if split and self.recorder:
                 self.recorder.split(own, course.round)
-        upcoming: list[Bits] = [squadrons[0].present.dtype.type(1)] * 2
+        upcoming: list[Bits] = [each.present.dtype.type(1) for each in squadrons]
         for slot, a_acts in enumerate(state.a_acts):
             for side, acts in enumerate((a_acts, negate(a_acts))):
                 if is_zero(bit := when(acts, upcoming[side])):
@@ -119,19 +140,22 @@ class Fleet:
                 own, foes = squadrons[side], squadrons[1 - side]
                 if not some(asked := both(course.going, has(own.present & ~own.acted, bit))):
                     continue
+                sides = (policies[side], policies[1 - side])
                 before = own.present, foes.present
-                turn = FleetTurn(
-                    own, foes, bit, asked, (policies[side], policies[1 - side]), moments[side], dice
+                self._record(
+                    FleetTurn(own, foes, bit, asked, sides, moments[side], dice), slot, counters
                 )
                 for squadron, present in zip((own, foes), before, strict=True):
                     if squadron.present is not present:
                         course.going = course.going & (squadron.present != 0)
-                if counters.on:
-                    counts = counters.sides[side], counters.sides[1 - side]
-                    turn.count(*counts)
-                    counted.count_gains(turn.exchange, counts, slot, len(state.a_acts))
-                if self.recorder:
-                    self.recorder.fleet_turn(turn)
+
+    def _record(self, turn: FleetTurn, slot: int, counters: Counters) -> None:
+        if counters.on:
+            counts = counters.sides[turn.moment.actor], counters.sides[1 - turn.moment.actor]
+            turn.count(*counts)
+            counted.count_gains(turn.exchange, counts, slot, sum(self.sizes))
+        if self.recorder:
+            self.recorder.fleet_turn(turn)
 
     def count_start(self, state: FleetState, counters: Counters) -> None:
         cap, fresh = self.setup.rules.max_invokes, state.course.round == 0
@@ -163,6 +187,8 @@ class Fleet:
             cells = np.empty(who.shape, np.intp)
             for place, row in enumerate(who):
                 cells[row, lanes] = lanes + place * len(lanes)
+            for name, own_attack in (("dealt", "dealt"), ("taken", "suffered")):
+                own[name] = added(own[name], *(own[f"{each}_{own_attack}"] for each in ATTACKS))
             own["survives"] = ~np.asarray(own["sunk"])
             for name, column in list(own.items()):
                 by_place = isinstance(column, np.ndarray) and column.ndim == 2

@@ -1,6 +1,7 @@
 """One side of many fleet battles: its ships by their place in each battle's order of acting."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from sim.core.arrays import (
     Lanes,
     Mask,
     Rows,
-    Width,
     folded,
     is_zero,
     part,
@@ -18,6 +18,7 @@ from sim.core.arrays import (
     when,
 )
 from sim.core.places import Bits, Places, each_bit, has, how_many, those
+from sim.fate.questions import SPREAD
 from sim.fate.roster import Roster, Sheet
 from sim.fate.setup import Setup
 from sim.fate.vessel import Alone, Vessel
@@ -33,7 +34,7 @@ class Squadron:
     hull: Integers
     bank: Integers
     fate: Lanes  # plain 0, if no ship has any
-    targeted: Integers
+    targeted: Lanes  # plain 0, unless the enemy's strategy goes by it
     # While the side is one formation these two are the same for every ship, and have no rows.
     mates: Bits  # the ships of its formation, afloat or not
     near: Bits  # the enemies at close range, afloat or not
@@ -43,18 +44,19 @@ class Squadron:
     acted: Bits = 0  # in this round
     departed: Lanes = 0  # how its last ship left
     sheet: Sheet = field(init=False)
+    _afloat: tuple[Integers, Lanes] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.sheet = self.roster.sheet(self.who)
 
     @classmethod
-    def at_start(
-        cls, setup: Setup, roster: Roster, who: Integers, foes: int, width: Width
-    ) -> "Squadron":
-        """`width` holds a set of either side's ships."""
+    def at_start(cls, setup: Setup, roster: Roster, who: Integers, foes: int) -> "Squadron":
         size, battles = who.shape
         ships = Vessel.at_start(setup, roster.sheet(who), Alone())
-        everyone = np.full(battles, (1 << size) - 1, width)
+        everyone = np.full(battles, (1 << size) - 1, setup.holding(1 << size))
+        spreads = any(
+            SPREAD in rule.do for rule in setup.matchup.sides[1 - roster.side].strategy.rules
+        )
         numbers = [each.formation for each in roster.entries]
         mates: Bits = everyone[0]
         if len(set(numbers)) > 1:
@@ -62,7 +64,7 @@ class Squadron:
             mates = total(
                 *(when(formation == n, those(everyone, formation == n)) for n in set(numbers))
             )
-        near = width.type((1 << foes) - 1 if setup.rules.start_range == "close" else 0)
+        near = (1 << foes) - 1 if setup.rules.start_range == "close" else 0
         return cls(
             setup,
             roster,
@@ -70,9 +72,11 @@ class Squadron:
             hull=np.full(who.shape, ships.hull, setup.hulls.dtype),
             bank=np.full(who.shape, ships.bank, setup.width),
             fate=0 if is_zero(ships.fate) else np.full(who.shape, ships.fate, setup.width),
-            targeted=np.zeros(who.shape, setup.holding(foes * setup.rules.max_rounds)),
+            targeted=np.zeros(who.shape, setup.holding(foes * setup.rules.max_rounds))
+            if spreads
+            else 0,
             mates=mates,
-            near=np.full(np.shape(mates) or battles, near, width),
+            near=np.full(np.shape(mates) or battles, near, setup.holding(1 << foes)),
             present=everyone,
             holders=those(everyone, ships.upper_hand),
             merchants=those(everyone, ships.merchant),
@@ -88,6 +92,12 @@ class Squadron:
     @property
     def bits(self) -> Integers:
         return each_bit(self.size, self.present.dtype)
+
+    @property
+    def afloat(self) -> Lanes:
+        if self._afloat is None or self._afloat[0] is not self.present:
+            self._afloat = self.present, how_many(self.present)
+        return self._afloat[1]
 
     @property
     def divided(self) -> bool:
@@ -108,7 +118,7 @@ class Squadron:
 
     def everyone(self, foes: "Squadron") -> Vessel:
         """All its ships, as [place, battle] lanes. It is good until the squadron next changes."""
-        holds = not is_zero(self.holders) and has(self.holders, self.bits)
+        holds = partial(has, self.holders, self.bits)
         berth = Berth(self, foes, self.bits)
         return Vessel(self.setup, self.sheet, berth, self.hull, self.bank, self.fate, holds)
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from sim.core.arrays import (
     Lanes,
     Mask,
@@ -19,7 +21,7 @@ from sim.core.arrays import (
 )
 from sim.core.counters import Counts
 from sim.core.dice import Dice
-from sim.core.places import Bits, Places, has, how_many
+from sim.core.places import Bits, has, how_many, places_at
 from sim.core.policy import Options, Policies
 from sim.fate import counters as counted
 from sim.fate.actions import ACTIONS, BREAK_AWAY, ESCAPE, IF_BLOCKED, ROLLED, Resister
@@ -48,7 +50,7 @@ class FleetTurn:
         self.own, self.foes, self.asked, self.policies = own, foes, asked, policies
         self.each_its_own = own.size + foes.size >= own.setup.rules.multi_ship_from
         self.held = own.holders, foes.holders
-        self.places = Places(bit)
+        self.places = places_at(bit)
         ship = own.ship(self.places, foes)
         self.moment = moment = replace(
             moment, dice=dice.turn(moment.round, moment.actor, ship.station.who)
@@ -58,8 +60,9 @@ class FleetTurn:
             policies[0], ship, asked, moment
         )
         self.ship = ship = ship.holding(but(ship.upper_hand, self.passed_to != 0))
-        picked = Places(choices.target(policies[0], ship, asked, moment))
-        picked.add(foes.targeted, count(asked))
+        picked = places_at(choices.target(policies[0], ship, asked, moment))
+        if isinstance(foes.targeted, np.ndarray):
+            picked.add(foes.targeted, count(asked))
         self.target = foes.ship(picked, own)
         at = Situation(ship, self.target, has(berth(ship).near, picked.bits), moment)
         self.actions = self._choose(at)
@@ -118,7 +121,7 @@ class FleetTurn:
     @staticmethod
     def _instead(ship: Vessel, bit: Bits, own: Squadron, foes: Squadron) -> Vessel:
         usual = berth(ship).bit
-        return own.ship(Places(bit), foes) if bit is not usual and some(bit != usual) else ship
+        return own.ship(places_at(bit), foes) if bit is not usual and some(bit != usual) else ship
 
     def _settle(self, exchange: Exchange) -> None:
         actor, defender, award = exchange.actor, exchange.defender, exchange.award
@@ -170,9 +173,8 @@ class FleetTurn:
             for each, part in zip((own, theirs), parts, strict=True)
         ]
         counted.count_exchange(exchange, *adds)
-        for add, part, other in zip(adds, parts, reversed(parts), strict=True):
-            add("taken", part.hit)
-            add("dealt", other.hit)
+        adds[1]("taken", exchange.defender.hit)
+        adds[1]("dealt", exchange.actor.hit)
 
 
 def _put_back(old: Vessel, new: Vessel) -> None:
