@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from sim.core.driver import AnyEngine
@@ -29,7 +30,7 @@ class Resources:
     progress: Progress = field(default_factory=Progress)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Metric:
     """A total over battles of one column, for each battle or for each unit of another column."""
 
@@ -143,9 +144,16 @@ class System:
 
 
 def system_named(name: object) -> System:
+    if name in SYSTEMS:
+        return _system(name)
     if fold(str(name)) not in SYSTEMS:
         raise unknown("system", name, SYSTEMS)
-    system: System = importlib.import_module(f"sim.{fold(str(name))}.system").SYSTEM
+    return _system(fold(str(name)))
+
+
+@cache
+def _system(name: str) -> System:
+    system: System = importlib.import_module(f"sim.{name}.system").SYSTEM
     return system
 
 

@@ -1,6 +1,5 @@
 """A command's result: its JSON, and the ways to look at it."""
 
-import copy
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +21,13 @@ MOST_RESULT_BYTES = 1 << 30
 _FORMS = ("json", "csv", "html", "md", "txt", "png", "svg", "toml")
 
 
+def _copied(value: object) -> object:
+    """Unlike `deepcopy`, it gives each place its own copy of what the result shares between them."""
+    if isinstance(value, dict):
+        return {key: _copied(each) for key, each in value.items()}
+    return [_copied(each) for each in value] if isinstance(value, list) else value
+
+
 class Result:
     """What every command returns. It prints as a summary, and shows as a table and a picture."""
 
@@ -32,7 +38,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return copy.deepcopy(self._data)
+        return {key: _copied(each) for key, each in self._data.items()}
 
     def to_frame(self) -> Any:
         """What `--csv` prints, as a tidy pandas DataFrame."""

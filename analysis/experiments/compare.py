@@ -11,6 +11,7 @@ from analysis.stats.summary import Data, brief, header, look_up, size_of
 from sim.core.driver import SIDES
 from sim.errors import InputError, place
 from sim.run.tally import Tally
+from sim.run.worker import FIRST_MOVES
 from sim.spec.matchup import GOALS, Matchup
 from sim.spec.scenario import Changes
 
@@ -47,7 +48,9 @@ def contrast(
 
 def _what_happened(tally: Tally) -> Tally:
     """Every count and sum of squares. If two runs share them all, no battle went differently."""
-    return {key: row for key, row in tally.items() if key not in ("joint", "rounds_gap")}
+    return {
+        key: row for key, row in tally.items() if key not in ("joint", "rounds_gap", FIRST_MOVES)
+    }
 
 
 def contrasts(lab: Lab, baseline: Matchup, variants: Sequence[Matchup]) -> tuple[Data, list[Data]]:

@@ -11,8 +11,8 @@ from sim.core.progress import Report
 from sim.errors import InputError
 from sim.run.runner import Runner
 from sim.run.tally import Tally, merged
-from sim.run.worker import Played, Run
-from sim.spec.matchup import GOALS, Matchup
+from sim.run.worker import FIRST_MOVES, Played, Run
+from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
 from sim.system import OddsRow
 
@@ -67,18 +67,14 @@ class Lab:
                 f"The limit is {MOST_IN_ALL:,}. Ask for fewer battles or a looser precision."
             )
 
-    def sample(self, groups: Groups, counted: bool = True) -> Played:
-        """Tallies for groups of variants. Within a group, each is also paired with the first."""
-        return self._sample(groups, counted, ())[0]
+    def sample(self, groups: Groups, counted: bool = True, first_moves: int = 0) -> Played:
+        """Tallies for groups of variants. Within a group, each is also paired with the first.
 
-    def _sample(
-        self, groups: Groups, counted: bool, beside: Sequence[Run]
-    ) -> tuple[Played, Played]:
-        """Waves are sized from the tallies alone, so a run stops at the same battle at any --jobs."""
+        Waves are sized from the tallies alone, so a run stops at the same battle at any --jobs.
+        """
         self.check_size(sum(map(len, groups)))
         lab = replace(self, last=False) if self.precision else self
         tallies: Played = [[{} for _ in group] for group in groups]
-        others: Played = []
         first = min(FIRST_WAVE, self.most) if self.precision else self.battles
         spans = dict.fromkeys(range(len(groups)), (0, first))
         while spans:
@@ -87,11 +83,9 @@ class Lab:
                 group = groups[index]
                 for at in range(1, max(len(group), 2), _VARIANTS_A_TASK):
                     members = (group[0], *group[at : at + _VARIANTS_A_TASK])
-                    runs.append(Run(members, self.seed, *span, counted))
+                    runs.append(Run(members, self.seed, *span, counted, first_moves))
                     places.append((index, at))
-            played, beside = lab.run([*runs, *beside]), ()
-            others += played[len(runs) :]
-            for (index, at), (baseline, *variants) in zip(places, played, strict=False):
+            for (index, at), (baseline, *variants) in zip(places, lab.run(runs), strict=True):
                 for member, tally in [
                     *([(0, baseline)] if at == 1 else []),
                     *enumerate(variants, at),
@@ -101,7 +95,7 @@ class Lab:
             spans = {
                 index: (spans[index][1], n) for index, n in wanted.items() if n > spans[index][1]
             }
-        return tallies, others
+        return tallies
 
     def _wanted(self, group: Sequence[Matchup], tallies: list[Tally]) -> int:
         if not self.precision:
@@ -124,51 +118,27 @@ class Lab:
     def in_full(self, groups: Groups) -> tuple[Played, list[Data]]:
         """The groups' tallies; and what `battle` reports for each of their matchups, in one list."""
         matchups = [each for group in groups for each in group]
-        if self.precision:  # how many first moves to play is not known until the rest has been
-            sampled = self.sample(groups)
-            sizes = [size_of(tally) for tallies in sampled for tally in tallies]
-            orders = self.doing("Weighing the first move", last=True).run(
-                self._orders(matchups, sizes)
-            )
-        else:
-            sampled, orders = self._sample(
-                groups, True, self._orders(matchups, [self.battles] * len(matchups))
-            )
-        tallies, moves = (tally for each in sampled for tally in each), iter(orders)
+        sampled = self.sample(
+            groups, first_moves=0 if self.precision else _first_moves(self.battles)
+        )
+        tallies = moves = [tally for each in sampled for tally in each]
+        if self.precision:  # how many first moves to play was not known until now
+            sizes = [_first_moves(size_of(tally)) for tally in tallies]
+            runs = [
+                Run((m,), self.seed, 0, n, False, n) for m, n in zip(matchups, sizes, strict=True)
+            ]
+            moves = [each for (each,) in self.doing("Weighing the first move", last=True).run(runs)]
         return sampled, [
-            summary(matchup, tally, self.seed)
-            | {
-                "first_move": None if matchup.has_optimal else _first_move(matchup, *next(moves)),
-                "single_attack": odds,
-            }
-            for matchup, tally, odds in zip(
-                matchups, tallies, _single_attacks(matchups), strict=True
+            summary(matchup, tally, self.seed, moved.get(FIRST_MOVES), odds)
+            for matchup, tally, moved, odds in zip(
+                matchups, tallies, moves, _single_attacks(matchups), strict=True
             )
         ]
 
-    def _orders(self, matchups: Sequence[Matchup], sizes: Sequence[int]) -> list[Run]:
-        """Each matchup with b first and with a first. `optimal` would need a second solution."""
-        fewest, most = _FIRST_MOVE_BATTLES
-        return [
-            Run(
-                (each.led_by("b"), each.led_by("a")),
-                self.seed,
-                0,
-                min(size, max(size // 10, fewest), most),
-                False,
-            )
-            for each, size in zip(matchups, sizes, strict=True)
-            if not each.has_optimal
-        ]
 
-
-def _first_move(matchup: Matchup, b_first: Tally, a_first: Tally) -> Data:
-    return {
-        "battles": size_of(a_first),
-        "a_first": score_of(matchup, a_first),
-        "b_first": score_of(matchup, b_first),
-        "worth": estimates.difference(a_first["joint"], GOALS[matchup.goal]),
-    }
+def _first_moves(battles: int) -> int:
+    fewest, most = _FIRST_MOVE_BATTLES
+    return min(battles, max(battles // 10, fewest), most)
 
 
 def _single_attacks(matchups: Sequence[Matchup]) -> list[list[OddsRow] | None]:

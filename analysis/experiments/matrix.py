@@ -1,6 +1,8 @@
 """Every side against every other, and the game between their strategies."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import product
 
 from analysis.experiments.lab import Lab
@@ -29,6 +31,17 @@ def roster_sides(scenario: Scenario, play: Sequence[str] = ()) -> tuple[list[str
     return [f"{ship}:{name}" for ship in scenario.roster for name in names], notes
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A table is a million small objects in no cycle. Searching them costs a tenth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def matrix(lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: bool = False) -> Data:
     """With `halve`, b against a is read from a against b, where the rules favour neither seat."""
     scenario = lab.scenario
@@ -45,12 +58,14 @@ def matrix(lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: boo
         (a, b) for (i, a), (j, b) in product(enumerate(texts), repeat=2) if i <= j or not halve
     ]
     matchups = [scenario.matchup(a, b, any_size=True) for a, b in pairs]
-    if halve:
-        cells = [
-            summary(*each, lab.seed) for each in zip(matchups, lab.each(matchups), strict=True)
-        ]
-    else:
-        cells = lab.results(matchups)
+    # Solved games are large, and are freed only by the collector.
+    with nullcontext() if any(each.has_optimal for each in matchups) else _collecting_rarely():
+        if halve:
+            cells = [
+                summary(*each, lab.seed) for each in zip(matchups, lab.each(matchups), strict=True)
+            ]
+        else:
+            cells = lab.results(matchups)
     fleets: dict[str, list[str]] = {}
     for side, _ in found.values():
         fleets.setdefault(side.fleet, []).append(side.strategy.name)

@@ -7,7 +7,8 @@ from typing import Any
 
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.parameters import attempt
-from analysis.stats.summary import measure, score_of, size_of, stalemates_of
+from analysis.stats.summary import measures, score_of, size_of, stalemates_of
+from sim.core.driver import SIDES
 from sim.run.tally import Tally, merged
 from sim.run.worker import Run
 from sim.spec.matchup import Matchup
@@ -207,7 +208,8 @@ class Search:
             harm = next(
                 each for each in matchup.system.metrics(matchup)["a"] if each.key == "outcome.harm"
             )
-            lead = measure(harm, "b", tally)["value"] - measure(harm, "a", tally)["value"]
+            a, b = (measures([harm], side, tally)["outcome"]["harm"]["value"] for side in SIDES)
+            lead = b - a
             pull += abs((1 + lead) / 2 - target.middle)
         return self._off_centre(candidate) + pull / 4
 

@@ -37,10 +37,12 @@ def reach(each: Estimate) -> float:
 def wilson(events: float, trials: float, z: float = Z) -> Estimate:
     if not trials:
         return estimate(None, None, None)
-    centre = (events + z * z / 2) / (trials + z * z)
-    half = z * math.sqrt(max(events * (trials - events), 0) / trials + z * z / 4) / (trials + z * z)
-    low, high = 0.0 if events <= 0 else centre - half, 1.0 if events >= trials else centre + half
-    return estimate(events / trials, max(low, 0.0), min(high, 1.0))
+    spread, padded = events * (trials - events), trials + z * z
+    centre = (events + z * z / 2) / padded
+    half = z * math.sqrt((spread if spread > 0 else 0) / trials + z * z / 4) / padded
+    low = centre - half if events > 0 and centre > half else 0.0
+    high = centre + half if events < trials and centre + half < 1 else 1.0
+    return {"value": events / trials, "low": low, "high": high}
 
 
 def score(counts: Sequence[int], worth: Sequence[float], z: float = Z) -> Estimate:
@@ -54,18 +56,22 @@ def score(counts: Sequence[int], worth: Sequence[float], z: float = Z) -> Estima
         sum(n for n, each in zip(counts, worth, strict=True) if each == w) for w in (1, 0)
     )
 
-    def excluded(lead: float) -> bool:
-        # The likeliest chance of a loss, if wins truly lead losses by this much.
-        b = (2 * battles - wins + losses) * lead - wins - losses
-        root = math.sqrt(max(b * b + 8 * battles * losses * lead * (1 - lead), 0))
-        variance = battles * max((root - b) / (2 * battles) + lead * (1 - lead), 0)
-        return abs(wins - losses - battles * lead) - 1 > z * math.sqrt(variance)
+    ahead, twice = wins - losses, 2 * battles
+    slope, spread = twice - ahead, 8 * battles * losses
 
     def bound(outside: float) -> float:
-        inside = (wins - losses) / battles
+        inside = ahead / battles
         for _ in range(48):
-            middle = (inside + outside) / 2
-            inside, outside = (inside, middle) if excluded(middle) else (middle, outside)
+            lead = (inside + outside) / 2
+            # The likeliest chance of a loss, if wins truly lead losses by this much.
+            b = slope * lead - wins - losses
+            square = b * b + spread * lead * (1 - lead)
+            each = ((math.sqrt(square) if square > 0 else 0) - b) / twice + lead * (1 - lead)
+            error = math.sqrt(battles * each) if each > 0 else 0
+            if abs(ahead - battles * lead) - 1 > z * error:
+                outside = lead
+            else:
+                inside = lead
         return (1 + outside) / 2
 
     return estimate((battles + wins - losses) / (2 * battles), bound(-1.0), bound(1.0))
@@ -93,7 +99,9 @@ def ratio(
     clusters = min(y * y / yy, battles)  # about how many battles have a say
     if share:
         size = min(value * (1 - value) / variance, y) if variance > 0 else clusters
-        return wilson(value * size, size) | {"value": value}
+        found = wilson(value * size, size)
+        found["value"] = value
+        return found
     if clusters < 2:
         return estimate(value, None, None)
     half = Z * math.sqrt(variance * clusters / (clusters - 1))

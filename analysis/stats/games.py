@@ -43,6 +43,13 @@ def solve_game(mine: Sequence[str], theirs: Sequence[str], cells: Sequence[Seque
     A game's value never falls when a cell rises, so the games of the cells' two bounds bracket
     it, however the cells' errors are correlated.
     """
+    if len(mine) == len(theirs) == 1:  # common in a large table, and quicker without numpy
+        return {
+            "score": cells[0][0]["score"],
+            "stalemate": cells[0][0]["stalemate"]["value"],
+            "mix": {"a": {mine[0]: 1.0}, "b": {theirs[0]: 1.0}},
+            "never": {"a": [], "b": []},
+        }
     value, low, high = (
         np.array([[c["score"][key] for c in row] for row in cells])
         for key in ("value", "low", "high")

@@ -1,6 +1,7 @@
 """A tally, read as the JSON of one matchup's result."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -11,9 +12,10 @@ from sim.core.dice import DICE_VERSION
 from sim.core.driver import OUTCOMES, SIDES, STALEMATE
 from sim.run.tally import Tally
 from sim.spec.matchup import GOALS, Matchup
-from sim.system import Metric
+from sim.system import Metric, OddsRow
 
 SCHEMA = 1
+_NOTHING = (0, 0)
 Data = dict[str, Any]
 
 
@@ -42,30 +44,40 @@ def brief(matchup: Matchup, tally: Tally) -> Data:
     }
 
 
-def measure(metric: Metric, owner: str, tally: Tally) -> Estimate:
-    battles, name = size_of(tally), f"{owner}.{metric.column}"
-    top = tally.get(name, [0, 0])
-    if metric.per:
-        per = f"{owner}.{metric.per}"
-        cross = tally.get(f"{name}*{per}", [0])[0]
-        found = estimates.ratio(top, tally.get(per, [0, 0]), cross, battles, metric.share)
-    elif metric.share:
-        found = estimates.wilson(top[0], battles)
-    else:
-        found = _at_least(0, estimates.mean(top[0], top[1], battles))
-    return found | {"total": top[0]}
+@lru_cache(maxsize=256)
+def _keys(metrics: tuple[Metric, ...], owner: str) -> list[tuple[str, str, bool, str, str, str]]:
+    """For each metric: its section and name, and where a tally has its column, unit and product."""
+    found = []
+    for metric in metrics:
+        section, _, name = metric.key.partition(".")
+        top, unit = f"{owner}.{metric.column}", metric.per and f"{owner}.{metric.per}"
+        found.append((section, name, metric.share, top, unit, f"{top}*{unit}"))
+    return found
+
+
+def measures(metrics: Sequence[Metric], owner: str, tally: Tally) -> Data:
+    """By section and name. A tally leaves out the totals that are 0."""
+    sections: Data = {}
+    battles, get = size_of(tally), tally.get
+    for section, name, share, column, unit, product in _keys(tuple(metrics), owner):
+        top = get(column, _NOTHING)
+        if unit:
+            found = estimates.ratio(
+                top, get(unit, _NOTHING), get(product, _NOTHING)[0], battles, share
+            )
+        elif share:
+            found = estimates.wilson(top[0], battles)
+        else:
+            found = _at_least(0, estimates.mean(top[0], top[1], battles))
+        found["total"] = top[0]
+        if section not in sections:
+            sections[section] = {}
+        sections[section][name] = found
+    return sections
 
 
 def _at_least(floor: float, each: Estimate) -> Estimate:
-    return each if each["low"] is None else each | {"low": max(each["low"], float(floor))}
-
-
-def _sections(metrics: Sequence[Metric], owner: str, tally: Tally) -> Data:
-    sections: Data = {}
-    for metric in metrics:
-        section, _, name = metric.key.partition(".")
-        sections.setdefault(section, {})[name] = measure(metric, owner, tally)
-    return sections
+    return each if each["low"] is None or each["low"] >= floor else each | {"low": float(floor)}
 
 
 def look_up(sections: Data, key: str) -> Estimate | None:
@@ -105,16 +117,35 @@ def _by_round(name: str, tally: Tally, going: list[int], share: bool) -> Data:
     return {key: [point[key] for point in points] for key in ("value", "low", "high")}
 
 
-def summary(matchup: Matchup, tally: Tally, seed: int) -> Data:
+def _first_move(matchup: Matchup, joint: list[int]) -> Data:
+    """`joint` counts each outcome with b first against each with a first."""
+    kinds, worth = len(OUTCOMES), GOALS[matchup.goal]
+    return {
+        "battles": sum(joint),
+        "a_first": estimates.score([sum(joint[each::kinds]) for each in range(kinds)], worth),
+        "b_first": estimates.score(
+            [sum(joint[each * kinds :][:kinds]) for each in range(kinds)], worth
+        ),
+        "worth": estimates.difference(joint, worth),
+    }
+
+
+def summary(
+    matchup: Matchup,
+    tally: Tally,
+    seed: int,
+    first_moves: list[int] | None = None,
+    odds: list[OddsRow] | None = None,
+) -> Data:
     system, battles = matchup.system, size_of(tally)
     declared = system.metrics(matchup)
-    metrics = {key: _sections(declared[key], key, tally) for key in SIDES}
+    metrics = {key: measures(declared[key], key, tally) for key in SIDES}
     for key, side in zip(SIDES, matchup.sides, strict=True):
         if f"{key}.1" in declared:
             metrics[key]["ships"] = [
                 {
                     "name": side.ship_label(i),
-                    **_sections(declared[f"{key}.{i + 1}"], f"{key}.{i + 1}", tally),
+                    **measures(declared[f"{key}.{i + 1}"], f"{key}.{i + 1}", tally),
                 }
                 for i in range(len(side.ships))
             ]
@@ -137,7 +168,7 @@ def summary(matchup: Matchup, tally: Tally, seed: int) -> Data:
             for key, n in zip(system.endings, tally["endings"], strict=True)
         },
         "metrics": metrics,
-        "shared": _sections(declared.get("battle", ()), "battle", tally),
+        "shared": measures(declared.get("battle", ()), "battle", tally),
         "by_round": {
             "battles": going,
             **{
@@ -150,4 +181,6 @@ def summary(matchup: Matchup, tally: Tally, seed: int) -> Data:
         },
         "notes": system.caveats(matchup),
         **inputs,
+        "first_move": _first_move(matchup, first_moves) if first_moves else None,
+        "single_attack": odds,
     }

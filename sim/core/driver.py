@@ -8,7 +8,7 @@ from typing import Any, Generic, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from sim.core.arrays import Flags, Integers, Mask, Rows, count, integers, narrowest, part
+from sim.core.arrays import Flags, Integers, Mask, Rows, count, integers, narrowest, part, total
 from sim.core.counters import Column, Counters, Declared, Series, UndeclaredCounter
 from sim.core.dice import Dice
 from sim.core.policy import Policies
@@ -52,13 +52,10 @@ class State(ABC):
     def beaten(self) -> tuple[Mask, Mask]:
         """Where each side has lost. A battle that ends with neither beaten is a stalemate."""
 
-    def cohorts(self) -> Sequence[Rows]:
-        """Sets of battles that are quicker to play apart, since each shares an order of acting."""
-        return ()
-
-
-def split_by(mask: Mask) -> list[Rows]:
-    return [np.flatnonzero(mask), np.flatnonzero(~mask)] if isinstance(mask, np.ndarray) else []
+    @property
+    @abstractmethod
+    def order(self) -> Sequence[Mask]:
+        """The order of acting: for each turn of a round that can vary, where it is side a's."""
 
 
 S = TypeVar("S", bound=State)
@@ -101,10 +98,11 @@ AnyEngine: TypeAlias = Engine[Any]  # only the engine itself looks inside its st
 
 @dataclass
 class Battles:
-    """Finished battles, an entry for each. Without counters there are only the first two."""
+    """Finished battles, an entry for each. Without counters there are only the first three."""
 
     outcome: Integers
     rounds: Integers
+    order: Sequence[Mask] = ()  # of acting
     ending: Integers | None = None
     columns: dict[str, Column] = field(default_factory=dict)  # a scalar holds for every battle
     series: list[Series] = field(default_factory=list)  # for each run
@@ -139,10 +137,10 @@ def finish(
     report: Report = ignore,
 ) -> Battles:
     """Play battles to their ends, from the start or from any later state, which this uses up."""
-    size = len(state.course.going)
+    size, order = len(state.course.going), state.order
     if counters.on:
         engine.count_start(state, counters)
-    if cohorts := state.cohorts():
+    if cohorts := _cohorts(order):
         outcome, rounds = np.zeros(size, np.int8), np.zeros(size, narrowest(engine.max_rounds))
         played = Battles(outcome, rounds)
         done = 0
@@ -152,10 +150,22 @@ def finish(
             done += len(rows)
     else:
         played = _Driver(engine, policies, counters, report).play(state, dice)
+    played.order = order
     if counters.on:
         played.ending, played.columns = engine.measure(played.outcome, counters)
         played.series = counters.series(played.rounds)
     return played
+
+
+def _cohorts(order: Sequence[Mask]) -> list[Rows]:
+    """Battles that share an order of acting are quicker to play apart, unless there are many orders."""
+    varying = [each for each in order if isinstance(each, np.ndarray)]
+    if len(varying) < 2:
+        return [np.flatnonzero(lanes) for each in varying for lanes in (each, ~each)]
+    codes = total(*(each.astype(np.int64) << turn for turn, each in enumerate(varying)))
+    distinct = np.unique(codes)
+    few = len(distinct) <= max(2, len(varying[0]) // PYTHON_LANES)
+    return [np.flatnonzero(codes == each) for each in distinct] if few else []
 
 
 class _Driver(Generic[S]):

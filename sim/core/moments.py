@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.core.arrays import Flags, Integers, Lanes, Mask, Rows, as_lanes, when
+from sim.core.arrays import Flags, Integers, Lanes, Mask, Rows, as_lanes, flags, when
 
 _BLOCK = 1024  # lanes whose total is taken in float32
 
@@ -55,17 +55,18 @@ class Summed:
 
 def series_sums(values: Lanes | Mask, going: Flags, edges: Rows) -> Integers:
     """The sums, and under them the squares, over the lanes still going between each two edges."""
-    spans = list(pairwise(edges.tolist()))
-    if isinstance(values, bool | np.bool) or (
-        isinstance(values, np.ndarray) and values.dtype == bool
-    ):
-        holds = going & values
-        return np.array(
-            [[int(np.count_nonzero(holds[start:stop])) for start, stop in spans]] * 2, object
+    if np.asarray(values).dtype.kind == "b":
+        holds = (
+            np.logical_and(going, values)
+            if isinstance(values, np.ndarray)
+            else flags(bool(values) and going, len(going))
         )
+        if len(edges) == 2:
+            return np.full((2, 1), int(np.count_nonzero(holds)), object)
+        return np.array([np.diff(np.flatnonzero(holds).searchsorted(edges)).tolist()] * 2, object)
     counted = np.broadcast_to(when(going, as_lanes(values)), going.shape)
-    found = np.zeros((2, len(spans)), object)
-    for run, (start, stop) in enumerate(spans):
+    found = np.zeros((2, len(edges) - 1), object)
+    for run, (start, stop) in enumerate(pairwise(edges.tolist())):
         if stop > start:
             summed = Summed(1, stop - start).load(counted[start:stop])
             found[:, run] = [each[0] for each in summed.moments()]

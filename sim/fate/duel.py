@@ -20,16 +20,17 @@ from sim.core.arrays import (
 )
 from sim.core.counters import Column, Counters
 from sim.core.dice import Dice
-from sim.core.driver import Course, State, split_by
+from sim.core.driver import Course, State
 from sim.core.policy import Options, Policies, agrees
 from sim.fate import counters as counted
 from sim.fate.actions import ACTIONS
 from sim.fate.exchange import Exchange
 from sim.fate.questions import ACTION, CHOICES, OPPOSE
 from sim.fate.replay import Recorder
-from sim.fate.setup import Setup
+from sim.fate.setup import Setup, ships_of
 from sim.fate.situation import Moment, Rolling, Situation
 from sim.fate.vessel import Alone, Vessel
+from sim.spec.matchup import Matchup
 
 
 @dataclass
@@ -66,21 +67,22 @@ class DuelState(State):
     def beaten(self) -> tuple[Mask, Mask]:
         return counted.is_beaten(self.departed[0]), counted.is_beaten(self.departed[1])
 
-    def cohorts(self) -> Sequence[Rows]:
-        return split_by(self.a_first)
+    @property
+    def order(self) -> Sequence[Mask]:
+        return [self.a_first]
 
 
-def firsts(setup: Setup) -> list[int]:
+def firsts(matchup: Matchup) -> tuple[int, ...]:
     """The sides that can act first, each as likely."""
-    a, b = (roster.ships[0].pilot for roster in setup.rosters)
-    by_pilot = [0, 1] if a == b else [int(b > a)]
-    return {"pilot": by_pilot, "random": [0, 1], "a": [0], "b": [1]}[setup.rules.first]
+    a, b = (ships_of(matchup, side)[0].pilot for side in (0, 1))
+    by_pilot = (0, 1) if a == b else (int(b > a),)
+    return {"pilot": by_pilot, "random": (0, 1), "a": (0,), "b": (1,)}[matchup.rules.first]
 
 
 class Duel:
     """With several matchups in its setup, each takes an equal stretch of the lanes."""
 
-    drop_cost = 1.0
+    drop_cost = 2.0
     series = counted.SERIES
 
     def __init__(self, setup: Setup, recorder: Recorder | None = None) -> None:

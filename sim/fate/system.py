@@ -9,7 +9,7 @@ from sim.core.policy import Policies, Policy
 from sim.errors import InputError
 from sim.fate import metrics
 from sim.fate.counters import ENDINGS
-from sim.fate.duel import Duel
+from sim.fate.duel import Duel, firsts
 from sim.fate.fleet.engine import Fleet
 from sim.fate.fleet.replay import FleetRecorder
 from sim.fate.odds import broadside_odds
@@ -81,10 +81,15 @@ def policies(matchup: Matchup, resources: Resources) -> Policies:
 
 
 def kind_of(matchup: Matchup) -> Hashable | None:
-    """Equal for duels that differ only in their ships."""
+    """Equal for duels that differ only in their ships. Those with one order of acting go best together."""
     if not matchup.is_duel or matchup.has_optimal:
         return None
-    return matchup.rules, matchup.modifiers, *(side.strategy for side in matchup.sides)
+    return (
+        matchup.rules,
+        matchup.modifiers,
+        firsts(matchup),
+        *(side.strategy for side in matchup.sides),
+    )
 
 
 def chunk(matchup: Matchup) -> int:

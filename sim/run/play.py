@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from sim.core import driver
+from sim.core.arrays import Integers, either, flags, part
 from sim.core.dice import Dice
 from sim.core.driver import Battles
 from sim.core.progress import Report, ignore
@@ -31,3 +34,33 @@ def play(
     state, policies = engine.start(dice), system.policies(matchups[0], resources or Resources())
     counters = driver.counters_for(engine, state, runs=len(matchups), on=counted, wide=wide)
     return driver.finish(engine, state, policies, dice, counters, report)
+
+
+def outcomes_led_by(
+    side: str, matchups: Sequence[Matchup], dice: Dice, played: Battles, report: Report
+) -> Integers:
+    """How the first battles of each matchup come out if this side acts first.
+
+    `dice` are those battles', and `played` is the whole run. Where it already had that order of
+    acting, nothing is played again.
+    """
+    runs, system = len(matchups), matchups[0].system
+    led = [each.led_by(side) for each in matchups]
+    engine = system.engine(led, False, None)
+    state = engine.start(dice)
+    firsts = (
+        np.arange(len(played.outcome), dtype=np.intp)
+        .reshape(runs, -1)[:, : len(dice) // runs]
+        .ravel()
+    )
+    outcome = part(played.outcome, firsts)
+    differs = either(
+        *(part(was, firsts) != now for was, now in zip(played.order, state.order, strict=True))
+    )
+    if len(rows := np.flatnonzero(flags(differs, len(dice)))):
+        state, policies = state.take(rows), system.policies(led[0], Resources())
+        counters = driver.counters_for(engine, state, on=False)
+        outcome[rows] = driver.finish(
+            engine, state, policies, dice.take(rows), counters, report
+        ).outcome
+    return outcome

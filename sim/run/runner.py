@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sim.core.driver import PYTHON_LANES
 from sim.core.progress import Progress, Report
 from sim.run import worker
 from sim.run.cache import Cache
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 # Starting workers takes most of a second, so they must have more than that to save.
 WORTH_WORKERS = 2.0
 _SECONDS_A_SHIP = 1e-7  # for each battle: a low guess, until there is a measurement
-_UNCOUNTED = 0.7  # of the cost with counters
 
 
 def chunk_of(run: Run) -> int:
@@ -64,10 +62,8 @@ def _bundled(pieces: Sequence[_Piece]) -> list[list[_Piece]]:
 
 def _effort(bundle: Sequence[_Piece]) -> float:
     """A guess at its seconds. It serves for shares of the progress, and for starting workers."""
-    run = bundle[0].run
-    ships = sum(len(side.ships) for each in run.matchups for side in each.sides)
-    lanes = len(bundle) * run.battles * (1 if run.counted else _UNCOUNTED) + PYTHON_LANES
-    return ships * lanes * _SECONDS_A_SHIP
+    ships = sum(len(side.ships) for each in bundle[0].run.matchups for side in each.sides)
+    return ships * sum(worker.effort([piece.run for piece in bundle])) * _SECONDS_A_SHIP
 
 
 class _Gauge:
@@ -140,7 +136,7 @@ class Runner:
         for number, results in self._play(tasks, efforts, solved, gauge):
             gauge.set(number, 1.0)
             for piece, tallies in zip(bundles[number], results, strict=True):
-                self.played += len(tallies) * piece.run.battles
+                self.played += len(tallies) * (piece.run.battles + piece.run.reordered)
                 if self.cache:
                     self.cache.put(piece.run.packed, json.dumps(tallies).encode())
                 yield piece, tallies

@@ -74,9 +74,14 @@ def _moments(battles: Battles, runs: int, metrics: Mapping[str, Sequence[Metric]
 def paired(baseline: Battles, variant: Battles, runs: int) -> list[Tally]:
     """How two variants' outcomes and lengths differ over the same dice, in each run."""
     gap = (variant.rounds.astype(np.int64) - baseline.rounds).reshape(runs, -1)
-    joint = _counts(baseline.outcome * _KINDS + variant.outcome, runs, _KINDS * _KINDS)
+    both = joint(baseline.outcome, variant.outcome, runs)
     sums = zip(gap.sum(axis=1, dtype=np.int64).tolist(), np.vecdot(gap, gap).tolist(), strict=True)
-    return [{"joint": row, "rounds_gap": list(pair)} for row, pair in zip(joint, sums, strict=True)]
+    return [{"joint": row, "rounds_gap": list(pair)} for row, pair in zip(both, sums, strict=True)]
+
+
+def joint(one: Integers, other: Integers, runs: int) -> list[list[int]]:
+    """For each run, how often each pair of outcomes came up."""
+    return _counts(one * _KINDS + other, runs, _KINDS * _KINDS)
 
 
 def merged(one: Tally, other: Tally) -> Tally:

@@ -8,13 +8,19 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from sim.core.dice import Dice
+from sim.core.driver import PYTHON_LANES, Battles
 from sim.core.progress import Report, ignore, share_of
 from sim.errors import InputError, RunError
 from sim.run.cache import build
+from sim.run.play import outcomes_led_by
 from sim.run.play import play as play_battles
-from sim.run.tally import Tally, paired, tallies_of
+from sim.run.tally import Tally, joint, paired, tallies_of
 from sim.spec.matchup import Matchup
 from sim.system import Resources
+
+FIRST_MOVES = "first_moves"
+_UNCOUNTED = 0.7  # of the cost with counters
 
 
 @dataclass(frozen=True)
@@ -26,25 +32,33 @@ class Run:
     start: int
     stop: int
     counted: bool = True  # without counters, a tally has only outcomes and lengths
+    first_moves: int = 0  # battles below this number are also played with each side acting first
 
     @property
     def battles(self) -> int:
         return self.stop - self.start
 
     @property
-    def span(self) -> tuple[int, int, int, bool]:
-        return self.seed, self.start, self.stop, self.counted
+    def reordered(self) -> int:
+        """How many of its own battles are among the first moves."""
+        return max(min(self.first_moves, self.stop) - self.start, 0)
+
+    @property
+    def span(self) -> tuple[int, int, int, bool, int]:
+        return self.seed, self.start, self.stop, self.counted, self.reordered
 
     @cached_property
     def packed(self) -> bytes:
         """The form that is sent to workers, and that the cache is keyed by."""
-        return b"\n".join([b"%d %d %d %d" % self.span, *(each.packed for each in self.matchups)])
+        return b"\n".join([b"%d %d %d %d %d" % self.span, *(each.packed for each in self.matchups)])
 
     @classmethod
     def unpacked(cls, packed: bytes) -> Self:
         head, *matchups = packed.split(b"\n")
-        seed, start, stop, counted = map(int, head.split())
-        return cls(tuple(map(_matchup, matchups)), seed, start, stop, bool(counted))
+        seed, start, stop, counted, reordered = map(int, head.split())
+        return cls(
+            tuple(map(_matchup, matchups)), seed, start, stop, bool(counted), start + reordered
+        )
 
 
 Bundle: TypeAlias = Sequence[Run]  # one run, or several small ones of one kind and span
@@ -62,27 +76,54 @@ def _keep_freed_memory() -> None:
     np.empty(31 << 20, np.uint8)
 
 
+def effort(bundle: Bundle) -> tuple[float, float]:
+    """A guess at the work on one matchup of each run, in lanes: for its battles, and its first moves."""
+    run = bundle[0]
+    lanes = len(bundle) * run.battles * (1 if run.counted else _UNCOUNTED)
+    again = len(bundle) * run.reordered * _UNCOUNTED
+    return lanes + PYTHON_LANES, again + PYTHON_LANES if again else 0
+
+
 def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = None) -> Played:
     _keep_freed_memory()
     first, runs, members, baseline = bundle[0], len(bundle), [], None
+    share = effort(bundle)[0] / sum(effort(bundle))
     for member, matchup in enumerate(first.matchups):
+        matchups, system = [run.matchups[member] for run in bundle], matchup.system
+        own = share_of(report, member / len(first.matchups), 1 / len(first.matchups))
         battles = play_battles(
-            [run.matchups[member] for run in bundle],
+            matchups,
             first.seed,
             first.start,
             first.stop,
             counted=first.counted,
             resources=resources,
-            report=share_of(report, member / len(first.matchups), 1 / len(first.matchups)),
+            report=share_of(own, 0, share),
         )
-        system = matchup.system
         tallies = tallies_of(battles, runs, system.metrics(matchup), len(system.endings))
+        battles.columns.clear()
         if baseline:
             tallies = [a | b for a, b in zip(tallies, paired(baseline, battles, runs), strict=True)]
+        # `optimal` would need a second solution for the other order.
+        if first.reordered and not matchup.has_optimal:
+            moves = _first_moves(first, matchups, battles, share_of(own, share, 1 - share))
+            tallies = [a | {FIRST_MOVES: b} for a, b in zip(tallies, moves, strict=True)]
         baseline = baseline or battles
-        battles.columns.clear()
         members.append(tallies)
     return [list(each) for each in zip(*members, strict=True)]
+
+
+def _first_moves(
+    run: Run, matchups: Sequence[Matchup], played: Battles, report: Report
+) -> list[list[int]]:
+    """For each matchup, the joint outcomes with b first and with a first."""
+    dice = Dice.of(run.seed, run.start, run.start + run.reordered, len(matchups))
+    for_b = float(np.mean(played.order[0]))  # about the share of the work, as the rest had b first
+    b, a = (
+        outcomes_led_by(side, matchups, dice, played, share_of(report, start, share))
+        for side, start, share in (("b", 0, for_b), ("a", for_b, 1 - for_b))
+    )
+    return joint(b, a, len(matchups))
 
 
 def pack(bundle: Bundle) -> bytes:

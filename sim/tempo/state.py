@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from sim.core.arrays import Lanes, Mask, Rows, Width, either, folded, part, total, when
-from sim.core.driver import Course, State, split_by
+from sim.core.driver import Course, State
 from sim.spec.modifiers import Modifier
 from sim.tempo.ships import Ship
 from sim.tempo.switches import Rules
@@ -125,8 +125,9 @@ class TempoState(State):
     def beaten(self) -> tuple[Mask, Mask]:
         return self.ships[0].out, self.ships[1].out
 
-    def cohorts(self) -> Sequence[Rows]:
-        return split_by(self.a_first)
+    @property
+    def order(self) -> Sequence[Mask]:
+        return [self.a_first]
 
     @property
     def boarding(self) -> Mask:

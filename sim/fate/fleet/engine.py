@@ -19,12 +19,11 @@ from sim.core.arrays import (
     negate,
     part,
     some,
-    total,
     when,
 )
 from sim.core.counters import Column, Counters
 from sim.core.dice import Dice
-from sim.core.driver import PYTHON_LANES, SIDES, Course, State
+from sim.core.driver import SIDES, Course, State
 from sim.core.places import Bits, has
 from sim.core.policy import Policies
 from sim.fate import counters as counted
@@ -54,16 +53,9 @@ class FleetState(State):
         a, b = self.squadrons
         return counted.is_beaten(a.departed), counted.is_beaten(b.departed)
 
-    def cohorts(self) -> Sequence[Rows]:
-        """Where the sides' turns interleave in many ways, both sides are played at each turn."""
-        varying = [each for each in self.a_acts if isinstance(each, np.ndarray)]
-        if not varying:
-            return ()
-        orders = total(*(each.astype(np.int64) << n for n, each in enumerate(varying)))
-        distinct = np.unique(orders)
-        if len(distinct) > max(2, len(varying[0]) // PYTHON_LANES):
-            return ()
-        return [np.flatnonzero(orders == each) for each in distinct]
+    @property
+    def order(self) -> Sequence[Mask]:
+        return self.a_acts
 
 
 def _order_of_acting(setup: Setup, dice: Dice) -> tuple[list[Integers], Flags]:

@@ -113,7 +113,7 @@ def _refusal(matchup: Matchup, why: str) -> InputError:
 
 def _orders(matchup: Matchup, report: Report) -> list[tuple[int, Report]]:
     """Each side that can act first, with its share of the progress."""
-    sides = firsts(Setup([matchup]))
+    sides = firsts(matchup)
     return [
         (side, share_of(report, n / len(sides), 1 / len(sides))) for n, side in enumerate(sides)
     ]
