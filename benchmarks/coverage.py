@@ -36,10 +36,10 @@ class _Dealt:
 def of_case(case: str, runs: int, battles: int, seeds: bool = False) -> dict[str, float]:
     """Each run has its own seed if `seeds`; else, which is quicker, its own stretch of seed 0."""
     system, worth = system_named("fate"), GOALS["score"]
-    assert system.solver
+    assert system.solving
     scenario = Scenario.of(system)
     pair = [each.matchup(*CASES[case]) for each in (scenario, scenario.changed({"sloop.shoot": 3}))]
-    exact = [float(np.dot(system.solver(1).solve(each).rates, worth)) for each in pair]
+    exact = [float(np.dot(system.solving.solver(1).solve(each).rates, worth)) for each in pair]
     size = max(battles, 4000)  # more than either precision needs
 
     def outcomes(matchup: Matchup) -> Any:

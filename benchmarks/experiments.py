@@ -48,8 +48,8 @@ def solver() -> None:
 
 def captain() -> None:
     system, given = system_named("fate"), []
-    assert system.solver
-    scenario, value = Scenario.of(system), system.solver(cores()).value
+    assert system.solving
+    scenario, value = Scenario.of(system), system.solving.solver(cores()).value
     for a, b in itertools.product(PUBLISHED, repeat=2):
         # A mirror is even, and b against a is the rest of a against b.
         first, second = sorted((a, b))

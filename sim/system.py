@@ -1,7 +1,7 @@
 """What the runner and `analysis` know about a rule system. A new system implements this."""
 
 import importlib
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
@@ -10,7 +10,18 @@ from sim.core.driver import AnyEngine
 from sim.core.policy import Name, Policies, Question
 from sim.core.progress import Progress, Report, ignore
 from sim.errors import fold, unknown
-from sim.spec.fields import BaseRules, BaseShip
+from sim.spec.fields import BaseCharm, BaseRules, BaseShip
+from sim.spec.reporting import (
+    Advice,
+    Alarm,
+    Claim,
+    Exhibit,
+    Fleets,
+    Metric,
+    OneAttack,
+    PlaybookRow,
+    Series,
+)
 from sim.spec.strategy import Strategy
 
 if TYPE_CHECKING:
@@ -19,7 +30,6 @@ if TYPE_CHECKING:
 SYSTEMS = ("fate", "tempo")
 
 Event = dict[str, object]
-OddsRow = dict[str, str | float]
 
 
 @dataclass(frozen=True)
@@ -28,57 +38,6 @@ class Resources:
 
     threads: int = 1
     progress: Progress = field(default_factory=Progress)
-
-
-@dataclass(frozen=True, eq=False)
-class Metric:
-    """A total over battles of one column, for each battle or for each unit of another column."""
-
-    key: str  # section.name
-    label: str
-    column: str
-    per: str = ""
-    share: bool = False  # from 0 to 1, and shown as a percentage
-    headline: bool = False  # a side effect that `compare` shows
-
-
-@dataclass(frozen=True)
-class Series:
-    """Something of each side's that is noted as each round begins."""
-
-    label: str
-    share: bool = False
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A figure that a system wants in reports, over metrics or by-round series of each side."""
-
-    name: str
-    kind: str  # bars, stack or rounds
-    title: str
-    unit: str
-    keys: tuple[str, ...]  # a key that ends in a dot stands for its whole section
-
-
-@dataclass(frozen=True)
-class Alarm:
-    """A metric that is a finding when it passes a threshold. The text gets {side} and {value}."""
-
-    kind: str
-    key: str
-    above: float
-    text: str
-    exhibit: str
-
-
-@dataclass(frozen=True)
-class Claim:
-    """Something that the rules' author says, which a report puts to the test."""
-
-    text: str
-    favoured: tuple[str, ...]
-    over: str
 
 
 @dataclass(frozen=True)
@@ -99,48 +58,78 @@ class Solver(Protocol):
     def value(self, matchup: "Matchup", forbid: str = "", report: Report = ignore) -> float:
         """Side a's score alone, perhaps with one action forbidden to it."""
 
-    def playbook(self, matchup: "Matchup", report: Report = ignore) -> list[dict[str, Any]]:
+    def playbook(self, matchup: "Matchup", report: Report = ignore) -> list[PlaybookRow]:
         """What side a does under perfect play, a row for each kind of situation."""
 
 
 @dataclass(frozen=True)
+class Solving:
+    """For a system whose duels can be solved. Its strategies then include `optimal`."""
+
+    solver: Callable[[int], Solver]  # with this many threads
+    advice: Advice
+
+
+@dataclass(frozen=True)
+class Extension:
+    """For a system whose rules files may define things of their own, as tables under one key."""
+
+    key: str
+    noun: str
+    read: Callable[[str, object], BaseCharm]
+
+
+@dataclass(frozen=True, kw_only=True)
 class System:
+    """All that a rule system provides. What has a default may be left out."""
+
     name: str
     title: str
+
+    # What users may write.
     rules: type[BaseRules]
     ship: type[BaseShip]
     ships: Mapping[str, BaseShip]
-    strategies: Mapping[str, Strategy]
-    questions: Mapping[str, Question]
-    modifiable: Mapping[str, str]
-    modifier_names: Mapping[str, Name]
-    house_rules: Mapping[str, Mapping[str, Any]]
-    unswitched_rulings: Sequence[str]
-    endings: Mapping[str, str]
-    sections: Mapping[str, str]
-    series: Mapping[str, Series]
-    exhibits: Sequence[Exhibit]
-    alarms: Sequence[Alarm]
-    lost: str  # what becomes of a ship that is lost
-    check: Callable[["Matchup"], None]
-    # For one matchup, or several of one kind; in int64 throughout, or not; and where to record it.
+    questions: Mapping[str, Question]  # `action` among them
+    strategies: Mapping[str, Strategy]  # `captain`, the default, among them
+    modifiable: Mapping[str, str] = field(default_factory=dict)
+    modifier_names: Mapping[str, Name] = field(default_factory=dict)
+    house_rules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other headings for ship fields
+    extension: Extension | None = None
+    check: Callable[["Matchup"], None]  # refuses what its rules do not cover
+
+    # Play. An engine is for one matchup or several of one kind; in int64 throughout or not; and
+    # with a list to record its one battle in, or none.
     engine: Callable[[Sequence["Matchup"], bool, list[Event] | None], AnyEngine]
     policies: Callable[["Matchup", Resources], Policies]
     chunk: Callable[["Matchup"], int]  # how many battles are best played at once
-    metrics: Callable[["Matchup"], Mapping[str, Sequence[Metric]]]  # by owner: a, b, a.1...
-    caveats: Callable[["Matchup"], list[str]]
-    feature: tuple[str, str]  # the matchup that a report dwells on, unless its study names one
-    tunable: Sequence[str]  # the stats that `tune` changes, unless it is told which
-    claim: Claim | None = None  # that some strategies beat others, ship for ship
-    fleet_tip: Claim | None = None  # that one strategy beats another only with more ships
-    stand_ins: Sequence[str] = ()  # ship fields that are our guesses, which `audit` varies
-    fleets: bool = False
-    aliases: Mapping[str, str] = field(default_factory=dict)  # other headings for ship fields
-    read_charm: Callable[[str, Any], Any] | None = None
-    odds: Callable[[Sequence["Matchup"]], Iterable[list[OddsRow]]] | None = None
-    solver: Callable[[int], Solver] | None = None  # with this many threads
-    # Small runs cost more in Python than in numpy. A system may play those of one kind in one pass.
+    # Small runs cost more in Python than in numpy, so those of one kind share an engine.
     kind_of: Callable[["Matchup"], Hashable | None] = lambda matchup: None
+    solving: Solving | None = None
+    fleets: Fleets | None = None
+
+    # What is measured.
+    endings: Mapping[str, str]
+    metrics: Callable[["Matchup"], Mapping[str, Sequence[Metric]]]  # by owner: a, b, a.1, battle
+    sections: Mapping[str, str]  # the titles of the sides' metrics
+    shared_sections: Mapping[str, str] = field(default_factory=dict)  # and of the battle's
+    losses: str  # the metric for the share of a side's ships that are lost
+    lost: str  # what becomes of such a ship
+    harm: str  # the metric for the share of its hull that a side loses
+    series: Mapping[str, Series] = field(default_factory=dict)
+    one_attack: OneAttack | None = None
+
+    # What reports and experiments make of it.
+    feature: tuple[str, str]  # the matchup that a report dwells on, unless its study names one
+    profiles: str  # the title of the section that has the exhibits
+    exhibits: Sequence[Exhibit] = ()
+    alarms: Sequence[Alarm] = ()
+    claim: Claim | None = None
+    tunable: Sequence[str]  # the stats that `tune` changes, unless it is told which
+    stand_ins: Sequence[str] = ()  # ship fields that are our guesses, which `audit` varies
+    unswitched_rulings: Sequence[str] = ()
+    caveats: Callable[["Matchup"], list[str]] = lambda matchup: []
 
 
 def system_named(name: object) -> System:

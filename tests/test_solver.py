@@ -19,7 +19,7 @@ from tests import arbitrary
 from tests.helpers import ROOT, SIGMAS, error_of, matchup
 
 FATE = system_named("fate")
-SOLVER, OPTIMAL = FATE.solver(2), FATE.strategies["optimal"]
+SOLVER, OPTIMAL = FATE.solving.solver(2), FATE.strategies["optimal"]
 SHORT = {"max_rounds": 6}
 
 

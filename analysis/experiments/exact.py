@@ -14,14 +14,14 @@ from sim.system import Solver
 
 def solver_for(lab: Lab, a: str, b: str) -> Solver:
     system = lab.scenario.system
-    if system.solver is None:
+    if system.solving is None:
         a, b = (side.removesuffix(f":{OPTIMAL}") for side in (a, b))
         raise InputError(
             f"cannot solve it exactly: the {system.name} system's states have no bound on their "
             "number, and the limit is a few million. Sample it instead: "
             f"weathergage battle {a} {b} --system {system.name}"
         )
-    return system.solver(lab.runner.jobs)
+    return system.solving.solver(lab.runner.jobs)
 
 
 def _solved(solver: Solver, matchup: Matchup, lab: Lab) -> Data:

@@ -13,8 +13,8 @@ from sim.run.runner import Runner
 from sim.run.tally import Tally, merged
 from sim.run.worker import FIRST_MOVES, Played, Run
 from sim.spec.matchup import Matchup
+from sim.spec.reporting import OddsRow
 from sim.spec.scenario import Scenario
-from sim.system import OddsRow
 
 BATTLES = 100_000
 MOST_BATTLES = 10**9  # for one matchup
@@ -148,7 +148,7 @@ def _single_attacks(matchups: Sequence[Matchup]) -> list[list[OddsRow] | None]:
         if each.is_duel:
             alike.setdefault((each.rules, each.modifiers), []).append(index)
     for indices in alike.values():
-        if odds := matchups[indices[0]].system.odds:
-            for index, rows in zip(indices, odds([matchups[i] for i in indices]), strict=True):
+        if odds := matchups[indices[0]].system.one_attack:
+            for index, rows in zip(indices, odds.rows([matchups[i] for i in indices]), strict=True):
                 found[index] = rows
     return found

@@ -9,6 +9,7 @@ from analysis.experiments.lab import Lab
 from analysis.stats.estimates import opposite
 from analysis.stats.games import solve_game
 from analysis.stats.summary import Data, header, summary
+from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.spec.scenario import Scenario
 from sim.spec.strategy import DEFAULT
@@ -115,7 +116,5 @@ def grid(data: Data) -> dict[tuple[str, str], Data]:
 
 
 def _seats_are_alike(scenario: Scenario) -> bool:
-    whose = [key for layer in scenario.layers for key in layer.values]
-    whose += [each.ship for layer in scenario.layers for each in (*layer.modifiers, *layer.charms)]
-    seated = any(whom.partition(".")[0] in ("a", "b") for whom in whose)
-    return scenario.goal == "score" and scenario.rules.first not in ("a", "b") and not seated
+    seated = any(whom.partition(".")[0] in SIDES for whom in scenario.in_one_layer.whose)
+    return scenario.goal == "score" and scenario.rules.first not in SIDES and not seated

@@ -114,7 +114,7 @@ def switch_parameters(matchup: Matchup) -> list[Parameter]:
 
 
 def attempt(scenario: Scenario, values: Mapping[str, Any] | None, a: str, b: str) -> Matchup | None:
-    """The changed matchup, or None if the change makes no legal ship, as fewer boxes than marks."""
+    """The changed matchup, or None if the change makes no legal ship."""
     try:
         return None if values is None else scenario.changed(values).matchup(a, b, any_size=True)
     except InputError:

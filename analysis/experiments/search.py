@@ -7,7 +7,7 @@ from typing import Any
 
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.parameters import attempt
-from analysis.stats.summary import measures, score_of, size_of, stalemates_of
+from analysis.stats.summary import look_up, measures, score_of, size_of, stalemates_of
 from sim.core.driver import SIDES
 from sim.run.tally import Tally, merged
 from sim.run.worker import Run
@@ -205,11 +205,11 @@ class Search:
         for target, matchup, tally in zip(
             self.targets, candidate.matchups, candidate.tallies, strict=True
         ):
-            harm = next(
-                each for each in matchup.system.metrics(matchup)["a"] if each.key == "outcome.harm"
-            )
-            a, b = (measures([harm], side, tally)["outcome"]["harm"]["value"] for side in SIDES)
-            lead = b - a
+            system = matchup.system
+            harm = [each for each in system.metrics(matchup)["a"] if each.key == system.harm]
+            a, b = (look_up(measures(harm, side, tally), system.harm) for side in SIDES)
+            assert a and b
+            lead = b["value"] - a["value"]
             pull += abs((1 + lead) / 2 - target.middle)
         return self._off_centre(candidate) + pull / 4
 

@@ -22,7 +22,7 @@ from sim.core.driver import SIDES
 from sim.errors import InputError, fold, unknown
 from sim.spec.fields import fields_of
 from sim.spec.matchup import Matchup
-from sim.spec.scenario import Changes, Scenario
+from sim.spec.scenario import Scenario
 
 MOST_CANDIDATES = 20_000
 STEP = 4  # how far one stat may move, unless a range is given
@@ -189,13 +189,8 @@ def _entry(
 
 def _rules_file(scenario: Scenario, targets: Sequence[Target]) -> Data:
     """Every layer of house rules as one, so that the file alone gives the confirmed matchup."""
-    layers = scenario.layers
-    values = {key: value for layer in layers for key, value in layer.values.items()}
-    others = (
-        tuple(m for layer in layers for m in layer.modifiers),
-        tuple(c for layer in layers for c in layer.charms),
-    )
-    flat = replace(scenario, layers=(Changes(values, *others),))
+    layer = scenario.in_one_layer
+    values, flat = dict(layer.values), replace(scenario, layers=(layer,))
     # In one layer a side's key beats its class's, even where a later layer had it the other way.
     sides = (each.matchup(targets[0].a, targets[0].b).sides for each in (scenario, flat))
     for key, wanted, got in zip(SIDES, *sides, strict=True):
@@ -205,7 +200,7 @@ def _rules_file(scenario: Scenario, targets: Sequence[Target]) -> Data:
                 for k, spec in fields_of(type(ship)).items()
                 if ship.written[k] != merged.written[k]
             }
-    return Changes(values, *others).to_dict()
+    return replace(layer, values=values).to_dict()
 
 
 def _roster_effects(

@@ -133,12 +133,10 @@ class Study:
                     detail=True,
                 ),
             ]
-        if odds := {
-            (r["firer"], r["target"], r["invokes"]): r
-            for c in firsts
-            for r in c["single_attack"] or ()
-        }:
-            blocks.append(replace(battle.odds_table(list(odds.values())), detail=True))
+        if attack := scenario.system.one_attack:
+            rows = (row for each in firsts for row in each["single_attack"] or ())
+            if odds := {tuple(row[key] for key in attack.labels): row for row in rows}:
+                blocks.append(replace(battle.odds_table(attack, odds.values()), detail=True))
         play = [word for name in self.plan.play for word in ("--play", name)]
         return Section(
             "matchups",
@@ -254,7 +252,7 @@ class Study:
                 )
         return Section(
             "profiles",
-            "Risk and tempo, by ship and strategy",
+            system.profiles,
             blocks,
             self.command("battle", *pairs[-1]),
         )
@@ -280,10 +278,8 @@ class Study:
             return None
         lab = self.lab.at_most(SIDE_QUESTION)
         blocks = self._shown("worth", worth(lab, light.label, heavy.label))
-        if tip := scenario.system.fleet_tip:
-            data = worth(
-                lab, f"{light.fleet}:{tip.over}", heavy.label, _TIP_COUNTS, tip.favoured[0]
-            )
+        if tip := scenario.system.fleets.tip:
+            data = worth(lab, f"{light.fleet}:{tip.over}", heavy.label, _TIP_COUNTS, tip.strategy)
             ways = {
                 word: [
                     str(row["count"])
@@ -303,20 +299,18 @@ class Study:
             blocks.append(
                 Text(
                     f"The published tip is that {tip.text}. By the number of {light.fleet} against {heavy.label}, "
-                    f"{tip.favoured[0]} (which fires them) does {said}, compared with {tip.over} (which does not). "
+                    f"{tip.strategy} (which {tip.does}) does {said}, compared with {tip.over} (which does not). "
                     + (
                         "That bears the tip out."
                         if holds
-                        else "Here, firing pays even alone."
+                        else tip.if_it_always_pays
                         if ways["better"]
-                        else "Here, numbers do not make them pay."
+                        else tip.if_it_never_pays
                     )
                 )
             )
             blocks += [
-                replace(
-                    each, name="tip", title=f"With broadsides and without, against {heavy.label}"
-                )
+                replace(each, name="tip", title=f"{tip.title}, against {heavy.label}")
                 for each in self._shown("tip", data)
                 if not isinstance(each, Text)
             ]
@@ -325,7 +319,7 @@ class Study:
         )
 
     def solver(self) -> Section | None:
-        if not self.lab.scenario.system.solver or not self.featured.is_duel:
+        if not self.lab.scenario.system.solving or not self.featured.is_duel:
             return None
         try:
             self.results["verdicts"] = exact.verdicts(self.lab, *self.plan.feature, both=False)

@@ -12,7 +12,7 @@ from sim.core.dice import DICE_VERSION
 from sim.core.driver import OUTCOMES, SIDES, STALEMATE
 from sim.run.tally import Tally
 from sim.spec.matchup import GOALS, Matchup
-from sim.system import Metric, OddsRow
+from sim.spec.reporting import Metric, OddsRow
 
 SCHEMA = 1
 _NOTHING = (0, 0)
@@ -150,7 +150,7 @@ def summary(
                 for i in range(len(side.ships))
             ]
     going = list(accumulate(reversed(tally["rounds"][1:])))[::-1]
-    inputs = matchup.to_dict()
+    inputs: Data = dict(matchup.to_dict())
     return {
         **header("battle"),
         **{key: inputs.pop(key) for key in ("system", "a", "b")},

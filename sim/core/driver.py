@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, Self, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from sim.core.dice import Dice
 from sim.core.policy import Policies
 from sim.core.progress import Report, ignore, share_of
 
-SIDES = ("a", "b")
+SideKey: TypeAlias = Literal["a", "b"]
+SIDES: tuple[SideKey, SideKey] = ("a", "b")
 OUTCOMES = ("a", "b", "both_lost", "stalemate")
 A_WINS, B_WINS, BOTH_LOST, STALEMATE = range(4)
 

@@ -3,7 +3,7 @@
 from sim.core.driver import SIDES
 from sim.fate.actions import ACTIONS, ATTACKS
 from sim.spec.matchup import Matchup
-from sim.system import Alarm, Exhibit, Metric, Series
+from sim.spec.reporting import Advice, Alarm, Exhibit, Fleets, Metric, Series, Tip
 
 SECTIONS = {
     "outcome": "How each side fares",
@@ -15,6 +15,7 @@ SECTIONS = {
     "actions": "The mix of actions",
     "invokes": "The ledger of invokes, for each battle",
 }
+SHARED_SECTIONS = {"upper_hand": "The upper hand, whoever has it"}
 SERIES = {"upper_hand": Series("holds the upper hand", share=True)}
 
 
@@ -157,4 +158,39 @@ ALARMS = (
         "{side} loses {value} of the invokes that it earns to the cap.",
         "invokes",
     ),
+)
+FLEETS = Fleets(
+    {
+        "survives": "outcome.survives",
+        "dealt": "damage.dealt",
+        "taken": "damage.taken",
+        "broadsides": "broadside.fired",
+        "backfire": "broadside.backfires",
+        "hands gained": "upper_hand.gained",
+        "stolen": "upper_hand.stolen",
+        "passed": "upper_hand.passed",
+    },
+    Tip(
+        text="a light ship should fire broadsides only when its side outnumbers the target",
+        title="With broadsides and without",
+        strategy="brawler",
+        does="fires them",
+        over="grappler",
+        if_it_always_pays="Here, firing pays even alone.",
+        if_it_never_pays="Here, numbers do not make them pay.",
+    ),
+)
+BATTERED_FROM = 40  # percent of the hull used up
+ADVICE = Advice(
+    position={"range": "range", "upper hand": "upper_hand"},
+    details=("you", "enemy"),
+    by_amount="by_invokes",
+    unit="invokes",
+    note=f"Battered means that {BATTERED_FROM}% or more of the hull is used up. The playbook covers the first half of the rounds.",
+    remarks={
+        "broadside": (
+            "A broadside is sometimes the right move: it is worth {worth}.",
+            "Side a loses next to nothing (under {least}) by never firing a broadside.",
+        )
+    },
 )

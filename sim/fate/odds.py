@@ -12,7 +12,7 @@ from sim.fate.setup import Setup, ships_of
 from sim.fate.situation import Moment, Situation
 from sim.fate.vessel import Alone, Vessel
 from sim.spec.matchup import Matchup
-from sim.system import OddsRow
+from sim.spec.reporting import OddsRow, OneAttack
 
 _AT_ONCE = 64  # matchups
 
@@ -87,3 +87,19 @@ def _mean(values: Lanes | Mask) -> list[list[float]]:
         summed = np.tensordot(ways, summed, 1) if len(summed) > 1 else 81 * summed[0]
     found: list[list[float]] = (summed / 81**3).tolist()
     return found
+
+
+ONE_BROADSIDE = OneAttack(
+    "single_broadside",
+    "One broadside at the start, exactly, with nothing spent in defence",
+    labels=("firer", "target", "invokes"),
+    amounts=("dealt", "suffered"),
+    chances={
+        "hurts target": "hurts_target",
+        "hurts firer": "hurts_firer",
+        "hurts firer more": "backfires",
+        "sinks target": "sinks_target",
+        "sinks firer": "sinks_firer",
+    },
+    rows=broadside_odds,
+)

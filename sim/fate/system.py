@@ -12,7 +12,7 @@ from sim.fate.counters import ENDINGS
 from sim.fate.duel import Duel, firsts
 from sim.fate.fleet.engine import Fleet
 from sim.fate.fleet.replay import FleetRecorder
-from sim.fate.odds import broadside_odds
+from sim.fate.odds import ONE_BROADSIDE
 from sim.fate.questions import MODIFIABLE, MODIFIER_NAMES, QUESTIONS
 from sim.fate.replay import Recorder
 from sim.fate.script import FateScript
@@ -21,7 +21,7 @@ from sim.fate.ships import ALIASES, SHIPS, Ship
 from sim.fate.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
 from sim.spec.matchup import Matchup, Side
 from sim.spec.strategy import OPTIMAL, Strategy, built_in
-from sim.system import Claim, Event, Resources, Solver, System
+from sim.system import Event, Resources, Solver, Solving, System
 
 _OPTIMAL = Strategy(OPTIMAL, "Solved, for duels only: the best reply, or perfect play.", ())
 
@@ -124,23 +124,22 @@ SYSTEM = System(
     series=metrics.SERIES,
     exhibits=metrics.EXHIBITS,
     alarms=metrics.ALARMS,
+    shared_sections=metrics.SHARED_SECTIONS,
+    losses="outcome.lost",
     lost="taken out",
+    harm="outcome.harm",
+    profiles="Risk and tempo, by ship and strategy",
     check=check,
     engine=engine,
     policies=policies,
     chunk=chunk,
     feature=("sloop:raker", "galleon:brawler"),
     tunable=("pilot", "shoot", "physique", "boxes", "consequences"),
-    fleet_tip=Claim(
-        "a light ship should fire broadsides only when its side outnumbers the target",
-        ("brawler",),
-        "grappler",
-    ),
     metrics=metrics.metrics,
     caveats=caveats,
-    fleets=True,
+    fleets=metrics.FLEETS,
     aliases=ALIASES,
-    odds=broadside_odds,
-    solver=_solver,
+    one_attack=ONE_BROADSIDE,
+    solving=Solving(_solver, metrics.ADVICE),
     kind_of=kind_of,
 )

@@ -8,6 +8,7 @@ import dataclasses
 import math
 import numbers
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import MISSING, dataclass
 from functools import cache, cached_property
@@ -164,6 +165,17 @@ class BaseShip(Record):
 
     name: str
     cost: float | None
+
+
+@dataclass(frozen=True)
+class BaseCharm(ABC):
+    """Something that a rules file defines, for a system that has an extension."""
+
+    name: str
+    ship: str  # who has it; empty for everyone
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]: ...
 
 
 def fields_of(record: type[Record]) -> dict[str, Field]:

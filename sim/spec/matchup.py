@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Any, Self, TypeAlias, TypedDict
 
-from sim.core.driver import SIDES
+from sim.core.driver import SIDES, SideKey
 from sim.errors import fold
-from sim.spec.fields import BaseRules, BaseShip
+from sim.spec.fields import BaseCharm, BaseRules, BaseShip
 from sim.spec.modifiers import Modifier, read_modifier
 from sim.spec.strategy import Strategy, read_strategy
 from sim.system import System, system_named
@@ -19,6 +19,28 @@ GOALS = {
     "sink": (1.0, 0.0, 0.0, 0.0),
     "survive": (1.0, 0.0, 0.0, 1.0),
 }
+
+
+Written: TypeAlias = Mapping[str, Any]  # a table whose keys are a system's own, as JSON holds it
+
+
+class Additions(TypedDict):
+    """The house rules that are not switches or fields."""
+
+    modifiers: list[dict[str, Any]]
+    charms: dict[str, dict[str, Any]]
+
+
+class MatchupData(Additions):
+    """A matchup as results hold it."""
+
+    system: str
+    a: str
+    b: str
+    goal: str
+    rules: Written
+    ships: dict[str, list[Written]]
+    strategies: dict[str, Written]
 
 
 @dataclass(frozen=True)
@@ -43,7 +65,7 @@ class Matchup:
     rules: BaseRules
     sides: tuple[Side, Side]
     modifiers: tuple[Modifier, ...] = ()
-    charms: tuple[Any, ...] = ()
+    charms: tuple[BaseCharm, ...] = ()
     goal: str = "score"
 
     @property
@@ -80,11 +102,12 @@ class Matchup:
             self, sides=(replace(self.sides[0], strategy=a), replace(self.sides[1], strategy=b))
         )
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> MatchupData:
         sides = dict(zip(SIDES, self.sides, strict=True))
         return {
             "system": self.system_name,
-            **{key: side.label for key, side in sides.items()},
+            "a": self.sides[0].label,
+            "b": self.sides[1].label,
             "goal": self.goal,
             "rules": self.rules.written,
             "modifiers": [each.to_dict() for each in self.modifiers],
@@ -105,10 +128,10 @@ class Matchup:
         return json.dumps(self.to_dict(), separators=(",", ":")).encode()
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+    def from_dict(cls, data: MatchupData) -> Self:
         system = system_named(data["system"])
 
-        def side(key: str) -> Side:
+        def side(key: SideKey) -> Side:
             strategy = _strategy(system.name, json.dumps(data["strategies"][key]))
             rows = [dict(row) for row in data["ships"][key]]
             formations = tuple(row.pop("formation") - 1 for row in rows)
@@ -117,7 +140,7 @@ class Matchup:
                 data[key].removesuffix(f":{strategy.name}"), tuple(ships), formations, strategy
             )
 
-        read_charm = system.read_charm
+        extension = system.extension
         return cls(
             system.name,
             system.rules.read(data["rules"]),
@@ -126,7 +149,7 @@ class Matchup:
                 read_modifier(m, system.modifiable, system.modifier_names)
                 for m in data["modifiers"]
             ),
-            tuple(read_charm(*each) for each in data["charms"].items()) if read_charm else (),
+            tuple(extension.read(*each) for each in data["charms"].items()) if extension else (),
             data["goal"],
         )
 

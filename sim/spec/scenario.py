@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show, unknown
-from sim.spec.fields import BaseRules, BaseShip, Field, fields_of
-from sim.spec.matchup import GOALS, Matchup, Side
+from sim.spec.fields import BaseCharm, BaseRules, BaseShip, Field, fields_of
+from sim.spec.matchup import GOALS, Additions, Matchup, Side
 from sim.spec.modifiers import MOST_MODIFIERS, Modifier, read_modifier
 from sim.spec.sides import read_fleet, split_side, write_fleet
 from sim.spec.strategy import DEFAULT, Strategy
@@ -24,7 +24,17 @@ class Changes:
 
     values: Mapping[str, Any] = field(default_factory=dict)
     modifiers: tuple[Modifier, ...] = ()
-    charms: tuple[Any, ...] = ()
+    charms: tuple[BaseCharm, ...] = ()
+
+    @property
+    def whose(self) -> list[str]:
+        """The ships, sides and places that it names."""
+        keys = (key.rpartition(".")[0] for key in self.values)
+        return [
+            *keys,
+            *(each.ship for each in self.modifiers),
+            *(each.ship for each in self.charms),
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """The same layer as a rules file holds it."""
@@ -127,23 +137,39 @@ class Scenario:
             values[key] = spec.read(key, value)
         return Changes(values, tuple(modifiers), charms)
 
-    def _charms(self, tables: object) -> tuple[Any, ...]:
+    def _charms(self, tables: object) -> tuple[BaseCharm, ...]:
         if not isinstance(tables, Mapping):
             raise InputError(f"charms cannot be {show(tables)}. Write a table: [charms.NAME].")
         charms = []
         for name, table in tables.items():
-            if self.system.read_charm is None:
+            if self.system.extension is None:
                 raise missing(
-                    "table", "charms", self.system, lambda s: ["charms"] * bool(s.read_charm)
+                    "table", "charms", self.system, lambda s: ["charms"] * bool(s.extension)
                 )
             with place(f"[charms.{name}]"):
-                charm = self.system.read_charm(name, table)
+                charm = self.system.extension.read(name, table)
                 charms.append(replace(charm, ship=charm.ship and self._whom(charm.ship)))
         return tuple(charms)
 
     def changed(self, changes: Changes | Mapping[str, Any]) -> Self:
         layer = changes if isinstance(changes, Changes) else self.read(changes)
         return replace(self, layers=(*self.layers, layer))
+
+    @cached_property
+    def in_one_layer(self) -> Changes:
+        return Changes(
+            {key: value for layer in self.layers for key, value in layer.values.items()},
+            tuple(each for layer in self.layers for each in layer.modifiers),
+            tuple(each for layer in self.layers for each in layer.charms),
+        )
+
+    @property
+    def additions(self) -> Additions:
+        layer = self.in_one_layer
+        return {
+            "modifiers": [each.to_dict() for each in layer.modifiers],
+            "charms": {each.name: each.to_dict() for each in layer.charms},
+        }
 
     @cached_property
     def rules(self) -> BaseRules:
@@ -188,19 +214,19 @@ class Scenario:
 
     def matchup(self, a: str, b: str, any_size: bool = False) -> Matchup:
         """With `any_size`, a rule for a ship's place that the side lacks is passed over."""
-        modifiers = tuple(each for layer in self.layers for each in layer.modifiers)
+        layer = self.in_one_layer
+        modifiers = layer.modifiers
         if len(modifiers) > MOST_MODIFIERS:
             raise InputError(
                 f"there are {len(modifiers)} modifiers. The limit is {MOST_MODIFIERS}."
             )
-        charms = {fold(each.name): each for layer in self.layers for each in layer.charms}
+        charms = {fold(each.name): each for each in layer.charms}
         sides = (self.side(a, "a"), self.side(b, "b"))
         matchup = Matchup(
             self.system.name, self.rules, sides, modifiers, tuple(charms.values()), self.goal
         )
         if not any_size:
-            whose = [key.rpartition(".")[0] for layer in self.layers for key in layer.values]
-            _check_places([*whose, *(each.ship for each in (*modifiers, *charms.values()))], sides)
+            _check_places(replace(layer, charms=matchup.charms).whose, sides)
         self.system.check(matchup)
         return matchup
 

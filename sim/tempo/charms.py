@@ -6,7 +6,8 @@ from typing import Any
 
 from sim.errors import InputError, fold, show, unknown
 from sim.spec.conditions import Expression, parse
-from sim.spec.fields import Field
+from sim.spec.fields import BaseCharm, Field
+from sim.spec.matchup import Matchup
 from sim.tempo.questions import NAMES
 
 # The lists of a strategy in which a Charm of each slot may be used.
@@ -31,13 +32,11 @@ class Amounts:
 
 
 @dataclass(frozen=True)
-class Charm:
-    name: str
+class Charm(BaseCharm):
     slot: str
     cost: Amounts
     me: Amounts
     enemy: Amounts
-    ship: str = ""  # who has it; empty for everyone
     when: Expression | None = None  # with this, every strategy uses it first
 
     @property
@@ -83,4 +82,8 @@ def read_charm(name: str, table: object) -> Charm:
             f"{max(me.tempo, 0)}. A free Charm must cost more tempo than it gives."
         )
     when = parse(table["when"], NAMES) if "when" in table else None
-    return Charm(name, slot, cost, me, enemy, str(table.get("ship", "")), when)
+    return Charm(name, str(table.get("ship", "")), slot, cost, me, enemy, when)
+
+
+def charms_in(matchup: Matchup) -> list[Charm]:
+    return [each for each in matchup.charms if isinstance(each, Charm)]

@@ -22,7 +22,7 @@ from sim.core.policy import Policies
 from sim.spec.matchup import Matchup
 from sim.system import Event
 from sim.tempo import counters as counted
-from sim.tempo.charms import Charm
+from sim.tempo.charms import Charm, charms_in
 from sim.tempo.metrics import SERIES
 from sim.tempo.questions import NEVER
 from sim.tempo.replay import Recorder
@@ -47,7 +47,7 @@ def ships_of(matchup: Matchup) -> list[Ship]:
 
 def charms_of(matchup: Matchup, side: int) -> dict[str, Charm]:
     """Those that a side has, by option."""
-    return {each.option: each for each in matchup.charms if matchup.covers(each.ship, side)}
+    return {each.option: each for each in charms_in(matchup) if matchup.covers(each.ship, side)}
 
 
 def largest(matchup: Matchup) -> int:
@@ -90,7 +90,7 @@ class TempoEngine:
         self.width = WIDEST if wide else narrowest(bound)
         self.charms = [charms_of(matchup, side) for side in (0, 1)]
         self.counters = [
-            counted.declared(ship, self.rules, matchup.charms, bound) for ship in self.ships
+            counted.declared(ship, self.rules, charms_in(matchup), bound) for ship in self.ships
         ]
         self.recorder = None if events is None else Recorder(matchup, events)
 
@@ -155,4 +155,4 @@ class TempoEngine:
             counts.set("captured", ship.routed)
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
-        return counted.concluded(outcome, counters, self.ships, self.rules, self.matchup.charms)
+        return counted.concluded(outcome, counters, self.ships, self.rules, charms_in(self.matchup))

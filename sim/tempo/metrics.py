@@ -1,7 +1,8 @@
 """What a tempo result reports, and which of it is drawn or raised as a finding."""
 
 from sim.spec.matchup import Matchup
-from sim.system import Alarm, Exhibit, Metric, Series
+from sim.spec.reporting import Alarm, Exhibit, Metric, Series
+from sim.tempo.charms import charms_in
 from sim.tempo.switches import DEEDS, EFFECTS
 
 ENDINGS = {
@@ -82,7 +83,7 @@ _SIDE = [
 
 def metrics(matchup: Matchup) -> dict[str, list[Metric]]:
     side = list(_SIDE)
-    for charm in matchup.charms:
+    for charm in charms_in(matchup):
         key, label = charm.option, f"Charm: {charm.name}"
         side += [
             Metric(f"tempo_in.{key}", label, f"tempo_from_{key}"),

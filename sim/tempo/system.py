@@ -5,10 +5,11 @@ from pathlib import Path
 from sim.core.policy import Policies
 from sim.errors import InputError, place, unknown
 from sim.spec.matchup import Matchup
+from sim.spec.reporting import Claim
 from sim.spec.strategy import built_in
-from sim.system import Claim, Resources, System
+from sim.system import Extension, Resources, System
 from sim.tempo import metrics
-from sim.tempo.charms import SLOTS, read_charm
+from sim.tempo.charms import SLOTS, charms_in, read_charm
 from sim.tempo.engine import TempoEngine, charms_of
 from sim.tempo.questions import MODIFIABLE, NAMES, QUESTIONS
 from sim.tempo.script import TempoScript
@@ -17,7 +18,7 @@ from sim.tempo.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
 
 
 def check(matchup: Matchup) -> None:
-    charms = {charm.option: charm for charm in matchup.charms}
+    charms = {charm.option: charm for charm in charms_in(matchup)}
     for side in matchup.sides:
         if len(side.ships) > 1:
             raise InputError(
@@ -61,7 +62,10 @@ SYSTEM = System(
     series=metrics.SERIES,
     exhibits=metrics.EXHIBITS,
     alarms=metrics.ALARMS,
+    losses="outcome.lost",
     lost="sunk or captured",
+    harm="outcome.harm",
+    profiles="Risk and tempo, by ship and strategy",
     check=check,
     engine=lambda matchups, wide, events: TempoEngine(matchups[0], wide, events),
     policies=policies,
@@ -88,5 +92,5 @@ SYSTEM = System(
     ],
     stand_ins=STAND_INS,
     aliases=ALIASES,
-    read_charm=read_charm,
+    extension=Extension("charms", "Charm", read_charm),
 )

@@ -1,9 +1,9 @@
 """One matchup's result, and one battle's log."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from analysis.present.blocks import (
     Bars,
@@ -21,9 +21,9 @@ from analysis.present.blocks import (
 from analysis.stats.estimates import Estimate, estimate
 from analysis.stats.summary import Data, look_up
 from sim.core.driver import OUTCOMES, SIDES
-from sim.spec.matchup import Matchup
+from sim.spec.matchup import Matchup, MatchupData
+from sim.spec.reporting import Exhibit, Metric, OddsRow, OneAttack
 from sim.spec.strategy import DEFAULT
-from sim.system import Exhibit, Metric
 
 OUTCOME_NAMES = {"a": "a wins", "b": "b wins", "both_lost": "both lost", "stalemate": "stalemate"}
 GOAL_WORDS = {
@@ -79,7 +79,7 @@ def verdict(data: Data) -> str:
 
 def outcome_table(data: Data) -> Table:
     name = names_of(data)
-    labels = {**OUTCOME_NAMES, **{key: f"{name[key]} wins" for key in SIDES}}
+    labels = OUTCOME_NAMES | {key: f"{each} wins" for key, each in name.items()}
     rounds = data["rounds"]
     rows: list[list[Any]] = [[labels[key], share(data["rates"][key])] for key in OUTCOMES]
     rows += [
@@ -130,10 +130,13 @@ def _happens(*estimates: Estimate | None) -> bool:
 
 
 def metric_tables(
-    matchup: Matchup, metrics: Sequence[Metric], owners: Mapping[str, Data], prefix: str = ""
+    titles: Mapping[str, str],
+    metrics: Sequence[Metric],
+    owners: Mapping[str, Data],
+    prefix: str = "",
 ) -> Iterator[Table]:
     """A table for each section, with a column for each owner. What never happens is left out."""
-    for section, title in matchup.system.sections.items():
+    for section, title in titles.items():
         rows = []
         for metric in (each for each in metrics if each.key.startswith(f"{section}.")):
             found = [look_up(sections, metric.key) for sections in owners.values()]
@@ -187,45 +190,26 @@ def exhibit(
     return Picture(shown.name, shown.title, chart) if bars else None
 
 
-def odds_table(rows: Sequence[Data]) -> Table:
-    chances = {
-        "hurts target": "hurts_target",
-        "hurts firer": "hurts_firer",
-        "hurts firer more": "backfires",
-        "sinks target": "sinks_target",
-        "sinks firer": "sinks_firer",
-    }
+def odds_table(attack: OneAttack, rows: Iterable[OddsRow]) -> Table:
     return Table(
-        "single_broadside",
-        "One broadside at the start, exactly, with nothing spent in defence",
-        ("firer", "target", "invokes", "dealt", "suffered", *chances),
+        attack.name,
+        attack.title,
+        (*attack.labels, *attack.amounts, *attack.chances),
         [
             [
-                r["firer"],
-                r["target"],
-                r["invokes"],
-                amount(r["dealt"]),
-                amount(r["suffered"]),
-                *(share(r[k]) for k in chances.values()),
+                *(row[key] for key in attack.labels),
+                *(amount(float(row[key])) for key in attack.amounts),
+                *(share(float(row[key])) for key in attack.chances.values()),
             ]
-            for r in rows
+            for row in rows
         ],
     )
 
 
-def _ship_table(data: Data, side: str, metrics: Sequence[Metric]) -> Table:
-    shown = {
-        "survives": "outcome.survives",
-        "dealt": "damage.dealt",
-        "taken": "damage.taken",
-        "broadsides": "broadside.fired",
-        "backfire": "broadside.backfires",
-        "hands gained": "upper_hand.gained",
-        "stolen": "upper_hand.stolen",
-        "passed": "upper_hand.passed",
-    }
+def _ship_table(
+    data: Data, side: str, shown: Mapping[str, str], metrics: Sequence[Metric]
+) -> Table:
     shares = {metric.key: metric.share for metric in metrics}
-    shown = {label: key for label, key in shown.items() if key in shares}
     rows = [
         [
             ship["name"],
@@ -242,9 +226,12 @@ def _ship_table(data: Data, side: str, metrics: Sequence[Metric]) -> Table:
 
 
 def battle(data: Data) -> list[Block]:
-    matchup, name = Matchup.from_dict(data), names_of(data)
+    matchup, name = Matchup.from_dict(cast(MatchupData, data)), names_of(data)
     system, declared = matchup.system, matchup.system.metrics(matchup)
-    lost = {key: percent(data["metrics"][key]["outcome"]["lost"]["value"]) for key in SIDES}
+    lost = {
+        key: percent((look_up(data["metrics"][key], system.losses) or {}).get("value"))
+        for key in SIDES
+    }
     if matchup.is_duel:
         losses = f"{name['a']} is {system.lost} in {lost['a']} of battles, and {name['b']} in {lost['b']}."
     else:
@@ -259,18 +246,18 @@ def battle(data: Data) -> list[Block]:
         Table("endings", "How battles end", ("ending", "share"), endings),
     ]
     blocks += [
-        _ship_table(data, key, declared[f"{key}.1"]) for key in SIDES if f"{key}.1" in declared
+        _ship_table(data, key, system.fleets.ship_table, declared[f"{key}.1"])
+        for key in SIDES
+        if system.fleets and f"{key}.1" in declared
     ]
     both = list({metric.key: metric for key in SIDES for metric in declared[key]}.values())
-    blocks += metric_tables(matchup, both, {name[key]: data["metrics"][key] for key in SIDES})
-    for table in metric_tables(
-        matchup, declared.get("battle", ()), {"value": data["shared"]}, "shared_"
-    ):
-        blocks.append(
-            Table(table.name, f"{table.title}, whoever has it", table.columns, table.rows)
-        )
-    if data.get("single_attack"):
-        blocks.append(odds_table(data["single_attack"]))
+    blocks += metric_tables(
+        system.sections, both, {name[key]: data["metrics"][key] for key in SIDES}
+    )
+    shared = declared.get("battle", ())
+    blocks += metric_tables(system.shared_sections, shared, {"value": data["shared"]}, "shared_")
+    if system.one_attack and data.get("single_attack"):
+        blocks.append(odds_table(system.one_attack, data["single_attack"]))
     pictures = (
         exhibit(each, matchup, {name[key]: (data, key) for key in SIDES})
         for each in system.exhibits
@@ -320,7 +307,11 @@ def tidy(data: Data) -> list[dict[str, Any]]:
 
 
 def replay(data: Data) -> list[Block]:
-    system, name, events = Matchup.from_dict(data).system, names_of(data), data["events"]
+    system, name, events = (
+        Matchup.from_dict(cast(MatchupData, data)).system,
+        names_of(data),
+        data["events"],
+    )
     result = (
         f"{name[data['outcome']]} wins"
         if data["outcome"] in name

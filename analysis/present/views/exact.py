@@ -1,5 +1,6 @@
 """Exact odds, and the playbook."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from analysis.present.blocks import (
@@ -24,6 +25,8 @@ from analysis.present.views.battle import (
 )
 from analysis.stats.summary import Data
 from sim.core.driver import OUTCOMES
+from sim.spec.reporting import Advice, PlaybookRow
+from sim.system import system_named
 
 _PLAYS = {
     "scripted": "as scripted",
@@ -77,25 +80,27 @@ def verdicts(found: Data) -> list[Block]:
     ]
 
 
-def _advice(row: Data) -> str:
-    """The usual action for each size of bank, with like sizes run together."""
+def _usual(row: PlaybookRow, layout: Advice) -> str:
+    """The usual action for each amount, with like amounts run together."""
     runs = [
         (action, [n for n, _ in run])
-        for action, run in groupby(enumerate(row["by_invokes"]), key=lambda each: each[1])
+        for action, run in groupby(enumerate(row[layout.by_amount]), key=lambda each: each[1])
     ]
     if len(runs) == 1:
         return str(runs[0][0])
     return (
         "; ".join(f"{action} with {ns[0]}{f'-{ns[-1]}' * (len(ns) > 1)}" for action, ns in runs)
-        + " invokes"
+        + f" {layout.unit}"
     )
 
 
-def _playbook(rows: list[Data]) -> Table:
+def _playbook(rows: Sequence[PlaybookRow], layout: Advice) -> Table:
     lines = []
-    for (range_, hand), group in groupby(rows, key=lambda row: (row["range"], row["upper_hand"])):
+    for position, group in groupby(
+        rows, key=lambda row: [row[key] for key in layout.position.values()]
+    ):
         alike = list(group)
-        merged = len({_advice(row) for row in alike}) == 1
+        merged = len({_usual(row, layout) for row in alike}) == 1
         for row in alike[: 1 if merged else None]:
             among = alike if merged else [row]
             shares = {
@@ -110,35 +115,35 @@ def _playbook(rows: list[Data]) -> Table:
             )
             lines.append(
                 [
-                    range_,
-                    hand,
-                    "any" if merged else row["you"],
-                    "any" if merged else row["enemy"],
-                    _advice(row),
+                    *position,
+                    *("any" if merged else row[key] for key in layout.details),
+                    _usual(row, layout),
                     best,
                 ]
             )
     return Table(
         "advise",
         "What perfect play does",
-        ("range", "upper hand", "you", "enemy", "do this", "best in such states"),
+        (*layout.position, *layout.details, "do this", "best in such states"),
         lines,
     )
 
 
 def advise(data: Data) -> list[Block]:
-    scripts, actions = data["scripts"], data["actions"]
+    solving = system_named(data["system"]).solving
+    assert solving
+    scripts, actions, layout = data["scripts"], data["actions"], solving.advice
     mine = [row for row in scripts if row["strategy"] == data["strategies"]["a"]["name"]]
     said = [
         f"Against perfect play, {row['strategy']} gives away {decimal(row['gives_away'])} of score."
         for row in mine
     ]
     said += [
-        f"A broadside is sometimes the right move: it is worth {decimal(row['worth'])}."
-        if row["worth"] >= _NOTICEABLE
-        else f"Side a loses next to nothing (under {_NOTICEABLE}) by never firing a broadside."
+        layout.remarks[row["action"]][row["worth"] < _NOTICEABLE].format(
+            worth=decimal(row["worth"]), least=_NOTICEABLE
+        )
         for row in actions
-        if row["action"] == "broadside"
+        if row["action"] in layout.remarks
     ]
     gives = Bars(
         [r["strategy"] for r in scripts],
@@ -148,7 +153,7 @@ def advise(data: Data) -> list[Block]:
     return [
         *verdicts(data["verdicts"]),
         Text(" ".join(said)),
-        _playbook(data["playbook"]),
+        _playbook(data["playbook"], layout),
         Table(
             "scripts",
             "Each script on side a, against perfect play",
@@ -166,8 +171,8 @@ def advise(data: Data) -> list[Block]:
             [[r["action"], score(r["score_without"]), score(r["worth"])] for r in actions],
         ),
         Text(
-            f"The score is side a's {GOAL_WORDS[data['goal']]}. Battered means that 40% or more of the hull is "
-            "used up. The playbook covers the first half of the rounds. Swap the sides for the other ship's.",
+            f"The score is side a's {GOAL_WORDS[data['goal']]}. {layout.note} "
+            "Swap the sides for the other ship's.",
             "note",
         ),
     ]

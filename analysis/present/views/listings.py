@@ -6,6 +6,7 @@ from typing import Any
 
 from analysis.present.blocks import Block, Table, Text, settings, written
 from analysis.stats.summary import Data
+from sim.system import system_named
 
 
 def _cell(value: Any) -> Any:
@@ -141,9 +142,13 @@ def rules(data: Data) -> list[Block]:
         [", ".join(name for name, _ in run), meaning]
         for meaning, run in groupby(data["modifiable"].items(), key=lambda each: each[1])
     ]
-    own = [[_inline(each)] for each in data["modifiers"]] + [
-        [f"Charm {name}: {json.dumps(each)}"] for name, each in data["charms"].items()
-    ]
+    own, title = [[_inline(each)] for each in data["modifiers"]], "Your modifiers"
+    if extension := system_named(data["system"]).extension:
+        own += [
+            [f"{extension.noun} {name}: {json.dumps(each)}"]
+            for name, each in data[extension.key].items()
+        ]
+        title += f" and {extension.noun}s"
     return [
         Table(
             "rules",
@@ -151,7 +156,7 @@ def rules(data: Data) -> list[Block]:
             ("switch", "value", "allowed", "meaning"),
             switches,
         ),
-        Table("yours", "Your modifiers and Charms", ("rule",), own),
+        Table("yours", title, ("rule",), own),
         _field_table(data["fields"]),
         Table("modifiable", "What a [[modifier]] may add to", ("to", "meaning"), targets),
         Table(

@@ -16,6 +16,7 @@ from sim.fate.solver.states import States
 from sim.fate.vessel import Alone, Vessel
 from sim.run.cache import Cache
 from sim.spec.matchup import Matchup
+from sim.spec.reporting import PlaybookRow
 from sim.system import Exact
 
 MOST_STATES = 8_000_000
@@ -81,8 +82,8 @@ class FateSolver:
 
         return min(max(float(self._kept(matchup, f"value without {forbid}", work)), 0.0), 1.0)
 
-    def playbook(self, matchup: Matchup, report: Report = ignore) -> list[dict[str, Any]]:
-        def work() -> list[dict[str, Any]]:
+    def playbook(self, matchup: Matchup, report: Report = ignore) -> list[PlaybookRow]:
+        def work() -> list[PlaybookRow]:
             from sim.fate.solver.game import game_of
             from sim.fate.solver.playbook import playbook
 

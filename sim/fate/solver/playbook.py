@@ -1,20 +1,20 @@
 """Perfect play, boiled down to a table that a player can use."""
 
 from itertools import product
-from typing import Any
 
 import numpy as np
 
+from sim.fate.metrics import BATTERED_FROM
 from sim.fate.solver.game import Game
 from sim.fate.solver.graph import NAMES
+from sim.spec.reporting import PlaybookRow
 
 _HOLDERS = ("nobody", "you", "the enemy")
 _WOUNDS = ("sound", "battered")
-_BATTERED_FROM = 40  # percent of the hull used up
 _DECIDED = 1e-6  # so near a certain result that no choice matters
 
 
-def playbook(games: list[Game]) -> list[dict[str, Any]]:
+def playbook(games: list[Game]) -> list[PlaybookRow]:
     """Side a's actions over the first half of the rounds, each state of a kind counting once."""
     states = games[0].states[0]
     turns = [
@@ -22,11 +22,11 @@ def playbook(games: list[Game]) -> list[dict[str, Any]]:
     ]
     wounds = states.setup.hulls.facts["wounds"]
     battered = [
-        wounds[axes.hulls.start : axes.hulls.stop] >= _BATTERED_FROM
+        wounds[axes.hulls.start : axes.hulls.stop] >= BATTERED_FROM
         for axes in (states.mine, states.theirs)
     ]
     banks = np.arange(states.mine.purses, dtype=np.intp) // states.mine.fates
-    rows = []
+    rows: list[PlaybookRow] = []
     for close, holder, mine, its in product((0, 1), range(3), (0, 1), (0, 1)):
         cell = np.ix_(battered[0] == mine, battered[1] == its)
         counts, worth = np.zeros((states.mine.banks, len(NAMES)), float), []

@@ -1,0 +1,33 @@
+"""A rule system is all in its protocol."""
+
+import re
+
+import pytest
+
+from sim.spec.fields import fields_of
+from sim.system import SYSTEMS, system_named
+from tests.helpers import ROOT
+
+# Words that a system uses, and that are also plain English or Python, or every system's.
+PLAIN = (
+    "action actions aim all captain close cost edge first hold keep long margin none one optimal order "
+    "out_of_rounds outcome pass pay place range remove round sequence split spread stay strip style "
+    "target weakest weight"
+)
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_analysis_has_none_of_its_words(name):
+    system = system_named(name)
+    tables = (system.ships, system.strategies, system.questions, system.endings, system.sections)
+    words = {name, *fields_of(system.rules), *fields_of(system.ship)}.union(*tables, system.series)
+    words = words.union(*({*each.options, *each.names} for each in system.questions.values()))
+    words |= {system.extension.noun.lower()} if system.extension else set()
+    pattern = "|".join(re.escape(word).replace("_", "[_ ]") for word in words - set(PLAIN.split()))
+    found = {
+        (path.name, word)
+        for ending in ("py", "html")
+        for path in ROOT.glob(f"analysis/**/*.{ending}")
+        for word in re.findall(rf"(?<![a-z])(?:{pattern})s?(?![a-z])", path.read_text().lower())
+    }
+    assert not found
