@@ -1,10 +1,10 @@
 """What the runner and `analysis` know about a rule system. A new system implements this."""
 
 import importlib
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict, cast
 
 from sim.core.driver import AnyEngine
 from sim.core.policy import Name, Policies, Question
@@ -29,7 +29,22 @@ if TYPE_CHECKING:
 
 SYSTEMS = ("fate", "tempo")
 
-Event = dict[str, object]
+
+class Event(TypedDict):
+    """One step of a replay. A system adds keys of its own."""
+
+    round: int
+    kind: str
+    side: NotRequired[str]
+    action: NotRequired[str | None]
+    text: str
+    details: list[str]
+
+
+def event(round_: int, kind: str, text: str, details: Iterable[str], **more: object) -> Event:
+    return cast(
+        Event, {"round": round_, "kind": kind, **more, "text": text, "details": list(details)}
+    )
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from analysis.experiments.matrix import roster_sides
 from analysis.experiments.parameters import Vary
 from analysis.experiments.tune import tune as search
 from analysis.experiments.worth import worth as count_ships
-from analysis.stats.summary import Data
+from analysis.results import BattleResult
 from sim import VERSION
 from sim.errors import InputError, RunError
 from sim.spec.sides import MOST_SHIPS
@@ -31,7 +31,7 @@ def battle(a: str, b: str, *, records: Any = None, **options: Unpack[Options]) -
     """Who wins, how often, how fast, at what risk? `records` is a file for a row each battle."""
     path = None if records is None else claim_records(records, options.get("force", False))
 
-    def work(lab: Lab) -> Data:
+    def work(lab: Lab) -> BattleResult:
         matchup = lab.scenario.matchup(a, b)
         result = (lab.doing("Playing") if path else lab).results([matchup])[0]
         if path:

@@ -74,7 +74,7 @@ def study_notebook(study: Study, sections: Sequence[str], options: Options, fold
         ),
         "audit": ("Which rulings matter", "wg.audit(a, b, **options)"),
     }
-    if "verdicts" not in study.results:
+    if not study.results.verdicts:
         sections = [name for name in sections if name != "solver"]
     cells = [
         (

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypedDict
 
 from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
-from analysis.stats.summary import Data
+from analysis.results import Header
 from sim.errors import InputError, place, show, unknown
 from sim.run.runner import Runner
 from sim.spec.fields import Field
@@ -125,7 +125,7 @@ def lab_of(options: Options, resume: bool = False, battles: int = BATTLES) -> It
             ) from None
 
 
-def run(options: Options, work: Callable[[Lab], Data]) -> Result:
+def run(options: Options, work: Callable[[Lab], Header]) -> Result:
     """Check everything, do the work, and write the result if `out` asks for it."""
     out = None if options.get("out") is None else claim(options["out"], options.get("force", False))
     with lab_of(options) as lab:
@@ -136,7 +136,7 @@ def run(options: Options, work: Callable[[Lab], Data]) -> Result:
 
 
 def write(result: Result, out: Any, form: str | None = None) -> None:
-    if result._form(out, form) == "toml" and result._data.get("proposals") == []:
+    if result._form(out, form) == "toml" and result._proposals == []:
         announce(f"nothing reaches the target, so {out} was not written.")
     else:
         result._write(out, form)

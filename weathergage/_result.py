@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from analysis.present.blocks import Picture
 from analysis.present.render import as_csv, as_markdown, as_text
 from analysis.present.views import VIEWS, rows, view
-from analysis.stats.summary import SCHEMA, Data
+from analysis.results import SCHEMA, Header, Proposal, TuneResult
 from sim import VERSION
 from sim.errors import InputError, place, show, unknown
 from weathergage._files.output import atomically, claim
@@ -33,7 +33,7 @@ class Result:
 
     __module__ = "weathergage"
 
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: Header) -> None:
         self._data = data
 
     def to_dict(self) -> dict[str, Any]:
@@ -67,6 +67,10 @@ class Result:
 
         return fragment(view(self._data))
 
+    @property
+    def _proposals(self) -> list[Proposal] | None:
+        return cast(TuneResult, self._data)["proposals"] if self._data["kind"] == "tune" else None
+
     def _picture(self, name: str | None = None) -> Picture:
         pictures = {each.name: each for each in view(self._data) if isinstance(each, Picture)}
         if not pictures:
@@ -82,11 +86,11 @@ class Result:
         if form == "csv":
             return as_csv(rows(data))
         if form == "toml":
-            if not data.get("proposals"):
+            if not (proposals := self._proposals):
                 raise InputError(
                     "only a result of tune that has a proposal can be saved as a rules file."
                 )
-            return rules_text(data["proposals"][0]["rules_file"], data["system"])
+            return rules_text(proposals[0]["rules_file"], cast(TuneResult, data)["system"])
         if form == "html":
             from analysis.report.page import page
 
@@ -129,9 +133,9 @@ def load(path: Any) -> Result:
                 f"schema {SCHEMA}; a later one needs a later weathergage."
             )
         try:
-            view(data)
+            view(result := cast(Header, data))
         except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
             raise InputError(
                 f"it is damaged: part of the result is missing or wrong ({error})."
             ) from None
-    return Result(data)
+    return Result(result)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any, cast
 
 from analysis.experiments.lab import Lab
@@ -13,7 +12,7 @@ from analysis.experiments.tune import Aim, axes_of
 from analysis.present.blocks import written
 from analysis.report.findings import findings
 from analysis.report.sections import SECTIONS, USUAL_SECTIONS, Plan, Study
-from analysis.stats.summary import Data, header
+from analysis.results import ReportResult, header
 from sim.errors import InputError, place, unknown
 from sim.spec.scenario import Scenario
 from weathergage._files.output import Folder
@@ -172,7 +171,7 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
     )
 
 
-def report(source: Any, given: Options) -> Data:
+def report(source: Any, given: Options) -> ReportResult:
     from analysis.report.page import report_files
 
     study, options = opened(source, given)
@@ -206,5 +205,5 @@ def report(source: Any, given: Options) -> Data:
         "page": os.fspath(folder.path / "index.html"),
         "sections": [each.name for each in sections],
         "battles_played": lab.runner.played,
-        "findings": [asdict(each) for each in found],
+        "findings": found,
     }

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from analysis.experiments.lab import Lab
+from analysis.results import Game
 from analysis.stats.games import solve_game
-from analysis.stats.summary import Data, brief
+from analysis.stats.summary import brief
 from sim.spec.matchup import Matchup
 
 ADAPT_BATTLES = 10_000
 
 
-def adapted(lab: Lab, matchups: Sequence[Matchup]) -> list[Data]:
+def adapted(lab: Lab, matchups: Sequence[Matchup]) -> list[Game]:
     """For each matchup, the game when both sides pick their strategies anew."""
     grids = []
     for matchup in matchups:

@@ -6,8 +6,18 @@ from itertools import combinations
 
 from analysis.experiments.adapt import adapted
 from analysis.experiments.lab import Lab
+from analysis.results import (
+    BattleResult,
+    Brief,
+    CompareResult,
+    Contrast,
+    Paired,
+    RosterResult,
+    SideEffects,
+    header,
+)
 from analysis.stats import estimates
-from analysis.stats.summary import Data, brief, header, look_up, size_of
+from analysis.stats.summary import brief, measure_of, size_of
 from sim.core.driver import SIDES
 from sim.errors import InputError, place
 from sim.run.tally import Tally
@@ -27,7 +37,7 @@ class Variant:
 
 def contrast(
     baseline: Matchup, variant: Matchup, before: Tally, after: Tally, comparisons: int
-) -> Data:
+) -> Contrast:
     """How a variant differs from the baseline that it was paired with."""
     z, same = estimates.critical(comparisons), variant == baseline
     gap = (
@@ -46,6 +56,12 @@ def contrast(
     }
 
 
+def paired(
+    baseline: Matchup, variant: Matchup, before: Tally, after: Tally, comparisons: int
+) -> Paired:
+    return {**brief(variant, after), **contrast(baseline, variant, before, after, comparisons)}
+
+
 def _what_happened(tally: Tally) -> Tally:
     """Every count and sum of squares. If two runs share them all, no battle went differently."""
     return {
@@ -53,11 +69,13 @@ def _what_happened(tally: Tally) -> Tally:
     }
 
 
-def contrasts(lab: Lab, baseline: Matchup, variants: Sequence[Matchup]) -> tuple[Data, list[Data]]:
+def contrasts(
+    lab: Lab, baseline: Matchup, variants: Sequence[Matchup]
+) -> tuple[Brief, list[Paired]]:
     """The baseline and each variant in brief, with each variant's difference."""
     before, *tallies = lab.sample([[baseline, *variants]])[0]
     return brief(baseline, before), [
-        brief(variant, after) | contrast(baseline, variant, before, after, len(variants))
+        paired(baseline, variant, before, after, len(variants))
         for variant, after in zip(variants, tallies, strict=True)
     ]
 
@@ -69,7 +87,7 @@ def roster_pairs(lab: Lab) -> list[tuple[str, str]]:
 
 def compare(
     lab: Lab, sides: tuple[str, str] | None, variants: Sequence[Variant], adapt: bool = False
-) -> Data:
+) -> CompareResult | RosterResult:
     if not 0 < len(variants) <= MOST_VARIANTS:
         raise InputError(
             f"there are {len(variants)} variants. Allowed: 1 to {MOST_VARIANTS}, each after --variant."
@@ -87,7 +105,7 @@ def compare(
     results, games = iter(reported), iter(adapted(lab, flat) if adapt else [None] * len(flat))
     found = []
     for (baseline, *changed), (before, *tallies) in zip(groups, sampled, strict=True):
-        data: Data = {
+        data: CompareResult = {
             **header("compare"),
             "baseline": next(results),
             "adapted": next(games),
@@ -110,12 +128,17 @@ def compare(
         found.append(data)
     if sides:
         return found[0]
-    return {**header("compare_roster"), "system": lab.scenario.system.name, "matchups": found}
+    roster: RosterResult = {
+        **header("compare_roster"),
+        "system": lab.scenario.system.name,
+        "matchups": found,
+    }
+    return roster
 
 
 def _side_effects(
-    baseline: Matchup, variant: Matchup, before: Data, after: Data, tally: Tally
-) -> Data:
+    baseline: Matchup, variant: Matchup, before: BattleResult, after: BattleResult, tally: Tally
+) -> SideEffects:
     total, squares = tally["rounds_gap"]
     none = estimates.exactly(0.0)
     declared = baseline.system.metrics(baseline)
@@ -130,8 +153,8 @@ def _side_effects(
                 "key": metric.key,
                 "label": metric.label,
                 "share": metric.share,
-                "baseline": look_up(before["metrics"][side], metric.key),
-                "variant": look_up(after["metrics"][side], metric.key),
+                "baseline": measure_of(before["metrics"][side], metric.key),
+                "variant": measure_of(after["metrics"][side], metric.key),
             }
             for side in SIDES
             for metric in declared[side]

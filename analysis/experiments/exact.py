@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from analysis.experiments.lab import Lab
+from analysis.results import ActionRow, AdviseResult, ScriptRow, Solved, SolveResult, header
 from analysis.stats.estimates import exactly
-from analysis.stats.summary import Data, header
 from sim.core.driver import OUTCOMES
 from sim.errors import InputError
 from sim.spec.matchup import GOALS, Matchup
@@ -24,7 +24,7 @@ def solver_for(lab: Lab, a: str, b: str) -> Solver:
     return system.solving.solver(lab.runner.jobs)
 
 
-def _solved(solver: Solver, matchup: Matchup, lab: Lab) -> Data:
+def _solved(solver: Solver, matchup: Matchup, lab: Lab) -> Solved:
     found = solver.solve(matchup, lab.report())
     score = sum(rate * worth for rate, worth in zip(found.rates, GOALS[matchup.goal], strict=True))
     return {
@@ -37,7 +37,7 @@ def _solved(solver: Solver, matchup: Matchup, lab: Lab) -> Data:
     }
 
 
-def solve(lab: Lab, a: str, b: str) -> Data:
+def solve(lab: Lab, a: str, b: str) -> SolveResult:
     scenario = lab.scenario
     solver = solver_for(lab, a, b)
     matchup = scenario.matchup(a, b)
@@ -57,7 +57,7 @@ def _steps(lab: Lab, steps: int) -> Iterator[Lab]:
 
 def verdicts(
     lab: Lab, a: str, b: str, steps: Iterator[Lab] | None = None, both: bool = True
-) -> Data:
+) -> dict[str, Solved]:
     """The same two ships as scripted, with a's best reply (and b's, if `both`), and played perfectly."""
     scenario, steps = lab.scenario, steps or _steps(lab, 3 + both)
     solver, matchup = solver_for(lab, a, b), scenario.matchup(a, b)
@@ -77,7 +77,7 @@ def verdicts(
     }
 
 
-def advise(lab: Lab, a: str, b: str) -> Data:
+def advise(lab: Lab, a: str, b: str) -> AdviseResult:
     scenario = lab.scenario
     solver, matchup = solver_for(lab, a, b), scenario.matchup(a, b)
     best, scripts = scenario.strategy(OPTIMAL), scenario.scripts()
@@ -92,7 +92,7 @@ def advise(lab: Lab, a: str, b: str) -> Data:
         found["perfect"]["score"]["value"],
     )
 
-    played = []
+    played: list[ScriptRow] = []
     for script in scripts:
         solved = _solved(solver, matchup.with_strategies(script, best), next(steps))
         score, stalemate = solved["score"]["value"], solved["rates"]["stalemate"]["value"]
@@ -104,7 +104,7 @@ def advise(lab: Lab, a: str, b: str) -> Data:
                 "gives_away": max(top - score, 0.0),
             }
         )
-    actions = []
+    actions: list[ActionRow] = []
     for action in allowed:
         score = solver.value(perfect, action, next(steps).report())
         actions.append({"action": action, "score_without": score, "worth": max(top - score, 0.0)})

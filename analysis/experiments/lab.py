@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from analysis.results import BattleResult
 from analysis.stats import estimates
-from analysis.stats.summary import Data, score_of, size_of, summary
+from analysis.stats.summary import score_of, size_of, summary
 from sim.core.progress import Report
 from sim.errors import InputError
 from sim.run.runner import Runner
@@ -111,11 +112,11 @@ class Lab:
     def each(self, matchups: Sequence[Matchup], counted: bool = True) -> list[Tally]:
         return [tallies[0] for tallies in self.sample([[each] for each in matchups], counted)]
 
-    def results(self, matchups: Sequence[Matchup]) -> list[Data]:
+    def results(self, matchups: Sequence[Matchup]) -> list[BattleResult]:
         """What `battle` reports for each matchup."""
         return self.in_full([[each] for each in matchups])[1]
 
-    def in_full(self, groups: Groups) -> tuple[Played, list[Data]]:
+    def in_full(self, groups: Groups) -> tuple[Played, list[BattleResult]]:
         """The groups' tallies; and what `battle` reports for each of their matchups, in one list."""
         matchups = [each for group in groups for each in group]
         sampled = self.sample(

@@ -1,12 +1,12 @@
 """What is there, and what may be set."""
 
-from analysis.stats.summary import Data, header
+from analysis.results import FieldRow, RulesResult, ShipsResult, StrategiesResult, header
 from sim.errors import fold
-from sim.spec.fields import fields_of
+from sim.spec.fields import Record, fields_of
 from sim.spec.scenario import Scenario
 
 
-def _fields(record: type) -> list[Data]:
+def _fields(record: type[Record]) -> list[FieldRow]:
     return [
         {
             "name": key,
@@ -24,7 +24,7 @@ def _plain(value: object) -> object:
     return list(value) if isinstance(value, tuple) else value
 
 
-def ships(scenario: Scenario) -> Data:
+def ships(scenario: Scenario) -> ShipsResult:
     own = [fold(name) for name in scenario.roster]
     listed = [scenario.ships[key] for key in dict.fromkeys([*own, *scenario.ships])]
     return {
@@ -36,7 +36,7 @@ def ships(scenario: Scenario) -> Data:
     }
 
 
-def strategies(scenario: Scenario, name: str | None = None) -> Data:
+def strategies(scenario: Scenario, name: str | None = None) -> StrategiesResult:
     chosen = [scenario.strategy(name)] if name else scenario.strategies.values()
     return {
         **header("strategies"),
@@ -60,7 +60,7 @@ def strategies(scenario: Scenario, name: str | None = None) -> Data:
     }
 
 
-def rules(scenario: Scenario) -> Data:
+def rules(scenario: Scenario) -> RulesResult:
     system = scenario.system
     return {
         **header("rules"),

@@ -6,9 +6,10 @@ from contextlib import contextmanager, nullcontext
 from itertools import product
 
 from analysis.experiments.lab import Lab
+from analysis.results import BattleResult, Game, MatrixResult, PairGame, Standing, header
 from analysis.stats.estimates import opposite
 from analysis.stats.games import solve_game
-from analysis.stats.summary import Data, header, summary
+from analysis.stats.summary import standing, summary
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.spec.scenario import Scenario
@@ -43,7 +44,9 @@ def _collecting_rarely() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def matrix(lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: bool = False) -> Data:
+def matrix(
+    lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: bool = False
+) -> MatrixResult:
     """With `halve`, b against a is read from a against b, where the rules favour neither seat."""
     scenario = lab.scenario
     found = {side.label: (side, text) for text in sides for side in [scenario.side(text)]}
@@ -70,17 +73,8 @@ def matrix(lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: boo
     fleets: dict[str, list[str]] = {}
     for side, _ in found.values():
         fleets.setdefault(side.fleet, []).append(side.strategy.name)
-    data = {
-        **header("matrix"),
-        "system": scenario.system.name,
-        "seed": lab.seed,
-        "goal": scenario.goal,
-        "sides": list(found),
-        "cells": cells,
-        "notes": list(dict.fromkeys([*notes, *(note for cell in cells for note in cell["notes"])])),
-    }
-    scores = grid(data)
-    data["games"] = [
+    scores = grid(cells)
+    games: list[PairGame] = [
         {
             "a": a,
             "b": b,
@@ -92,27 +86,34 @@ def matrix(lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: boo
         }
         for a, b in product(fleets, repeat=2)
     ]
-    data["never_worth_playing"] = {}
-    for fleet, names in fleets.items():
-        own = [game for game in data["games"] if game["a"] == fleet]
-        # Where the result is foregone every strategy ties, which is no reason to play one.
-        open_ = [g for g in own if _FOREGONE < g["score"]["value"] < 1 - _FOREGONE] or own
-        data["never_worth_playing"][fleet] = [
-            n for n in names if all(n in g["never"]["a"] for g in open_)
-        ]
-    return data
+    return {
+        **header("matrix"),
+        "system": scenario.system.name,
+        "seed": lab.seed,
+        "goal": scenario.goal,
+        "sides": list(found),
+        "cells": cells,
+        "notes": list(dict.fromkeys([*notes, *(note for cell in cells for note in cell["notes"])])),
+        "games": games,
+        "never_worth_playing": {
+            fleet: _never_worth_playing(names, [game for game in games if game["a"] == fleet])
+            for fleet, names in fleets.items()
+        },
+    }
 
 
-def grid(data: Data) -> dict[tuple[str, str], Data]:
+def _never_worth_playing(names: Sequence[str], games: Sequence[Game]) -> list[str]:
+    # Where the result is foregone every strategy ties, which is no reason to play one.
+    open_ = [g for g in games if _FOREGONE < g["score"]["value"] < 1 - _FOREGONE] or games
+    return [name for name in names if all(name in g["never"]["a"] for g in open_)]
+
+
+def grid(cells: Sequence[BattleResult]) -> dict[tuple[str, str], Standing]:
     """The score and the stalemates of every ordered pair of sides."""
-    cells = data["cells"]
-    turned = {
-        (c["b"], c["a"]): {"score": opposite(c["score"]), "stalemate": c["rates"]["stalemate"]}
-        for c in cells
+    turned: dict[tuple[str, str], Standing] = {
+        (c["b"], c["a"]): {**standing(c), "score": opposite(c["score"])} for c in cells
     }
-    return turned | {
-        (c["a"], c["b"]): {"score": c["score"], "stalemate": c["rates"]["stalemate"]} for c in cells
-    }
+    return turned | {(c["a"], c["b"]): standing(c) for c in cells}
 
 
 def _seats_are_alike(scenario: Scenario) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.results import Settings
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show
-from sim.spec.fields import Field, fields_of
+from sim.spec.fields import Field, Setting, fields_of
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
 
@@ -16,7 +17,7 @@ _RANGE = re.compile(r"\s*([+-]?\d{1,18})\s*\.\.\s*([+-]?\d{1,18})\s*", re.ASCII)
 Vary = str | Iterable[str] | Mapping[str, Any]
 
 
-def read_ranges(scenario: Scenario, vary: Vary, limit: int) -> dict[str, list[Any]]:
+def read_ranges(scenario: Scenario, vary: Vary, limit: int) -> dict[str, list[Setting]]:
     """The values of each key, from `KEY=LO..HI`, `KEY=x,y,z` or a mapping to either."""
     entries = [vary] if isinstance(vary, str) else vary
     if not isinstance(entries, Iterable):
@@ -113,7 +114,7 @@ def switch_parameters(matchup: Matchup) -> list[Parameter]:
     ]
 
 
-def attempt(scenario: Scenario, values: Mapping[str, Any] | None, a: str, b: str) -> Matchup | None:
+def attempt(scenario: Scenario, values: Settings | None, a: str, b: str) -> Matchup | None:
     """The changed matchup, or None if the change makes no legal ship."""
     try:
         return None if values is None else scenario.changed(values).matchup(a, b, any_size=True)

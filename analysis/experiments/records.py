@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis.experiments.lab import Lab
-from analysis.stats.summary import Data, header
+from analysis.results import ReplayResult, header
 from sim.core.driver import OUTCOMES
 from sim.core.progress import share_of
 from sim.run.play import play
@@ -16,7 +16,7 @@ from sim.system import Event
 _ROWS_AT_ONCE = 1 << 16
 
 
-def replay(lab: Lab, matchup: Matchup, battle: int) -> Data:
+def replay(lab: Lab, matchup: Matchup, battle: int) -> ReplayResult:
     system = matchup.system
     events: list[Event] = []
     played = play(

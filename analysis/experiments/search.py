@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.parameters import attempt
-from analysis.stats.summary import look_up, measures, score_of, size_of, stalemates_of
+from analysis.results import Settings
+from analysis.stats.summary import measure_of, measures, score_of, size_of, stalemates_of
 from sim.core.driver import SIDES
 from sim.run.tally import Tally, merged
 from sim.run.worker import Run
@@ -35,14 +35,14 @@ class Target:
 
 @dataclass(frozen=True)
 class Option:
-    values: dict[str, Any]
+    values: Settings
     size: int  # points of change
 
 
 @dataclass
 class Candidate:
     choice: Choice
-    values: dict[str, Any]
+    values: Settings
     size: int
     matchups: list[Matchup]
     tallies: list[Tally] = field(default_factory=list)
@@ -207,9 +207,10 @@ class Search:
         ):
             system = matchup.system
             harm = [each for each in system.metrics(matchup)["a"] if each.key == system.harm]
-            a, b = (look_up(measures(harm, side, tally), system.harm) for side in SIDES)
-            assert a and b
-            lead = b["value"] - a["value"]
+            a, b = (
+                measure_of(measures(harm, side, tally), system.harm)["value"] or 0 for side in SIDES
+            )
+            lead = b - a
             pull += abs((1 + lead) / 2 - target.middle)
         return self._off_centre(candidate) + pull / 4
 

@@ -1,13 +1,25 @@
 """What the verdict hangs on: `sweep` for chosen numbers, `weights` for stats, `audit` for rulings."""
 
 from itertools import product
-from typing import Any
 
 from analysis.experiments.adapt import adapted
 from analysis.experiments.compare import contrasts
 from analysis.experiments.lab import Lab
 from analysis.experiments.parameters import Vary, attempt, read_ranges, ship_parameters
-from analysis.stats.summary import Data, brief, header
+from analysis.results import (
+    AuditResult,
+    Brief,
+    Experiment,
+    Paired,
+    Ruling,
+    Settings,
+    SweepResult,
+    Trial,
+    Weight,
+    WeightsResult,
+    header,
+)
+from analysis.stats.summary import brief
 from sim.errors import InputError, place
 from sim.spec.fields import fields_of
 from sim.spec.matchup import Matchup
@@ -15,7 +27,7 @@ from sim.spec.matchup import Matchup
 MOST_POINTS = 2500
 
 
-def _opening(kind: str, lab: Lab, matchup: Matchup) -> Data:
+def _opening(kind: str, lab: Lab, matchup: Matchup) -> Experiment:
     return {
         **header(kind),
         **matchup.to_dict(),
@@ -24,7 +36,7 @@ def _opening(kind: str, lab: Lab, matchup: Matchup) -> Data:
     }
 
 
-def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> Data:
+def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> SweepResult:
     scenario, baseline = lab.scenario, lab.scenario.matchup(a, b)
     ranges = read_ranges(scenario, vary, MOST_POINTS)
     if len(ranges) not in (1, 2):
@@ -50,8 +62,8 @@ def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> Data:
 
 
 def _tried(
-    lab: Lab, a: str, b: str, changes: list[dict[str, Any] | None]
-) -> tuple[Data, list[Data | None]]:
+    lab: Lab, a: str, b: str, changes: list[Settings | None]
+) -> tuple[Brief, list[Trial | None]]:
     """The baseline, and each change against it; None for one that makes no legal matchup."""
     matchups = [attempt(lab.scenario, each, a, b) for each in changes]
     baseline, found = contrasts(
@@ -59,16 +71,16 @@ def _tried(
     )
     results = iter(found)
     return baseline, [
-        {"set": each, **next(results)} if m else None
+        {"set": each, **next(results)} if m and each is not None else None
         for each, m in zip(changes, matchups, strict=True)
     ]
 
 
-def _size(trial: Data | None) -> float:
+def _size(trial: Paired | None) -> float:
     return abs(trial["difference"]["value"]) if trial else 0.0
 
 
-def weights(lab: Lab, a: str, b: str) -> Data:
+def weights(lab: Lab, a: str, b: str) -> WeightsResult:
     matchup = lab.scenario.matchup(a, b)
     parameters = ship_parameters(
         matchup, [key for key, spec in fields_of(matchup.system.ship).items() if spec.stat]
@@ -76,7 +88,7 @@ def weights(lab: Lab, a: str, b: str) -> Data:
     baseline, trials = _tried(
         lab, a, b, [parameter.turned(by) for parameter in parameters for by in (1, -1)]
     )
-    rows: list[Data] = [
+    rows: list[Weight] = [
         {
             "key": parameter.label,
             "value": next(iter(parameter.values.values())),
@@ -89,10 +101,10 @@ def weights(lab: Lab, a: str, b: str) -> Data:
     return {**_opening("weights", lab, matchup), "baseline": baseline, "weights": rows}
 
 
-def audit(lab: Lab, a: str, b: str) -> Data:
+def audit(lab: Lab, a: str, b: str) -> AuditResult:
     matchup = lab.scenario.matchup(a, b)
     system = matchup.system
-    questions: list[tuple[str, str, str, dict[str, Any] | None]] = [
+    questions: list[tuple[str, str, str, Settings | None]] = [
         ("ruling", key, spec.ruling, {key: reading})
         for key, spec in fields_of(system.rules).items()
         for reading in (spec.readings if spec.ruling else ())
@@ -110,7 +122,7 @@ def audit(lab: Lab, a: str, b: str) -> Data:
     ]
     baseline, trials = _tried(lab, a, b, [change for *_, change in questions])
     lead = baseline["score"]["value"] - 0.5
-    rows = [
+    rows: list[Ruling] = [
         {
             "kind": kind,
             "key": key,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from analysis.experiments.adapt import adapted
-from analysis.experiments.compare import contrast, roster_pairs
+from analysis.experiments.compare import paired, roster_pairs
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.parameters import (
     Parameter,
@@ -17,11 +17,12 @@ from analysis.experiments.parameters import (
     switch_parameters,
 )
 from analysis.experiments.search import SURE, Candidate, Option, Search, Target
-from analysis.stats.summary import Data, brief, header
+from analysis.results import Confirmed, Game, Proposal, RosterEffect, TuneResult, header
+from analysis.stats.summary import brief
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold, unknown
 from sim.spec.fields import fields_of
-from sim.spec.matchup import Matchup
+from sim.spec.matchup import Matchup, Written
 from sim.spec.scenario import Scenario
 
 MOST_CANDIDATES = 20_000
@@ -103,7 +104,7 @@ def axes_of(scenario: Scenario, aim: Aim) -> dict[str, list[Option]]:
     return axes
 
 
-def tune(lab: Lab, aim: Aim) -> Data:
+def tune(lab: Lab, aim: Aim) -> TuneResult:
     scenario, targets = lab.scenario, aim.targets
     matchups = [scenario.matchup(target.a, target.b) for target in targets]
     narrowest = min(target.high - target.low for target in targets)
@@ -124,7 +125,7 @@ def tune(lab: Lab, aim: Aim) -> Data:
     rosters = _roster_effects(lab.doing("Checking the rest of the roster"), shown, matchups)
     baselines = lab.doing("Playing it as it stands", last=True).each(matchups, counted=False)
     entries = [
-        _entry(scenario, each, aim, matchups, [next(games) for _ in targets]) | {"roster": roster}
+        _entry(scenario, each, aim, matchups, [next(games) for _ in targets], roster)
         for each, roster in zip(shown, rosters, strict=True)
     ]
     return {
@@ -162,10 +163,11 @@ def _entry(
     found: Candidate,
     aim: Aim,
     before: list[Matchup],
-    games: list[Data],
-) -> Data:
+    games: list[Game],
+    roster: list[RosterEffect],
+) -> Proposal:
     targets = aim.targets
-    results = [
+    results: list[Confirmed] = [
         {
             **brief(matchup, tally),
             "adapted": game,
@@ -184,10 +186,11 @@ def _entry(
         "undone": any(each["undone"] for each in results),
         "targets": results,
         "rules_file": _rules_file(scenario.changed(found.values), targets),
+        "roster": roster,
     }
 
 
-def _rules_file(scenario: Scenario, targets: Sequence[Target]) -> Data:
+def _rules_file(scenario: Scenario, targets: Sequence[Target]) -> Written:
     """Every layer of house rules as one, so that the file alone gives the confirmed matchup."""
     layer = scenario.in_one_layer
     values, flat = dict(layer.values), replace(scenario, layers=(layer,))
@@ -205,7 +208,7 @@ def _rules_file(scenario: Scenario, targets: Sequence[Target]) -> Data:
 
 def _roster_effects(
     lab: Lab, candidates: list[Candidate], tuned: list[Matchup]
-) -> list[list[Data]]:
+) -> list[list[RosterEffect]]:
     """What each candidate does to the roster's other matchups, those that it touches."""
     scenario, skipped = lab.scenario, [{side.fleet for side in each.sides} for each in tuned]
     changes = [
@@ -224,7 +227,7 @@ def _roster_effects(
         if baseline and changed and set(pair) not in skipped and len(groups) < ROSTER_PAIRS:
             groups.append([baseline, *changed.values()])
             owners.append(list(changed))
-    effects: list[list[Data]] = [[] for _ in candidates]
+    effects: list[list[RosterEffect]] = [[] for _ in candidates]
     for (baseline, *changed_), (before, *tallies), whose in zip(
         groups, lab.at_most(ROSTER_BATTLES).sample(groups), owners, strict=True
     ):
@@ -234,8 +237,7 @@ def _roster_effects(
                     "a": baseline.sides[0].label,
                     "b": baseline.sides[1].label,
                     "baseline": brief(baseline, before),
-                    **brief(matchup, after),
-                    **contrast(baseline, matchup, before, after, len(groups)),
+                    **paired(baseline, matchup, before, after, len(groups)),
                 }
             )
     return effects

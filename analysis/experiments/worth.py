@@ -1,15 +1,18 @@
 """How many of one ship make an even fight with another."""
 
-from analysis.experiments.compare import contrast
+from analysis.experiments.compare import paired
 from analysis.experiments.lab import Lab
-from analysis.stats.summary import Data, brief, header
+from analysis.results import Count, WorthResult, header
+from analysis.stats.summary import brief
 from sim.errors import InputError
 from sim.spec.sides import MOST_SHIPS
 
 MOST_BY_DEFAULT = 12
 
 
-def worth(lab: Lab, a: str, b: str, most: int | None = None, instead: str | None = None) -> Data:
+def worth(
+    lab: Lab, a: str, b: str, most: int | None = None, instead: str | None = None
+) -> WorthResult:
     """Counts rise to `most`; without it, until one past the even fight.
 
     `instead` is another strategy for the many ships, tried at each count on the same dice.
@@ -29,15 +32,13 @@ def worth(lab: Lab, a: str, b: str, most: int | None = None, instead: str | None
         [scenario.matchup(f"{count}x{side.fleet}:{name}", b, any_size=True) for name in names]
         for count in range(1, min(most or MOST_BY_DEFAULT, MOST_SHIPS) + 1)
     ]
-    rows: list[Data] = []
+    rows: list[Count] = []
     for wave in [groups] if most else [[group] for group in groups]:
         step = lab if most else lab.doing(f"Trying {len(rows) + 1} of at most {len(groups)} ships")
         for group, tallies in zip(wave, step.sample(wave, counted=bool(instead)), strict=True):
-            row = {"count": len(rows) + 1, **brief(group[0], tallies[0]), "instead": None}
+            row: Count = {"count": len(rows) + 1, **brief(group[0], tallies[0]), "instead": None}
             if instead:
-                row["instead"] = brief(group[1], tallies[1]) | contrast(
-                    group[0], group[1], tallies[0], tallies[1], len(groups)
-                )
+                row["instead"] = paired(group[0], group[1], tallies[0], tallies[1], len(groups))
             rows.append(row)
         if len(rows) > 1 and rows[-2]["score"]["value"] >= 0.5:
             break

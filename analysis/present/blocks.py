@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from analysis.stats.estimates import Estimate
+from analysis.results import Reading
 
 
 def percent(value: float | None) -> str:
@@ -34,7 +34,7 @@ def decimal(value: float | None, places: int = 3, sign: str = "") -> str:
 class Number:
     """A table cell: an estimate, and how to print it."""
 
-    estimate: Estimate
+    estimate: Reading
     style: str  # share, score, gap or amount
 
     def _one(self, value: float | None) -> str:
@@ -55,23 +55,23 @@ class Number:
         return f"{self.value} ({self.interval})" if self.interval else self.value
 
 
-def _cell(style: str, each: Estimate | float | None) -> Number:
-    return Number(each if isinstance(each, dict) else {"value": each}, style)
+def _cell(style: str, each: Reading | float | None) -> Number:
+    return Number({"value": each} if each is None or isinstance(each, int | float) else each, style)
 
 
-def share(each: Estimate | float | None) -> Number:
+def share(each: Reading | float | None) -> Number:
     return _cell("share", each)
 
 
-def score(each: Estimate | float | None) -> Number:
+def score(each: Reading | float | None) -> Number:
     return _cell("score", each)
 
 
-def gap(each: Estimate | float | None) -> Number:
+def gap(each: Reading | float | None) -> Number:
     return _cell("gap", each)
 
 
-def amount(each: Estimate | float | None, is_share: bool = False) -> Number:
+def amount(each: Reading | float | None, is_share: bool = False) -> Number:
     return _cell("share" if is_share else "amount", each)
 
 
@@ -79,14 +79,14 @@ def listed(items: Sequence[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def written(value: Any) -> str:
+def written(value: object) -> str:
     """A switch's or a field's value as `--set` takes it."""
     if isinstance(value, list | tuple):
         return ",".join(map(str, value)) or "none"
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-def settings(values: Mapping[str, Any]) -> str:
+def settings(values: Mapping[str, object]) -> str:
     return ", ".join(f"{key}={written(value)}" for key, value in values.items()) or "no change"
 
 
@@ -101,7 +101,7 @@ class Table:
     name: str
     title: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[Any]]
+    rows: Sequence[Sequence[object]]
     detail: bool = False  # folded on a page, and left out of the terminal
 
     def flat(self) -> list[dict[str, Any]]:
@@ -115,15 +115,18 @@ class Table:
         }
         flat = []
         for row in rows:
-            values = {}
+            values: dict[str, object] = {}
             for column, cell in row.items():
                 key, found = (
                     column.replace(" ", "_"),
-                    cell.estimate if isinstance(cell, Number) else {"value": cell},
+                    cell.estimate if isinstance(cell, Number) else None,
                 )
-                values[key] = found["value"]
+                values[key] = found["value"] if found else cell
                 if column in spread:
-                    values |= {f"{key}_{end}": found.get(end) for end in ("low", "high")}
+                    values[f"{key}_low"], values[f"{key}_high"] = (
+                        found and found.get("low"),
+                        found and found.get("high"),
+                    )
             flat.append(values)
         return flat
 
@@ -133,7 +136,7 @@ class Bars:
     """Horizontal bars with intervals, side by side; or end to end, if `stacked`."""
 
     labels: Sequence[str]
-    series: Mapping[str, Sequence[Estimate | None]]
+    series: Mapping[str, Sequence[Reading | None]]
     unit: str
     shares: bool = False
     stacked: bool = False
@@ -144,7 +147,7 @@ class Bars:
 class Lines:
     """Curves with their bands, in a panel for each title."""
 
-    panels: Mapping[str, Mapping[str, tuple[Sequence[Any], Sequence[Estimate]]]]
+    panels: Mapping[str, Mapping[str, tuple[Sequence[Any], Sequence[Reading]]]]
     across: str
     unit: str
     shares: bool = False

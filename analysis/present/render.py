@@ -149,6 +149,7 @@ def alt_text(picture: Picture) -> str:
             for title, curves in chart.panels.items()
             for name, (xs, row) in curves.items()
             for x, each in zip(xs, row, strict=True)
+            if each["value"] is not None
         ]
     ends = (
         [

@@ -1,13 +1,14 @@
 """What a designer should know first, read from a study's results and ranked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from analysis.present.blocks import decimal, listed, percent
 from analysis.present.views import tune
 from analysis.present.views.matrix import mix
 from analysis.report.sections import Section, Study
+from analysis.results import Finding
 from analysis.stats.summary import look_up
+from sim.core.driver import SIDES
 
 DOMINANT = 0.6  # the score that a ship must surely pass against each rival
 STALEMATE_TRAP = 0.3
@@ -16,17 +17,13 @@ CAPTAINCY = 0.1
 _MOST_OF_A_KIND = 3
 
 
-@dataclass(frozen=True)
-class Finding:
-    weight: float  # roughly, how much score is at stake
-    kind: str
-    text: str
-    figure: str
-    command: str
+def _finding(weight: float, kind: str, text: str, figure: str, command: str) -> Finding:
+    return {"weight": weight, "kind": kind, "text": text, "figure": figure, "command": command}
 
 
 def _ships(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
-    data, scenario = study.results["matrix"], study.lab.scenario
+    data, scenario = study.results.matrix, study.lab.scenario
+    assert data
     costs = {name: scenario.refitted(scenario.ship(name)).cost for name in scenario.roster}
     figure = "matchups-ships" if len(data["sides"]) > len(costs) else "matchups-matchups"
     for ship, cost in costs.items():
@@ -47,7 +44,7 @@ def _ships(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
             ):
                 nearest = min(rivals, key=lambda game: sign * game["score"]["value"])
                 whom = "every other ship" if cost is None else f"every ship that costs {priced}"
-                yield Finding(
+                yield _finding(
                     0.6 + abs(nearest["score"]["value"] - 0.5),
                     f"{kind} ship",
                     f"{ship} is {kind}{'' if cost is None else f' for its cost of {cost:g}'}: it {verb} {whom}, even when each side picks its "
@@ -59,17 +56,18 @@ def _ships(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
 
 
 def _play(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
-    data, command = study.results["matrix"], sections["matchups"].command
+    data, command = study.results.matrix, sections["matchups"].command
+    assert data
     never = data["never_worth_playing"]
     if names := [
         name for name in next(iter(never.values())) if all(name in each for each in never.values())
     ]:
         text = f"No ship should ever play {listed(names, 'or')}: another strategy, or a mix, does better in every fight that is not foregone."
-        yield Finding(0.3, "strategy never worth playing", text, "matchups-matchups", command)
+        yield _finding(0.3, "strategy never worth playing", text, "matchups-matchups", command)
     else:
         for ship, own in never.items():
             if own:
-                yield Finding(
+                yield _finding(
                     0.2,
                     "strategy never worth playing",
                     f"{ship} should never play {listed(own, 'or')}.",
@@ -80,9 +78,10 @@ def _play(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
     for game in data["games"]:
         if game["stalemate"] > STALEMATE_TRAP and order.index(game["a"]) <= order.index(game["b"]):
             a, b = (
-                f"{game[key]}:{max(game['mix'][key], key=game['mix'][key].get)}" for key in "ab"
+                f"{game[key]}:{max(game['mix'][key], key=game['mix'][key].__getitem__)}"
+                for key in SIDES
             )
-            yield Finding(
+            yield _finding(
                 0.2 + game["stalemate"] / 2,
                 "stalemate trap",
                 f"{game['a']} v {game['b']} is a stalemate trap: when both play their best ({mix(game['mix']['a'])} against "
@@ -90,22 +89,22 @@ def _play(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
                 "matchups-outcomes",
                 study.command("battle", a, b),
             )
-    for result in study.results["first_move"]:
+    for result in study.results.first_moves:
         if result["first_move"] and (worth := result["first_move"]["worth"])["low"] > FIRST_MOVE:
-            yield Finding(
+            yield _finding(
                 2 * worth["value"],
                 "edge from acting first",
                 f"Acting first is worth {decimal(worth['value'])} of score in {result['a']} v {result['b']}.",
                 "matchups-first_move",
                 study.command("battle", result["a"], result["b"]),
             )
-    if (claim := study.results.get("claim")) and not claim["holds"]:
-        yield Finding(
+    if (claim := study.results.claim) and not claim.holds:
+        yield _finding(
             0.9,
             "the author's claim",
-            claim["text"],
+            claim.text,
             "matchups-claim",
-            study.command("battle", *claim["pair"]),
+            study.command("battle", *claim.pair),
         )
 
 
@@ -113,10 +112,10 @@ def _alarms(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
     for alarm in study.lab.scenario.system.alarms:
         found = [
             (look_up(cell["metrics"][side], alarm.key), label, cell)
-            for label, (cell, side) in study.results["profiles"].items()
+            for label, (cell, side) in study.results.profiles.items()
         ]
         raised = [
-            (each["value"], label, cell)
+            (each["value"] or 0, label, cell)
             for each, label, cell in found
             if each and (each["low"] or 0) > alarm.above
         ]
@@ -126,7 +125,7 @@ def _alarms(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
                 len(raised) > 1
             )
             text = f"{alarm.kind.capitalize()}: {alarm.text.format(side=label, value=percent(value))}{more}"
-            yield Finding(
+            yield _finding(
                 value / 2,
                 alarm.kind,
                 text,
@@ -136,10 +135,10 @@ def _alarms(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
 
 
 def _captaincy(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
-    if "verdicts" in study.results:
-        scripted, perfect = (study.results["verdicts"][key] for key in ("scripted", "perfect"))
+    if verdicts := study.results.verdicts:
+        scripted, perfect = verdicts["scripted"], verdicts["perfect"]
         if (moved := abs(perfect["score"]["value"] - scripted["score"]["value"])) > CAPTAINCY:
-            yield Finding(
+            yield _finding(
                 0.5 + moved,
                 "ship or captain",
                 f"The captain matters: {scripted['a']} scores {decimal(scripted['score']['value'])} against {scripted['b']}, but "
@@ -150,10 +149,11 @@ def _captaincy(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
 
 
 def _fix(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
-    data = study.results["tune"]
+    data = study.results.tune
+    assert data
     undone = data["reached"] and data["proposals"][0]["undone"]
     text = tune.verdict(data) + " Players who pick new strategies would undo it." * undone
-    yield Finding(
+    yield _finding(
         0.85 if data["reached"] else 0.4,
         "proposed fix",
         text,
@@ -173,10 +173,10 @@ def findings(study: Study, sections: list[Section]) -> list[Finding]:
     )
     found = sorted(
         (f for name, read in readers if name in named for f in read(study, named)),
-        key=lambda f: -f.weight,
+        key=lambda f: -f["weight"],
     )
     return [
         each
         for i, each in enumerate(found)
-        if sum(f.kind == each.kind for f in found[:i]) < _MOST_OF_A_KIND
+        if sum(f["kind"] == each["kind"] for f in found[:i]) < _MOST_OF_A_KIND
     ]

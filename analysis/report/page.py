@@ -13,8 +13,8 @@ from analysis.present import figures
 from analysis.present.blocks import Block, Number, Picture, Table, Text, written
 from analysis.present.render import alt_text, as_csv, as_markdown, escaped, text_of
 from analysis.present.views import listings as listing_views
-from analysis.report.findings import Finding
 from analysis.report.sections import Section, Study
+from analysis.results import Finding
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
 
@@ -96,12 +96,6 @@ def _method(study: Study) -> Section:
         if lab.precision
         else f"{lab.battles:,} battles"
     )
-    notes = [
-        note
-        for each in study.results.values()
-        if isinstance(each, dict)
-        for note in each.get("notes", ())
-    ]
     switches = [
         [s["name"], written(rules["rules"][s["name"]]), written(s["default"]), s["meaning"]]
         for s in rules["switches"]
@@ -119,7 +113,7 @@ def _method(study: Study) -> Section:
             if scenario.goal != "score"
             else []
         ),
-        *(Text(note, "note") for note in dict.fromkeys(notes)),
+        *(Text(note, "note") for note in dict.fromkeys(study.results.notes)),
         listing_views.ships(ships)[0],
         listing_views.rules(rules)[1],
         Table(
@@ -162,7 +156,7 @@ def _summary(title: str, sections: Sequence[Section], found: Sequence[Finding]) 
         "## Findings\n",
     ]
     parts += [
-        f"{n}. {escaped(each.text)} ([figure](figures/{each.figure}.svg))"
+        f"{n}. {escaped(each['text'])} ([figure](figures/{each['figure']}.svg))"
         for n, each in enumerate(found, 1)
     ]
     for section in sections:

@@ -23,10 +23,12 @@ from analysis.present.blocks import (
     score,
     share,
 )
-from analysis.present.views import VIEWS, battle
+from analysis.present.views import VIEWS, battle, notes_of
 from analysis.present.views.exact import verdicts
+from analysis.results import BattleResult, Header, MatrixResult, Solved, TuneResult
 from analysis.stats.estimates import opposite
-from analysis.stats.summary import Data, look_up, summary
+from analysis.stats.summary import look_up, summary
+from sim.core.driver import SideKey
 from sim.errors import InputError
 from sim.spec.matchup import Matchup
 from sim.spec.strategy import DEFAULT
@@ -57,11 +59,31 @@ class Section:
     command: str = ""
 
 
+@dataclass(frozen=True)
+class ClaimTested:
+    text: str
+    holds: bool
+    pair: tuple[str, str]
+
+
+@dataclass
+class Results:
+    """What the sections have found, for those that follow and for the findings."""
+
+    matrix: MatrixResult | None = None
+    first_moves: list[BattleResult] = field(default_factory=list)
+    claim: ClaimTested | None = None
+    profiles: dict[str, tuple[BattleResult, SideKey]] = field(default_factory=dict)
+    verdicts: dict[str, Solved] | None = None
+    tune: TuneResult | None = None
+    notes: list[str] = field(default_factory=list)
+
+
 @dataclass
 class Study:
     lab: Lab
     plan: Plan
-    results: Data = field(default_factory=dict)
+    results: Results = field(default_factory=Results)
 
     def command(self, *words: str, lab: Lab | None = None, samples: bool = True) -> str:
         lab = lab or self.lab
@@ -73,17 +95,16 @@ class Study:
     def featured(self) -> Matchup:
         return self.lab.scenario.matchup(*self.plan.feature)
 
-    def _shown(self, name: str, data: Data) -> list[Block]:
-        self.results[name] = data
+    def _shown(self, data: Header) -> list[Block]:
+        self.results.notes += notes_of(data)
         return VIEWS[data["kind"]](data)
 
-    def _matrix(self) -> Data:
-        if "matrix" not in self.results:
-            self.results["matrix"] = matrix(
-                self.lab, *roster_sides(self.lab.scenario, self.plan.play), halve=True
-            )
-        found: Data = self.results["matrix"]
-        return found
+    def _matrix(self) -> MatrixResult:
+        if self.results.matrix is None:
+            sides, notes = roster_sides(self.lab.scenario, self.plan.play)
+            self.results.matrix = matrix(self.lab, sides, notes, halve=True)
+            self.results.notes += self.results.matrix["notes"]
+        return self.results.matrix
 
     def matchups(self) -> Section:
         data, scenario = self._matrix(), self.lab.scenario
@@ -100,7 +121,7 @@ class Study:
             if c["a"].endswith(f":{usual}") and c["b"].endswith(f":{usual}")
         ]
         cells = cells[:: -(-len(cells) // _MOST_PROFILED)]
-        self.results["first_move"] = firsts = self.lab.results(
+        self.results.first_moves = firsts = self.lab.results(
             [scenario.matchup(c["a"], c["b"], any_size=True) for c in cells]
         )
         labels = [f"{c['a'].rpartition(':')[0]} v {c['b'].rpartition(':')[0]}" for c in cells]
@@ -145,8 +166,8 @@ class Study:
             self.command("matrix", *play),
         )
 
-    def _claim(self, data: Data) -> list[Block]:
-        claim, scores = self.lab.scenario.system.claim, grid(data)
+    def _claim(self, data: MatrixResult) -> list[Block]:
+        claim, scores = self.lab.scenario.system.claim, grid(data["cells"])
         if claim is None:
             return []
         pairs = [
@@ -162,7 +183,7 @@ class Study:
             f"beats {claim.over} in {held} of {len(found)} matchups, so the claim "
             f"{'holds' if held == len(found) else 'holds only in part' if held else 'does not hold'} with these ships."
         )
-        self.results["claim"] = {"text": text, "holds": held == len(found), "pair": found[0][:2]}
+        self.results.claim = ClaimTested(text, held == len(found), found[0][:2])
         chart = Bars(
             [f"{a} v {b}" for a, b, _ in found],
             {"score": [cell["score"] for *_, cell in found]},
@@ -192,8 +213,10 @@ class Study:
             known[matchup.sides[0].label, matchup.sides[1].label] = summary(
                 matchup, tally, self.lab.seed
             )
-        sides = {a: (known[a, b], "a") if (a, b) in known else (known[b, a], "b") for a, b in pairs}
-        self.results["profiles"] = sides
+        sides: dict[str, tuple[BattleResult, SideKey]] = {
+            a: (known[a, b], "a") if (a, b) in known else (known[b, a], "b") for a, b in pairs
+        }
+        self.results.profiles = sides
         sample = scenario.matchup(*pairs[0], any_size=True)
         system, drawn = sample.system, dict(list(sides.items())[:_MOST_PROFILED])
         few_ships = dict(
@@ -258,7 +281,7 @@ class Study:
         )
 
     def feature(self) -> Section:
-        blocks = self._shown("feature", self.lab.results([self.featured])[0])
+        blocks = self._shown(self.lab.results([self.featured])[0])
         pictures = [each for each in blocks if isinstance(each, Picture)]
         kept = [
             replace(each, detail=each.name not in ("outcomes", "endings"))
@@ -277,14 +300,14 @@ class Study:
         if not scenario.system.fleets or not self.featured.is_duel or self.featured.has_optimal:
             return None
         lab = self.lab.at_most(SIDE_QUESTION)
-        blocks = self._shown("worth", worth(lab, light.label, heavy.label))
+        blocks = self._shown(worth(lab, light.label, heavy.label))
         if tip := scenario.system.fleets.tip:
             data = worth(lab, f"{light.fleet}:{tip.over}", heavy.label, _TIP_COUNTS, tip.strategy)
             ways = {
                 word: [
                     str(row["count"])
                     for row in data["counts"]
-                    if row["instead"]["verdict"] == verdict
+                    if row["instead"] and row["instead"]["verdict"] == verdict
                 ]
                 for word, verdict in (
                     ("better", "helps a"),
@@ -311,7 +334,7 @@ class Study:
             )
             blocks += [
                 replace(each, name="tip", title=f"{tip.title}, against {heavy.label}")
-                for each in self._shown("tip", data)
+                for each in self._shown(data)
                 if not isinstance(each, Text)
             ]
         return Section(
@@ -322,8 +345,8 @@ class Study:
         if not self.lab.scenario.system.solving or not self.featured.is_duel:
             return None
         try:
-            self.results["verdicts"] = exact.verdicts(self.lab, *self.plan.feature, both=False)
-            blocks = verdicts(self.results["verdicts"])
+            self.results.verdicts = exact.verdicts(self.lab, *self.plan.feature, both=False)
+            blocks = verdicts(self.results.verdicts)
         except InputError as error:
             blocks = [Text(f"Left out: {error}", "note")]
         return Section(
@@ -334,7 +357,7 @@ class Study:
         )
 
     def playbook(self) -> Section:
-        blocks = self._shown("advise", exact.advise(self.lab, *self.plan.feature))
+        blocks = self._shown(exact.advise(self.lab, *self.plan.feature))
         return Section(
             "playbook",
             "The playbook",
@@ -346,7 +369,6 @@ class Study:
         if not self.plan.variants:
             return None
         blocks = self._shown(
-            "compare",
             compare(self.lab, self.plan.feature, [each for _, each in self.plan.variants]),
         )
         blocks = [
@@ -362,9 +384,7 @@ class Study:
         vary: Vary = self.plan.sweep
         if not vary:
             return None
-        blocks = _folded(
-            self._shown("sweep", sensitivity.sweep(self.lab, *self.plan.feature, vary))
-        )
+        blocks = _folded(self._shown(sensitivity.sweep(self.lab, *self.plan.feature, vary)))
         options = [word for each in self.plan.sweep for word in ("--vary", each)]
         return Section(
             "sweep",
@@ -374,19 +394,20 @@ class Study:
         )
 
     def weights(self) -> Section:
-        blocks = _folded(self._shown("weights", sensitivity.weights(self.lab, *self.plan.feature)))
+        blocks = _folded(self._shown(sensitivity.weights(self.lab, *self.plan.feature)))
         return Section(
             "weights", "The worth of one point", blocks, self.command("weights", *self.plan.feature)
         )
 
     def tune(self) -> Section:
-        blocks = self._shown("tune", tune(self.lab, self.plan.aim))
+        self.results.tune = tune(self.lab, self.plan.aim)
+        blocks = self._shown(self.results.tune)
         return Section(
             "tune", "The smallest fix", blocks, self.command("tune", *self.plan.tune_options)
         )
 
     def audit(self) -> Section:
-        blocks = _folded(self._shown("audit", sensitivity.audit(self.lab, *self.plan.feature)))
+        blocks = _folded(self._shown(sensitivity.audit(self.lab, *self.plan.feature)))
         return Section(
             "audit", "Which rulings matter", blocks, self.command("audit", *self.plan.feature)
         )

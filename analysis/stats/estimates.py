@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import product
 from statistics import NormalDist
-from typing import Any
 
-Estimate = dict[str, Any]  # value, low and high; None where undefined
+from analysis.results import Estimate, Reading
 
 
 def critical(comparisons: int = 1) -> float:
@@ -17,7 +16,11 @@ def critical(comparisons: int = 1) -> float:
 Z = critical()
 
 
-def estimate(value: float | None, low: float | None, high: float | None) -> Estimate:
+def estimate(value: float, low: float, high: float) -> Estimate:
+    return {"value": value, "low": low, "high": high}
+
+
+def reading(value: float | None, low: float | None = None, high: float | None = None) -> Reading:
     return {"value": value, "low": low, "high": high}
 
 
@@ -31,12 +34,10 @@ def opposite(score: Estimate) -> Estimate:
 
 def reach(each: Estimate) -> float:
     """The further of the two bounds from the value."""
-    return float(max(each["value"] - each["low"], each["high"] - each["value"]))
+    return max(each["value"] - each["low"], each["high"] - each["value"])
 
 
 def wilson(events: float, trials: float, z: float = Z) -> Estimate:
-    if not trials:
-        return estimate(None, None, None)
     spread, padded = events * (trials - events), trials + z * z
     centre = (events + z * z / 2) / padded
     half = z * math.sqrt((spread if spread > 0 else 0) / trials + z * z / 4) / padded
@@ -77,16 +78,16 @@ def score(counts: Sequence[int], worth: Sequence[float], z: float = Z) -> Estima
     return estimate((battles + wins - losses) / (2 * battles), bound(-1.0), bound(1.0))
 
 
-def mean(total: int, squares: int, size: int, z: float = Z) -> Estimate:
+def mean(total: int, squares: int, size: int, z: float = Z) -> Reading:
     if size < 2:
-        return estimate(total / size if size else None, None, None)
+        return reading(total / size if size else None)
     half = z * math.sqrt((size * squares - total * total) / (size - 1)) / size
     return estimate(total / size, total / size - half, total / size + half)
 
 
 def ratio(
     top: Sequence[int], bottom: Sequence[int], cross: int, battles: int, share: bool
-) -> Estimate:
+) -> Reading:
     """One total over another, by the delta method, as events cluster within battles.
 
     `top` and `bottom` are each a sum and a sum of squares. A share gets Wilson's interval at the
@@ -94,7 +95,7 @@ def ratio(
     """
     (x, xx), (y, yy) = top, bottom
     if not y:
-        return estimate(None, None, None)
+        return reading(None)
     value, variance = x / y, (xx * y * y - 2 * x * y * cross + x * x * yy) / y**4
     clusters = min(y * y / yy, battles)  # about how many battles have a say
     if share:
@@ -103,7 +104,7 @@ def ratio(
         found["value"] = value
         return found
     if clusters < 2:
-        return estimate(value, None, None)
+        return reading(value)
     half = Z * math.sqrt(variance * clusters / (clusters - 1))
     return estimate(value, max(value - half, 0.0), value + half)
 

@@ -1,17 +1,20 @@
 """The game between strategies: what each side should play when the other may pick any."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
+from analysis.results import Game, Standing
 from analysis.stats.estimates import estimate
-from analysis.stats.summary import Data
 
+Floats = NDArray[np.float64]
+_ENDS: Final = ("value", "low", "high")
 _UNPLAYED = 1e-6
 
 
-def equilibrium(payoff: Any) -> tuple[float, Any]:
+def equilibrium(payoff: Floats) -> tuple[float, Floats]:
     """The most that the side picking rows can make sure of, and a mix that does."""
     rows, columns = payoff.shape
     floors = payoff.min(axis=1)
@@ -31,13 +34,15 @@ def equilibrium(payoff: Any) -> tuple[float, Any]:
     return float(found.x[-1]), mix / mix.sum()
 
 
-def _never_worth_playing(low: Any, high: Any) -> list[int]:
+def _never_worth_playing(low: Floats, high: Floats) -> list[int]:
     """Rows that some mix of the others beats against everything, by more than the error."""
     others = [np.delete(low, row, axis=0) for row in range(len(low))] if len(low) > 1 else []
     return [row for row, rest in enumerate(others) if equilibrium(rest - high[row])[0] > 0]
 
 
-def solve_game(mine: Sequence[str], theirs: Sequence[str], cells: Sequence[Sequence[Data]]) -> Data:
+def solve_game(
+    mine: Sequence[str], theirs: Sequence[str], cells: Sequence[Sequence[Standing]]
+) -> Game:
     """`cells[i][j]` has the score and the stalemates of my strategy i against their j.
 
     A game's value never falls when a cell rises, so the games of the cells' two bounds bracket
@@ -51,8 +56,7 @@ def solve_game(mine: Sequence[str], theirs: Sequence[str], cells: Sequence[Seque
             "never": {"a": [], "b": []},
         }
     value, low, high = (
-        np.array([[c["score"][key] for c in row] for row in cells])
-        for key in ("value", "low", "high")
+        np.array([[c["score"][key] for c in row] for row in cells]) for key in _ENDS
     )
     stalemates = np.array([[cell["stalemate"]["value"] for cell in row] for row in cells])
     worth, a = equilibrium(value)

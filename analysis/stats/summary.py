@@ -3,24 +3,29 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any
+from typing import Any, cast
 
+from analysis.results import (
+    BattleResult,
+    Brief,
+    Curve,
+    Estimate,
+    FirstMove,
+    Lengths,
+    Measure,
+    Odds,
+    Reading,
+    Sections,
+    Standing,
+    header,
+)
 from analysis.stats import estimates
-from analysis.stats.estimates import Estimate
-from sim import VERSION
-from sim.core.dice import DICE_VERSION
 from sim.core.driver import OUTCOMES, SIDES, STALEMATE
 from sim.run.tally import Tally
 from sim.spec.matchup import GOALS, Matchup
 from sim.spec.reporting import Metric, OddsRow
 
-SCHEMA = 1
 _NOTHING = (0, 0)
-Data = dict[str, Any]
-
-
-def header(kind: str) -> Data:
-    return {"schema": SCHEMA, "kind": kind, "weathergage": VERSION, "dice_version": DICE_VERSION}
 
 
 def size_of(tally: Tally) -> int:
@@ -35,7 +40,7 @@ def stalemates_of(tally: Tally, z: float = estimates.Z) -> Estimate:
     return estimates.wilson(tally["outcomes"][STALEMATE], size_of(tally), z)
 
 
-def brief(matchup: Matchup, tally: Tally) -> Data:
+def brief(matchup: Matchup, tally: Tally) -> Brief:
     """The score, never without the stalemates that it hides."""
     return {
         "battles": size_of(tally),
@@ -55,12 +60,13 @@ def _keys(metrics: tuple[Metric, ...], owner: str) -> list[tuple[str, str, bool,
     return found
 
 
-def measures(metrics: Sequence[Metric], owner: str, tally: Tally) -> Data:
+def measures(metrics: Sequence[Metric], owner: str, tally: Tally) -> Sections:
     """By section and name. A tally leaves out the totals that are 0."""
-    sections: Data = {}
+    sections: Sections = {}
     battles, get = size_of(tally), tally.get
     for section, name, share, column, unit, product in _keys(tuple(metrics), owner):
         top = get(column, _NOTHING)
+        found: Reading
         if unit:
             found = estimates.ratio(
                 top, get(unit, _NOTHING), get(product, _NOTHING)[0], battles, share
@@ -69,24 +75,47 @@ def measures(metrics: Sequence[Metric], owner: str, tally: Tally) -> Data:
             found = estimates.wilson(top[0], battles)
         else:
             found = _at_least(0, estimates.mean(top[0], top[1], battles))
-        found["total"] = top[0]
         if section not in sections:
             sections[section] = {}
-        sections[section][name] = found
+        sections[section][name] = _measure(found, top[0])
     return sections
 
 
-def _at_least(floor: float, each: Estimate) -> Estimate:
-    return each if each["low"] is None or each["low"] >= floor else each | {"low": float(floor)}
+def _measure(found: Reading, total: int) -> Measure:
+    return {"value": found["value"], "low": found["low"], "high": found["high"], "total": total}
 
 
-def look_up(sections: Data, key: str) -> Estimate | None:
+def _at_least(floor: float, each: Reading) -> Reading:
+    low = each["low"]
+    return (
+        each
+        if low is None or low >= floor
+        else estimates.reading(each["value"], float(floor), each["high"])
+    )
+
+
+def look_up(sections: Sections, key: str) -> Measure | None:
+    """None where the owner has no such metric."""
     section, _, name = key.partition(".")
-    found: Estimate | None = sections.get(section, {}).get(name)
-    return found
+    return sections.get(section, {}).get(name)
 
 
-def _rounds(lengths: list[int]) -> Data:
+def measure_of(sections: Sections, key: str) -> Measure:
+    section, _, name = key.partition(".")
+    return sections[section][name]
+
+
+def ships_of(data: BattleResult, side: str) -> list[tuple[str, Sections]]:
+    """Each ship's name and measures, in a fleet. Both stand where a section would."""
+    ships = cast(list[dict[str, Any]], data["metrics"][side].get("ships", []))
+    return [(ship["name"], {k: v for k, v in ship.items() if k != "name"}) for ship in ships]
+
+
+def standing(data: Odds) -> Standing:
+    return {"score": data["score"], "stalemate": data["rates"]["stalemate"]}
+
+
+def _rounds(lengths: list[int]) -> Lengths:
     battles = sum(lengths)
     total, squares = (
         sum(n * length**power for length, n in enumerate(lengths)) for power in (1, 2)
@@ -97,7 +126,7 @@ def _rounds(lengths: list[int]) -> Data:
         next(i for i, n in enumerate(so_far) if n >= part * battles) for part in (0.5, 0.9)
     )
     return {
-        "mean": average["value"],
+        "mean": total / battles,
         "low": average["low"],
         "high": average["high"],
         "median": median,
@@ -106,7 +135,7 @@ def _rounds(lengths: list[int]) -> Data:
     }
 
 
-def _by_round(name: str, tally: Tally, going: list[int], share: bool) -> Data:
+def _by_round(name: str, tally: Tally, going: list[int], share: bool) -> Curve:
     sums, squares = tally[f"series:{name}"], tally[f"series:{name}^2"]
     points = [
         estimates.wilson(total, size)
@@ -114,10 +143,14 @@ def _by_round(name: str, tally: Tally, going: list[int], share: bool) -> Data:
         else _at_least(0, estimates.mean(total, square, size))
         for total, square, size in zip(sums, squares, going, strict=True)
     ]
-    return {key: [point[key] for point in points] for key in ("value", "low", "high")}
+    return {
+        "value": [p["value"] for p in points],
+        "low": [p["low"] for p in points],
+        "high": [p["high"] for p in points],
+    }
 
 
-def _first_move(matchup: Matchup, joint: list[int]) -> Data:
+def _first_move(matchup: Matchup, joint: list[int]) -> FirstMove:
     """`joint` counts each outcome with b first against each with a first."""
     kinds, worth = len(OUTCOMES), GOALS[matchup.goal]
     return {
@@ -136,13 +169,13 @@ def summary(
     seed: int,
     first_moves: list[int] | None = None,
     odds: list[OddsRow] | None = None,
-) -> Data:
+) -> BattleResult:
     system, battles = matchup.system, size_of(tally)
     declared = system.metrics(matchup)
-    metrics = {key: measures(declared[key], key, tally) for key in SIDES}
+    metrics: dict[str, Sections] = {key: measures(declared[key], key, tally) for key in SIDES}
     for key, side in zip(SIDES, matchup.sides, strict=True):
         if f"{key}.1" in declared:
-            metrics[key]["ships"] = [
+            cast(dict[str, object], metrics[key])["ships"] = [
                 {
                     "name": side.ship_label(i),
                     **measures(declared[f"{key}.{i + 1}"], f"{key}.{i + 1}", tally),
@@ -150,10 +183,19 @@ def summary(
                 for i in range(len(side.ships))
             ]
     going = list(accumulate(reversed(tally["rounds"][1:])))[::-1]
-    inputs: Data = dict(matchup.to_dict())
+    inputs = matchup.to_dict()
+    a, b = (
+        {
+            name: _by_round(f"{key}.{name}", tally, going, each.share)
+            for name, each in system.series.items()
+        }
+        for key in SIDES
+    )
     return {
         **header("battle"),
-        **{key: inputs.pop(key) for key in ("system", "a", "b")},
+        "system": inputs["system"],
+        "a": inputs["a"],
+        "b": inputs["b"],
         "battles": battles,
         "seed": seed,
         "counts": dict(zip(OUTCOMES, tally["outcomes"], strict=True)),
@@ -164,21 +206,12 @@ def summary(
         "score": score_of(matchup, tally),
         "rounds": _rounds(tally["rounds"]),
         "endings": {
-            key: estimates.wilson(n, battles) | {"total": n}
+            key: _measure(estimates.wilson(n, battles), n)
             for key, n in zip(system.endings, tally["endings"], strict=True)
         },
         "metrics": metrics,
         "shared": measures(declared.get("battle", ()), "battle", tally),
-        "by_round": {
-            "battles": going,
-            **{
-                key: {
-                    name: _by_round(f"{key}.{name}", tally, going, each.share)
-                    for name, each in system.series.items()
-                }
-                for key in SIDES
-            },
-        },
+        "by_round": {"battles": going, "a": a, "b": b},
         "notes": system.caveats(matchup),
         **inputs,
         "first_move": _first_move(matchup, first_moves) if first_moves else None,

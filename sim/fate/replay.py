@@ -9,7 +9,7 @@ from sim.fate.actions import ACTIONS, ATTACKS
 from sim.fate.exchange import Exchange, Part, Spending
 from sim.fate.setup import Setup
 from sim.fate.vessel import Vessel
-from sim.system import Event
+from sim.system import Event, event
 
 Skill = tuple[str, int]  # by name, and with every bonus
 
@@ -30,9 +30,7 @@ class Recorder:
         return self.name(ship.sheet.roster.side, only(ship.station.who))
 
     def note(self, round_: int, kind: str, text: str, *details: str, **data: object) -> None:
-        self.events.append(
-            {"round": round_, "kind": kind, **data, "text": text, "details": list(details)}
-        )
+        self.events.append(event(round_, kind, text, details, **data))
 
     def begin(self, order: Sequence[tuple[int, int]], *more: str) -> None:
         names = [self.name(*each) for each in order]

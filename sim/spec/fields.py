@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import MISSING, dataclass
 from functools import cache, cached_property
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Self, TypeAlias, cast
 
 from sim.errors import InputError, fold, show
 
@@ -20,6 +20,9 @@ _TRUTH = {"true": True, "yes": True, "on": True, "y": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "n": False, "0": False}
 _WHOLE = re.compile(r"[+-]?\d{1,19}(\.0*)?", re.ASCII)
 _DASHES = str.maketrans(dict.fromkeys("\u2212\u2013\u2014\u2010\u2011", "-"))
+
+
+Setting: TypeAlias = int | float | bool | str | tuple[int, ...] | None  # a checked value
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 from sim.core.arrays import Lanes, only
 from sim.core.driver import SIDES
 from sim.spec.matchup import Matchup
-from sim.system import Event
+from sim.system import Event, event
 from sim.tempo.situation import Situation
 from sim.tempo.state import TempoState
 from sim.tempo.switches import RANGES
@@ -99,13 +99,5 @@ class Recorder:
             for r in rolls
         ]
         self.events.append(
-            {
-                "round": round_,
-                "kind": kind,
-                **data,
-                "rolls": rolls,
-                "state": self._seen,
-                "text": text,
-                "details": rolled + details,
-            }
+            event(round_, kind, text, rolled + details, **data, rolls=rolls, state=self._seen)
         )

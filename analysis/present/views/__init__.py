@@ -1,13 +1,13 @@
 """Each kind of result as blocks. A view reads only the result's JSON, so a saved one shows too."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from analysis.present.blocks import Block, Table, Text
 from analysis.present.views import battle, exact, experiments, listings, matrix, tune
-from analysis.stats.summary import Data
+from analysis.results import BattleResult, Header
 
-VIEWS: dict[str, Callable[[Data], list[Block]]] = {
+VIEWS: dict[str, Callable[[Any], list[Block]]] = {  # each takes the result of its kind
     "battle": battle.battle,
     "replay": battle.replay,
     "matrix": matrix.matrix,
@@ -27,13 +27,17 @@ VIEWS: dict[str, Callable[[Data], list[Block]]] = {
 }
 
 
-def view(data: Data) -> list[Block]:
-    return [*VIEWS[data["kind"]](data), *(Text(note, "note") for note in data.get("notes", ()))]
+def notes_of(data: Header) -> list[str]:
+    return cast(list[str], data.get("notes", []))
 
 
-def rows(data: Data) -> list[dict[str, Any]]:
+def view(data: Header) -> list[Block]:
+    return [*VIEWS[data["kind"]](data), *(Text(note, "note") for note in notes_of(data))]
+
+
+def rows(data: Header) -> list[dict[str, Any]]:
     """The result as one tidy table: its own if it has one by that name, else its first."""
     if data["kind"] == "battle":
-        return battle.tidy(data)
+        return battle.tidy(cast(BattleResult, data))
     tables = [block for block in view(data) if isinstance(block, Table)]
     return next((table for table in tables if table.name == data["kind"]), tables[0]).flat()

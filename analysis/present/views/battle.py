@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any, cast
+from typing import Any
 
 from analysis.present.blocks import (
     Bars,
@@ -18,10 +18,20 @@ from analysis.present.blocks import (
     score,
     share,
 )
-from analysis.stats.estimates import Estimate, estimate
-from analysis.stats.summary import Data, look_up
-from sim.core.driver import OUTCOMES, SIDES
-from sim.spec.matchup import Matchup, MatchupData
+from analysis.results import (
+    BattleResult,
+    FirstMove,
+    Length,
+    Odds,
+    Reading,
+    ReplayResult,
+    Sections,
+    Sides,
+)
+from analysis.stats.estimates import reading
+from analysis.stats.summary import look_up, measure_of, ships_of
+from sim.core.driver import OUTCOMES, SIDES, SideKey
+from sim.spec.matchup import Matchup
 from sim.spec.reporting import Exhibit, Metric, OddsRow, OneAttack
 from sim.spec.strategy import DEFAULT
 
@@ -34,11 +44,15 @@ GOAL_WORDS = {
 _FEW_ROUNDS = 30  # a by-round figure stops where fewer battles than this are still going
 
 
-def names_of(data: Data) -> dict[str, str]:
+def mean_length(rounds: Length) -> Reading:
+    return reading(rounds["mean"], rounds["low"], rounds["high"])
+
+
+def names_of(data: Sides) -> dict[str, str]:
     return {key: f"{data[key]} ({key})" if data["a"] == data["b"] else data[key] for key in SIDES}
 
 
-def defaults_note(data: Data) -> list[Block]:
+def defaults_note(data: Sides) -> list[Block]:
     sides = [key for key in SIDES if data[key].endswith(f":{DEFAULT}")]
     who = "Both sides play" if sides[1:] else f"Side {''.join(sides)} plays"
     return [
@@ -46,7 +60,7 @@ def defaults_note(data: Data) -> list[Block]:
     ] * bool(sides)
 
 
-def verdict(data: Data) -> str:
+def verdict(data: Odds, battles: int | None = None) -> str:
     rates, name = {key: data["rates"][key]["value"] for key in OUTCOMES}, names_of(data)
     lead, other = sorted(SIDES, key=lambda key: -rates[key])
     ahead = rates[lead] - rates[other]
@@ -67,9 +81,9 @@ def verdict(data: Data) -> str:
         opening = f"{name[lead]} {how}."
 
     def wins(key: str) -> str:
-        if rates[key] or "battles" not in data:
+        if rates[key] or battles is None:
             return percent(rates[key])
-        return f"none of {data['battles']:,} (at most {percent(data['rates'][key]['high'])})"
+        return f"none of {battles:,} (at most {percent(data['rates'][key]['high'])})"
 
     return (
         f"{opening} {name['a']} wins {wins('a')} and {name['b']} wins {wins('b')}; both are lost in "
@@ -77,31 +91,26 @@ def verdict(data: Data) -> str:
     )
 
 
-def outcome_table(data: Data) -> Table:
+def outcome_table(data: Odds, goal: str, title: str, first: FirstMove | None = None) -> Table:
     name = names_of(data)
     labels = OUTCOME_NAMES | {key: f"{each} wins" for key, each in name.items()}
     rounds = data["rounds"]
-    rows: list[list[Any]] = [[labels[key], share(data["rates"][key])] for key in OUTCOMES]
+    rows: list[list[object]] = [[labels[key], share(data["rates"][key])] for key in OUTCOMES]
     rows += [
-        [f"score of a: {GOAL_WORDS[data['goal']]}", score(data["score"])],
-        ["rounds, on average", amount(estimate(rounds["mean"], rounds["low"], rounds["high"]))],
+        [f"score of a: {GOAL_WORDS[goal]}", score(data["score"])],
+        ["rounds, on average", amount(mean_length(rounds))],
     ]
-    if first := data.get("first_move"):
+    if first:
         rows.append(
             [
                 f"worth of acting first, in score ({first['battles']:,} battles each way)",
                 gap(first["worth"]),
             ]
         )
-    title = (
-        "Exact odds"
-        if data.get("exact")
-        else f"{data['battles']:,} battles, seed {data['seed']}, with 95% intervals"
-    )
     return Table("outcomes", title, ("outcome", "value"), rows)
 
 
-def outcome_bars(name: str, title: str, results: Mapping[str, Data]) -> Picture:
+def outcome_bars(name: str, title: str, results: Mapping[str, Odds]) -> Picture:
     series = {
         label: [each["rates"][key] for each in results.values()]
         for key, label in OUTCOME_NAMES.items()
@@ -111,7 +120,7 @@ def outcome_bars(name: str, title: str, results: Mapping[str, Data]) -> Picture:
     )
 
 
-def outcome_picture(data: Data) -> Picture:
+def outcome_picture(data: Odds) -> Picture:
     name = names_of(data)
     labels = [f"{name[key]} wins" if key in name else OUTCOME_NAMES[key] for key in OUTCOMES]
     rates = [data["rates"][key] for key in OUTCOMES]
@@ -125,14 +134,14 @@ def outcome_picture(data: Data) -> Picture:
     )
 
 
-def _happens(*estimates: Estimate | None) -> bool:
+def _happens(*estimates: Reading | None) -> bool:
     return any(each and each["value"] for each in estimates)
 
 
 def metric_tables(
     titles: Mapping[str, str],
     metrics: Sequence[Metric],
-    owners: Mapping[str, Data],
+    owners: Mapping[str, Sections],
     prefix: str = "",
 ) -> Iterator[Table]:
     """A table for each section, with a column for each owner. What never happens is left out."""
@@ -147,7 +156,10 @@ def metric_tables(
 
 
 def exhibit(
-    shown: Exhibit, matchup: Matchup, sides: Mapping[str, tuple[Data, str]], panels: bool = False
+    shown: Exhibit,
+    matchup: Matchup,
+    sides: Mapping[str, tuple[BattleResult, SideKey]],
+    panels: bool = False,
 ) -> Picture | None:
     """One of a system's figures, for some labelled (result, side) pairs.
 
@@ -163,7 +175,7 @@ def exhibit(
                 rounds = max(
                     sum(n >= max(_FEW_ROUNDS, going[0] / 200) for n in going), min(len(going), 2)
                 )
-                points = [estimate(*each) for each in zip(*curve.values(), strict=True)][:rounds]
+                points = list(map(reading, curve["value"], curve["low"], curve["high"]))[:rounds]
                 title = f"{ship} {series[key].label if shown.keys[1:] or not ship else ''}".strip()
                 found.setdefault(title, {})[strategy] = (range(1, rounds + 1), points)
         return Picture(
@@ -207,31 +219,22 @@ def odds_table(attack: OneAttack, rows: Iterable[OddsRow]) -> Table:
 
 
 def _ship_table(
-    data: Data, side: str, shown: Mapping[str, str], metrics: Sequence[Metric]
+    data: BattleResult, side: SideKey, shown: Mapping[str, str], metrics: Sequence[Metric]
 ) -> Table:
     shares = {metric.key: metric.share for metric in metrics}
-    rows = [
-        [
-            ship["name"],
-            *(
-                amount((look_up(ship, key) or {}).get("value"), shares[key])
-                for key in shown.values()
-            ),
-        ]
-        for ship in data["metrics"][side]["ships"]
+    rows: list[list[object]] = [
+        [name, *(amount(measure_of(ship, key)["value"], shares[key]) for key in shown.values())]
+        for name, ship in ships_of(data, side)
     ]
     return Table(
         f"ships_{side}", f"Each ship of {data[side]}, for each battle", ("ship", *shown), rows
     )
 
 
-def battle(data: Data) -> list[Block]:
-    matchup, name = Matchup.from_dict(cast(MatchupData, data)), names_of(data)
+def battle(data: BattleResult) -> list[Block]:
+    matchup, name = Matchup.from_dict(data), names_of(data)
     system, declared = matchup.system, matchup.system.metrics(matchup)
-    lost = {
-        key: percent((look_up(data["metrics"][key], system.losses) or {}).get("value"))
-        for key in SIDES
-    }
+    lost = {key: percent(measure_of(data["metrics"][key], system.losses)["value"]) for key in SIDES}
     if matchup.is_duel:
         losses = f"{name['a']} is {system.lost} in {lost['a']} of battles, and {name['b']} in {lost['b']}."
     else:
@@ -240,9 +243,14 @@ def battle(data: Data) -> list[Block]:
         [system.endings[key], share(each)] for key, each in data["endings"].items() if each["value"]
     ]
     blocks: list[Block] = [
-        Text(f"{verdict(data)} {losses}", "lead"),
+        Text(f"{verdict(data, data['battles'])} {losses}", "lead"),
         outcome_picture(data),
-        outcome_table(data),
+        outcome_table(
+            data,
+            data["goal"],
+            f"{data['battles']:,} battles, seed {data['seed']}, with 95% intervals",
+            data.get("first_move"),
+        ),
         Table("endings", "How battles end", ("ending", "share"), endings),
     ]
     blocks += [
@@ -256,8 +264,8 @@ def battle(data: Data) -> list[Block]:
     )
     shared = declared.get("battle", ())
     blocks += metric_tables(system.shared_sections, shared, {"value": data["shared"]}, "shared_")
-    if system.one_attack and data.get("single_attack"):
-        blocks.append(odds_table(system.one_attack, data["single_attack"]))
+    if system.one_attack and (odds := data.get("single_attack")):
+        blocks.append(odds_table(system.one_attack, odds))
     pictures = (
         exhibit(each, matchup, {name[key]: (data, key) for key in SIDES})
         for each in system.exhibits
@@ -265,30 +273,25 @@ def battle(data: Data) -> list[Block]:
     return [*blocks, *filter(None, pictures), *defaults_note(data)]
 
 
-def tidy(data: Data) -> list[dict[str, Any]]:
-    rounds = data["rounds"]
-    groups = [
-        (
-            "",
-            "",
-            {"rates": data["rates"], "score": {"score": data["score"]}, "endings": data["endings"]},
-        ),
-        (
-            "",
-            "",
-            {
-                "rounds": {"mean": estimate(rounds["mean"], rounds["low"], rounds["high"])},
-                **data["shared"],
-            },
-        ),
-    ]
+def tidy(data: BattleResult) -> list[dict[str, Any]]:
+    whole: dict[str, Mapping[str, Reading]] = {
+        "rates": data["rates"],
+        "score": {"score": data["score"]},
+        "endings": data["endings"],
+        "rounds": {"mean": mean_length(data["rounds"])},
+        **data["shared"],
+    }
     if first := data.get("first_move"):
-        groups.append(
-            ("", "", {"first_move": {key: each for key, each in first.items() if key != "battles"}})
-        )
+        whole["first_move"] = {
+            "a_first": first["a_first"],
+            "b_first": first["b_first"],
+            "worth": first["worth"],
+        }
+    groups: list[tuple[str, str, Mapping[str, Mapping[str, Reading]]]] = [("", "", whole)]
     for key in SIDES:
-        groups.append((key, "", data["metrics"][key]))
-        groups += [(key, ship["name"], ship) for ship in data["metrics"][key].get("ships", ())]
+        groups += [
+            (key, name, own) for name, own in [("", data["metrics"][key]), *ships_of(data, key)]
+        ]
     return [
         {
             "a": data["a"],
@@ -297,7 +300,9 @@ def tidy(data: Data) -> list[dict[str, Any]]:
             "ship": ship,
             "section": section,
             "metric": metric,
-            **{end: each[end] for end in ("value", "low", "high")},
+            "value": each["value"],
+            "low": each["low"],
+            "high": each["high"],
         }
         for side, ship, sections in groups
         for section, found in sections.items()
@@ -306,9 +311,9 @@ def tidy(data: Data) -> list[dict[str, Any]]:
     ]
 
 
-def replay(data: Data) -> list[Block]:
+def replay(data: ReplayResult) -> list[Block]:
     system, name, events = (
-        Matchup.from_dict(cast(MatchupData, data)).system,
+        Matchup.from_dict(data).system,
         names_of(data),
         data["events"],
     )
@@ -337,7 +342,7 @@ def replay(data: Data) -> list[Block]:
         ]
         for e in events
     ]
-    taken = Counter((event["side"], event["action"]) for event in events if event.get("action"))
+    taken = Counter((e["side"], action) for e in events if (action := e.get("action")))
     actions = sorted({action for _, action in taken})
     chart = Bars(
         actions,

@@ -1,6 +1,6 @@
 """Exact odds, and the playbook."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from analysis.present.blocks import (
@@ -23,7 +23,7 @@ from analysis.present.views.battle import (
     outcome_table,
     verdict,
 )
-from analysis.stats.summary import Data
+from analysis.results import AdviseResult, Solved, SolveResult
 from sim.core.driver import OUTCOMES
 from sim.spec.reporting import Advice, PlaybookRow
 from sim.system import system_named
@@ -37,16 +37,16 @@ _PLAYS = {
 _NOTICEABLE = 0.0005
 
 
-def solve(data: Data) -> list[Block]:
+def solve(data: SolveResult) -> list[Block]:
     return [
         Text(verdict(data), "lead"),
         outcome_picture(data),
-        outcome_table(data),
+        outcome_table(data, data["goal"], "Exact odds"),
         *defaults_note(data),
     ]
 
 
-def verdicts(found: Data) -> list[Block]:
+def verdicts(found: Mapping[str, Solved]) -> list[Block]:
     def told(key: str) -> str:
         return f"{decimal(found[key]['score']['value'])} ({percent(found[key]['rates']['stalemate']['value'])} stalemates)"
 
@@ -129,7 +129,7 @@ def _playbook(rows: Sequence[PlaybookRow], layout: Advice) -> Table:
     )
 
 
-def advise(data: Data) -> list[Block]:
+def advise(data: AdviseResult) -> list[Block]:
     solving = system_named(data["system"]).solving
     assert solving
     scripts, actions, layout = data["scripts"], data["actions"], solving.advice

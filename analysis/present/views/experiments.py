@@ -1,5 +1,8 @@
 """The results of `worth`, `compare`, `sweep`, `weights` and `audit`."""
 
+from collections.abc import Sequence
+from typing import Final
+
 from analysis.present.blocks import (
     Bars,
     Block,
@@ -18,24 +21,37 @@ from analysis.present.blocks import (
     share,
     written,
 )
-from analysis.present.views.battle import defaults_note
+from analysis.present.views.battle import defaults_note, mean_length
 from analysis.present.views.matrix import mix
-from analysis.stats.summary import Data
+from analysis.results import (
+    AuditResult,
+    CompareResult,
+    Estimate,
+    Game,
+    RosterResult,
+    Standing,
+    SweepResult,
+    Trial,
+    WeightsResult,
+    WorthResult,
+)
+from analysis.stats.summary import standing
 
 _PAIRED = "Differences are in side a's score, on the same dice. Their intervals hold together 95% of the time."
 _MOST_DRAWN = 16
+_WAYS: Final = ("up", "down")
 
 
-def stands(each: Data) -> str:
+def stands(each: Standing) -> str:
     return f"{decimal(each['score']['value'])} ({percent(each['stalemate']['value'])} stalemates)"
 
 
-def worth(data: Data) -> list[Block]:
+def worth(data: WorthResult) -> list[Block]:
     counts, ship, other = data["counts"], data["ship"], data["instead"]
     strategy = data["strategies"]["a"]["name"]
     if data["even"]:
         lead = f"{data['even']} x {data['a']} comes nearest to an even fight with {data['b']}: it scores {stands(counts[data['even'] - 1])}."
-        if data["crossing"]:
+        if data["crossing"] and data["enough"]:
             lead += (
                 f" The score passes 0.5 between {data['enough'] - 1} and {data['enough']} ships."
             )
@@ -48,9 +64,10 @@ def worth(data: Data) -> list[Block]:
         [[r["count"], score(r["score"]), share(r["stalemate"])] for r in counts],
     )
     if other:
-        curves[other] = (xs, [row["instead"]["score"] for row in counts])
+        others = [each for row in counts if (each := row["instead"])]
+        curves[other] = (xs, [each["score"] for each in others])
         columns += [f"score as {other}", "its stalemates", "difference"]
-        for row, each in zip(rows, (r["instead"] for r in counts), strict=True):
+        for row, each in zip(rows, others, strict=True):
             row += [
                 score(each["score"]),
                 share(each["stalemate"]["value"]),
@@ -66,10 +83,6 @@ def worth(data: Data) -> list[Block]:
     ]
 
 
-def _brief(result: Data) -> Data:
-    return {"score": result["score"], "stalemate": result["rates"]["stalemate"]}
-
-
 def _idle(names: list[str], where: str) -> list[Block]:
     return [
         Text(f"Warning: {name} never came into play: no battle {where} went differently.", "item")
@@ -77,14 +90,14 @@ def _idle(names: list[str], where: str) -> list[Block]:
     ]
 
 
-def compare(data: Data) -> list[Block]:
+def compare(data: CompareResult) -> list[Block]:
     baseline, variants = data["baseline"], data["variants"]
     top = max(variants, key=lambda each: abs(each["difference"]["value"]))
-    lead = f"As the rules stand, {baseline['a']} scores {stands(_brief(baseline))} against {baseline['b']}. "
+    lead = f"As the rules stand, {baseline['a']} scores {stands(standing(baseline))} against {baseline['b']}. "
     if all(each["verdict"] == "too close to call" for each in variants):
         lead += "Every variant is too close to call."
     else:
-        lead += f"The largest change is {top['name']}, which {top['verdict']}: the score becomes {stands(_brief(top['result']))}."
+        lead += f"The largest change is {top['name']}, which {top['verdict']}: the score becomes {stands(standing(top['result']))}."
     effects = []
     for each in variants:
         found = each["side_effects"]
@@ -99,7 +112,7 @@ def compare(data: Data) -> list[Block]:
                 each["name"],
                 "rounds",
                 amount(baseline["rounds"]["mean"]),
-                amount(each["result"]["rounds"] | {"value": each["result"]["rounds"]["mean"]}),
+                amount(mean_length(each["result"]["rounds"])),
             ],
         ]
         effects += [
@@ -158,7 +171,7 @@ def compare(data: Data) -> list[Block]:
     ]
 
 
-def adapted_table(games: list[tuple[str, Data]]) -> Table:
+def adapted_table(games: Sequence[tuple[str, Game | None]]) -> Table:
     return Table(
         "adapted",
         "When both sides pick their best strategies anew",
@@ -166,11 +179,12 @@ def adapted_table(games: list[tuple[str, Data]]) -> Table:
         [
             [name, score(g["score"]), share(g["stalemate"]), mix(g["mix"]["a"]), mix(g["mix"]["b"])]
             for name, g in games
+            if g
         ],
     )
 
 
-def compare_roster(data: Data) -> list[Block]:
+def compare_roster(data: RosterResult) -> list[Block]:
     matchups = data["matchups"]
     labels = [f"{each['baseline']['a']} v {each['baseline']['b']}" for each in matchups]
     trials = [
@@ -254,7 +268,7 @@ def compare_roster(data: Data) -> list[Block]:
     ]
 
 
-def sweep(data: Data) -> list[Block]:
+def sweep(data: SweepResult) -> list[Block]:
     points, (first, *second) = data["points"], data["vary"].items()
     scores = [point["score"]["value"] for point in points]
     fairest = min(points, key=lambda point: abs(point["score"]["value"] - 0.5))
@@ -278,7 +292,10 @@ def sweep(data: Data) -> list[Block]:
             "share of stalemates": (xs, [p["stalemate"] for p in points]),
         }
         if adapts:
-            curves["score when both adapt"] = (xs, [point["adapted"]["score"] for point in points])
+            curves["score when both adapt"] = (
+                xs,
+                [game["score"] for point in points if (game := point["adapted"])],
+            )
         chart = Lines({"": curves}, first[0], "side a's score", line=0.5)
     rows = [
         [
@@ -286,7 +303,7 @@ def sweep(data: Data) -> list[Block]:
             score(p["score"]),
             share(p["stalemate"]),
         ]
-        + ([score(p["adapted"]["score"]), share(p["adapted"]["stalemate"])] if adapts else [])
+        + ([score(game["score"]), share(game["stalemate"])] if (game := p["adapted"]) else [])
         for p in points
     ]
     return [
@@ -310,17 +327,17 @@ def sweep(data: Data) -> list[Block]:
     ]
 
 
-def weights(data: Data) -> list[Block]:
+def _difference(trial: Trial | None) -> Estimate | None:
+    return trial["difference"] if trial else None
+
+
+def weights(data: WeightsResult) -> list[Block]:
     rows = data["weights"]
-    moves = [(row, way, row[way]) for row in rows for way in ("up", "down") if row[way]]
+    moves = [(row, way, trial) for row in rows for way in _WAYS if (trial := row[way])]
     row, way, top = max(moves, key=lambda move: abs(move[2]["difference"]["value"]))
-    idle = [
-        r["key"] for r in rows if not any(r[w] and r[w]["came_into_play"] for w in ("up", "down"))
-    ]
+    idle = [r["key"] for r in rows if not any(t["came_into_play"] for w in _WAYS if (t := r[w]))]
     drawn = [r for r in rows if r["key"] not in idle][:_MOST_DRAWN] or rows[:1]
-    series = {
-        f"one point {w}": [r[w] and r[w]["difference"] for r in drawn] for w in ("up", "down")
-    }
+    series = {f"one point {w}": [_difference(r[w]) for r in drawn] for w in _WAYS}
     return [
         Text(
             f"{data['a']} scores {stands(data['baseline'])} against {data['b']}. The weightiest point is {row['key']} one {way}: {gap(top['difference'])}, {top['verdict']}.",
@@ -335,10 +352,7 @@ def weights(data: Data) -> list[Block]:
             "weights",
             "The worth of one point, weightiest first",
             ("stat", "now", "one up", "one down"),
-            [
-                [r["key"], r["value"], *(gap(r[w] and r[w]["difference"]) for w in ("up", "down"))]
-                for r in rows
-            ],
+            [[r["key"], r["value"], *(gap(_difference(r[w])) for w in _WAYS)] for r in rows],
         ),
         *[Text(f"These never came into play with these strategies: {listed(idle)}.", "note")]
         * bool(idle),
@@ -347,7 +361,7 @@ def weights(data: Data) -> list[Block]:
     ]
 
 
-def audit(data: Data) -> list[Block]:
+def audit(data: AuditResult) -> list[Block]:
     rows = data["rulings"]
     active = [row for row in rows if row["came_into_play"]]
     top = next(

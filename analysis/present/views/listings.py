@@ -2,10 +2,11 @@
 
 import json
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from analysis.present.blocks import Block, Table, Text, settings, written
-from analysis.stats.summary import Data
+from analysis.results import FieldRow, ReportResult, RulesResult, ShipsResult, StrategiesResult
+from sim.spec.matchup import Written
 from sim.system import system_named
 
 
@@ -13,7 +14,7 @@ def _cell(value: Any) -> Any:
     return value if type(value) in (int, float) else written(value)
 
 
-def _field_table(fields: list[Data]) -> Table:
+def _field_table(fields: list[FieldRow]) -> Table:
     rows = [
         [
             f["name"],
@@ -31,7 +32,7 @@ def _field_table(fields: list[Data]) -> Table:
     )
 
 
-def ships(data: Data) -> list[Block]:
+def ships(data: ShipsResult) -> list[Block]:
     fields, found = data["fields"], data["ships"]
     shown = [
         f["name"]
@@ -60,7 +61,7 @@ def ships(data: Data) -> list[Block]:
     ]
 
 
-def _inline(rule: Data) -> str:
+def _inline(rule: Written) -> str:
     return (
         "{ "
         + ", ".join(
@@ -70,7 +71,7 @@ def _inline(rule: Data) -> str:
     )
 
 
-def strategies(data: Data) -> list[Block]:
+def strategies(data: StrategiesResult) -> list[Block]:
     found, questions = data["strategies"], data["questions"]
     blocks: list[Block] = [
         Table(
@@ -124,7 +125,7 @@ def strategies(data: Data) -> list[Block]:
     ]
 
 
-def rules(data: Data) -> list[Block]:
+def rules(data: RulesResult) -> list[Block]:
     switches = [
         [
             s["name"],
@@ -146,7 +147,7 @@ def rules(data: Data) -> list[Block]:
     if extension := system_named(data["system"]).extension:
         own += [
             [f"{extension.noun} {name}: {json.dumps(each)}"]
-            for name, each in data[extension.key].items()
+            for name, each in cast(Written, data)[extension.key].items()
         ]
         title += f" and {extension.noun}s"
     return [
@@ -170,7 +171,7 @@ def rules(data: Data) -> list[Block]:
     ]
 
 
-def report(data: Data) -> list[Block]:
+def report(data: ReportResult) -> list[Block]:
     findings = data["findings"]
     return [
         Text(f"Wrote {data['page']}, with its figures and tables. The main findings:", "lead"),

@@ -16,8 +16,8 @@ from analysis.present.blocks import (
     score,
     share,
 )
-from analysis.stats.estimates import estimate
-from analysis.stats.summary import Data
+from analysis.present.views.battle import mean_length
+from analysis.results import BattleResult, MatrixResult
 from sim.core.driver import OUTCOMES
 
 _MOST_PRINTED = 150  # rows, beyond which a table is left to --csv and the page
@@ -28,7 +28,7 @@ def mix(shares: dict[str, float]) -> str:
     return ", ".join(name if part == 1 else f"{name} {percent(part)}" for name, part in ranked)
 
 
-def strength(data: Data) -> dict[str, float]:
+def strength(data: MatrixResult) -> dict[str, float]:
     """Each ship's mean score against the others, when both sides pick their best strategies."""
     fleets = dict.fromkeys(game["a"] for game in data["games"])
     scores = {
@@ -38,8 +38,8 @@ def strength(data: Data) -> dict[str, float]:
     return dict(sorted(((a, fmean(each)) for a, each in scores.items()), key=lambda each: -each[1]))
 
 
-def matrix(data: Data) -> list[Block]:
-    sides, cells, scores = data["sides"], data["cells"], grid(data)
+def matrix(data: MatrixResult) -> list[Block]:
+    sides, cells, scores = data["sides"], data["cells"], grid(data["cells"])
     games, ranked = {(game["a"], game["b"]): game for game in data["games"]}, strength(data)
     fleets, lead = list(ranked), f"{len(sides)} sides, {len(cells):,} matchups."
     if len(fleets) > 1:
@@ -118,8 +118,8 @@ def matrix(data: Data) -> list[Block]:
     return [*blocks, all_cells(data)]
 
 
-def all_cells(data: Data) -> Table:
-    def row(cell: Data) -> list[object]:
+def all_cells(data: MatrixResult) -> Table:
+    def row(cell: BattleResult) -> list[object]:
         rounds, first = cell["rounds"], cell.get("first_move")
         return [
             cell["a"],
@@ -127,7 +127,7 @@ def all_cells(data: Data) -> Table:
             cell["battles"],
             score(cell["score"]),
             *(share(cell["rates"][key]) for key in OUTCOMES),
-            amount(estimate(rounds["mean"], rounds["low"], rounds["high"])),
+            amount(mean_length(rounds)),
             score(first and first["worth"]),
         ]
 

@@ -1,5 +1,7 @@
 """The result of `tune`."""
 
+from collections.abc import Sequence
+
 from analysis.present.blocks import (
     Bars,
     Block,
@@ -16,10 +18,10 @@ from analysis.present.blocks import (
     written,
 )
 from analysis.present.views.experiments import adapted_table, stands
-from analysis.stats.summary import Data
+from analysis.results import Estimate, Proposal, TuneResult
 
 
-def change(entry: Data) -> str:
+def change(entry: Proposal) -> str:
     return listed(
         [
             f"{key} from {written(entry['was'][key])} to {written(to)}"
@@ -28,7 +30,7 @@ def change(entry: Data) -> str:
     )
 
 
-def verdict(data: Data) -> str:
+def verdict(data: TuneResult) -> str:
     aims = listed(
         [f"{t['a']} v {t['b']} at {t['low']:.3g} to {t['high']:.3g}" for t in data["targets"]]
     )
@@ -46,7 +48,7 @@ def verdict(data: Data) -> str:
     return f"To put {aims}, change {change(best)}. It then scores {scores}."
 
 
-def tune(data: Data) -> list[Block]:
+def tune(data: TuneResult) -> list[Block]:
     entries, targets, search = data["proposals"] or data["nearest"], data["targets"], data["search"]
     labels = [f"{target['a']} v {target['b']}" for target in targets]
     played = [
@@ -55,7 +57,7 @@ def tune(data: Data) -> list[Block]:
         for label, each in zip(labels, e["targets"], strict=True)
     ]
     named = [f"{name} in {label}" if labels[1:] else name for name, _, label, _ in played]
-    series = {
+    series: dict[str, Sequence[Estimate | None]] = {
         "with these strategies": [t["baseline"]["score"] for t in targets]
         + [each["score"] for *_, each in played],
         "when both sides adapt": [None] * len(targets)

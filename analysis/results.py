@@ -1,0 +1,409 @@
+"""The shape of every result. A result is its JSON, so these are typed dictionaries."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypeAlias, TypedDict
+
+from sim import VERSION
+from sim.core.dice import DICE_VERSION
+from sim.spec.fields import Setting
+from sim.spec.matchup import Additions, MatchupData, Written
+from sim.spec.reporting import OddsRow, PlaybookRow
+from sim.system import Event
+
+if TYPE_CHECKING:
+    from typing_extensions import ReadOnly
+
+SCHEMA = 1
+Settings: TypeAlias = Mapping[str, Setting]  # by the keys of --set
+Verdict: TypeAlias = Literal["helps a", "helps b", "too close to call"]
+
+
+class Header(TypedDict):
+    """What every result begins with."""
+
+    schema: int
+    kind: str
+    weathergage: str
+    dice_version: int
+
+
+def header(kind: str) -> Header:
+    return {"schema": SCHEMA, "kind": kind, "weathergage": VERSION, "dice_version": DICE_VERSION}
+
+
+class Estimate(TypedDict):
+    """A value with its interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Reading(TypedDict):
+    """The same where any part may be undefined: a mean of one battle has no interval."""
+
+    value: ReadOnly[float | None]
+    low: ReadOnly[NotRequired[float | None]]
+    high: ReadOnly[NotRequired[float | None]]
+
+
+class Measure(TypedDict):
+    """A reading, and the total that it was made from."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    total: int
+
+
+Sections: TypeAlias = dict[str, dict[str, Measure]]  # by section, and by name
+
+
+class Standing(TypedDict):
+    """The score, never without the stalemates that it hides."""
+
+    score: Estimate
+    stalemate: Estimate
+
+
+class Brief(Standing):
+    battles: int
+
+
+class Length(TypedDict):
+    mean: float
+    low: float | None
+    high: float | None
+
+
+class Lengths(Length):
+    median: int
+    p90: int
+    counts: list[int]  # of the battles that lasted 1, 2... rounds
+
+
+class Curve(TypedDict):
+    value: list[float | None]
+    low: list[float | None]
+    high: list[float | None]
+
+
+class ByRound(TypedDict):
+    battles: list[int]  # still going
+    a: dict[str, Curve]
+    b: dict[str, Curve]
+
+
+class FirstMove(TypedDict):
+    battles: int
+    a_first: Estimate
+    b_first: Estimate
+    worth: Estimate
+
+
+class Sides(TypedDict):
+    a: str
+    b: str
+
+
+class Odds(Sides):
+    """What a sampled and a solved matchup both have."""
+
+    rates: dict[str, Estimate]
+    score: Estimate
+    rounds: ReadOnly[Length]
+
+
+class MatchupResult(Header, MatchupData):
+    notes: list[str]
+
+
+class BattleResult(MatchupResult):
+    battles: int
+    seed: int
+    counts: dict[str, int]
+    rates: dict[str, Estimate]
+    score: Estimate
+    rounds: Lengths
+    endings: dict[str, Measure]
+    # Each side's sections. In a fleet, `ships` stands among them: see `ships_of`.
+    metrics: dict[str, Sections]
+    shared: Sections
+    by_round: ByRound
+    first_move: FirstMove | None
+    single_attack: list[OddsRow] | None
+
+
+class ReplayResult(MatchupResult):
+    battle: int
+    seed: int
+    outcome: str
+    ending: str
+    rounds: int
+    events: list[Event]
+
+
+class Solved(Sides):
+    exact: bool
+    rates: dict[str, Estimate]
+    score: Estimate
+    rounds: Length
+
+
+class SolveResult(MatchupResult):
+    exact: bool
+    rates: dict[str, Estimate]
+    score: Estimate
+    rounds: Length
+
+
+class ScriptRow(TypedDict):
+    strategy: str
+    score: float
+    stalemate: float
+    gives_away: float
+
+
+class ActionRow(TypedDict):
+    action: str
+    score_without: float
+    worth: float
+
+
+class AdviseResult(MatchupResult):
+    exact: bool
+    verdicts: dict[str, Solved]
+    playbook: list[PlaybookRow]
+    scripts: list[ScriptRow]
+    actions: list[ActionRow]
+
+
+class Game(TypedDict):
+    """When each side picks its best mix of strategies."""
+
+    score: Estimate
+    stalemate: float
+    mix: dict[str, dict[str, float]]
+    never: dict[str, list[str]]
+
+
+class PairGame(Sides, Game):
+    pass
+
+
+class MatrixResult(Header):
+    system: str
+    seed: int
+    goal: str
+    sides: list[str]
+    cells: list[BattleResult]
+    notes: list[str]
+    games: list[PairGame]
+    never_worth_playing: dict[str, list[str]]
+
+
+class Contrast(TypedDict):
+    """How a variant differs from the baseline that it was paired with."""
+
+    difference: Estimate
+    verdict: Verdict
+    came_into_play: bool
+
+
+class Paired(Brief, Contrast):
+    pass
+
+
+class MetricChange(TypedDict):
+    side: str
+    key: str
+    label: str
+    share: bool
+    baseline: Measure
+    variant: Measure
+
+
+class SideEffects(TypedDict):
+    stalemate: Estimate
+    rounds: Reading
+    metrics: list[MetricChange]
+
+
+class VariantResult(Contrast):
+    name: str
+    set: Written
+    result: BattleResult
+    side_effects: SideEffects
+    adapted: Game | None
+
+
+class CompareResult(Header):
+    baseline: BattleResult
+    adapted: Game | None
+    variants: list[VariantResult]
+
+
+class RosterResult(Header):
+    system: str
+    matchups: list[CompareResult]
+
+
+class Experiment(MatchupResult):
+    seed: int
+
+
+class Count(Brief):
+    count: int
+    instead: Paired | None
+
+
+class WorthResult(Experiment):
+    ship: str
+    enemies: int
+    instead: str | None
+    counts: list[Count]
+    even: int | None
+    enough: int | None
+    crossing: float | None
+
+
+class Point(Brief):
+    set: Settings
+    adapted: Game | None
+
+
+class SweepResult(Experiment):
+    vary: dict[str, list[Setting]]
+    now: Settings
+    points: list[Point]
+
+
+class Trial(Paired):
+    set: Settings
+
+
+class Weight(TypedDict):
+    key: str
+    value: int
+    up: Trial | None
+    down: Trial | None
+
+
+class WeightsResult(Experiment):
+    baseline: Brief
+    weights: list[Weight]
+
+
+class Ruling(Trial):
+    kind: str
+    key: str
+    question: str
+    flips: bool
+
+
+class AuditResult(Experiment):
+    baseline: Brief
+    rulings: list[Ruling]
+    no_switch: list[str]
+
+
+class TargetRow(Sides):
+    low: float
+    high: float
+    baseline: Brief
+
+
+class Confirmed(Brief):
+    adapted: Game
+    undone: bool  # by players who adapt
+
+
+class RosterEffect(Sides, Paired):
+    baseline: Brief
+
+
+class Proposal(Confirmed):
+    set: Settings
+    was: Settings
+    size: int
+    targets: list[Confirmed]
+    rules_file: Written
+    roster: list[RosterEffect]
+
+
+class SearchSummary(TypedDict):
+    keys: list[str]
+    grid: float
+    candidates: int
+    battles: int
+    complete_to_size: int
+
+
+class TuneResult(Experiment):
+    confirmed_with_seed: int
+    targets: list[TargetRow]
+    max_stalemate: float
+    reached: bool
+    proposals: list[Proposal]
+    nearest: list[Proposal]
+    search: SearchSummary
+
+
+class FieldRow(TypedDict):
+    name: str
+    required: bool
+    default: object
+    allowed: str
+    meaning: str
+    ruling: str | None
+
+
+class ShipsResult(Header):
+    system: str
+    roster: list[str]
+    ships: list[Written]
+    fields: list[FieldRow]
+
+
+class QuestionRow(TypedDict):
+    meaning: str
+    options: dict[str, str]
+    extras: dict[str, str]
+    fallback: list[dict[str, Any]]
+    names: list[str]
+
+
+class StrategiesResult(Header):
+    system: str
+    strategies: list[Written]
+    questions: dict[str, QuestionRow]
+    names: dict[str, str]
+
+
+class RulesResult(Header, Additions):
+    system: str
+    rules: Written
+    switches: list[FieldRow]
+    fields: list[FieldRow]
+    modifiable: dict[str, str]
+    house_rules: dict[str, Written]
+    no_switch: list[str]
+
+
+class Finding(TypedDict):
+    weight: float  # roughly, how much score is at stake
+    kind: str
+    text: str
+    figure: str
+    command: str
+
+
+class ReportResult(Header):
+    system: str
+    seed: int
+    page: str
+    sections: list[str]
+    battles_played: int
+    findings: list[Finding]
