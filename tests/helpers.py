@@ -7,7 +7,7 @@ import numpy as np
 from typer.testing import CliRunner
 
 from weathergage._cli import app, spelt_out
-from weathergage._options import scenario_of
+from weathergage._lab import scenario_of
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "weathergage"]

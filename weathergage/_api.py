@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 from analysis.experiments import exact, listings, sensitivity
 from analysis.experiments import records as single
@@ -21,13 +21,34 @@ from weathergage._files.output import atomically, claim
 from weathergage._files.records import claim_records, write_records
 from weathergage._files.rules import read_variant
 from weathergage._files.text import path_of
-from weathergage._options import Options, run, several, whole
+from weathergage._lab import run, several, whole
+from weathergage._options import FORCE, SYSTEM, Argument, Option, Options
 from weathergage._result import Result, load
 
 __all__ = ["VERSION", "InputError", "Result", "RunError", "load"]
 
+_A = Argument("A", "SHIP[:STRATEGY], such as sloop:raker, or a fleet: 3xsloop+frigate.")
+_B = Argument("B", "The other side.")
+_VARY = Option(
+    list[str],
+    "KEY=LO..HI",
+    "A key and its values, also as KEY=x,y,z. Repeatable.",
+    in_study=list[str],
+)
+SideA = Annotated[str, _A]
+SideB = Annotated[str, _B]
+Adapt = Annotated[bool, Option(bool, "", "Also let both sides pick their best strategies anew.")]
 
-def battle(a: str, b: str, *, records: Any = None, **options: Unpack[Options]) -> Result:
+
+def battle(
+    a: SideA,
+    b: SideB,
+    *,
+    records: Annotated[
+        Any, Option(str, "FILE", "Stream a row for each battle to .csv or .parquet.")
+    ] = None,
+    **options: Unpack[Options],
+) -> Result:
     """Who wins, how often, how fast, at what risk? `records` is a file for a row each battle."""
     path = None if records is None else claim_records(records, options.get("force", False))
 
@@ -47,7 +68,14 @@ def battle(a: str, b: str, *, records: Any = None, **options: Unpack[Options]) -
 
 
 def matrix(
-    *sides: str | Sequence[str], play: Sequence[str] | None = None, **options: Unpack[Options]
+    *sides: Annotated[str | Sequence[str], Argument("SIDES", "Just these sides.")],
+    play: Annotated[
+        Sequence[str] | None,
+        Option(
+            list[str], "STRATEGY", "Give each ship of the roster only these strategies. Repeatable."
+        ),
+    ] = None,
+    **options: Unpack[Options],
 ) -> Result:
     """Every ship and strategy against every other, or just these sides. `play` names strategies."""
     named = [side for each in sides for side in several(each)]
@@ -65,28 +93,35 @@ def matrix(
     )
 
 
-def replay(a: str, b: str, battle: int = 0, **options: Unpack[Options]) -> Result:
+def replay(
+    a: SideA,
+    b: SideB,
+    battle: Annotated[int, Option(int, "K", "Which battle of that run, from 0.")] = 0,
+    **options: Unpack[Options],
+) -> Result:
     """What happened in one battle of that run, counted from 0, roll by roll?"""
     number = whole("battle", battle, 0, MOST_BATTLES, 0)
     return run(options, lambda lab: single.replay(lab, lab.scenario.matchup(a, b), number))
 
 
-def solve(a: str, b: str, **options: Unpack[Options]) -> Result:
+def solve(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """The exact odds of a Fate duel. Either strategy may be `optimal`."""
     return run(options, lambda lab: exact.solve(lab, a, b))
 
 
-def advise(a: str, b: str, **options: Unpack[Options]) -> Result:
+def advise(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """How should side a play it, and how much does each script give away?"""
     return run(options, lambda lab: exact.advise(lab, a, b))
 
 
 def worth(
-    a: str,
-    b: str,
+    a: SideA,
+    b: SideB,
     *,
-    max: int | None = None,
-    instead: str | None = None,
+    max: Annotated[int | None, Option(int, "N", "Try every count up to this.")] = None,
+    instead: Annotated[
+        str | None, Option(str, "STRATEGY", "Also try the many ships under this strategy.")
+    ] = None,
     **options: Unpack[Options],
 ) -> Result:
     """How many of `a` make an even fight with `b`? `instead` tries them under another strategy."""
@@ -101,12 +136,19 @@ def _pair(a: str | None, b: str | None) -> tuple[str, str] | None:
 
 
 def compare(
-    a: str | None = None,
-    b: str | None = None,
+    a: Annotated[str | None, _A] = None,
+    b: Annotated[str | None, _B] = None,
     variants: Any = None,
     *,
-    variant: Any = None,
-    adapt: bool = False,
+    variant: Annotated[
+        Any,
+        Option(
+            list[str],
+            "V",
+            "A rules file, key=value[,key=value] or a house rule's name. Repeatable.",
+        ),
+    ] = None,
+    adapt: Adapt = False,
     **options: Unpack[Options],
 ) -> Result:
     """What does each house rule change? Without sides, over the whole roster.
@@ -137,34 +179,55 @@ def compare(
 
 
 def sweep(
-    a: str, b: str, vary: Vary = (), *, adapt: bool = False, **options: Unpack[Options]
+    a: SideA,
+    b: SideB,
+    vary: Annotated[Vary, _VARY] = (),
+    *,
+    adapt: Adapt = False,
+    **options: Unpack[Options],
 ) -> Result:
     """The score along one or two keys: `vary="sloop.shoot=1..6"`, a list of such, or a dict."""
     return run(options, lambda lab: sensitivity.sweep(lab, a, b, vary or (), adapt))
 
 
-def weights(a: str, b: str, **options: Unpack[Options]) -> Result:
+def weights(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """What is one point more, or less, of each stat worth?"""
     return run(options, lambda lab: sensitivity.weights(lab, a, b))
 
 
-def audit(a: str, b: str, **options: Unpack[Options]) -> Result:
+def audit(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """Which of our rulings does the verdict hang on?"""
     return run(options, lambda lab: sensitivity.audit(lab, a, b))
 
 
 def tune(
-    a: str | None = None,
-    b: str | None = None,
+    a: Annotated[str | None, _A] = None,
+    b: Annotated[str | None, _B] = None,
     *,
-    target: float | None = None,
-    tolerance: float | None = None,
-    vary: Vary | None = None,
-    lock: Sequence[str] | None = None,
-    rules_only: bool = False,
-    max_stalemate: float | None = None,
+    target: Annotated[
+        float | None, Option(float, "SCORE", "The score to aim at. Default 0.5.", in_study=float)
+    ] = None,
+    tolerance: Annotated[
+        float | None, Option(float, "T", "How near is near enough. Default 0.05.", in_study=float)
+    ] = None,
+    vary: Annotated[Vary | None, _VARY] = None,
+    lock: Annotated[
+        Sequence[str] | None,
+        Option(
+            list[str], "KEY", "Leave this key, ship or stat alone. Repeatable.", in_study=list[str]
+        ),
+    ] = None,
+    rules_only: Annotated[
+        bool, Option(bool, "", "Change switches, and no ships.", in_study=bool)
+    ] = False,
+    max_stalemate: Annotated[
+        float | None,
+        Option(float, "SHARE", "The most stalemates to accept. Default 0.2.", in_study=float),
+    ] = None,
     targets: Sequence[Mapping[str, Any]] | None = None,
-    study: Any = None,
+    study: Annotated[
+        Any, Option(str, "FILE", "Take the targets, and all else, from a study.")
+    ] = None,
     **options: Unpack[Options],
 ) -> Result:
     """What is the smallest change that makes it a fair fight?
@@ -193,7 +256,12 @@ def tune(
     return run(merged, lambda lab: search(lab, aim))
 
 
-def report(study: Any = None, **options: Unpack[Options]) -> Result:
+def report(
+    study: Annotated[
+        Any, Argument("STUDY", "A study file. `init` writes one to start from.")
+    ] = None,
+    **options: Unpack[Options],
+) -> Result:
     """All of it as `out`/index.html, with its figures, CSV tables and a notebook."""
     from weathergage import _study
 
@@ -205,7 +273,10 @@ def ships(**options: Unpack[Options]) -> Result:
     return run(options, lambda lab: listings.ships(lab.scenario))
 
 
-def strategies(name: str | None = None, **options: Unpack[Options]) -> Result:
+def strategies(
+    name: Annotated[str | None, Argument("NAME", "Show this one in full.")] = None,
+    **options: Unpack[Options],
+) -> Result:
     """The strategies that are there, or one of them in full."""
     return run(options, lambda lab: listings.strategies(lab.scenario, name))
 
@@ -215,7 +286,12 @@ def rules(**options: Unpack[Options]) -> Result:
     return run(options, lambda lab: listings.rules(lab.scenario))
 
 
-def init(folder: Any, *, system: str | None = None, force: bool = False) -> list[Path]:
+def init(
+    folder: Annotated[Any, Argument("DIR", "The folder to write them in.")],
+    *,
+    system: Annotated[str | None, SYSTEM] = None,
+    force: Annotated[bool, FORCE] = False,
+) -> list[Path]:
     """Write commented example files and notebooks to start from. Returns their paths."""
     from sim.system import system_named
     from weathergage._notebooks import our_notebooks

@@ -15,7 +15,8 @@ from sim.errors import InputError, RunError
 from weathergage import _api
 from weathergage._files.output import claim
 from weathergage._files.text import Notice
-from weathergage._options import write
+from weathergage._lab import write
+from weathergage._options import SHARED, Argument, Option, declared
 
 app = typer.Typer(
     add_completion=False,
@@ -27,129 +28,40 @@ app = typer.Typer(
 Parameter = inspect.Parameter
 
 
-def _option(name: str, kind: Any, metavar: str, text: str, *short: str) -> Parameter:
-    flag = typer.Option(
-        f"--{name.replace('_', '-')}",
-        *short,
-        metavar=metavar or None,
-        help=text,
-        show_default=False,
-    )
+def _parameter(name: str, declared: Option | Argument, own: Parameter | None = None) -> Parameter:
+    """`own` is the function's parameter, which says whether an argument is needed."""
+    default: object = None
+    flag: object
+    if isinstance(declared, Option):
+        names = filter(None, (f"--{name.replace('_', '-')}", declared.short))
+        flag = typer.Option(
+            *names, metavar=declared.metavar or None, help=declared.help, show_default=False
+        )
+        kind, default = (bool, False) if declared.kind is bool else (declared.kind | None, None)
+    else:
+        assert own
+        several = own.kind is Parameter.VAR_POSITIONAL
+        needed = own.default is Parameter.empty and not several
+        metavar = declared.metavar if needed else f"[{declared.metavar}]"
+        flag = typer.Argument(metavar=metavar, help=declared.help, show_default=False)
+        kind = list[str] | None if several else str if needed else str | None
+        default = Parameter.empty if needed else None
     return Parameter(
-        name,
-        Parameter.KEYWORD_ONLY,
-        default=False if kind is bool else None,
-        annotation=Annotated[kind if kind is bool else kind | None, flag],
+        name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, flag]
     )
 
 
-def _argument(name: str, text: str, needed: bool = True, kind: Any = str) -> Parameter:
-    argument = typer.Argument(
-        metavar=name.upper() if needed else f"[{name.upper()}]", help=text, show_default=False
-    )
-    return Parameter(
-        name,
-        Parameter.KEYWORD_ONLY,
-        default=Parameter.empty if needed else None,
-        annotation=Annotated[kind if needed else kind | None, argument],
-    )
-
-
-def _sides(needed: bool = True) -> list[Parameter]:
-    return [
-        _argument(
-            "a", "SHIP[:STRATEGY], such as sloop:raker, or a fleet: 3xsloop+frigate.", needed
-        ),
-        _argument("b", "The other side.", needed),
-    ]
-
-
-_SYSTEM = _option("system", str, "NAME", "fate (the default) or tempo.")
-_FORCE = _option("force", bool, "", "Overwrite a file that weathergage did not write.")
-_SHARED = [
-    _SYSTEM,
-    _option(
-        "set",
-        list[str],
-        "KEY=VALUE",
-        "A switch or a ship's field: max_rounds=20, sloop.shoot=3. Repeatable.",
-    ),
-    _option("rules", str, "FILE", "House rules in TOML. --set wins over it."),
-    _option("ships", str, "FILE", "Your ships: TOML, CSV, TSV or XLSX."),
-    _option("strategies", str, "FILE", "More strategies, in TOML."),
-    _option("roster", list[str], "SHIP", "Use only these ships as the roster. Repeatable."),
-    _option(
-        "battles", int, "N", "Battles for each matchup. Default 100,000; in a report, 5,000.", "-n"
-    ),
-    _option("precision", float, "P", "In place of -n: play until the score is known to within P."),
-    _option("goal", str, "GOAL", "What a's score counts: score (the default), sink or survive."),
-    _option("seed", int, "S", "Default 0, so the same command gives the same answer."),
-    _option("jobs", int, "J", "Workers. Default: all cores, where there is enough work."),
-    _option("scheduler", str, "ADDRESS", "Play the battles on this dask.distributed cluster."),
-    _option("json", bool, "", "Print JSON, and nothing else."),
-    _option("csv", bool, "", "Print CSV, and nothing else."),
-    _option("out", str, "PATH", "Also write it here: .json, .csv, .html, .md, .txt, .png or .svg."),
-    _FORCE,
-]
-_VARY = _option(
-    "vary", list[str], "KEY=LO..HI", "A key and its values, also as KEY=x,y,z. Repeatable."
-)
-_ADAPT = _option("adapt", bool, "", "Also let both sides pick their best strategies anew.")
-_OWN = {
-    "battle": [
-        *_sides(),
-        _option("records", str, "FILE", "Stream a row for each battle to .csv or .parquet."),
-    ],
-    "matrix": [
-        _argument("sides", "Just these sides.", needed=False, kind=list[str]),
-        _option(
-            "play",
-            list[str],
-            "STRATEGY",
-            "Give each ship of the roster only these strategies. Repeatable.",
-        ),
-    ],
-    "replay": [*_sides(), _option("battle", int, "K", "Which battle of that run, from 0.")],
-    "solve": _sides(),
-    "advise": _sides(),
-    "worth": [
-        *_sides(),
-        _option("max", int, "N", "Try every count up to this."),
-        _option("instead", str, "STRATEGY", "Also try the many ships under this strategy."),
-    ],
-    "compare": [
-        *_sides(needed=False),
-        _ADAPT,
-        _option(
-            "variant",
-            list[str],
-            "V",
-            "A rules file, key=value[,key=value] or a house rule's name. Repeatable.",
-        ),
-    ],
-    "sweep": [*_sides(), _VARY, _ADAPT],
-    "weights": _sides(),
-    "tune": [
-        *_sides(needed=False),
-        _option("target", float, "SCORE", "The score to aim at. Default 0.5."),
-        _option("tolerance", float, "T", "How near is near enough. Default 0.05."),
-        _VARY,
-        _option("max_stalemate", float, "SHARE", "The most stalemates to accept. Default 0.2."),
-        _option("lock", list[str], "KEY", "Leave this key, ship or stat alone. Repeatable."),
-        _option("rules_only", bool, "", "Change switches, and no ships."),
-        _option("study", str, "FILE", "Take the targets, and all else, from a study."),
-    ],
-    "audit": _sides(),
-    "report": [_argument("study", "A study file. `init` writes one to start from.", needed=False)],
-    "ships": [],
-    "strategies": [_argument("name", "Show this one in full.", needed=False)],
-    "rules": [],
+_FORMS = {
+    "json": Option(bool, "", "Print JSON, and nothing else."),
+    "csv": Option(bool, "", "Print CSV, and nothing else."),
 }
 _OUT = {
-    "report": _option("out", str, "DIR", "The folder to write. Default: report."),
-    "tune": _option(
-        "out", str, "PATH", "Write the best proposal as a rules file; or, as .json, the result."
-    ),
+    "report": {"out": Option(str, "DIR", "The folder to write. Default: report.")},
+    "tune": {
+        "out": Option(
+            str, "PATH", "Write the best proposal as a rules file; or, as .json, the result."
+        )
+    },
 }
 # `--variant x y` means `--variant x --variant y`.
 _MANY = ("--variant", "--vary")
@@ -194,7 +106,7 @@ def _guarded(work: Callable[[], str]) -> None:
 
 
 def _answer(name: str, given: dict[str, Any]) -> str:
-    forms = [form for form in ("json", "csv") if given.pop(form)]
+    forms = [form for form in _FORMS if given.pop(form)]
     if forms[1:]:
         raise InputError("--json and --csv cannot share the output. Give one of them.")
     form = forms[0] if forms else None
@@ -214,9 +126,13 @@ def _answer(name: str, given: dict[str, Any]) -> str:
     return str(result._text(form)) if form else f"{result}\n"
 
 
-def _register(
-    name: str, parameters: list[Parameter], answer: Callable[[dict[str, Any]], str]
-) -> None:
+def _register(name: str, answer: Callable[[dict[str, Any]], str]) -> None:
+    function = getattr(_api, name)
+    signature, taken = inspect.signature(function).parameters, declared(function)
+    if "options" in signature:
+        taken |= SHARED | _OUT.get(name, {}) | _FORMS
+    parameters = [_parameter(key, each, signature.get(key)) for key, each in taken.items()]
+
     def command(**given: Any) -> None:
         _guarded(lambda: answer(given))
 
@@ -246,7 +162,7 @@ _HELP = {
 
 
 def _init(given: dict[str, Any]) -> str:
-    paths = _api.init(given.pop("dir"), **given)
+    paths = _api.init(given.pop("folder"), **given)
     study = next(path for path in paths if path.name == "study.toml")
     written = "".join(f"  {path}\n" for path in paths)
     return f"Wrote:\n{written}Next: weathergage report {study} --out {study.parent / 'report'}\n"
@@ -262,7 +178,5 @@ def _main(
         raise typer.Exit
 
 
-for _name, _own in _OWN.items():
-    _shared = [_OUT.get(_name, each) if each.name == "out" else each for each in _SHARED]
-    _register(_name, [*_own, *_shared], partial(_answer, _name))
-_register("init", [_argument("dir", "The folder to write them in."), _SYSTEM, _FORCE], _init)
+for _name in _HELP:
+    _register(_name, _init if _name == "init" else partial(_answer, _name))

@@ -10,7 +10,7 @@ from typing import Any
 from analysis.experiments.matrix import roster_sides
 from analysis.present.render import escaped
 from analysis.report.sections import SIDE_QUESTION, Study
-from weathergage._options import Options
+from weathergage._options import SHARED, Options
 
 
 def _packed(notebook: Mapping[str, Any]) -> bytes:
@@ -45,10 +45,11 @@ def study_notebook(study: Study, sections: Sequence[str], options: Options, fold
         )
 
     given: dict[str, Any] = dict(options)
-    shared: dict[str, Any] = {
-        key: nearby(given[key]) for key in ("ships", "strategies", "rules") if key in given
+    shared = {
+        key: nearby(given[key]) if option.file else given[key]
+        for key, option in SHARED.items()
+        if option.scenario and key in given
     }
-    shared |= {key: given[key] for key in ("system", "set", "roster", "goal") if key in given}
     shared |= {"precision": lab.precision} if lab.precision else {"battles": lab.battles}
     variants = [nearby(text) if os.path.isfile(text) else text for text, _ in plan.variants]
     targets = [vars(each) for each in aim.targets]

@@ -1,142 +1,119 @@
-"""The options that commands share, checked and turned into a lab to work in."""
+"""Options, each declared once: on its keyword, for Python, the command line and studies alike."""
 
-import contextlib
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, TypedDict
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, TypedDict
 
-from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
-from analysis.results import Header
-from sim.errors import InputError, place, show, unknown
-from sim.run.runner import Runner
-from sim.spec.fields import Field
-from sim.spec.scenario import Scenario
-from sim.spec.script import Stuck
-from sim.system import system_named
-from weathergage._files.output import claim
-from weathergage._files.rules import read_rules, read_settings
-from weathergage._files.ships import read_ships
-from weathergage._files.strategies import read_strategies
-from weathergage._files.text import Source, announce, source_name
-from weathergage._progress import progress_bar
-from weathergage._result import Result
+from weathergage._files.text import Source
+
+
+@dataclass(frozen=True)
+class Option:
+    kind: Any  # its type on the command line
+    metavar: str
+    help: str
+    short: str = ""
+    in_study: Any = None  # its type in a study, if a study may hold it
+    scenario: bool = False  # it changes the battles, so suggested commands and notebooks repeat it
+    file: bool = False  # in a study, it is a path from there
+
+
+@dataclass(frozen=True)
+class Argument:
+    metavar: str
+    help: str
+
+
+SYSTEM = Option(str, "NAME", "fate (the default) or tempo.", in_study=str, scenario=True)
+FORCE = Option(bool, "", "Overwrite a file that weathergage did not write.")
+
+
+def _file(text: str) -> Option:
+    return Option(str, "FILE", text, in_study=str, scenario=True, file=True)
 
 
 class Options(TypedDict, total=False):
-    """The command line's options, under the same names."""
+    """The options that every command takes."""
 
-    system: str | None
-    set: Mapping[str, Any] | Sequence[str] | None
-    rules: Source | None
-    ships: Source | None
-    strategies: Source | None
-    roster: Sequence[str] | None
-    battles: int | None
-    precision: float | None
-    goal: str | None
-    seed: int | None
-    jobs: int | None
-    scheduler: str | None
-    out: Any
-    force: bool
-
-
-def whole(name: str, value: object, low: int, high: int, default: Any = None) -> Any:
-    return default if value is None else Field("whole", name, 0, low, high).read(name, value)
-
-
-def fraction(name: str, value: Any, default: float, open_below: bool = False) -> float:
-    if value is None:
-        return default
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float)
-        or not 0 <= value <= 1
-        or (open_below and not value)
-    ):
-        raise InputError(
-            f"{name} cannot be {show(value)}. Allowed: a number {'above' if open_below else 'from'} 0, up to 1."
-        )
-    return float(value)
-
-
-def several(given: Any) -> list[Any]:
-    """One thing or a list of them, as a list."""
-    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
-
-
-def scenario_of(options: Options) -> Scenario:
-    for key in options:
-        if key not in Options.__annotations__:
-            raise unknown("option", key, Options.__annotations__)
-    system = system_named(options.get("system") or "fate")
-    ships, strategies, rules = options.get("ships"), options.get("strategies"), options.get("rules")
-    scenario = Scenario.of(
-        system,
-        () if ships is None else read_ships(ships, system),
-        () if strategies is None else read_strategies(strategies, system),
-        options.get("goal") or "score",
-    )
-    if roster := several(options.get("roster")):
-        with place("roster"):
-            scenario = replace(
-                scenario,
-                roster=tuple(dict.fromkeys(scenario.ship(str(name)).name for name in roster)),
-            )
-    if rules is not None:
-        scenario = scenario.changed(read_rules(rules, scenario))
-    if settings := options.get("set"):
-        with place("--set"):
-            scenario = scenario.changed(read_settings(settings, scenario))
-    return scenario
-
-
-def _size(options: Options, usual: int) -> tuple[int, float | None]:
-    battles = whole("battles", options.get("battles"), 1, MOST_BATTLES, usual)
-    if options.get("precision") is None:
-        return battles, None
-    if options.get("battles") is not None:
-        raise InputError("battles and precision each say when to stop. Give one of them.")
-    precision = fraction("precision", options["precision"], 0, open_below=True)
-    if (needed := battles_for(max(precision, 1e-30))) > MOST_BATTLES:
-        finest = math.ceil(1e6 / math.sqrt(MOST_BATTLES)) / 1e6
-        raise InputError(
-            f"a precision of {precision:g} can take {needed:,} battles. The limit is {MOST_BATTLES:,}, "
-            f"which is a precision of {finest:f}."
-        )
-    return battles, precision
+    system: Annotated[str | None, SYSTEM]
+    ships: Annotated[Source | None, _file("Your ships: TOML, CSV, TSV or XLSX.")]
+    strategies: Annotated[Source | None, _file("More strategies, in TOML.")]
+    rules: Annotated[Source | None, _file("House rules in TOML. --set wins over it.")]
+    set: Annotated[
+        Mapping[str, Any] | Sequence[str] | None,
+        Option(
+            list[str],
+            "KEY=VALUE",
+            "A switch or a ship's field: max_rounds=20, sloop.shoot=3. Repeatable.",
+            in_study=dict[str, Any],
+            scenario=True,
+        ),
+    ]
+    roster: Annotated[
+        Sequence[str] | None,
+        Option(
+            list[str],
+            "SHIP",
+            "Use only these ships as the roster. Repeatable.",
+            in_study=list[str],
+            scenario=True,
+        ),
+    ]
+    battles: Annotated[
+        int | None,
+        Option(
+            int,
+            "N",
+            "Battles for each matchup. Default 100,000; in a report, 5,000.",
+            "-n",
+            in_study=int,
+        ),
+    ]
+    precision: Annotated[
+        float | None,
+        Option(
+            float, "P", "In place of -n: play until the score is known to within P.", in_study=float
+        ),
+    ]
+    goal: Annotated[
+        str | None,
+        Option(
+            str,
+            "GOAL",
+            "What a's score counts: score (the default), sink or survive.",
+            in_study=str,
+            scenario=True,
+        ),
+    ]
+    seed: Annotated[
+        int | None,
+        Option(int, "S", "Default 0, so the same command gives the same answer.", in_study=int),
+    ]
+    jobs: Annotated[
+        int | None, Option(int, "J", "Workers. Default: all cores, where there is enough work.")
+    ]
+    scheduler: Annotated[
+        str | None, Option(str, "ADDRESS", "Play the battles on this dask.distributed cluster.")
+    ]
+    out: Annotated[
+        Any, Option(str, "PATH", "Also write it here: .json, .csv, .html, .md, .txt, .png or .svg.")
+    ]
+    force: Annotated[bool, FORCE]
 
 
-@contextlib.contextmanager
-def lab_of(options: Options, resume: bool = False, battles: int = BATTLES) -> Iterator[Lab]:
-    scenario, size = scenario_of(options), _size(options, battles)
-    seed = whole("seed", options.get("seed"), 0, 2**63 - 1, 0)
-    jobs = None if options.get("jobs") == -1 else whole("jobs", options.get("jobs"), 1, 1024)
-    with (
-        progress_bar() as progress,
-        contextlib.closing(Runner(jobs, options.get("scheduler"), progress, resume)) as runner,
-    ):
-        try:
-            yield Lab(scenario, runner, *size, seed)
-        except Stuck as error:
-            raise InputError(
-                f"{source_name(options.get('strategies') or {}, 'strategies')}: {error}"
-            ) from None
+def declared(owner: Callable[..., object]) -> dict[str, Option | Argument]:
+    """What a function's parameters, or a class's keys, are annotated with."""
+    return {
+        name: each
+        for name, hint in inspect.get_annotations(owner).items()
+        for each in getattr(hint, "__metadata__", ())
+        if isinstance(each, Option | Argument)
+    }
 
 
-def run(options: Options, work: Callable[[Lab], Header]) -> Result:
-    """Check everything, do the work, and write the result if `out` asks for it."""
-    out = None if options.get("out") is None else claim(options["out"], options.get("force", False))
-    with lab_of(options) as lab:
-        result = Result(work(lab))
-    if out:
-        write(result, out)
-    return result
+def options_of(owner: Callable[..., object]) -> dict[str, Option]:
+    return {name: each for name, each in declared(owner).items() if isinstance(each, Option)}
 
 
-def write(result: Result, out: Any, form: str | None = None) -> None:
-    if result._form(out, form) == "toml" and result._proposals == []:
-        announce(f"nothing reaches the target, so {out} was not written.")
-    else:
-        result._write(out, form)
+SHARED = options_of(Options)

@@ -19,30 +19,19 @@ from weathergage._files.output import Folder
 from weathergage._files.rules import read_variant
 from weathergage._files.study import StudyFile, TargetTable, read_study
 from weathergage._files.text import announce
+from weathergage._lab import fraction, lab_of, several
 from weathergage._notebooks import study_notebook
-from weathergage._options import Options, fraction, lab_of, several
+from weathergage._options import SHARED, Options
 
 REPORT_BATTLES = 5000
 NOTEBOOK = "study.ipynb"
-_SHARED = (
-    "system",
-    "ships",
-    "strategies",
-    "rules",
-    "set",
-    "roster",
-    "battles",
-    "precision",
-    "seed",
-    "goal",
-)
 
 
 def opened(source: Any, options: Options) -> tuple[StudyFile, Options]:
     """A study, and its options with the caller's on top."""
     study = StudyFile() if source is None else read_study(source)
     merged: dict[str, Any] = {
-        key: value for key in _SHARED if (value := getattr(study, key)) not in (None, [], {})
+        key: value for key, value in study if key in SHARED and value not in (None, [], {})
     }
     given = {key: value for key, value in options.items() if value is not None and value != []}
     if given.keys() & {"battles", "precision"}:
@@ -97,7 +86,7 @@ def aim_of(study: StudyFile, sides: Sequence[str] | None, **given: Any) -> Aim:
         raise InputError("tune needs two sides, or a study with [[tune.targets]].")
     return Aim(
         [_target(each, target, tolerance) for each in tables],
-        asked["vary"],
+        asked["vary"] or [],
         [str(each) for each in several(asked["lock"])],
         bool(asked["rules_only"]),
         fraction("max_stalemate", asked["max_stalemate"], 0.2),
@@ -114,7 +103,7 @@ def _feature(scenario: Scenario) -> tuple[str, str]:
 
 def _words(options: Options) -> list[str]:
     words = []
-    for key in ("system", "ships", "strategies", "rules", "set", "roster", "goal"):
+    for key in (name for name, option in SHARED.items() if option.scenario):
         for value in several(cast(Any, options).get(key)):
             words += [
                 f"--{key}",

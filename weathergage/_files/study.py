@@ -1,13 +1,16 @@
 """A study file: what a report covers, and what `tune` aims at."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from sim.errors import InputError, place, show, unknown
+from weathergage._api import tune
 from weathergage._files.text import path_of, read_toml
+from weathergage._options import SHARED, Option, options_of
 
 
 class _Table(BaseModel):
@@ -23,33 +26,25 @@ class TargetTable(_Table):
     high: float | None = None
 
 
-class TuneTable(_Table):
-    target: float | None = None
-    tolerance: float | None = None
-    targets: list[TargetTable] = []
-    vary: list[str] = []
-    lock: list[str] = []
-    rules_only: bool = False
-    max_stalemate: float | None = None
+def _with(options: Mapping[str, Option]) -> Any:
+    """A table that may hold those of these options that belong in a study."""
+    fields: dict[str, Any] = {
+        key: (each.in_study, None) for key, each in options.items() if each.in_study
+    }
+    return create_model("Table", __base__=_Table, **fields)
 
 
-class StudyFile(_Table):
+class TuneTable(_with(options_of(tune))):  # type: ignore[misc]
+    targets: list[TargetTable] = Field(default_factory=list)
+
+
+class StudyFile(_with(SHARED)):  # type: ignore[misc]
     title: str | None = None
-    system: str | None = None
-    ships: str | None = None
-    strategies: str | None = None
-    rules: str | None = None
-    set: dict[str, Any] = {}
-    roster: list[str] = []
-    play: list[str] = []
+    play: list[str] = Field(default_factory=list)
     feature: list[str] | None = Field(default=None, min_length=2, max_length=2)
     variants: list[str] | None = None
     sweep: list[str] | None = None
     sections: list[str] | None = None
-    battles: int | None = None
-    precision: float | None = None
-    seed: int | None = None
-    goal: str | None = None
     tune: TuneTable = TuneTable()
 
 
@@ -58,14 +53,14 @@ def read_study(source: object) -> StudyFile:
     path = path_of(source)
     with place(str(path)):
         try:
-            study = StudyFile.model_validate(read_toml(path))
+            study: StudyFile = StudyFile.model_validate(read_toml(path))
         except ValidationError as error:
             raise _explained(error) from None
 
     def beside(name: str) -> str:
         return os.path.normpath(path.parent / Path(name.replace("\\", "/")))
 
-    for key in ("ships", "strategies", "rules"):
+    for key in (name for name, option in SHARED.items() if option.file):
         if name := getattr(study, key):
             setattr(study, key, beside(name))
     if study.variants:
@@ -77,7 +72,7 @@ def read_study(source: object) -> StudyFile:
 
 def read_targets(tables: list[Any]) -> list[TargetTable]:
     try:
-        return StudyFile.model_validate({"tune": {"targets": tables}}).tune.targets
+        return list(StudyFile.model_validate({"tune": {"targets": tables}}).tune.targets)
     except ValidationError as error:
         raise _explained(error) from None
 

@@ -1,0 +1,124 @@
+"""Checking the shared options, and turning them into a lab to work in."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
+from analysis.results import Header
+from sim.errors import InputError, place, show, unknown
+from sim.run.runner import Runner
+from sim.spec.fields import Field
+from sim.spec.scenario import Scenario
+from sim.spec.script import Stuck
+from sim.system import system_named
+from weathergage._files.output import claim
+from weathergage._files.rules import read_rules, read_settings
+from weathergage._files.ships import read_ships
+from weathergage._files.strategies import read_strategies
+from weathergage._files.text import announce, source_name
+from weathergage._options import SHARED, Options
+from weathergage._progress import progress_bar
+from weathergage._result import Result
+
+
+def whole(name: str, value: object, low: int, high: int, default: Any = None) -> Any:
+    return default if value is None else Field("whole", name, 0, low, high).read(name, value)
+
+
+def fraction(name: str, value: Any, default: float, open_below: bool = False) -> float:
+    if value is None:
+        return default
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float)
+        or not 0 <= value <= 1
+        or (open_below and not value)
+    ):
+        raise InputError(
+            f"{name} cannot be {show(value)}. Allowed: a number {'above' if open_below else 'from'} 0, up to 1."
+        )
+    return float(value)
+
+
+def several(given: Any) -> list[Any]:
+    """One thing or a list of them, as a list."""
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+
+
+def scenario_of(options: Options) -> Scenario:
+    for key in options:
+        if key not in SHARED:
+            raise unknown("option", key, SHARED)
+    system = system_named(options.get("system") or "fate")
+    ships, strategies, rules = options.get("ships"), options.get("strategies"), options.get("rules")
+    scenario = Scenario.of(
+        system,
+        () if ships is None else read_ships(ships, system),
+        () if strategies is None else read_strategies(strategies, system),
+        options.get("goal") or "score",
+    )
+    if roster := several(options.get("roster")):
+        with place("roster"):
+            scenario = replace(
+                scenario,
+                roster=tuple(dict.fromkeys(scenario.ship(str(name)).name for name in roster)),
+            )
+    if rules is not None:
+        scenario = scenario.changed(read_rules(rules, scenario))
+    if settings := options.get("set"):
+        with place("--set"):
+            scenario = scenario.changed(read_settings(settings, scenario))
+    return scenario
+
+
+def _size(options: Options, usual: int) -> tuple[int, float | None]:
+    battles = whole("battles", options.get("battles"), 1, MOST_BATTLES, usual)
+    if options.get("precision") is None:
+        return battles, None
+    if options.get("battles") is not None:
+        raise InputError("battles and precision each say when to stop. Give one of them.")
+    precision = fraction("precision", options["precision"], 0, open_below=True)
+    if (needed := battles_for(max(precision, 1e-30))) > MOST_BATTLES:
+        finest = math.ceil(1e6 / math.sqrt(MOST_BATTLES)) / 1e6
+        raise InputError(
+            f"a precision of {precision:g} can take {needed:,} battles. The limit is {MOST_BATTLES:,}, "
+            f"which is a precision of {finest:f}."
+        )
+    return battles, precision
+
+
+@contextlib.contextmanager
+def lab_of(options: Options, resume: bool = False, battles: int = BATTLES) -> Iterator[Lab]:
+    scenario, size = scenario_of(options), _size(options, battles)
+    seed = whole("seed", options.get("seed"), 0, 2**63 - 1, 0)
+    jobs = None if options.get("jobs") == -1 else whole("jobs", options.get("jobs"), 1, 1024)
+    with (
+        progress_bar() as progress,
+        contextlib.closing(Runner(jobs, options.get("scheduler"), progress, resume)) as runner,
+    ):
+        try:
+            yield Lab(scenario, runner, *size, seed)
+        except Stuck as error:
+            raise InputError(
+                f"{source_name(options.get('strategies') or {}, 'strategies')}: {error}"
+            ) from None
+
+
+def run(options: Options, work: Callable[[Lab], Header]) -> Result:
+    """Check everything, do the work, and write the result if `out` asks for it."""
+    out = None if options.get("out") is None else claim(options["out"], options.get("force", False))
+    with lab_of(options) as lab:
+        result = Result(work(lab))
+    if out:
+        write(result, out)
+    return result
+
+
+def write(result: Result, out: Any, form: str | None = None) -> None:
+    if result._form(out, form) == "toml" and result._proposals == []:
+        announce(f"nothing reaches the target, so {out} was not written.")
+    else:
+        result._write(out, form)
