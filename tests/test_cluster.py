@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import pickle
 import shutil
 import socket
 import subprocess
@@ -61,7 +62,7 @@ def test_the_json_is_the_same_even_when_a_worker_is_killed(cluster):
     assert wg.battle(*DUEL, battles=10_001, scheduler=address) == wg.battle(*DUEL, battles=10_001)
 
     run = subprocess.Popen(
-        [*COMMAND, "battle", *DUEL, "-n", "3000000", "--json", "--scheduler", address],
+        [*COMMAND, "battle", *DUEL, "-n", "8000000", "--json", "--scheduler", address],
         stdout=subprocess.PIPE,
     )
     while sum(map(bool, client.processing().values())) < 2:
@@ -70,8 +71,29 @@ def test_the_json_is_the_same_even_when_a_worker_is_killed(cluster):
     workers[0].kill()
     assert (
         json.loads(run.communicate(timeout=300)[0])
-        == wg.battle(*DUEL, battles=3_000_000, jobs=1).to_dict()
+        == wg.battle(*DUEL, battles=8_000_000, jobs=1).to_dict()
     )
+
+
+def test_a_cluster_of_one_thread_is_used_and_is_sent_no_code(cluster, monkeypatch):
+    """Code would travel as bytecode, which a worker with another Python cannot run."""
+    address, client, start_worker = cluster
+    start_worker()
+    client.wait_for_workers(1, timeout=90)
+    alone, sent = wg.battle(*DUEL, battles=3000), []
+
+    def by_name_only(method):
+        def send(self, function, *arguments, **options):
+            sent.append(pickle.dumps((function, arguments)))  # which refuses a nested function
+            return method(self, function, *arguments, **options)
+
+        return send
+
+    for name in ("run", "submit"):
+        monkeypatch.setattr(Client, name, by_name_only(getattr(Client, name)))
+    monkeypatch.setattr("sim.run.worker.play", None)  # so none can be played here
+    assert wg.battle(*DUEL, battles=3000, scheduler=address) == alone
+    assert len(sent) == 2
 
 
 def test_a_worker_with_another_version(cluster, here):

@@ -1,6 +1,9 @@
 import itertools
 import math
 import re
+import subprocess
+import sys
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +15,7 @@ import weathergage as wg
 from sim.core.dice import FUDGE_WAYS, Dice
 from sim.core.driver import counters_for
 from sim.fate.situation import Moment
-from sim.fate.solver import game
+from sim.fate.solver import game, kernel
 from sim.run.play import play
 from sim.system import Resources, system_named
 from tests import arbitrary
@@ -200,3 +203,55 @@ def test_compiled_code_takes_no_constant_from_another_file():
     assert compiled
     for path in compiled:
         assert not re.findall(r"(?m)^\s*(?:from|import) (?:sim\b|\.).*", path.read_text())
+
+
+FORKED = """
+import multiprocessing
+import weathergage as wg
+from sim.run import runner
+
+runner.WORTH_WORKERS, runner.chunk_of = 0, lambda run: 500
+
+def work(rounds):
+    wg.solve("sloop:optimal", "sloop", set=f"max_rounds={rounds}", jobs=2)
+    wg.battle("sloop:raker", "sloop:brawler", battles=2000, jobs=2)
+
+work(1)
+child = multiprocessing.get_context("fork").Process(target=work, args=[2])
+child.start()
+child.join(60)
+print(child.exitcode)
+child.kill()
+"""
+
+
+def test_a_forked_child_can_solve_and_use_workers(cache):
+    ran = subprocess.run([sys.executable, "-c", FORKED], capture_output=True, text=True, check=True)
+    assert ran.stdout == "0\n"
+
+
+@pytest.mark.parametrize("ask", [wg.solve, wg.advise, wg.battle, wg.replay])
+def test_the_solver_keeps_to_its_jobs(ask, tmp_path, monkeypatch):
+    backward, found = kernel.backward, {}
+    for jobs in (1, 2):
+        threads = set()
+        monkeypatch.setenv("WEATHERGAGE_CACHE", str(tmp_path / str(jobs)))
+        monkeypatch.setattr(
+            kernel,
+            "backward",
+            lambda *given, seen=threads: (
+                seen.add(threading.current_thread().name) or backward(*given)
+            ),
+        )
+        game.game_of.cache_clear()
+        found[jobs] = ask(
+            "sloop:optimal", "sloop:raker", set="max_rounds=1", battles=100, jobs=jobs
+        )
+        # A pool numbers its threads from 0.
+        numbers = {name.rpartition("_")[2] for name in threads}
+        assert (
+            numbers == {threading.current_thread().name}
+            if jobs == 1
+            else set() < numbers <= {"0", "1"}
+        )
+    assert found[1] == found[2]

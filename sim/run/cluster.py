@@ -8,6 +8,7 @@ import logging
 import pkgutil
 import queue
 import secrets
+import warnings
 from collections.abc import Mapping
 from concurrent.futures import CancelledError
 from typing import Any
@@ -88,6 +89,8 @@ def _connect(address: str) -> Any:
     if not isinstance(address, str) or not address.strip():
         raise InputError(f"scheduler cannot be {show(address)}. Allowed: tcp://HOST:PORT.")
     dask: Any = distributed
+    # Only dask's own version matters: `_check_workers` sees to ours, and the rest may differ.
+    warnings.filterwarnings("ignore", r"(?s)Mismatched versions found(?!.*\| distributed )")
     try:
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError, AssertionError):

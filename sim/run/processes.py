@@ -1,6 +1,7 @@
 """Worker processes on this machine, through joblib."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
 import struct
@@ -13,6 +14,7 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from pathlib import Path
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 
 from sim.core.progress import at_intervals
 from sim.run.cache import build
@@ -28,7 +30,9 @@ class Processes(Pool):
         self.jobs = jobs
 
     def close(self) -> None:
-        """joblib keeps its workers for the next command, and ends them at exit."""
+        """joblib keeps its workers for the next command. A child process would wait on them to exit."""
+        if multiprocessing.parent_process():
+            get_reusable_executor(reuse=True).shutdown()
 
     def wave(self, tasks: Mapping[int, Bundle], watch: Watch) -> Wave:
         with warnings.catch_warnings(), _board(max(tasks) + 1, watch) as board:
