@@ -191,7 +191,7 @@ def _best(
 
 @_compiled
 def _room(g: Graphs) -> Any:
-    return np.zeros(((g.spans[:, :, 1] - g.spans[:, :, 0]).max() + 1, g.pays.shape[2]))
+    return np.zeros(((g.spans[:, :, 1] - g.spans[:, :, 0]).max() + 1, g.pays.shape[2]), np.float64)
 
 
 @_compiled
@@ -200,7 +200,11 @@ def backward(
 ) -> None:
     """The value of each state and the action that `optimal` takes, for every `parts`th block."""
     actions, pairs = g.spans.shape[1], g.pays.shape[2]
-    value, worth, picks = _room(g), np.zeros((actions, pairs)), np.zeros(pairs, np.int64)
+    value, worth, picks = (
+        _room(g),
+        np.zeros((actions, pairs), np.float64),
+        np.zeros(pairs, np.int64),
+    )
     for block, (close, holder, mine, its) in enumerate(np.ndindex(g.program.shape)):
         if block % parts != part:
             continue
