@@ -1,15 +1,14 @@
-"""Random ships, switches and strategies, from a seeded generator."""
+"""Hypothesis strategies for ships, switches and scripts. A failure shrinks to a small matchup."""
 
-import random
+from typing import NamedTuple
 
-from sim.fate.questions import MODIFIABLE as FATE_MODIFIABLE
-from sim.fate.questions import QUESTIONS as FATE
+from hypothesis import strategies as st
+
 from sim.spec.fields import fields_of
 from sim.system import system_named
-from sim.tempo.questions import MODIFIABLE as TEMPO_MODIFIABLE
-from sim.tempo.questions import QUESTIONS as TEMPO
 from tests.helpers import matchup
 
+FATE, TEMPO = system_named("fate"), system_named("tempo")
 OWN = (
     "upper_hand",
     "wounds >= 30",
@@ -56,95 +55,115 @@ SAILING = (
 )
 
 
-def _condition(rng, pool):
-    one, other = rng.sample(pool, 2)
-    return rng.choice([one, one, f"not ({one})", f"{one} and {other}", f"{one} or {other}"])
+one_of, integers = st.sampled_from, st.integers
 
 
-def _rules(rng, options, pool, several=False, extras=None, most=3):
-    rules = []
-    for _ in range(rng.randint(0, most)):
-        do = (
-            rng.sample(options, rng.randint(1, min(len(options), 4)))
-            if several
-            else [rng.choice(options)]
-        )
-        rule = {"do": do if do[1:] else do[0]} | (
-            {"when": _condition(rng, pool)} if rng.random() < 0.7 else {}
-        )
-        rules.append(
-            rule
-            | {
-                key: rng.choice(values)
-                for key, values in (extras or {}).items()
-                if rng.random() < 0.35
-            }
-        )
-    return rules
+class Case(NamedTuple):
+    """What a user would pass to `wg.battle`, which is how a failure prints."""
+
+    a: str
+    b: str
+    options: dict
+
+    @property
+    def matchup(self):
+        return matchup(self.a, self.b, **self.options)
 
 
-def _switches(rng, system, numbers):
-    rules = {key: rng.choice(values) for key, values in numbers.items() if rng.random() < 0.4}
-    for key, spec in fields_of(system_named(system).rules).items():
-        if spec.kind in ("flag", "word") and rng.random() < 0.4:
-            rules[key] = rng.choice(spec.words or (True, False))
-    return rules
+def _table(required=None, **optional):
+    """Each optional key is its own draw, so that each can shrink away alone."""
+    maybe = {key: st.none() | values for key, values in optional.items()}
+    drawn = st.fixed_dictionaries((required or {}) | maybe)
+    return drawn.map(lambda table: {key: each for key, each in table.items() if each is not None})
 
 
-def _fate_strategy(rng):
-    asked = FACING + PURSE
-    actions = [*FATE["action"].options, "rake", "close", "broadside"][
-        : 8 if rng.random() < 0.2 else None
-    ]
-    actions = list(dict.fromkeys(a for a in actions if a != "concede"))
-    table = {
-        "action": [
-            *_rules(rng, actions, (*asked, "can_move"), True, most=4),
-            {"do": ["rake", "broadside", "close"]},
-        ]
+def _condition(pool):
+    forms = one_of(["{0}", "not ({0})", "{0} and {1}", "{0} or {1}"])
+    return st.builds(str.format, forms, one_of(pool), one_of(pool))
+
+
+def _rules(options, pool, several=False, most=3, **extras):
+    do = one_of(list(options))
+    do |= st.lists(do, min_size=2, max_size=4, unique=True) if several else st.nothing()
+    return st.lists(_table({"do": do}, when=_condition(pool), **extras), max_size=most)
+
+
+def _switches(system, numbers):
+    choices = {
+        key: one_of(spec.words or (False, True))
+        for key, spec in fields_of(system.rules).items()
+        if spec.kind in ("flag", "word")
     }
-    if rng.random() < 0.15:
-        table["action"].insert(0, {"when": "wounds > 50", "do": "concede"})
-    extras = {"keep": [1], "fate_points": [True, "wounds > 0"]}
-    table["invoke"] = _rules(
-        rng, list(FATE["invoke"].options), asked + ROLLING, extras=extras | {"by": [1, 2]}
+    return _table(**choices, **{key: one_of(values) for key, values in numbers.items()})
+
+
+def _ending_with(rules, last):
+    return rules.map(lambda own: [*own, {"do": last}])
+
+
+def _fate_strategy():
+    asked, options = FACING + PURSE, {key: each.options for key, each in FATE.questions.items()}
+    actions = _rules(
+        [a for a in options["action"] if a != "concede"], (*asked, "can_move"), True, 4
     )
-    table["defend"] = _rules(rng, list(FATE["defend"].options), asked + ROLLING, extras=extras)
-    table |= {
-        key: _rules(rng, list(FATE[key].options), asked, True)
-        for key in ("reward", "cost", "range", "escape", "strip")
-    }
-    table |= {key: _rules(rng, list(FATE[key].options), asked) for key in ("target", "steal")}
-    table["pass"] = _rules(
-        rng, list(FATE["pass"].options), (*OWN, "ally.shoot >= shoot", "ally.engaged")
+    concedes = one_of([[], [], [{"when": "wounds > 50", "do": "concede"}]])
+    spending = {"keep": st.just(1), "fate_points": one_of([True, "wounds > 0"])}
+    return _table(
+        {
+            "action": _ending_with(
+                st.builds(list.__add__, concedes, actions), ["rake", "broadside", "close"]
+            ),
+            "invoke": _rules(options["invoke"], asked + ROLLING, by=integers(1, 2), **spending),
+            "defend": _rules(options["defend"], asked + ROLLING, **spending),
+        },
+        **{
+            key: _rules(options[key], asked, True, 2)
+            for key in ("reward", "cost", "range", "escape", "strip")
+        },
+        **{key: _rules(options[key], asked, most=2) for key in ("target", "steal")},
+        **{"pass": _rules(options["pass"], (*OWN, "ally.shoot >= shoot", "ally.engaged"), most=2)},
+        split=_rules(options["split"], (*OWN, "place > formation_size / 2", "place <= 2"), most=2),
     )
-    table["split"] = _rules(
-        rng, ["split", "stay"], (*OWN, "place > formation_size / 2", "place <= 2")
-    )
-    return table
 
 
-def _fate_ship(rng, small):
-    ship = {skill: rng.randint(-1, 5) for skill in ("pilot", "shoot", "physique")}
-    ship |= {
-        "boxes": rng.randint(0, 2 if small else 5),
-        "consequences": rng.randint(0, 1 if small else 3),
+@st.composite
+def _fate_ship(draw, small):
+    sheet = dict.fromkeys(("pilot", "shoot", "physique"), integers(-1, 5))
+    sheet |= {
+        "boxes": integers(0, 2 if small else 6),
+        "consequences": integers(0, 1 if small else 3),
     }
-    more = {
-        "merchant": True,
-        "guile": rng.randint(1, 6),
-        "nerve": rng.randint(0, 3),
-        "fate_points": rng.randint(1, 2),
-        "start_invokes": rng.randint(1, 4),
-    }
-    ship |= {key: value for key, value in more.items() if rng.random() < 0.3}
+    ship = draw(
+        _table(
+            sheet,
+            merchant=st.booleans(),
+            guile=integers(0, 6),
+            nerve=integers(0, 3),
+            fate_points=integers(0, 2),
+            start_invokes=integers(0, 4),
+        )
+    )
     for key, of in (("marked_boxes", "boxes"), ("filled_consequences", "consequences")):
-        ship[key] = [slot for slot in range(1, ship[of] + 1) if rng.random() < 0.15]
+        if ship[of] and draw(integers(0, 3)) == 3:
+            ship[key] = draw(st.lists(integers(1, ship[of]), min_size=1, max_size=2, unique=True))
     return ship
 
 
-def fate(seed, fleets=False, small=False):
-    rng = random.Random(seed)
+def _modifiers(system, ships, pool, most):
+    sheet = {"to": one_of(list(system.modifiable)), "add": one_of([1, -1, 2, -2, 4])}
+    return st.lists(_table(sheet, ship=one_of(ships), when=_condition(pool)), max_size=most)
+
+
+def _players(draw, system, own):
+    """Each side's strategy by name, and the tables of those that are not built in."""
+    built_in = one_of([name for name, each in system.strategies.items() if not each.optimal])
+    names = [name if draw(integers(0, 2)) else draw(built_in) for name in ("one", "two")]
+    return names, {name: draw(own) for name in names if name not in system.strategies} or None
+
+
+@st.composite
+def fate(draw, fleets=False, small=False, rounds=None):
+    """`small` keeps a duel quick to solve."""
     numbers = {
         "max_invokes": range(4 if small else 6),
         "multi_ship_from": [4],
@@ -155,47 +174,64 @@ def fate(seed, fleets=False, small=False):
         "rake_bonus": range(-2, 3),
         "return_fire_bonus": range(-4, 2),
         "long_range_penalty": range(3),
+        "a.1.start_upper_hand": [True],
     }
-    rules = _switches(rng, "fate", numbers) | {
-        "max_rounds": rng.randint(1, 4) if small else rng.randint(3, 12)
-    }
-    if rng.random() < 0.3:
-        rules[f"{rng.choice('ab')}.1.start_upper_hand"] = True
-    rules["modifier"] = [
+    rules = draw(_switches(FATE, numbers))
+    rules["max_rounds"] = draw(integers(*rounds or ((1, 4) if small else (3, 12))))
+    if "a.1.start_upper_hand" not in rules and draw(integers(0, 2)) == 2:
+        rules["b.1.start_upper_hand"] = True
+    rules["modifier"] = draw(_modifiers(FATE, ["a", "x", "b.1"], FACING[:6] + FACING[9:12], 3))
+    shapes = one_of([[2], [1], [3], [4], [2, 2], [3, 2]] if fleets else [[1]])
+    names, strategies = _players(draw, FATE, _fate_strategy())
+    a, b = (
+        "/".join("+".join(draw(one_of(kinds)) for _ in range(size)) for size in draw(shapes))
+        + f":{name}"
+        for name, kinds in zip(names, ("xyz", "yzx"), strict=True)
+    )
+    ships = {name: draw(_fate_ship(small)) for name in "xyz"}
+    return Case(a, b, {"rules": rules, "ships": ships, "strategies": strategies})
+
+
+def _charm(slot):
+    def amounts(low, *keys):
+        return _table(**dict.fromkeys(keys, integers(low, 4)))
+
+    return _table(
         {
-            "to": rng.choice([*FATE_MODIFIABLE, "pilot"]),
-            "add": rng.choice([-2, -1, 1, 2]),
-            "ship": rng.choice(["", "a", "x", "b.1"]),
-            "when": _condition(rng, FACING[:6] + FACING[9:12]),
+            "slot": st.just(slot),
+            "cost": _table({"tempo": integers(1, 5)}, bilge=integers(0, 4), health=integers(0, 4)),
+            "when": _condition(SAILING),
+            "me": amounts(-4, "bilge", "health", "next_roll", *["tempo"] * (slot != "free")),
+            "enemy": amounts(-4, "tempo", "bilge", "health", "next_roll"),
         }
-        for _ in range(rng.choice([0, 0, 1, 3]))
-    ]
-    built_in = [name for name in system_named("fate").strategies if name != "optimal"]
-
-    def side(own):
-        shape = rng.choice([[1], [2], [3], [4], [2, 2], [3, 2]]) if fleets else [1]
-        ships = "/".join("+".join(rng.choices("xyz", k=size)) for size in shape)
-        return f"{ships}:{own if rng.random() < 0.7 else rng.choice(built_in)}"
-
-    ships = {name: _fate_ship(rng, small) for name in "xyz"}
-    return matchup(
-        side("one"),
-        side("two"),
-        rules,
-        ships=ships,
-        strategies={name: _fate_strategy(rng) for name in ("one", "two")},
     )
 
 
-def tempo(seed):
-    rng = random.Random(seed)
+def _tempo_strategy():
+    def rules(key):
+        question = TEMPO.questions[key]
+        extras = {"amount": one_of([2, "bilge - 3"])} if question.extras else {}
+        return _rules(
+            [each for each in question.options if " " not in each], SAILING, True, 6, **extras
+        )
+
+    action = _ending_with(rules("action"), ["move_nearer", "board", "ram_prone", "generate"])
+    return _table(
+        {"action": action, "nautical": rules("nautical")},
+        officer=rules("officer"),
+        sequence=rules("sequence"),
+    )
+
+
+@st.composite
+def tempo(draw, rounds=(3, 14)):
     numbers = {
         "start_range": range(3),
         "start_tempo": range(30),
         "cost.ram": range(8),
         "cost.board": range(8),
         "cost.prevent": range(1, 3),
-        "cost.remove": range(3),
+        "cost.remove": (1, 2, 0),
         "cost.obstacle": range(6),
         "patch_levels": range(3),
         "flood_step": range(3, 9),
@@ -205,80 +241,37 @@ def tempo(seed):
         "ram_own_health": range(4),
         "wound_penalties": [[2, 3, 5]],
     }
-    rules = _switches(rng, "tempo", numbers) | {"max_rounds": rng.randint(3, 14)}
-    rules["modifier"] = [
-        {
-            "to": rng.choice(list(TEMPO_MODIFIABLE)),
-            "add": rng.randint(-4, 4),
-            "ship": rng.choice(["", "a", "y"]),
-            "when": _condition(rng, SAILING),
-        }
-        for _ in range(rng.choice([0, 1, 4]))
-    ]
-
-    def amounts(low, *keys):
-        return {key: rng.randint(low, 4) for key in keys if rng.random() < 0.5}
-
-    rules["charms"] = {
-        slot: {
-            "slot": slot,
-            "cost": amounts(0, "bilge", "health") | {"tempo": rng.randint(1, 5)},
-            "when": _condition(rng, SAILING),
-            "me": amounts(-4, "bilge", "health", "next_roll", *["tempo"] * (slot != "free")),
-            "enemy": amounts(-4, "tempo", "bilge", "health", "next_roll"),
-        }
-        for slot in rng.sample(
-            ["action", "nautical", "either", "officer", "free"], rng.choice([0, 0, 1, 3])
-        )
-    }
-
-    def ship():
-        spans = {
-            "health": (8, 40),
-            "defence": (0, 5),
-            "soak": (0, 14),
-            "damage": (0, 18),
-            "crew_drill": (0, 2),
-            "crew_might": (0, 3),
-            "crew_attack": (4, 70),
-            "start_bilge": (0, 12),
-            "start_damage": (0, 7),
-            "start_tempo": (0, 20),
-            "officer_pool": (0, 9),
-        }
-        sheet = {key: rng.randint(*span) for key, span in spans.items() if rng.random() < 0.4}
-        sheet |= {"officers_can_sail": rng.random() < 0.6, "start_ready": rng.random() < 0.3}
-        return sheet | {
-            "weight": rng.randint(0, 6),
-            "crew_size": rng.randint(1, 5),
-            "officers": rng.randint(0, 3),
-        }
-
-    def strategy():
-        lists = {
-            key: _rules(
-                rng,
-                [o for o in TEMPO[key].options if " " not in o],
-                SAILING,
-                True,
-                {"amount": [2, "bilge - 3"]} if TEMPO[key].extras else None,
-                6,
-            )
-            for key in ("officer", "sequence", "action", "nautical")
-        }
-        return lists | {
-            "action": [*lists["action"], {"do": ["move_nearer", "board", "ram_prone", "generate"]}]
-        }
-
-    a, b = (
-        f"{name}:{own if rng.random() < 0.5 else rng.choice(list(system_named('tempo').strategies))}"
-        for name, own in (("x", "one"), ("y", "two"))
+    rules = draw(_switches(TEMPO, numbers)) | {"max_rounds": draw(integers(*rounds))}
+    rules["modifier"] = draw(_modifiers(TEMPO, ["a", "y"], SAILING, 4))
+    slots = st.lists(
+        one_of(["action", "nautical", "either", "officer", "free"]), max_size=3, unique=True
     )
-    return matchup(
-        a,
-        b,
-        rules,
-        system="tempo",
-        ships={"x": ship(), "y": ship()},
-        strategies={"one": strategy(), "two": strategy()},
+    rules["charms"] = {
+        slot: draw(_charm(slot)) for slot in (draw(slots) if draw(st.booleans()) else ())
+    }
+    spans = {
+        "health": (8, 40),
+        "defence": (0, 5),
+        "soak": (0, 14),
+        "damage": (0, 18),
+        "crew_drill": (0, 2),
+        "crew_might": (0, 3),
+        "crew_attack": (4, 70),
+        "start_bilge": (0, 12),
+        "start_damage": (0, 7),
+        "start_tempo": (0, 20),
+        "officer_pool": (0, 9),
+    }
+    ship = _table(
+        {"weight": integers(0, 6), "crew_size": integers(1, 5), "officers": integers(0, 3)},
+        officers_can_sail=st.booleans(),
+        start_ready=st.booleans(),
+        **{key: integers(*span) for key, span in spans.items()},
+    )
+    (one, two), strategies = _players(draw, TEMPO, _tempo_strategy())
+    ships = {"x": draw(ship), "y": draw(ship)}
+    return Case(
+        f"x:{one}",
+        f"y:{two}",
+        {"system": "tempo", "rules": rules, "ships": ships, "strategies": strategies},
     )

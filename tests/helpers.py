@@ -23,6 +23,15 @@ def column(played, name):
     return np.broadcast_to(played.column(name), played.outcome.shape).astype(np.int64).tolist()
 
 
+def same(one, other):
+    """Two plays of the same battles agree in every column."""
+    for name in ("outcome", "ending", "rounds"):
+        assert np.array_equal(getattr(one, name), getattr(other, name)), name
+    for name in one.columns:
+        assert column(one, name) == column(other, name), name
+    assert one.series == other.series
+
+
 def error_of(rate, *sizes):
     """The tolerance on a rate between samples of these sizes, allowing for very rare events."""
     spread = sum(1 / size for size in sizes)

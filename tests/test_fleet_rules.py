@@ -2,7 +2,6 @@
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import weathergage as wg
 from sim.core.driver import OUTCOMES
@@ -207,9 +206,9 @@ def test_the_escort_goes_for_whoever_is_close_to_a_merchantman():
 
 
 @settings(max_examples=25)
-@given(st.integers(0, 10**6))
-def test_nobody_acts_twice_or_once_out(seed):
-    case = arbitrary.fate(seed, fleets=True)
+@given(arbitrary.fate(fleets=True))
+def test_nobody_acts_twice_or_once_out(case):
+    case = case.matchup
     out, acted, events = set(), set(), []
     play_out([case], 0, 0, 1, events=events)
     for turn in events:

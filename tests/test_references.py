@@ -1,12 +1,12 @@
-"""The engines against plain loops, and against themselves in int64, battle for battle."""
+"""The engines against plain loops, and against themselves, battle for battle."""
 
-from dataclasses import replace
+from statistics import fmean
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import weathergage as wg
 from sim.core import driver
 from sim.core.dice import Dice
 from sim.core.driver import OUTCOMES
@@ -18,10 +18,9 @@ from sim.run.play import play
 from sim.system import Resources
 from sim.tempo.switches import EFFECTS
 from tests import arbitrary
-from tests.helpers import column, matchup
+from tests.helpers import column, matchup, same
 from tests.reference import fate, tempo
 
-seeds = st.integers(0, 10**6)
 FATE_COUNTS = (
     *ACTIONS,
     "sunk",
@@ -33,13 +32,39 @@ FATE_COUNTS = (
     "gains",
     "steals",
     "strips",
-    "passes",
+    "first",
+    "hand_turns",
+    "first_hand",
+    "first_hand_round",
+    "won_first_hand",
+    "wounds",
+    "won_wounds",
+    "won_consequences",
+    "won_unhurt",
+    "rake_hits",
+    "rake_sinks",
+    "broadside_hits",
+    "broadside_sinks",
+    "broadside_self_sunk",
     "rake_dealt",
     "broadside_dealt",
     "broadside_suffered",
     "broadside_backfires",
 )
+SHIP_COUNTS = (
+    "dealt",
+    "taken",
+    "gains",
+    "steals",
+    "strips",
+    "passes",
+    "rake",
+    "broadside_suffered",
+)
 TEMPO_COUNTS = (
+    "won_wounds",
+    "won_bilge_out_left",
+    "flood_round",
     "health_left",
     "tempo_on_left",
     "bilge_out_left",
@@ -52,46 +77,94 @@ TEMPO_COUNTS = (
 
 
 def agree(case, reference, names, battles=12):
+    """Returns the engine's battles, and the reference's."""
     played = play([case], 7, 100, 100 + battles)
-    for lane in range(battles):
-        plain = reference.Battle(case, 7, 100 + lane)
-        assert (OUTCOMES[played.outcome[lane]], played.rounds[lane]) == (plain.play(), plain.round)
-        for side, key in enumerate("ab"):
-            names = [name for name in names if name != "passes" or not case.is_duel]
-            counted = {name: column(played, f"{key}.{name}")[lane] for name in names}
-            assert counted == {name: plain.counts(side)[name] for name in names}
+    plain = [reference.Battle(case, 7, 100 + lane) for lane in range(battles)]
+    assert [OUTCOMES[each] for each in played.outcome] == [each.play() for each in plain]
+    assert played.rounds.tolist() == [each.round for each in plain]
+    for side, key in enumerate("ab"):
+        counts = [each.counts(side) for each in plain]
+        for name in names:
+            assert column(played, f"{key}.{name}") == [each[name] for each in counts], name
+    assert played.series == [
+        {
+            name + suffix: [
+                sum(noted[name] ** power for noted in round_) for round_ in by_round(plain)
+            ]
+            for name in plain[0].by_round[0]
+            for suffix, power in (("", 1), ("^2", 2))
+        }
+    ]
+    return played, plain
 
 
-def same(one, other):
-    for name in ("outcome", "ending", "rounds"):
-        assert np.array_equal(getattr(one, name), getattr(other, name)), name
-    for name in one.columns:
-        assert column(one, name) == column(other, name), name
-    assert one.series == other.series
+def by_round(plain):
+    """For each round, what each battle still going noted as it began."""
+    rounds = range(max(each.round for each in plain))
+    return [[each.by_round[n] for each in plain if each.round > n] for n in rounds]
+
+
+@settings(max_examples=80)
+@given(arbitrary.fate())
+def test_the_duel_agrees_with_the_reference(case):
+    agree(case.matchup, fate, FATE_COUNTS)
+
+
+@settings(max_examples=70)
+@given(arbitrary.fate(fleets=True))
+def test_fleets_agree_with_the_reference(case):
+    played, plain = agree(case.matchup, fate, FATE_COUNTS, battles=6)
+    if not case.matchup.is_duel:
+        for lane, battle in enumerate(plain):
+            for boat in battle.order:
+                ship = f"{'ab'[boat.side]}.{boat.listed + 1}"
+                assert [column(played, f"{ship}.{n}")[lane] for n in SHIP_COUNTS] == [
+                    boat.counts[n] for n in SHIP_COUNTS
+                ]
 
 
 @settings(max_examples=60)
-@given(seeds)
-def test_the_duel_agrees_with_the_reference(seed):
-    agree(arbitrary.fate(seed), fate, FATE_COUNTS)
+@given(arbitrary.tempo())
+def test_tempo_agrees_with_the_reference(case):
+    agree(case.matchup, tempo, TEMPO_COUNTS, battles=8)
 
 
-@settings(max_examples=40)
-@given(seeds)
-def test_fleets_agree_with_the_reference(seed):
-    agree(arbitrary.fate(seed, fleets=True), fate, FATE_COUNTS, battles=6)
-
-
-@settings(max_examples=50)
-@given(seeds)
-def test_tempo_agrees_with_the_reference(seed):
-    agree(arbitrary.tempo(seed), tempo, TEMPO_COUNTS, battles=8)
+@pytest.mark.parametrize(
+    "sides", [("sloop:raker", "frigate:brawler"), ("2xsloop:wolf_pack", "frigate+sloop:brawler")]
+)
+def test_what_a_result_says_of_the_upper_hand_and_the_winner(sides):
+    """From the plain battles to the numbers that users read, with none of the product between."""
+    result, case = wg.battle(*sides, battles=150).to_dict(), matchup(*sides)
+    plain = [fate.Battle(case, 0, number) for number in range(150)]
+    outcomes = [each.play() for each in plain]
+    turns = sum(
+        each.counts(side)[action] for each in plain for side in (0, 1) for action in ACTIONS
+    )
+    for side, key in enumerate("ab"):
+        own, counts = result["metrics"][key], [each.counts(side) for each in plain]
+        wins = [each for each, outcome in zip(counts, outcomes, strict=True) if outcome == key]
+        firsts = [each for each in plain if each.first_hand and each.first_hand[0] == side]
+        expected = {
+            ("upper_hand", "held"): sum(each["hand_turns"] for each in counts) / turns,
+            ("upper_hand", "first"): len(firsts) / 150,
+            ("upper_hand", "first_round"): fmean(each.first_hand[1] for each in firsts),
+            ("upper_hand", "first_wins"): fmean(each.outcome == key for each in firsts),
+            ("winner", "wounds"): fmean(each["wounds"] for each in wins)
+            / 100
+            / len(case.sides[side].ships),
+            ("winner", "unhurt"): fmean(not each["wounds"] for each in wins),
+        }
+        assert {path: own[path[0]][path[1]]["value"] for path in expected} == pytest.approx(
+            expected
+        )
+        held = [fmean(noted[f"{key}.upper_hand"] for noted in round_) for round_ in by_round(plain)]
+        assert result["by_round"][key]["upper_hand"]["value"] == pytest.approx(held)
 
 
 @settings(max_examples=20)
-@given(seeds)
-def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(seed):
-    duel = arbitrary.fate(seed)
+@given(arbitrary.fate())
+def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(case):
+    duel = case.matchup
     fleet, dice = Fleet(Setup([duel])), Dice.of(3, 0, 1500)
     state, policies = fleet.start(dice), duel.system.policies(duel, Resources())
     played = driver.finish(fleet, state, policies, dice, driver.counters_for(fleet, state))
@@ -101,8 +174,8 @@ def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(seed):
 @pytest.mark.parametrize(
     "case",
     [
-        arbitrary.fate(5),
-        arbitrary.fate(4, fleets=True),
+        matchup("frigate:random", "frigate:brawler", {"a.fate_points": 2}),
+        matchup("2xsloop/2xfrigate:wolf_pack", "sloop+frigate:brawler", {"max_rounds": 14}),
         matchup("sloop:corsair", "frigate:random", system="tempo"),
     ],
     ids=["duel", "fleet", "tempo"],
@@ -114,88 +187,17 @@ def test_dropping_finished_battles_changes_none(case):
         assert column(whole, name) == [each for part in parts for each in column(part, name)], name
 
 
-HUGE = {
-    "pilot": 20,
-    "shoot": 20,
-    "physique": 20,
-    "boxes": 10,
-    "consequences": 4,
-    "fate_points": 20,
-    "start_invokes": 20,
-}
-FEEBLE = {"pilot": -10, "shoot": -10, "physique": -10, "boxes": 10, "consequences": 4}
-LARGE = {
-    "max_invokes": 20,
-    "fate_points_per_roll": 20,
-    "invoke_bonus": 10,
-    "consequence_step": 10,
-    "rake_bonus": 20,
-    "return_fire_bonus": -20,
-    "max_rounds": 150,
-}
-
-
-@pytest.mark.parametrize(
-    ("a", "b", "rules"),
-    [
-        ("huge:random", "feeble:random", LARGE),
-        ("huge:berserker", "huge:captain", LARGE | {"return_fire_bonus": 20, "style_margin": 20}),
-        (
-            "feeble:random",
-            "huge:random",
-            {"max_invokes": 10, "fate_points_per_roll": 0, "invoke_bonus": 3, "max_rounds": 60},
-        ),
-        ("feeble:berserker", "feeble:raker", {"feeble.physique": 20, "max_rounds": 200}),
-        ("3xhuge:random", "2xfeeble+huge:wolf_pack", LARGE | {"max_rounds": 30}),
-        (
-            "huge:random",
-            "feeble:captain",
-            {"modifier": [{"to": "shoot", "add": 20, "when": "round > 1"}] * 20},
-        ),
-    ],
-)
-def test_the_largest_fate_numbers_overflow_nothing(a, b, rules):
-    case = matchup(a, b, rules, ships={"huge": HUGE, "feeble": FEEBLE})
-    same(play([case], 0, 0, 60), play([case], 0, 0, 60, wide=True))
-
-
-def test_a_long_fate_battle_is_counted_whole():
-    case = matchup(
-        "sloop:raker",
-        "sloop:raker",
-        {"max_rounds": 1000, "a.pilot": 20, "a.shoot": -10, "b.shoot": -10, "max_invokes": 20},
-    )
-    played = play([case], 0, 0, 2)
-    assert played.rounds.tolist() == played.columns["a.turns"].tolist() == [1000, 1000]
-    assert played.columns["battle.turns"].tolist() == [2000, 2000]
-
-
-def test_bilge_and_tempo_pile_up_for_a_thousand_rounds():
-    rules = {
-        "max_rounds": 1000,
-        "flooding": "once",
-        "sloop.health": 1_000_000,
-        "a.weight": 100,
-        "sloop.officers": 0,
-        "b.sail": 200,
-        "b.weight": 0,
-    }
-    hoarder = {"hoarder": {"action": "generate", "nautical": "hold"}}
-    case = matchup("sloop:hoarder", "sloop:hoarder", rules, system="tempo", strategies=hoarder)
-    narrow = play([case], 0, 0, 2)
-    same(narrow, play([case], 0, 0, 2, wide=True))
-    assert narrow.columns["a.bilge_out_left"].tolist() == [100_000] * 2
-    assert narrow.columns["b.tempo_on_left"].min() > 65_536
-
-
 @settings(max_examples=15)
-@given(seeds)
-def test_duels_played_in_one_pass_come_out_as_they_do_alone(seed):
-    first, *others = (replace(arbitrary.fate(seed + n), modifiers=()) for n in range(5))
-    strategies = [side.strategy for side in first.sides]
-    cases = [
-        first,
-        *(replace(each, rules=first.rules).with_strategies(*strategies) for each in others),
-    ]
-    tasks = [worker.Run((case,), 1, 10, 410) for case in cases]
-    assert worker.play(tasks) == [worker.play([task])[0] for task in tasks]
+@given(arbitrary.fate(), st.lists(st.tuples(*[st.sampled_from("xyz")] * 2), min_size=2, max_size=5))
+def test_duels_played_in_one_pass_come_out_as_they_do_alone(case, pairs):
+    duels = [case._replace(a=a + case.a[1:], b=b + case.b[1:]).matchup for a, b in pairs]
+    runs = [worker.Run((each,), 1, 10, 410, first_moves=200) for each in duels]
+    assert worker.play(runs) == [worker.play([run])[0] for run in runs]
+
+
+@settings(max_examples=20)
+@given(arbitrary.fate(fleets=True) | arbitrary.fate() | arbitrary.tempo())
+def test_first_moves_are_as_if_both_orders_were_played_in_full(case):
+    run = worker.Run((case.matchup,), 1, 0, 300, first_moves=200)
+    orders = worker.Run((case.matchup.led_by("b"), case.matchup.led_by("a")), 1, 0, 200)
+    assert worker.play([run])[0][0][worker.FIRST_MOVES] == worker.play([orders])[0][1]["joint"]

@@ -71,19 +71,19 @@ def test_a_short_duel_matches_brute_force(rounds):
 
 @settings(max_examples=25)
 @given(
-    st.integers(0, 10**6),
+    arbitrary.fate(small=True),
     st.sampled_from(["", "a", "b", "ab"]),
     st.sampled_from(["score", "sink", "survive"]),
 )
-def test_the_sampler_and_the_solver_agree(seed, solved, goal):
-    case, battles = replace(arbitrary.fate(seed, small=True), goal=goal), 20_000
+def test_the_sampler_and_the_solver_agree(case, solved, goal):
+    case, battles = replace(case.matchup, goal=goal), 20_000
     case = case.with_strategies(
         *(
             OPTIMAL if key in solved else side.strategy
             for key, side in zip("ab", case.sides, strict=True)
         )
     )
-    exact, played = SOLVER.solve(case), play([case], seed, 0, battles)
+    exact, played = SOLVER.solve(case), play([case], 0, 0, battles)
     assert sum(exact.rates) == pytest.approx(1, abs=1e-12)
     for code, rate in enumerate(exact.rates):
         assert np.mean(played.outcome == code) == pytest.approx(rate, abs=error_of(rate, battles))

@@ -91,7 +91,15 @@ class Battle:
                 for other in boats
                 if other.side != boat.side and self.rules.start_range == "close"
             }
-        self.last_left = [None, None]
+        self.last_left, self.outcome, self.by_round = [None, None], None, []
+        self.hand_turns = [0, 0]
+        holders = [
+            side for side in (self.order[0].side, 1 - self.order[0].side) if self.holds(side)
+        ]
+        self.first_hand = (holders[0], 0) if holders else None  # the side, and the round
+
+    def holds(self, side):
+        return any(boat.hand for boat in self.present(side))
 
     def present(self, side):
         return [boat for boat in self.order if boat.side == side and not boat.out]
@@ -293,11 +301,19 @@ class Battle:
                 broadside_suffered=suffered, broadside_backfires=int(suffered > hit(margin))
             )
         me.counts[f"{action}_dealt"] += hit(margin)
+        me.counts.update(
+            {f"{action}_hits": int(hit(margin) > 0)}, dealt=hit(margin), taken=suffered
+        )
+        foe.counts.update(dealt=suffered, taken=hit(margin))
         me.hand = holds
-        return margin, foe.take(hit(margin)), me.take(suffered)
+        consequences = foe.take(hit(margin)), me.take(suffered)
+        me.counts[f"{action}_sinks"] += foe.out == "sunk"
+        me.counts[f"{action}_self_sunk"] += me.out == "sunk"
+        return margin, *consequences
 
     def gain(self, boat):
         boat.counts["gains"] += 1
+        self.first_hand = self.first_hand or (boat.side, self.round)
         boat.hand = True
         self.take_hand(boat, "steals")
         for other in self.order:
@@ -364,6 +380,7 @@ class Battle:
     def turn(self, me):
         rules, enemies = self.rules, self.present(1 - me.side)
         self.dice = TurnDice(self.keys, self.round, me.side, me.who)
+        held = [self.holds(side) for side in (0, 1)]
         if (
             self.many
             and me.hand
@@ -390,6 +407,8 @@ class Battle:
         for boat in movers:
             boat.acted = True
             boat.counts["escape" if action == "break_away" else action] += not boat.out
+        for side in (0, 1):
+            self.hand_turns[side] += held[side] * sum(not boat.out for boat in movers)
         roller = min((b for b in movers if not b.out), key=lambda b: self.skill(b, target, "pilot"))
         if action == "close":
             if self.contest(
@@ -434,9 +453,16 @@ class Battle:
                     boat.formation = new
 
     def play(self):
+        self.outcome = self.fight()
+        return self.outcome
+
+    def fight(self):
         """Returns the outcome."""
         while self.round < self.rules.max_rounds:
             self.round += 1
+            self.by_round.append(
+                {f"{key}.upper_hand": self.holds(side) for side, key in enumerate("ab")}
+            )
             for side in (0, 1):
                 self.split(side)
             for boat in self.order:
@@ -458,6 +484,21 @@ class Battle:
         return "stalemate"
 
     def counts(self, side):
-        boats = [boat for boat in self.order if boat.side == side]
-        ends = Counter(left=sum(b.bank for b in boats), sunk=sum(b.out == "sunk" for b in boats))
+        boats, won = [boat for boat in self.order if boat.side == side], self.outcome == "ab"[side]
+        wounds = sum(100 if b.out == "sunk" else self.fact(b, b, "wounds") for b in boats)
+        consequences = sum(self.fact(b, b, "consequences_taken") for b in boats if b.out != "sunk")
+        first, round_ = self.first_hand or (None, 0)
+        ends = Counter(
+            left=sum(b.bank for b in boats),
+            sunk=sum(b.out == "sunk" for b in boats),
+            first=self.order[0].side == side,
+            wounds=wounds,
+            won_wounds=won * wounds,
+            won_consequences=won * consequences,
+            won_unhurt=won and not wounds,
+            hand_turns=self.hand_turns[side],
+            first_hand=first == side,
+            first_hand_round=(first == side) * round_,
+            won_first_hand=won and first == side,
+        )
         return sum((boat.counts for boat in boats), ends)

@@ -90,6 +90,7 @@ class Battle:
     def __init__(self, matchup, seed, number):
         self.rules, self.keys, self.round = matchup.rules, battle_keys(seed, number, number + 1), 0
         self.boats, self.range = [Boat(matchup, 0), Boat(matchup, 1)], matchup.rules.start_range
+        self.by_round = []
 
     @property
     def boarding(self):
@@ -370,6 +371,8 @@ class Battle:
         steps = (me.bilge - me.flood_at) // rules.flood_step + 1 if me.bilge >= me.flood_at else 0
         me.hurt(max(steps - me.worst, 0) if rules.flooding == "once" else steps)
         me.worst = max(me.worst, steps)
+        if steps:
+            me.counts.setdefault("flood_round", self.round)
         if me.out:
             return
         income = me.income + self.bonus(me, "income")
@@ -402,6 +405,13 @@ class Battle:
         first = {"a": 0, "b": 1}.get(self.rules.first, first)
         while self.round < self.rules.max_rounds:
             self.round += 1
+            self.by_round.append(
+                {
+                    f"{key}.{name}": getattr(boat, name)
+                    for key, boat in zip("ab", self.boats, strict=True)
+                    for name in ("tempo", "bilge", "health")
+                }
+            )
             for side in (first, 1 - first):
                 self.turn(self.boats[side])
                 a, b = (boat.out for boat in self.boats)
@@ -411,7 +421,10 @@ class Battle:
 
     def counts(self, side):
         boat = self.boats[side]
+        won = self.other(boat).out and not boat.out
         return boat.counts + Counter(
+            won_wounds=won * (boat.max_health - boat.health),
+            won_bilge_out_left=won * boat.bilge,
             health_left=boat.health,
             tempo_on_left=boat.tempo,
             bilge_out_left=boat.bilge,
