@@ -80,6 +80,12 @@ def test_a_battle_resumes_from_any_state(case):
 
 
 @each_case
+def test_a_single_battle_resumes(case):
+    whole, table = Table(case, 50).finish(), Table(case, 50)
+    assert table.finish(np.array([7])).rounds.tolist() == [whole.rounds[7]]
+
+
+@each_case
 def test_switching_the_counters_off_changes_no_battle(case):
     on, off = Table(case).finish(), Table(case).finish(on=False)
     assert (off.outcome.tolist(), off.rounds.tolist()) == (on.outcome.tolist(), on.rounds.tolist())

@@ -162,7 +162,7 @@ def _cohorts(order: Sequence[Mask]) -> list[Rows]:
     """Battles that share an order of acting are quicker to play apart, unless there are many orders."""
     varying = [each for each in order if isinstance(each, np.ndarray)]
     if len(varying) < 2:
-        return [np.flatnonzero(lanes) for each in varying for lanes in (each, ~each)]
+        return [np.flatnonzero(lanes) for each in varying for lanes in (each, ~each) if lanes.any()]
     codes = total(*(each.astype(np.int64) << turn for turn, each in enumerate(varying)))
     distinct = np.unique(codes)
     few = len(distinct) <= max(2, len(varying[0]) // PYTHON_LANES)
