@@ -1,5 +1,6 @@
 """Hypothesis strategies for ships, switches and scripts. A failure shrinks to a small matchup."""
 
+from functools import cache
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -101,6 +102,7 @@ def _ending_with(rules, last):
     return rules.map(lambda own: [*own, {"do": last}])
 
 
+@cache
 def _fate_strategy():
     asked, options = FACING + PURSE, {key: each.options for key, each in FATE.questions.items()}
     actions = _rules(
@@ -192,6 +194,7 @@ def fate(draw, fleets=False, small=False, rounds=None):
     return Case(a, b, {"rules": rules, "ships": ships, "strategies": strategies})
 
 
+@cache
 def _charm(slot):
     def amounts(low, *keys):
         return _table(**dict.fromkeys(keys, integers(low, 4)))
@@ -207,6 +210,7 @@ def _charm(slot):
     )
 
 
+@cache
 def _tempo_strategy():
     def rules(key):
         question = TEMPO.questions[key]
