@@ -12,4 +12,7 @@ for path in [Path(name) for name in sys.argv[1:]] or sorted(Path(__file__).paren
     NotebookClient(notebook, timeout=1200, record_timing=False).execute()
     for key in ("language_info", "widgets"):  # they differ from run to run
         notebook.metadata.pop(key, None)
+    for cell in notebook.cells:
+        if "outputs" in cell:  # a progress bar leaves an empty one
+            cell.outputs = [each for each in cell.outputs if each.get("data") != {}]
     nbformat.write(notebook, path)

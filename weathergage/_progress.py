@@ -6,6 +6,7 @@ import math
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
@@ -17,15 +18,36 @@ _SURE_FROM = 0.03  # the share done, before which the time left would be a wild 
 Draw = Callable[[float, str], None]  # a share, and the words beside it
 
 
-def caption(status: Status, began: float, now: float) -> str:
-    """Only the last step of a command has a time left. Before it, nobody knows."""
-    share = f"{min(math.floor(100 * status.done), 99)}%"
-    if not status.last:
-        return f"{status.step} ({share} of this step), {_clock(now - began)} so far"
-    if status.done < _SURE_FROM:
-        return f"{status.step}: {share}, {_clock(now - began)} so far"
-    left = (now - status.began) * (1 - status.done) / status.done
-    return f"{status.step}: {share}, about {_clock(max(math.ceil(left), 1))} left"
+class Captions:
+    """The words beside the bar. Only the last step of a command has a time left."""
+
+    def __init__(self, began: float) -> None:
+        self.began = began
+        self.seen: deque[tuple[float, float]] = deque()  # when, and the share then done
+
+    def of(self, status: Status, now: float) -> str:
+        share, so_far = min(math.floor(100 * status.done), 99), _clock(now - self.began)
+        if not status.last:
+            return f"{status.step} ({share}% of this step), {so_far} so far"
+        pace = self._pace(status, now)
+        if status.done < _SURE_FROM or pace <= 0:
+            return f"{status.step}: {share}%, {so_far} so far"
+        left = max(math.ceil((1 - status.done) / pace), 1)
+        return f"{status.step}: {share}%, about {_clock(left)} left"
+
+    def _pace(self, status: Status, now: float) -> float:
+        """Over the last third of the step: workers speed it up, and long battles slow its end.
+
+        It is at least half the mean pace, or a pause, as when workers start, would read as hours.
+        """
+        seen, spent = self.seen, now - status.began
+        while len(seen) > 1 and seen[1][0] <= now - spent / 3:
+            seen.popleft()
+        then, done = seen[0] if seen else (status.began, 0.0)
+        seen.append((now, status.done))
+        if now <= then:
+            return 0.0
+        return max((status.done - done) / (now - then), status.done / spent / 2)
 
 
 def _clock(seconds: float) -> str:
@@ -84,9 +106,10 @@ def progress_bar() -> Iterator[Progress]:
     def show() -> None:
         if over.wait(FIRST_SECONDS):
             return
+        captions = Captions(began)
         with display() as draw:
             while not over.is_set():
-                draw(min(latest.done, 0.99), caption(latest, began, time.monotonic()))
+                draw(min(latest.done, 0.99), captions.of(latest, time.monotonic()))
                 over.wait(EVERY_SECONDS)
 
     thread = threading.Thread(target=show, daemon=True)
