@@ -13,6 +13,7 @@ BENCHMARKS = {
         engines.duel,
         engines.tempo,
         engines.fleets,
+        engines.turns,
         experiments.solver,
         experiments.captain,
         experiments.coverage,

@@ -11,6 +11,7 @@ from benchmarks import plain_duel, plain_fleet, plain_tempo
 from benchmarks.measure import COMMAND, run, seconds, show
 
 DUEL = ("sloop:raker", "frigate:brawler")
+FLEETS = ("3xsloop:raker", "3xfrigate:brawler")
 TEMPO = ("frigate:gunner", "frigate:boarder")
 Loop = Callable[[int], list[int]]
 
@@ -32,16 +33,19 @@ def _against(
         show(f"times the speed of the {name}", (took / size) / (ours / battles), least=target)
 
 
+def _two_workers(sides: tuple[str, str], battles: int, *options: str) -> None:
+    one, two = seconds(
+        *(partial(run, "battle", *sides, *options, "-n", battles, "--jobs", n) for n in (1, 2))
+    )
+    show(f"two workers against one, at {battles:,} battles, whole command", one / two, least=1.7)
+
+
 def _scaling(sides: tuple[str, str], battles: int, *options: str) -> None:
     """`battles` is the size for two workers against one; memory is measured at five times that."""
-    one, two, tenth, whole = (
-        run("battle", *sides, *options, "-n", size, "--jobs", jobs)
-        for size, jobs in ((battles, 1), (battles, 2), (battles // 2, 2), (battles * 5, 2))
-    )
-    show(
-        f"two workers against one, at {battles:,} battles, whole command",
-        one.seconds / two.seconds,
-        least=1.7,
+    _two_workers(sides, battles, *options)
+    tenth, whole = (
+        run("battle", *sides, *options, "-n", size, "--jobs", 2)
+        for size in (battles // 2, battles * 5)
     )
     show(
         f"time of {battles * 5:,} battles over that of a tenth as many",
@@ -82,12 +86,30 @@ def tempo() -> None:
     _scaling(TEMPO, 4_000_000, "--system", "tempo")
 
 
-def fleets() -> None:
-    _against(
-        ("3xsloop:raker", "3xfrigate:brawler"),
-        250_000,
-        {"plain Python loop": (plain_fleet.plain, 4000, 25)},
+def _turns(result: Any) -> int:
+    """Those in which a ship took an action."""
+    sides = (result["metrics"][key]["actions"].values() for key in "ab")
+    return sum(each["total"] for side in sides for each in side)
+
+
+def turns() -> None:
+    """Under `captain`, whose many rules cost more than the engine's own work does."""
+    cases = (
+        ("sloop", "frigate", 1_000_000),
+        ("3xsloop", "3xfrigate", 200_000),
+        ("10xsloop", "4xgalleon", 100_000),
     )
+    calls = [partial(wg.battle, a, b, battles=size, jobs=1) for a, b, size in cases]
+    counts = [_turns(call().to_dict()) for call in calls]
+    duel, *others = (took / count for took, count in zip(seconds(*calls), counts, strict=True))
+    show("nanoseconds for a turn of sloop v frigate", duel * 1e9)
+    for (a, b, _), cost, target in zip(cases[1:], others, (2, 3), strict=True):
+        show(f"time for a ship's turn in {a} v {b}, over that", cost / duel, most=target)
+
+
+def fleets() -> None:
+    _against(FLEETS, 250_000, {"plain Python loop": (plain_fleet.plain, 4000, 25)})
+    _two_workers(FLEETS, 4_000_000)
     costs = []
     for ships, battles in ((2, 250_000), (20, 65_000)):
         ran = run(
@@ -100,11 +122,6 @@ def fleets() -> None:
             1,
             "--json",
         )
-        turns = sum(
-            each["total"]
-            for side in ran.json["metrics"].values()
-            for each in side["actions"].values()
-        )
-        costs.append(ran.seconds / turns)
+        costs.append(ran.seconds / _turns(ran.json))
     show("time for a ship's turn, 20 v 20 over 2 v 2", costs[1] / costs[0], most=10)
     show("MB at 20 v 20", ran.megabytes, most=500)

@@ -131,16 +131,27 @@ def matrix() -> None:
         ships.write_text(
             "name,base,shoot,pilot\n" + "".join(f"{b} {s}{p},{b},{s},{p}\n" for b, s, p in stats)
         )
-        table = run("matrix", "--ships", ships, "--play", "brawler", "--json")
-        cells = table.json["cells"]
-        # Battles differ in length, so the large run is of the cell nearest the mean.
-        rounds = statistics.fmean(cell["rounds"]["mean"] for cell in cells)
-        typical = min(cells, key=lambda cell: abs(cell["rounds"]["mean"] - rounds))
-        large = run("battle", typical["a"], typical["b"], "--ships", ships, "-n", 30_000_000)
-        each = table.seconds / sum(cell["battles"] for cell in cells)
-        show(
-            "time for each battle in a matrix of 30 ships over one large run",
-            each / (large.seconds / 30e6),
-            most=1.5,
-        )
-        show("its MB", table.megabytes, most=1000)
+        for strategy in ("brawler", "captain"):
+            _table_of(ships, strategy)
+
+
+def _table_of(ships: Path, strategy: str) -> None:
+    """Whole commands on one core. A first move is weighed by a battle in each order: two more."""
+    shared = ("--ships", ships, "--jobs", 1)
+    command = ("matrix", "--play", strategy, "-n", 2000, *shared)
+    table = run(*command, "--json")
+    cells = table.json["cells"]
+    # Battles differ in length, so the large run is of the cell nearest the mean.
+    rounds = statistics.fmean(cell["rounds"]["mean"] for cell in cells)
+    typical = min(cells, key=lambda cell: abs(cell["rounds"]["mean"] - rounds))
+    battles = sum(cell["battles"] + 2 * cell["first_move"]["battles"] for cell in cells)
+    small, large = seconds(
+        partial(run, *command),
+        partial(run, "battle", typical["a"], typical["b"], "-n", battles, *shared),
+    )
+    show(
+        f"time of a matrix of 30 ships under {strategy}, over one run of {battles:,}",
+        small / large,
+        most=1.5,
+    )
+    show("its MB", table.megabytes, most=1000)
