@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report setup test lint notebooks bench lab clean
+.PHONY: report setup test lint notebooks bench lab clean bytecode
 
 report: setup  ## The reference report for both systems
 	$(BIN)/weathergage report reports/fate.toml --out reports
@@ -9,7 +9,7 @@ report: setup  ## The reference report for both systems
 
 setup: .venv/.ready  ## A virtual environment with weathergage in it
 
-test: .venv/.dev  ## The tests
+test: .venv/.dev bytecode  ## The tests
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.dev  ## ruff, mypy and import-linter
@@ -21,7 +21,7 @@ lint: .venv/.dev  ## ruff, mypy and import-linter
 notebooks: .venv/.dev  ## Run the notebooks, and keep their outputs
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python notebooks/run.py
 
-bench: .venv/.dev  ## Speed and memory, as ratios; ONLY="duel solver" picks some
+bench: .venv/.dev bytecode  ## Speed and memory, as ratios; ONLY="duel solver" picks some
 	$(BIN)/python -m benchmarks $(ONLY)
 
 lab: .venv/.lab  ## JupyterLab, in notebooks/
@@ -29,6 +29,10 @@ lab: .venv/.lab  ## JupyterLab, in notebooks/
 
 clean:
 	rm -rf .venv
+
+# As an installed copy has. Under PYTHONDONTWRITEBYTECODE, each command would compile it anew.
+bytecode: .venv/.ready
+	$(BIN)/python -m compileall -q sim analysis weathergage
 
 # The last step compiles the solver, once, so that no later command waits for it.
 .venv/.ready: pyproject.toml
