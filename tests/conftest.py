@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from sim.run import runner
+from sim.run import machine, runner
 
 settings.register_profile(
     "seeded",
@@ -32,7 +32,7 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def eager_workers(monkeypatch):
     """Small runs would otherwise stay in this process, and prove nothing about workers."""
-    monkeypatch.setattr(runner, "WORTH_WORKERS", 0)
+    monkeypatch.setattr(machine, "WORTH_WORKERS", 0)
     monkeypatch.setattr(runner, "chunk_of", lambda run: 1500)
 
 

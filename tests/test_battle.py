@@ -1,22 +1,13 @@
 """Faults that simulators are known for."""
 
-import contextlib
 import json
-import os
-import signal
-import subprocess
-import time
-from concurrent.futures import BrokenExecutor
 
-import joblib
-import psutil
 import pytest
 
 import weathergage as wg
 from analysis.present.blocks import percent
 from analysis.stats.estimates import wilson
-from sim.run import pool
-from tests.helpers import COMMAND, SIGMAS, cli, standard_error
+from tests.helpers import SIGMAS, cli, standard_error
 
 CASES = {
     "duel": ("sloop:raker", "frigate:brawler", "fate"),
@@ -37,23 +28,6 @@ def test_the_json_is_the_same_at_any_jobs_and_chunk_size(a, b, system, request):
     assert [battle(a, b, system=system, battles=10_001, jobs=jobs) for jobs in (1, 2, 3)] == [
         alone
     ] * 3
-
-
-def test_workers_are_used_and_never_share_dice(eager_workers, monkeypatch):
-    seen, play = [], pool.Pool.play
-    monkeypatch.setattr(
-        pool.Pool,
-        "play",
-        lambda *given: (seen.append(each) or each for each in play(*given)),
-    )
-    battle("sloop:raker", "frigate:brawler", battles=6000, jobs=2)
-    lengths = [tuple(tallies[0][0]["rounds"]) for _, tallies in seen]
-    assert len(set(lengths)) == len(lengths) >= 4
-
-
-def test_a_small_run_starts_no_workers(monkeypatch):
-    monkeypatch.setattr(pool, "pool_of", None)
-    assert battle("sloop:raker", "frigate:brawler", battles=5000, jobs=8)["battles"] == 5000
 
 
 @pytest.mark.parametrize(
@@ -177,63 +151,3 @@ def test_the_verdict_comes_first_and_names_the_default():
     assert "is taken out in" in text[:400]
     assert "Side a plays the default strategy, captain" in text
     assert "stand-ins" in cli("battle", "sloop", "frigate", "--system", "tempo", "-n", 50).stdout
-
-
-@pytest.fixture
-def with_workers():
-    """Starts a command, and returns it once its two workers are there."""
-    started = []
-
-    def start(*words):
-        process = subprocess.Popen(
-            [*COMMAND, *words, "--jobs", "2"],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-            # A shell's background jobs ignore Ctrl-C, and would pass that on.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        started.append(process)
-        while process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                children = psutil.Process(process.pid).children()
-                workers = [each for each in children if "LokyProcess" in " ".join(each.cmdline())]
-                if len(workers) == 2:
-                    return process, workers
-            time.sleep(0.05)
-        raise AssertionError(process.communicate())
-
-    yield start
-    for process in started:
-        process.kill()
-
-
-@pytest.mark.parametrize("wait", [0, 2])
-def test_ctrl_c_stops_the_workers_and_leaves_no_file(here, with_workers, wait):
-    process, workers = with_workers(
-        "battle", "sloop", "galleon", "-n", "500000000", "--out", "result.json"
-    )
-    time.sleep(wait)
-    os.killpg(process.pid, signal.SIGINT)
-    out, err = process.communicate(timeout=60)
-    assert (process.returncode, out, "Traceback" in err) == (130, "", False), err
-    assert not psutil.wait_procs(workers, timeout=20)[1]
-    assert not list(here.iterdir())
-
-
-def test_a_worker_that_dies_costs_a_retry(with_workers):
-    process, workers = with_workers("battle", "sloop", "frigate", "-n", "4000000", "--json")
-    workers[0].kill()
-    assert json.loads(process.communicate(timeout=200)[0]) == battle(
-        "sloop", "frigate", battles=4_000_000
-    )
-
-
-def test_workers_that_keep_dying_are_a_clear_error(eager_workers, monkeypatch):
-    def dead(*given, **options):
-        raise BrokenExecutor
-
-    monkeypatch.setattr(joblib, "Parallel", dead)
-    result = cli("battle", "sloop", "frigate", "-n", 5000, "--jobs", 2)
-    assert (result.exit_code, result.stdout, "workers died" in result.stderr) == (1, "", True)

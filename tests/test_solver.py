@@ -208,9 +208,9 @@ def test_compiled_code_takes_no_constant_from_another_file():
 FORKED = """
 import multiprocessing
 import weathergage as wg
-from sim.run import runner
+from sim.run import machine, runner
 
-runner.WORTH_WORKERS, runner.chunk_of = 0, lambda run: 500
+machine.WORTH_WORKERS, runner.chunk_of = 0, lambda run: 500
 
 def work(rounds):
     wg.solve("sloop:optimal", "sloop", set=f"max_rounds={rounds}", jobs=2)

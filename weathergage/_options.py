@@ -91,7 +91,7 @@ class Options(TypedDict, total=False):
         Option(int, "S", "Default 0, so the same command gives the same answer.", in_study=int),
     ]
     jobs: Annotated[
-        int | None, Option(int, "J", "Workers. Default: all cores, where there is enough work.")
+        int | None, Option(int, "J", "Cores to use. Default: all, where there is enough work.")
     ]
     scheduler: Annotated[
         str | None, Option(str, "ADDRESS", "Play the battles on this dask.distributed cluster.")

@@ -1,4 +1,4 @@
-"""Workers that play bundles: what processes on this machine and a cluster have in common."""
+"""Workers that play bundles: what this machine and a cluster have in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Mapping
@@ -10,7 +10,8 @@ from sim.run.worker import Bundle, Played
 
 TRIES = 3
 Watch: TypeAlias = Callable[[int, float], None]  # is told a bundle's number, and the share done
-Wave: TypeAlias = Generator[tuple[int, Played | Exception], None, None]
+Finished: TypeAlias = tuple[int, Played | Exception]
+Wave: TypeAlias = Generator[Finished, None, None]
 
 
 class WorkersLost(Exception):
@@ -48,9 +49,9 @@ class Pool(ABC):
 
 def pool_of(jobs: int, scheduler: str | None) -> Pool:
     if scheduler is None:
-        from sim.run.processes import Processes
+        from sim.run.machine import Machine
 
-        return Processes(jobs)
+        return Machine(jobs)
     from sim.run.cluster import Cluster
 
     return Cluster(scheduler)

@@ -1,6 +1,7 @@
-"""Worker processes on this machine, through joblib."""
+"""Worker processes on this machine, through joblib's executor, loky."""
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -8,61 +9,89 @@ import struct
 import tempfile
 import threading
 import time
-import warnings
-from collections.abc import Iterator, Mapping
-from concurrent.futures import BrokenExecutor, CancelledError
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from functools import partial
 from pathlib import Path
 
-import joblib
-from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky import ProcessPoolExecutor
 
 from sim.core.progress import at_intervals
 from sim.run.cache import build
-from sim.run.pool import Pool, Watch, Wave, WorkersLost
+from sim.run.pool import Finished, Watch, WorkersLost
 from sim.run.worker import Bundle, Played, pack, play_elsewhere
 
 _SLOT = struct.Struct("f")
 _POLL_SECONDS = 0.2
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 
 
-class Processes(Pool):
-    def __init__(self, jobs: int) -> None:
-        self.jobs = jobs
+class Processes:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._executor = ProcessPoolExecutor(
+            count, initializer=_begin, initargs=(os.getpid(),), env=_ONE_THREAD
+        )
 
-    def close(self) -> None:
-        """joblib keeps its workers for the next command. A child process would wait on them to exit."""
-        if multiprocessing.parent_process():
-            get_reusable_executor(reuse=True).shutdown()
+    def close(self, kill: bool = False) -> None:
+        self._executor.shutdown(kill_workers=kill)
 
-    def wave(self, tasks: Mapping[int, Bundle], watch: Watch) -> Wave:
-        with warnings.catch_warnings(), _board(max(tasks) + 1, watch) as board:
-            warnings.filterwarnings("ignore", module="joblib")  # of tasks cancelled by Ctrl-C
-            calls = (
-                joblib.delayed(_play)(n, pack(task), build(), board) for n, task in tasks.items()
-            )
+    @contextlib.contextmanager
+    def taking(
+        self,
+        unsent: deque[tuple[int, Bundle]],
+        finish: Callable[[Finished | WorkersLost], None],
+        watch: Watch,
+    ) -> Iterator[None]:
+        """Each worker takes tasks until there are none. `finish` is called on another thread."""
+
+        def send(spare: int) -> None:
             try:
-                with _deaf_to_interrupts():
-                    results = joblib.Parallel(
-                        n_jobs=self.jobs,
-                        backend="loky",
-                        initializer=_watch_parent,
-                        initargs=(os.getpid(),),
-                        return_as="generator_unordered",
-                        batch_size=1,
-                    )(calls)
-                with contextlib.closing(results):
-                    yield from results
-            except (BrokenExecutor, CancelledError) as error:
-                raise WorkersLost(type(error).__name__) from None
+                if len(unsent) > spare:
+                    number, task = unsent.popleft()
+                    sent = self._executor.submit(_play, number, pack(task), build(), board)
+                    sent.add_done_callback(partial(arrived, number, spare))
+            except IndexError:  # the last was taken in between
+                pass
+            except (OSError, RuntimeError) as error:
+                finish(WorkersLost(type(error).__name__))
+
+        def arrived(number: int, spare: int, sent: Future[Played | Exception]) -> None:
+            error = sent.exception()
+            if error is None:
+                finish((number, sent.result()))
+                send(spare)
+            elif isinstance(error, Exception) and not isinstance(error, BrokenExecutor):
+                finish((number, error))
+            else:
+                finish(WorkersLost(type(error).__name__))
+
+        with _board(max(dict(unsent)) + 1, watch) as board:
+            # A second task in hand keeps a worker busy, but near the end it leaves others idle.
+            with _deaf_to_interrupts():
+                for spare in [0] * self._count + [3 * (self._count + 1)] * self._count:
+                    send(spare)
+            yield
 
 
-def _play(number: int, packed: bytes, expected: str, board: str) -> tuple[int, Played | Exception]:
+def started(count: int) -> Processes | None:
+    """None where this process may not have children, or the system has no locks to share."""
+    if multiprocessing.current_process().daemon:
+        return None
+    try:
+        return Processes(count)
+    except (ImportError, NotImplementedError, OSError):
+        return None
+
+
+def _play(number: int, packed: bytes, expected: str, board: str) -> Played | Exception:
     def report(done: float) -> None:
         with contextlib.suppress(OSError), open(board, "r+b") as file:
             file.seek(number * _SLOT.size)
             file.write(_SLOT.pack(done))
 
-    return number, play_elsewhere(packed, expected, at_intervals(report, _POLL_SECONDS))
+    return play_elsewhere(packed, expected, at_intervals(report, _POLL_SECONDS))
 
 
 @contextlib.contextmanager
@@ -114,14 +143,15 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _watch_parent(parent: int) -> None:
-    """In each worker: leave when the parent is killed, rather than linger."""
+def _begin(parent: int) -> None:
+    """In each worker. It leaves when the parent is killed, rather than linger."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.freeze()  # the parent waits for it to exit, most of which is collecting its modules
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

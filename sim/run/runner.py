@@ -3,25 +3,17 @@
 import json
 import os
 import threading
-import time
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from sim.core.progress import Progress, Report
 from sim.run import worker
 from sim.run.cache import Cache
+from sim.run.pool import Pool, pool_of
 from sim.run.tally import Tally, merged
 from sim.run.worker import Played, Run
 from sim.system import Resources
-
-if TYPE_CHECKING:
-    from sim.run.pool import Pool
-
-# Starting workers takes most of a second, so they must have more than that to save.
-WORTH_WORKERS = 2.0
-_SECONDS_A_SHIP = 1e-7  # for each battle: a low guess, until there is a measurement
 
 
 def chunk_of(run: Run) -> int:
@@ -60,19 +52,13 @@ def _bundled(pieces: Sequence[_Piece]) -> list[list[_Piece]]:
     return bundles
 
 
-def _effort(bundle: Sequence[_Piece]) -> float:
-    """A guess at its seconds. It serves for shares of the progress, and for starting workers."""
-    ships = sum(len(side.ships) for each in bundle[0].run.matchups for side in each.sides)
-    return ships * sum(worker.effort([piece.run for piece in bundle])) * _SECONDS_A_SHIP
-
-
 class _Gauge:
     """Adds up how far each bundle has come. Workers' figures arrive on other threads."""
 
-    def __init__(self, efforts: Sequence[float], report: Report) -> None:
-        whole = sum(efforts)
-        self.shares, self.report = [each / whole for each in efforts], report
-        self.each, self.done, self.lock = [0.0] * len(efforts), 0.0, threading.Lock()
+    def __init__(self, costs: Sequence[float], report: Report) -> None:
+        whole = sum(costs)
+        self.shares, self.report = [each / whole for each in costs], report
+        self.each, self.done, self.lock = [0.0] * len(costs), 0.0, threading.Lock()
 
     def set(self, number: int, done: float) -> None:
         with self.lock:
@@ -102,7 +88,6 @@ class Runner:
         self.played = 0  # battles, not counting those found in the cache
         self._pool: Pool | None = None
         self._scheduler = scheduler
-        self._seconds_alone = 0.0
 
     def close(self) -> None:
         if self._pool:
@@ -128,12 +113,13 @@ class Runner:
                 waiting.append(piece)
         if not (bundles := _bundled(waiting)):
             return
-        efforts = [_effort(bundle) for bundle in bundles]
+        tasks = {number: [piece.run for piece in bundle] for number, bundle in enumerate(bundles)}
         # A solved game is large, and lives in this process. Solving it is a step of its own.
         solved = [n for n, b in enumerate(bundles) if any(m.has_optimal for m in b[0].run.matchups)]
-        gauge = _Gauge(efforts, self.progress.step(step, last and not solved))
-        tasks = {number: [piece.run for piece in bundle] for number, bundle in enumerate(bundles)}
-        for number, results in self._play(tasks, efforts, solved, gauge):
+        gauge = _Gauge(
+            list(map(worker.cost, tasks.values())), self.progress.step(step, last and not solved)
+        )
+        for number, results in self._play(tasks, solved, gauge):
             gauge.set(number, 1.0)
             for piece, tallies in zip(bundles[number], results, strict=True):
                 self.played += len(tallies) * (piece.run.battles + piece.run.reordered)
@@ -142,32 +128,13 @@ class Runner:
                 yield piece, tallies
 
     def _play(
-        self, waiting: dict[int, list[Run]], efforts: list[float], here: list[int], gauge: _Gauge
+        self, waiting: dict[int, list[Run]], here: list[int], gauge: _Gauge
     ) -> Iterator[tuple[int, Played]]:
-        def play(number: int) -> Played:
-            return worker.play(waiting.pop(number), partial(gauge.set, number), self.resources)
-
         for number in here:
-            yield number, play(number)
-        slowness, left = 1.0, sum(efforts[number] for number in waiting)
-        while waiting and not self._worth_workers(len(waiting), slowness * left):
-            number, began = next(iter(waiting)), time.perf_counter()
-            yield number, play(number)
-            seconds = time.perf_counter() - began
-            self._seconds_alone += seconds
-            slowness, left = max(seconds / efforts[number], 1.0), left - efforts[number]
+            yield (
+                number,
+                worker.play(waiting.pop(number), partial(gauge.set, number), self.resources),
+            )
         if waiting:
-            from sim.run.pool import pool_of
-
             self._pool = self._pool or pool_of(self.jobs, self._scheduler)
             yield from self._pool.play(waiting, gauge.set)
-
-    def _worth_workers(self, tasks: int, seconds: float) -> bool:
-        if self._scheduler is not None:
-            return True
-        if self.jobs == 1 or tasks == 1:
-            return False
-        # An experiment of many small waves shows its size by the time that it has taken already.
-        return (
-            bool(self._pool) or seconds > WORTH_WORKERS or self._seconds_alone > 2 * WORTH_WORKERS
-        )

@@ -84,6 +84,12 @@ def effort(bundle: Bundle) -> tuple[float, float]:
     return lanes + PYTHON_LANES, again + PYTHON_LANES if again else 0
 
 
+def cost(bundle: Bundle) -> float:
+    """A guess at all the work on a bundle, to weigh it against others."""
+    ships = sum(len(side.ships) for each in bundle[0].matchups for side in each.sides)
+    return ships * sum(effort(bundle))
+
+
 def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = None) -> Played:
     _keep_freed_memory()
     first, runs, members, baseline = bundle[0], len(bundle), [], None

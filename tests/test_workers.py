@@ -1,0 +1,141 @@
+"""Worker processes: when they start, what they play, and how they end."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+
+import weathergage as wg
+from sim.run import machine, pool, processes, runner, worker
+from tests.helpers import COMMAND, cli
+
+SIDES = ("sloop:raker", "frigate:brawler")
+
+
+def battle(jobs):
+    return wg.battle(*SIDES, battles=6000, jobs=jobs).to_dict()
+
+
+def workers_of(pid):
+    children = psutil.Process(pid).children()
+    return [each for each in children if "LokyProcess" in " ".join(each.cmdline())]
+
+
+def test_workers_share_the_battles_but_never_dice_and_then_leave(eager_workers, monkeypatch):
+    seen, here, play, play_here = [], [], pool.Pool.play, worker.play
+    monkeypatch.setattr(
+        pool.Pool, "play", lambda *given: (seen.append(each) or each for each in play(*given))
+    )
+    monkeypatch.setattr(worker, "play", lambda *given: here.append(1) or play_here(*given))
+    before = workers_of(os.getpid())
+    battle(2)
+    lengths = [tuple(tallies[0][0]["rounds"]) for _, tallies in seen]
+    assert len(set(lengths)) == len(lengths) == 4
+    assert 0 < len(here) < 4
+    assert set(workers_of(os.getpid())) <= set(before)
+
+
+@pytest.mark.parametrize(
+    ("jobs", "seconds", "share", "started"),
+    [
+        (8, 0.01, 0.0, []),  # too early to tell
+        (8, 0.2, 0.2, []),
+        (8, 10.0, 0.9, []),
+        (8, 0.2, 0.05, [7]),
+        (1, 10.0, 0.05, []),
+    ],
+)
+def test_workers_start_only_if_enough_is_left(monkeypatch, jobs, seconds, share, started):
+    counts = []
+    monkeypatch.setattr(processes, "started", counts.append)
+    machine.Machine(jobs)._wanted(seconds, share)
+    assert counts == started
+
+
+def test_a_run_of_one_chunk_starts_no_workers(eager_workers, monkeypatch):
+    monkeypatch.setattr(processes, "started", None)
+    monkeypatch.setattr(runner, "chunk_of", lambda run: 6000)
+    assert battle(8)["battles"] == 6000
+
+
+def test_a_process_that_may_have_no_children_plays_alone(eager_workers, monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert battle(2) == battle(1)
+
+
+def test_a_worker_that_dies_costs_a_retry(eager_workers, monkeypatch, tmp_path):
+    mark = tmp_path / "died"
+
+    def die_once(*given):
+        if not mark.exists():
+            mark.touch()
+            os._exit(1)
+        from sim.run.processes import _play
+
+        return _play(*given)
+
+    monkeypatch.setattr(processes, "_play", die_once)
+    monkeypatch.setattr(runner, "chunk_of", lambda run: 500)
+    assert battle(2) == battle(1)
+    assert mark.exists()
+
+
+def test_workers_that_keep_dying_are_a_clear_error(eager_workers, monkeypatch):
+    def no_room(*given):
+        raise OSError
+
+    monkeypatch.setattr(processes.ProcessPoolExecutor, "submit", no_room)
+    result = cli("battle", *SIDES, "-n", 30_000, "--jobs", 2)
+    assert (result.exit_code, result.stdout, "workers died" in result.stderr) == (1, "", True)
+
+
+def test_a_fault_in_a_worker_is_raised_here(eager_workers, monkeypatch):
+    monkeypatch.setattr(processes, "_play", lambda *given: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        battle(2)
+
+
+@pytest.fixture
+def with_workers():
+    """Starts a command, and returns it once its two workers are there."""
+    started = []
+
+    def start(*words):
+        process = subprocess.Popen(
+            [*COMMAND, *words, "--jobs", "3"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            # A shell's background jobs ignore Ctrl-C, and would pass that on.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        started.append(process)
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                if len(workers := workers_of(process.pid)) == 2:
+                    return process, workers
+            time.sleep(0.05)
+        raise AssertionError(process.communicate())
+
+    yield start
+    for process in started:
+        process.kill()
+
+
+@pytest.mark.parametrize("wait", [0, 2])
+def test_ctrl_c_stops_the_workers_and_leaves_no_file(here, with_workers, wait):
+    process, workers = with_workers(
+        "battle", "sloop", "galleon", "-n", "500000000", "--out", "result.json"
+    )
+    time.sleep(wait)
+    os.killpg(process.pid, signal.SIGINT)
+    out, err = process.communicate(timeout=60)
+    assert (process.returncode, out, "Traceback" in err) == (130, "", False), err
+    assert not psutil.wait_procs(workers, timeout=20)[1]
+    assert not list(here.iterdir())
