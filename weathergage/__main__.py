@@ -1,5 +1,7 @@
 """The command line's way in, and its exit statuses."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -12,8 +14,13 @@ def main() -> None:
         sys.exit(2)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
     try:
+        # Modules last until the exit. Searching them for garbage is a quarter of a short command.
+        gc.disable()
         from weathergage._cli import app, spelt_out
 
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)
         app(spelt_out(sys.argv[1:]), prog_name="weathergage")
     except KeyboardInterrupt:
         sys.exit(130)
