@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import chi2
 
 from sim.core import dice as dice_module
-from sim.core.dice import _FUDGE_PAIRS, DICE_VERSION, FUDGE_WAYS, TurnDice, battle_keys, pool_odds
+from sim.core.dice import _PAIR_WIDTH, DICE_VERSION, FUDGE_WAYS, TurnDice, battle_keys, pool_odds
 from sim.errors import RunError
 from tests.helpers import SIGMAS
 
@@ -30,10 +30,21 @@ def rolled(seed=0, start=0, round_=1, side=0, ship=0):
     )
 
 
-def test_the_odds_of_4df():
-    own, theirs = _FUDGE_PAIRS >> 8, _FUDGE_PAIRS.astype(np.int8)
+def test_the_odds_of_4df(monkeypatch):
+    words = np.arange(81**2, dtype=np.uint32) * _PAIR_WIDTH
+    monkeypatch.setattr(TurnDice, "word", lambda *given: words)
+    own, theirs = TurnDice(None, 1, 0).fudge_pair()
     assert (np.bincount(own + 4) // 81).tolist() == [1, 4, 10, 16, 19, 16, 10, 4, 1]
     assert (len(own), (own == theirs).sum(), (own > theirs).sum()) == (6561, 1107, 2727)
+
+
+def test_many_battles_roll_the_4df_that_few_do():
+    def rolls(start, stop):
+        dice = TurnDice(battle_keys(0, start, stop), 1, 0)
+        return np.array([*dice.fudge_pair(), dice.fudge_third()])
+
+    few = [rolls(start, start + 1000) for start in range(0, 50_000, 1000)]
+    assert np.array_equal(rolls(0, 50_000), np.hstack(few))
 
 
 def test_a_turns_three_rolls_are_fair_and_independent():

@@ -32,8 +32,7 @@ _PAIR_WIDTH = -(-(1 << 32) // 81**2)  # rounding leaves any pair of totals withi
 _GUIDE_BITS = 11
 
 _FUDGE = np.repeat(np.arange(-4, 5, dtype=np.int8), FUDGE_WAYS)
-_FUDGE_EDGES = np.cumsum(FUDGE_WAYS[:-1], dtype=np.uint8)
-_FUDGE_PAIRS = (_FUDGE[:, None].astype(np.int16) << 8 | _FUDGE.view(np.uint8)[None, :]).ravel()
+_FEW = 8192  # lanes: below this, one look-up costs less than ten steps of arithmetic
 
 # What a few known keys must roll. Each kind of dice is checked once, before its first use.
 _GOLDEN_FUDGE = [
@@ -69,6 +68,20 @@ def _salt(round_: int, side: int, ship: int, purpose: int) -> tuple[int, int]:
     slot = round_ << 48 | side << 47 | ship << 40 | purpose
     word = _mix((slot + 1) * _PHI & _WORD)
     return word >> 32 | 1, word & 0xFFFFFFFF | 1
+
+
+def _fudge(way: NDArray[np.uint8]) -> Integers:
+    """The total of 4dF for each of its 81 ways to fall, in rising order."""
+    if len(way) < _FEW:
+        return _FUDGE.take(way, mode="wrap")
+    # From the middle way, the total grows by one at distances of 10, 26, 36 and 40.
+    offset = way.view(np.int8) - 40
+    distance = np.abs(offset)
+    rolled: Integers = (distance + 6) // 16
+    rolled += (distance >= 36).view(np.int8)
+    rolled += (distance >= 40).view(np.int8)
+    rolled *= np.sign(offset)
+    return rolled
 
 
 class Dice:
@@ -133,16 +146,13 @@ class TurnDice:
     def fudge_pair(self) -> tuple[Integers, Integers]:
         """The actor's and the defender's 4dF, from the top of one word."""
         self._word = self.word(0)
-        pair = _FUDGE_PAIRS.take(self._word // _PAIR_WIDTH, mode="wrap")
-        return (pair >> 8).astype(np.int8), pair.astype(np.int8)
+        pair = (self._word // _PAIR_WIDTH).astype(np.uint16)
+        first = (pair // 81).astype(np.uint8)
+        return _fudge(first), _fudge(pair.astype(np.uint8) - first * 81)
 
     def fudge_third(self) -> Integers:
         """The 4dF against return fire, from that word's remainder by 81."""
-        way = self._word.astype(np.uint8) - (self._word // 81).astype(np.uint8) * 81
-        rolled = np.full(len(way), -4, np.int8)
-        for edge in _FUDGE_EDGES:  # eight comparisons beat one look-up
-            rolled += (way >= edge).view(np.int8)
-        return rolled
+        return _fudge(self._word.astype(np.uint8) - (self._word // 81).astype(np.uint8) * 81)
 
     def pool(self, purpose: int, size: Integers, double_tens: bool = True) -> Integers:
         """Successes on `size` d10, which is 0 or more."""
@@ -212,6 +222,7 @@ def _require(rolled: list[Integers], expected: list[list[int]]) -> None:
 def _check_fudge() -> None:
     dice = _golden()
     _require([*dice.fudge_pair(), dice.fudge_third(), dice.below(1, 100)], _GOLDEN_FUDGE)
+    _require([_fudge(np.resize(np.arange(81, dtype=np.uint8), _FEW))[:81]], [_FUDGE.tolist()])
 
 
 @cache
