@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -34,10 +35,20 @@ def _against(
 
 
 def _two_workers(sides: tuple[str, str], battles: int, *options: str) -> None:
-    one, two = seconds(
-        *(partial(run, "battle", *sides, *options, "-n", battles, "--jobs", n) for n in (1, 2))
+    """Two commands that share nothing show the most that this machine's two cores can give."""
+
+    def command(size: int, jobs: int) -> None:
+        run("battle", *sides, *options, "-n", size, "--jobs", jobs)
+
+    def halves() -> None:
+        with ThreadPoolExecutor(2) as threads:
+            list(threads.map(command, [battles // 2] * 2, [1, 1]))
+
+    one, two, apart = seconds(
+        partial(command, battles, 1), partial(command, battles, 2), halves, repeats=5
     )
     show(f"two workers against one, at {battles:,} battles, whole command", one / two, least=1.7)
+    show("the same for two separate commands, with half of the battles each", one / apart)
 
 
 def _scaling(sides: tuple[str, str], battles: int, *options: str) -> None:
@@ -62,6 +73,7 @@ def duel() -> None:
     }
     _against(DUEL, 4_000_000, loops)
     _scaling(DUEL, 20_000_000)
+    _two_workers(DUEL, 100_000_000)
     alone, offered = seconds(*(partial(wg.battle, *DUEL, jobs=jobs) for jobs in (1, 2)), repeats=9)
     show(
         "time of a small run with --jobs 2 over --jobs 1 (equal but for noise)",
@@ -93,18 +105,15 @@ def _turns(result: Any) -> int:
 
 
 def turns() -> None:
-    """Under `captain`, whose many rules cost more than the engine's own work does."""
-    cases = (
-        ("sloop", "frigate", 1_000_000),
-        ("3xsloop", "3xfrigate", 200_000),
-        ("10xsloop", "4xgalleon", 100_000),
-    )
-    calls = [partial(wg.battle, a, b, battles=size, jobs=1) for a, b, size in cases]
-    counts = [_turns(call().to_dict()) for call in calls]
-    duel, *others = (took / count for took, count in zip(seconds(*calls), counts, strict=True))
-    show("nanoseconds for a turn of sloop v frigate", duel * 1e9)
-    for (a, b, _), cost, target in zip(cases[1:], others, (2, 3), strict=True):
-        show(f"time for a ship's turn in {a} v {b}, over that", cost / duel, most=target)
+    """Under `captain`. The runs are of one size, so first-move battles are the same share of each."""
+    cases = (("sloop", "frigate"), ("3xsloop", "3xfrigate"), ("10xsloop", "4xgalleon"))
+    for size in (100_000, 500_000):
+        calls = [partial(wg.battle, a, b, battles=size, jobs=1) for a, b in cases]
+        counts = [_turns(call().to_dict()) for call in calls]
+        duel, *others = (took / count for took, count in zip(seconds(*calls), counts, strict=True))
+        show(f"nanoseconds for a turn of sloop v frigate, at {size:,} battles", duel * 1e9)
+        for (a, b), cost, target in zip(cases[1:], others, (2, 3), strict=True):
+            show(f"time for a ship's turn in {a} v {b}, over that", cost / duel, most=target)
 
 
 def fleets() -> None:
