@@ -78,6 +78,7 @@ def _table(required=None, **optional):
     return drawn.map(lambda table: {key: each for key, each in table.items() if each is not None})
 
 
+@cache
 def _condition(pool):
     forms = one_of(["{0}", "not ({0})", "{0} and {1}", "{0} or {1}"])
     return st.builds(str.format, forms, one_of(pool), one_of(pool))
@@ -128,23 +129,26 @@ def _fate_strategy():
     )
 
 
-@st.composite
-def _fate_ship(draw, small):
+@cache
+def _fate_sheet(small):
     sheet = dict.fromkeys(("pilot", "shoot", "physique"), integers(-1, 5))
     sheet |= {
         "boxes": integers(0, 2 if small else 6),
         "consequences": integers(0, 1 if small else 3),
     }
-    ship = draw(
-        _table(
-            sheet,
-            merchant=st.booleans(),
-            guile=integers(0, 6),
-            nerve=integers(0, 3),
-            fate_points=integers(0, 2),
-            start_invokes=integers(0, 4),
-        )
+    return _table(
+        sheet,
+        merchant=st.booleans(),
+        guile=integers(0, 6),
+        nerve=integers(0, 3),
+        fate_points=integers(0, 2),
+        start_invokes=integers(0, 4),
     )
+
+
+@st.composite
+def _fate_ship(draw, small):
+    ship = draw(_fate_sheet(small))
     for key, of in (("marked_boxes", "boxes"), ("filled_consequences", "consequences")):
         if ship[of] and draw(integers(0, 3)) == 3:
             ship[key] = draw(st.lists(integers(1, ship[of]), min_size=1, max_size=2, unique=True))
@@ -163,9 +167,8 @@ def _players(draw, system, own):
     return names, {name: draw(own) for name in names if name not in system.strategies} or None
 
 
-@st.composite
-def fate(draw, fleets=False, small=False, rounds=None):
-    """`small` keeps a duel quick to solve."""
+@cache
+def _fate_switches(small):
     numbers = {
         "max_invokes": range(4 if small else 6),
         "multi_ship_from": [4],
@@ -178,7 +181,13 @@ def fate(draw, fleets=False, small=False, rounds=None):
         "long_range_penalty": range(3),
         "a.1.start_upper_hand": [True],
     }
-    rules = draw(_switches(FATE, numbers))
+    return _switches(FATE, numbers)
+
+
+@st.composite
+def fate(draw, fleets=False, small=False, rounds=None):
+    """`small` keeps a duel quick to solve."""
+    rules = draw(_fate_switches(small))
     rules["max_rounds"] = draw(integers(*rounds or ((1, 4) if small else (3, 12))))
     if "a.1.start_upper_hand" not in rules and draw(integers(0, 2)) == 2:
         rules["b.1.start_upper_hand"] = True
@@ -227,8 +236,8 @@ def _tempo_strategy():
     )
 
 
-@st.composite
-def tempo(draw, rounds=(3, 14)):
+@cache
+def _tempo_switches():
     numbers = {
         "start_range": range(3),
         "start_tempo": range(30),
@@ -245,7 +254,12 @@ def tempo(draw, rounds=(3, 14)):
         "ram_own_health": range(4),
         "wound_penalties": [[2, 3, 5]],
     }
-    rules = draw(_switches(TEMPO, numbers)) | {"max_rounds": draw(integers(*rounds))}
+    return _switches(TEMPO, numbers)
+
+
+@st.composite
+def tempo(draw, rounds=(3, 14)):
+    rules = draw(_tempo_switches()) | {"max_rounds": draw(integers(*rounds))}
     rules["modifier"] = draw(_modifiers(TEMPO, ["a", "y"], SAILING, 4))
     slots = st.lists(
         one_of(["action", "nautical", "either", "officer", "free"]), max_size=3, unique=True

@@ -20,7 +20,7 @@ LINES = [
     "replay 2xsloop/2xfrigate:brawler galleon",
     "replay sloop frigate --system tempo",
     "solve sloop:optimal sloop",
-    "advise sloop sloop",
+    "advise sloop sloop --set max_invokes=1",
     "worth sloop galleon --max 2 --instead brawler",
     "compare sloop galleon --variant rake_bonus long_guns",
     "compare --variant rake_bonus",

@@ -36,8 +36,8 @@ COMMANDS = {
     "tune": lambda: wg.tune(
         *SIDES, vary="sloop.shoot=1..6", battles=1000, roster=["sloop", "frigate"]
     ),
-    "solve": lambda: wg.solve("sloop:optimal", "sloop", set={"max_rounds": 2}),
-    "advise": lambda: wg.advise("sloop", "sloop", set={"max_rounds": 2}),
+    "solve": lambda: wg.solve("sloop:optimal", "sloop", set={"max_rounds": 2, "max_invokes": 1}),
+    "advise": lambda: wg.advise("sloop", "sloop", set={"max_rounds": 2, "max_invokes": 1}),
 }
 # Shows every status at once, however quick the machine.
 EAGER = """

@@ -205,6 +205,7 @@ def test_compiled_code_takes_no_constant_from_another_file():
         assert not re.findall(r"(?m)^\s*(?:from|import) (?:sim\b|\.).*", path.read_text())
 
 
+SMALLEST = {"max_rounds": 1, "max_invokes": 1}
 FORKED = """
 import multiprocessing
 import weathergage as wg
@@ -244,9 +245,7 @@ def test_the_solver_keeps_to_its_jobs(ask, tmp_path, monkeypatch):
             ),
         )
         game.game_of.cache_clear()
-        found[jobs] = ask(
-            "sloop:optimal", "sloop:raker", set="max_rounds=1", battles=100, jobs=jobs
-        )
+        found[jobs] = ask("sloop:optimal", "sloop:raker", set=SMALLEST, battles=100, jobs=jobs)
         # A pool numbers its threads from 0.
         numbers = {name.rpartition("_")[2] for name in threads}
         assert (

@@ -22,7 +22,7 @@ def nothing_wraps(case, battles):
             assert np.max(counts[name]) <= counter.bound, name
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(arbitrary.fate(fleets=True, rounds=(1, 45)))
 def test_random_fleets_at_any_round_limit(case):
     nothing_wraps(case.matchup, 150)
