@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sim.core.arrays import added
 from sim.core.counters import Counter, Counters, Kind, UndeclaredCounter
 from sim.core.moments import Summed
 from sim.core.places import places_at
+from sim.core.scatter import spread
 
 DECLARED = {
     "shots": Counter(100),
@@ -79,6 +82,31 @@ def test_counts_for_some_lanes_find_their_battles():
         {"tempo": [0, 3], "tempo^2": [0, 9]},
         {"tempo": [0, 4], "tempo^2": [0, 16]},
     ]
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from([0, 1, 2, 3, 7, 8, 64, 127, -128]),  # the last has wrapped
+            st.sampled_from([(), (3,)]),
+            st.sampled_from([np.int8, np.int8, np.int16]),
+        ),
+        max_size=12,
+    )
+)
+def test_counts_that_share_bytes_come_back_whole(kinds):
+    random, size = np.random.default_rng(0), 40_000
+    rows = np.flatnonzero(random.random(size) < 0.5)
+    columns = {
+        str(number): random.integers(*sorted((0, most)), (*places, len(rows)), width, endpoint=True)
+        for number, (most, places, width) in enumerate(kinds)
+    }
+    found = dict(spread(columns, rows, size))
+    assert found.keys() == columns.keys()
+    for name, column in columns.items():
+        expected = np.zeros((*column.shape[:-1], size), column.dtype)
+        expected[..., rows] = column
+        np.testing.assert_array_equal(found[name], expected, strict=True)
 
 
 def test_a_sum_of_columns_widens_as_it_must():

@@ -22,6 +22,7 @@ from sim.core.arrays import (
 )
 from sim.core.moments import series_sums
 from sim.core.places import Places
+from sim.core.scatter import scatter, spread
 
 Column: TypeAlias = Lanes | Mask
 Series: TypeAlias = dict[str, list[int]]  # by round: a sum under NAME, and squares under NAME^2
@@ -110,16 +111,12 @@ class Counts:
         self._columns, self._sums, self._size = {}, {}, len(rows)
         yield
         inner, self._columns, self._sums, self._size = self._columns, outer, {}, size
-        for name, counted in inner.items():
-            kind, fresh = self.declared[name].kind, name not in outer
-            column = self._column(name, kind)
-            spread = column if fresh or kind is Kind.LAST else np.zeros_like(column)
-            for row, values in zip(
-                spread.reshape(-1, size), counted.reshape(-1, len(rows)), strict=True
-            ):
-                row[rows] = values
-            if spread is not column:
-                (np.add if kind is Kind.SUM else np.maximum)(column, spread, out=column)
+        for name in [name for name in inner if self.declared[name].kind is Kind.LAST]:
+            scatter(inner.pop(name), rows, self._column(name, Kind.LAST))
+        for name, counted in spread(inner, rows, size):
+            if (column := outer.setdefault(name, counted)) is not counted:
+                merge = np.add if self.declared[name].kind is Kind.SUM else np.maximum
+                merge(column, counted, out=column)
 
     def __getitem__(self, name: str) -> Lanes:
         """What was counted; plain 0 if that was nothing."""
