@@ -44,9 +44,7 @@ def _two_workers(sides: tuple[str, str], battles: int, *options: str) -> None:
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(command, [battles // 2] * 2, [1, 1]))
 
-    one, two, apart = seconds(
-        partial(command, battles, 1), partial(command, battles, 2), halves, repeats=5
-    )
+    one, two, apart = seconds(partial(command, battles, 1), partial(command, battles, 2), halves)
     show(f"two workers against one, at {battles:,} battles, whole command", one / two, least=1.7)
     show("the same for two separate commands, with half of the battles each", one / apart)
 
@@ -87,7 +85,6 @@ def duel() -> None:
     )
     scripted, default, imports = seconds(
         *(partial(subprocess.run, line, stdout=subprocess.DEVNULL, check=True) for line in lines),
-        repeats=5,
     )
     show("time of the battle command over importing pandas and pyplot", scripted / imports, most=1)
     show("the same for sloop v galleon under the default captain", default / imports)

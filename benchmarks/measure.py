@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,15 +17,18 @@ import psutil
 COMMAND = (sys.executable, "-m", "weathergage")
 
 
-def seconds(*calls: Callable[[], object], repeats: int = 3) -> list[float]:
-    """The best time of each. They take turns, so a busy spell on the machine falls on all."""
+def seconds(*calls: Callable[[], object], repeats: int = 5) -> list[float]:
+    """The median time of each. They take turns, so a busy spell on the machine falls on all.
+
+    The best time would favour a short call, which can fit into a quiet spell.
+    """
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(repeats):
         for call, own in zip(calls, times, strict=True):
             began = time.perf_counter()
             call()
             own.append(time.perf_counter() - began)
-    return [min(own) for own in times]
+    return [statistics.median(own) for own in times]
 
 
 @dataclass(frozen=True)
