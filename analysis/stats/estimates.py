@@ -52,9 +52,10 @@ def score(counts: Sequence[int], worth: Sequence[float], z: float = Z) -> Estima
     The correction costs nothing at ordinary counts. Without it, coverage falls to 92% and below
     where about one win is expected.
     """
-    battles = sum(counts)
+    # Python is much quicker where both operands are floats, and a table has thousands of these.
+    battles = float(sum(counts))
     wins, losses = (
-        sum(n for n, each in zip(counts, worth, strict=True) if each == w) for w in (1, 0)
+        float(sum(n for n, each in zip(counts, worth, strict=True) if each == w)) for w in (1, 0)
     )
 
     ahead, twice = wins - losses, 2 * battles
@@ -63,13 +64,13 @@ def score(counts: Sequence[int], worth: Sequence[float], z: float = Z) -> Estima
     def bound(outside: float) -> float:
         inside = ahead / battles
         for _ in range(48):
-            lead = (inside + outside) / 2
+            lead = (inside + outside) * 0.5
             # The likeliest chance of a loss, if wins truly lead losses by this much.
             b = slope * lead - wins - losses
-            square = b * b + spread * lead * (1 - lead)
-            each = ((math.sqrt(square) if square > 0 else 0) - b) / twice + lead * (1 - lead)
-            error = math.sqrt(battles * each) if each > 0 else 0
-            if abs(ahead - battles * lead) - 1 > z * error:
+            square = b * b + spread * lead * (1.0 - lead)
+            each = ((math.sqrt(square) if square > 0.0 else 0.0) - b) / twice + lead * (1.0 - lead)
+            error = math.sqrt(battles * each) if each > 0.0 else 0.0
+            if abs(ahead - battles * lead) - 1.0 > z * error:
                 outside = lead
             else:
                 inside = lead
