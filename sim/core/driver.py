@@ -8,7 +8,18 @@ from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from sim.core.arrays import Flags, Integers, Mask, Rows, count, integers, narrowest, part, total
+from sim.core.arrays import (
+    Flags,
+    Integers,
+    Mask,
+    Rows,
+    count,
+    integers,
+    narrowest,
+    part,
+    some,
+    total,
+)
 from sim.core.counters import Column, Counters, Declared, Series, UndeclaredCounter
 from sim.core.dice import Dice
 from sim.core.policy import Policies
@@ -162,7 +173,7 @@ def _cohorts(order: Sequence[Mask]) -> list[Rows]:
     """Battles that share an order of acting are quicker to play apart, unless there are many orders."""
     varying = [each for each in order if isinstance(each, np.ndarray)]
     if len(varying) < 2:
-        return [np.flatnonzero(lanes) for each in varying for lanes in (each, ~each) if lanes.any()]
+        return [np.flatnonzero(lanes) for each in varying for lanes in (each, ~each) if some(lanes)]
     codes = total(*(each.astype(np.int64) << turn for turn, each in enumerate(varying)))
     distinct = np.unique(codes)
     few = len(distinct) <= max(2, len(varying[0]) // PYTHON_LANES)

@@ -9,11 +9,16 @@ from sim.core.arrays import Integers, Rows
 _FEW = 16_384  # lanes: below this, packing costs more in Python than it saves
 
 
-def scatter(values: Integers, rows: Rows, into: Integers) -> Integers:
-    """Row by row, which is several times as quick as `into[..., rows] = values`."""
+def scatter(values: Integers, rows: Rows, into: Integers) -> None:
+    """Row by row, which is over twice as quick as `into[..., rows] = values`."""
     for row, own in zip(np.atleast_2d(into), np.atleast_2d(values), strict=True):
         row[rows] = own
-    return into
+
+
+def _among_zeros(values: Integers, rows: Rows, size: int) -> Integers:
+    whole = np.zeros((*values.shape[:-1], size), values.dtype)
+    scatter(values, rows, whole)
+    return whole
 
 
 def spread(
@@ -26,7 +31,7 @@ def spread(
     packs: list[_Pack] = []
     for name, column in columns.items():
         if len(rows) < _FEW or column.itemsize > 1:
-            yield name, scatter(column, rows, np.zeros((*column.shape[:-1], size), column.dtype))
+            yield name, _among_zeros(column, rows, size)
             continue
         bits = int(column.view(np.uint8).max()).bit_length()  # all 8, if it has wrapped
         if (pack := next((each for each in packs if each.fits(column, bits)), None)) is None:
@@ -52,7 +57,6 @@ class _Pack:
         self._used += bits
 
     def spread(self, rows: Rows, size: int) -> Iterator[tuple[str, Integers]]:
-        wide = np.zeros((*self._bytes.shape[:-1], size), np.uint8)
-        scatter(self._bytes.view(np.int8), rows, wide.view(np.int8))
+        wide = _among_zeros(self._bytes.view(np.int8), rows, size).view(np.uint8)
         for name, shift, mask in self._fields:
             yield name, ((wide >> shift if shift else wide) & mask).view(np.int8)

@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from sim.run import worker
-from sim.run.pool import Finished, Pool, Watch, Wave, WorkersLost
+from sim.run.pool import Finished, Pool, Watch, Wave, WorkersLost, taken
 from sim.run.worker import Bundle
 
 if TYPE_CHECKING:
@@ -26,9 +26,9 @@ class Machine(Pool):
         self._workers: Processes | None = None
         self._seconds_before = 0.0  # in earlier waves
 
-    def close(self) -> None:
+    def close(self, kill: bool = False) -> None:
         if self._workers:
-            self._workers.close()
+            self._workers.close(kill)
             self._workers = None
 
     def wave(self, tasks: Mapping[int, Bundle], watch: Watch) -> Wave:
@@ -48,7 +48,7 @@ class Machine(Pool):
         try:
             with ExitStack() as stack:
                 for _ in tasks:
-                    if finished.empty() and (own := _taken(unsent)):
+                    if finished.empty() and (own := taken(unsent)):
                         number, task = own
                         report(number, 0.0)
                         yield number, worker.play(task, partial(report, number))
@@ -57,9 +57,7 @@ class Machine(Pool):
                         yield _awaited(finished)
         except BaseException:
             unsent.clear()
-            if self._workers:
-                self._workers.close(kill=True)
-                self._workers = None
+            self.close(kill=True)
             raise
         finally:
             self._seconds_before += time.perf_counter() - began
@@ -75,13 +73,6 @@ class Machine(Pool):
             if not self._workers:
                 self._others = 0
         return self._workers
-
-
-def _taken(unsent: deque[tuple[int, Bundle]]) -> tuple[int, Bundle] | None:
-    try:  # the workers take from it too, on another thread
-        return unsent.popleft()
-    except IndexError:
-        return None
 
 
 def _awaited(finished: SimpleQueue[Finished | WorkersLost]) -> Finished:

@@ -1,6 +1,7 @@
 """Workers that play bundles: what this machine and a cluster have in common."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from typing import TypeAlias
@@ -16,6 +17,14 @@ Wave: TypeAlias = Generator[Finished, None, None]
 
 class WorkersLost(Exception):
     """Names how they were lost."""
+
+
+def taken(unsent: deque[tuple[int, Bundle]]) -> tuple[int, Bundle] | None:
+    """The next task, if another thread has not just taken the last."""
+    try:
+        return unsent.popleft()
+    except IndexError:
+        return None
 
 
 class Pool(ABC):

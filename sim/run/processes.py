@@ -19,7 +19,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from sim.core.progress import at_intervals
 from sim.run.cache import build
-from sim.run.pool import Finished, Watch, WorkersLost
+from sim.run.pool import Finished, Watch, WorkersLost, taken
 from sim.run.worker import Bundle, Played, pack, play_elsewhere
 
 _SLOT = struct.Struct("f")
@@ -34,7 +34,7 @@ class Processes:
             count, initializer=_begin, initargs=(os.getpid(),), env=_ONE_THREAD
         )
 
-    def close(self, kill: bool = False) -> None:
+    def close(self, kill: bool) -> None:
         self._executor.shutdown(kill_workers=kill)
 
     @contextlib.contextmanager
@@ -47,13 +47,12 @@ class Processes:
         """Each worker takes tasks until there are none. `finish` is called on another thread."""
 
         def send(spare: int) -> None:
+            if len(unsent) <= spare or not (own := taken(unsent)):
+                return
+            number, task = own
             try:
-                if len(unsent) > spare:
-                    number, task = unsent.popleft()
-                    sent = self._executor.submit(_play, number, pack(task), build(), board)
-                    sent.add_done_callback(partial(arrived, number, spare))
-            except IndexError:  # the last was taken in between
-                pass
+                sent = self._executor.submit(_play, number, pack(task), build(), board)
+                sent.add_done_callback(partial(arrived, number, spare))
             except (OSError, RuntimeError) as error:
                 finish(WorkersLost(type(error).__name__))
 
