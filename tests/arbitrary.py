@@ -27,6 +27,7 @@ FACING = (
     "enemy.upper_hand",
     "edge > 0",
     "enemy.stress_left < stress_left",
+    "has_closed",
     "enemy.near_merchant",
     "enemy.consequences_taken + consequences_taken >= 1",
     "min(pilot, shoot) > enemy.guard - 2",
@@ -191,7 +192,9 @@ def fate(draw, fleets=False, small=False, rounds=None):
     rules["max_rounds"] = draw(integers(*rounds or ((1, 4) if small else (3, 12))))
     if "a.1.start_upper_hand" not in rules and draw(integers(0, 2)) == 2:
         rules["b.1.start_upper_hand"] = True
-    rules["modifier"] = draw(_modifiers(FATE, ["a", "x", "b.1"], FACING[:6] + FACING[9:12], 3))
+    rules["modifier"] = draw(
+        _modifiers(FATE, ["a", "x", "b.1"], FACING[:6] + FACING[9:12] + ("has_closed",), 3)
+    )
     shapes = one_of([[2], [1], [3], [4], [2, 2], [3, 2]] if fleets else [[1]])
     names, strategies = _players(draw, FATE, _fate_strategy())
     a, b = (

@@ -1,7 +1,7 @@
 """One ship against one. Python loops over turns; numpy over the battles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sim.core.arrays import (
     Integers,
@@ -47,7 +47,7 @@ class DuelState(State):
             return Vessel(
                 ship.setup,
                 ship.sheet.roster.sheet(who),
-                Alone(who),
+                Alone(who, part(ship.station.closed, rows)),
                 part(ship.hull, rows),
                 part(ship.bank, rows),
                 part(ship.fate, rows),
@@ -94,7 +94,7 @@ class Duel:
         setup, size, ships = self.setup, len(dice), []
         for roster, leading in zip(setup.rosters, setup.leading, strict=True):
             who = leading.repeat(size // len(leading)) if roster.entries[1:] else 0
-            ships.append(Vessel.at_start(setup, roster.sheet(who), Alone(who)))
+            ships.append(Vessel.at_start(setup, roster.sheet(who), Alone(who, setup.starts_close)))
         if setup.rules.first == "pilot":
             a, b = (ship.sheet["pilot"] for ship in ships)
             tied = some(a == b) and setup.tie_break(dice, 0, 0) >= setup.tie_break(dice, 1, 0)
@@ -103,8 +103,7 @@ class Duel:
             a_first = folded(setup.side_a_leads(dice))
         if self.recorder:
             self.recorder.begin([(0, 0), (1, 0)][:: 1 if a_first else -1])
-        close = setup.rules.start_range == "close"
-        return DuelState(Course.at_start(size), ships, close, a_first, [0, 0])
+        return DuelState(Course.at_start(size), ships, setup.starts_close, a_first, [0, 0])
 
     def step(self, state: DuelState, policies: Policies, dice: Dice, counters: Counters) -> None:
         course = state.course
@@ -143,6 +142,13 @@ class Duel:
 
         state.ships[side], state.ships[other] = actor.ship, defender.ship
         state.close = but(either(state.close, award.closes), award.opens)
+        if self.setup.notes_closing and award.closes is not False:
+            state.ships = [
+                replace(
+                    ship, station=Alone(ship.station.who, either(ship.station.closed, state.close))
+                )
+                for ship in state.ships
+            ]
         left = counted.departure(actor.sunk, award.concedes, award.flees)
         state.departed[side] = total(state.departed[side], left)
         state.departed[other] = total(

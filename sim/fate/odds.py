@@ -33,7 +33,7 @@ def broadside_odds(matchups: Sequence[Matchup]) -> Iterator[list[OddsRow]]:
 def _rows(setup: Setup, matchups: Sequence[Matchup], side: int) -> Iterator[list[OddsRow]]:
     rules, width = setup.rules, setup.width
     me, enemy = (
-        Vessel.at_start(setup, setup.rosters[each].sheet(setup.leading[each]), Alone())
+        Vessel.at_start(setup, setup.rosters[each].sheet(setup.leading[each]), Alone(closed=True))
         for each in (side, 1 - side)
     )
     at = Situation(me, enemy, True, Moment(1))

@@ -1,14 +1,29 @@
 """What is legal wherever a Fate strategy is asked, for finding rules that can never decide."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from sim.fate.actions import ACTIONS, BREAK_AWAY
-from sim.fate.questions import ACTION, COST, PASS, QUESTIONS, SPLIT, STEAL, STRIP, TARGET
+from sim.core.driver import SIDES
+from sim.fate.actions import ACTIONS, BREAK_AWAY, ESCAPE, IF_BLOCKED
+from sim.fate.questions import (
+    ACTION,
+    COST,
+    OPPOSE,
+    PASS,
+    QUESTIONS,
+    RANGE,
+    REWARD,
+    SPLIT,
+    STEAL,
+    STRIP,
+    TARGET,
+)
+from sim.fate.script import falls_back
 from sim.fate.setup import rules_of
 from sim.fate.switches import Rules
 from sim.spec.matchup import Matchup
-from sim.spec.reachable import Opening
+from sim.spec.reachable import Opening, always_decides
 from sim.spec.script import ANY_AMOUNT, NOTHING
 
 _FOR_FLEETS = (TARGET, STEAL, STRIP, PASS, SPLIT)
@@ -24,14 +39,18 @@ class _Position:
 
 def openings(matchup: Matchup, key: str) -> list[Opening]:
     rules, question, found = rules_of(matchup), QUESTIONS[key], []
-    if (question in _FOR_FLEETS and matchup.is_duel) or (
-        question is COST and not rules.succeed_at_cost
+    if (
+        (question in _FOR_FLEETS and matchup.is_duel)
+        or (question is COST and not rules.succeed_at_cost)
+        or (question is OPPOSE and not rules.allow_escape)
+        or (question in (COST, RANGE, REWARD) and rules.stays_close)
     ):
         return []
     for close, engaged, holds in product((False, True), repeat=3):
-        if engaged < close or (matchup.is_duel and engaged != close):
+        if engaged < close or (matchup.is_duel and engaged != close) or rules.stays_close > close:
             continue
         known = {"range": [close], "engaged": [engaged], "upper_hand": [holds]}
+        known |= {"has_closed": [True]} if engaged or rules.start_range == "close" else {}
         # `holder` is passed over if there is none, and an amount if it comes to 0.
         sure, closed = {*question.options} - {"holder"}, set[str]()
         if question.answer == "amount":
@@ -39,6 +58,22 @@ def openings(matchup: Matchup, key: str) -> list[Opening]:
         elif question is ACTION:
             at = _Position(rules, close, engaged, holds)
             closed = {name for name, action in ACTIONS.items() if not action.legal(at)}
-            closed |= set() if close and not matchup.is_duel else {BREAK_AWAY}
+            closed |= {BREAK_AWAY} if ESCAPE in closed or matchup.is_duel else set()
         found.append(Opening(sure - closed, closed, known))
     return found
+
+
+def fallbacks(matchup: Matchup) -> Iterator[str]:
+    """A note for each script that these rules can leave with no legal action."""
+    for key, side in zip(SIDES, matchup.sides, strict=True):
+        if not (side.strategy.scripted and falls_back(matchup)):
+            continue
+        rules = dict(side.strategy.lists)[ACTION.key]
+        gaps = [o for o in openings(matchup, ACTION.key) if not always_decides(rules, ACTION, o)]
+        if gaps:
+            close, holds = (gaps[0].known[name][0] for name in ("range", "upper_hand"))
+            yield (
+                f"Side {key}'s {side.strategy.name} can be left with no legal action here, as at "
+                f"{'close' if close else 'long'} range {'with' if holds else 'without'} the upper "
+                f"hand. It then falls back on {IF_BLOCKED}."
+            )

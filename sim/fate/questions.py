@@ -20,6 +20,7 @@ _SHIP = {
     **FACTS,
     "upper_hand": "it holds the upper hand",
     "engaged": "some enemy is at close range to it",
+    "has_closed": "it has been at close range to an enemy in this battle, the start included",
     "near_merchant": "it is at close range to a merchant of the other side",
     "allies": "the other ships of its side still in the battle",
     "formation_size": "the ships of its formation still in the battle, itself included",

@@ -18,10 +18,12 @@ from sim.core.arrays import (
 from sim.core.places import Bits, first_of, highest, those
 from sim.core.policy import View
 from sim.fate import resolution
-from sim.fate.actions import ATTACKS, ROLLED
-from sim.fate.questions import DEFEND, INVOKE, QUESTIONS
+from sim.fate.actions import ATTACKS, IF_BLOCKED, ROLLED
+from sim.fate.questions import ACTION, DEFEND, INVOKE, QUESTIONS
+from sim.fate.setup import rules_of
 from sim.fate.situation import Situation
 from sim.fate.vessel import Vessel
+from sim.spec.matchup import Matchup
 from sim.spec.script import ANY_AMOUNT, NOTHING, Script
 from sim.spec.strategy import Rule, Strategy
 
@@ -29,8 +31,10 @@ _WAYS_TO_SPEND = {*INVOKE.options, *DEFEND.options}
 
 
 class FateScript(Script):
-    def __init__(self, strategy: Strategy) -> None:
-        super().__init__(strategy, QUESTIONS)
+    def __init__(self, matchup: Matchup, side: int) -> None:
+        super().__init__(matchup.sides[side].strategy, QUESTIONS)
+        if falls_back(matchup):
+            self.lists[ACTION.key] += (Rule((IF_BLOCKED,)),)
 
     def amount(self, option: str, rule: Rule, view: View) -> Lanes | None:
         """0 where a goal is met already, or is out of reach."""
@@ -52,6 +56,11 @@ class FateScript(Script):
         if option == "holder":
             return first_of(those(among, ships.upper_hand))
         return highest(among, _merit(option, ships))
+
+
+def falls_back(matchup: Matchup) -> bool:
+    """A script is not at fault for lacking a choice that these rules have taken from it."""
+    return not rules_of(matchup).allow_escape
 
 
 def may_spend_fate_points(strategy: Strategy) -> bool:

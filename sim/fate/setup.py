@@ -87,6 +87,9 @@ class Setup:
             rules.concede == "interrupt" and any(CONCEDE in rule.do for rule in side.strategy.rules)
             for side in self.matchup.sides
         ]
+        self.starts_close = rules.start_range == "close"
+        # It would take time, and a third range in the solver, so it is kept only if it is read.
+        self.notes_closing = "has_closed" in self.matchup.reads and not self.starts_close
         # Where no skill depends on the range or the moment, a pair of ships works each out once.
         self.steady = not (
             self.matchup.modifiers

@@ -10,7 +10,7 @@ import numpy as np
 from sim.core.arrays import Integers, Lanes, Mask, count, either, less, negate, total, when
 from sim.core.dice import TurnDice
 from sim.core.policy import Question, Value, View
-from sim.fate.actions import ACTIONS, BREAK_AWAY, CONCEDE, RETURN_FIRE, ROLLS
+from sim.fate.actions import ACTIONS, BREAK_AWAY, CONCEDE, ESCAPE, RETURN_FIRE, ROLLS
 from sim.fate.hull import FACTS
 from sim.fate.questions import ACTION, PURPOSES, SWITCHES
 from sim.fate.roster import STATS
@@ -76,7 +76,7 @@ class Situation(View):
     def allows(self, option: str) -> Mask:
         """Where a choice of the `action` list is legal."""
         if option == BREAK_AWAY:
-            return self.me.station.has_company and self.close
+            return self.me.station.has_company and ACTIONS[ESCAPE].legal(self)
         return ACTIONS[option].legal(self)
 
     def read(self, name: str) -> Value:
@@ -157,6 +157,7 @@ _OF_SHIP: dict[str, Callable[[Vessel], Value]] = {
     "bank_full": lambda ship: ship.bank >= ship.setup.rules.max_invokes,
     "fate_points": lambda ship: ship.fate,
     "upper_hand": lambda ship: ship.upper_hand,
+    "has_closed": lambda ship: ship.station.closed,
 }
 
 

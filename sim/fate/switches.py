@@ -99,6 +99,7 @@ class Rules(BaseRules):
         ruling="Does conceding take an action? In Fate Core it can interrupt one.",
     )
     allow_flee: bool = flag(False, "a ship at long range may flee, for a stalemate")
+    allow_escape: bool = flag(True, "a ship at close range may escape, or break away")
     start_range: str = word(("long", "close"), "the range at the start")
     style_margin: int = whole(3, 1, 20, "the margin of a success with style", stat=True)
     invoke_bonus: int = whole(2, 1, 10, "what one invoke adds", stat=True)
@@ -108,6 +109,10 @@ class Rules(BaseRules):
     long_range_penalty: int | None = whole(
         None, 0, 20, "allow attacks at long range, at this penalty"
     )
+
+    @property
+    def stays_close(self) -> bool:
+        return self.start_range == "close" and not self.allow_escape
 
 
 UNSWITCHED_RULINGS = (

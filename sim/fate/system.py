@@ -13,7 +13,7 @@ from sim.fate.duel import Duel, firsts
 from sim.fate.fleet.engine import Fleet
 from sim.fate.fleet.replay import FleetRecorder
 from sim.fate.odds import ONE_BROADSIDE
-from sim.fate.openings import openings
+from sim.fate.openings import fallbacks, openings
 from sim.fate.overview import UNSEEN, overview
 from sim.fate.questions import MODIFIABLE, MODIFIER_NAMES, QUESTIONS
 from sim.fate.replay import Recorder
@@ -84,8 +84,8 @@ def engine(matchups: Sequence[Matchup], wide: bool, events: list[Event] | None) 
 
 def policies(matchup: Matchup, resources: Resources) -> Policies:
     def policy(side: int) -> Policy:
-        if not (strategy := matchup.sides[side].strategy).optimal:
-            return FateScript(strategy)
+        if not matchup.sides[side].strategy.optimal:
+            return FateScript(matchup, side)
         from sim.fate.solver.optimal import Optimal
 
         return Optimal(matchup, side, resources)
@@ -125,7 +125,8 @@ def _unspent(matchup: Matchup) -> Iterator[str]:
 def caveats(matchup: Matchup) -> list[str]:
     ours = any(ship == SHIPS["merchantman"] for side in matchup.sides for ship in side.ships)
     return ["The merchantman's numbers are our stand-in; the rules publish none."] * ours + [
-        *_unspent(matchup)
+        *_unspent(matchup),
+        *fallbacks(matchup),
     ]
 
 
@@ -139,6 +140,7 @@ SYSTEM = System(
         **built_in(Path(__file__).parent / "strategies.toml", QUESTIONS),
         OPTIMAL: _OPTIMAL,
     },
+    by_name_only=("runner", "shepherd", "hothead", "bolter"),
     questions=QUESTIONS,
     modifiable=MODIFIABLE,
     modifier_names=MODIFIER_NAMES,

@@ -20,6 +20,10 @@ class Station(Protocol):
         """Its number in its side's roster."""
 
     @property
+    def closed(self) -> Mask:
+        """Has it been at close range? Where no condition asks, this stays as it began."""
+
+    @property
     def has_company(self) -> bool:
         """Did its side begin with other ships?"""
 
@@ -38,6 +42,7 @@ class Station(Protocol):
 @dataclass(frozen=True)
 class Alone:
     who: Lanes = 0
+    closed: Mask = False
     has_company = False
     allies = targeted = 0
 

@@ -20,6 +20,7 @@ from sim.learn.inputs import Reader, context_of
 from sim.learn.model import Batch, Model
 from sim.learn.policy import NetworkPolicy
 from sim.spec.matchup import Matchup
+from sim.spec.scenario import Scenario
 from sim.spec.strategy import OPTIMAL
 from sim.system import Resources
 
@@ -92,11 +93,7 @@ class _Pupil:
         self.reader = Reader(learner.critic.layout.usual, context_of(matchup, side))
         self.unseen = [self.reader.numbers[name] for name in self.system.learning.unseen]
         self.choices = choices_of(matchup)
-        scripts = [
-            s
-            for s in self.system.strategies.values()
-            if s.scripted and not (s.fleet and matchup.is_duel)
-        ]
+        scripts = Scenario.of(self.system).scripts(fleets=not matchup.is_duel)
         script = scripts[rng.integers(len(scripts))]
         self.script = self.system.policies(matchup.with_strategies(script, script), Resources())[
             side

@@ -100,6 +100,13 @@ class Matchup:
             1, *(len(s.strategy.learned.digests) if s.strategy.learned else 1 for s in self.sides)
         )
 
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """The names that its scripts and its rules look at, whoever's they are."""
+        names = {name for side in self.sides for name in side.strategy.reads}
+        names |= {name for each in self.modifiers if each.when for name in each.when.reads}
+        return frozenset(name.rpartition(".")[2] for name in names)
+
     def of_training(self, number: int) -> Self:
         a, b = (side.strategy.of_training(number) for side in self.sides)
         return self.with_strategies(a, b)

@@ -128,3 +128,18 @@ def unreachable(
             )
         elif all(earlier):
             yield at + 1, f"rule {' or '.join(map(str, sorted({*earlier})))} always decides first"
+
+
+def always_decides(rules: Sequence[Rule], question: Question, opening: Opening) -> bool:
+    """Is one of these sure to decide? What cannot be told is taken to be in doubt."""
+    covered: dict[str, Flags] = {}
+    for rule in (each for each in rules if {*each.do} & {*opening.sure}):
+        region = _region(list(_parts(rule, question)), question, opening)
+        limits = {name: each for name, each in region.values.items() if not each.all()}
+        if region.rest or len(limits) > 1:
+            continue
+        for name, each in limits.items():
+            covered[name] = each | covered.get(name, False)
+        if all(covered[name].all() for name in limits):
+            return True
+    return False

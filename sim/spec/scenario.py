@@ -86,7 +86,10 @@ class Scenario:
         users = {fold(each.name): each for each in strategies}
         # A user's own `expert` keeps its name.
         expert = replace(UNTRAINED, name=f"built-in {EXPERT}") if EXPERT in users else UNTRAINED
-        scripts = {**system.strategies, fold(expert.name): expert, **users}
+        ours = {
+            k: s for k, s in system.strategies.items() if k not in {*users} & {*system.by_name_only}
+        }
+        scripts = {**ours, fold(expert.name): expert, **users}
         roster = tuple(ship.name for ship in (own or system.ships).values())
         return cls(system, {**system.ships, **own}, scripts, roster, goal=goal)
 
@@ -110,9 +113,11 @@ class Scenario:
         """Ready or not. A saved expert is a fixed strategy, and does not count."""
         return side.strategy.name == self.expert.name and not side.strategy.scripted
 
-    def scripts(self, fleets: bool = False) -> list[Strategy]:
-        """The strategies that a table of matchups tries."""
-        return [s for s in self.strategies.values() if s.scripted and (fleets or not s.fleet)]
+    def scripts(self, fleets: bool = False, every: bool = False) -> list[Strategy]:
+        """The strategies that a table of matchups tries; with `every`, the others too."""
+        spared = [self.system.strategies[name] for name in self.system.by_name_only if not every]
+        found = (s for s in self.strategies.values() if s.scripted and s not in spared)
+        return [each for each in found if fleets or not each.fleet]
 
     def key(self, written: str) -> tuple[str, Field]:
         """The usual spelling of a `--set` key, and what it sets."""

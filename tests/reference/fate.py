@@ -91,6 +91,7 @@ class Battle:
                 for other in boats
                 if other.side != boat.side and self.rules.start_range == "close"
             }
+            boat.closed = bool(boat.near)
         self.last_left, self.outcome, self.by_round = [None, None], None, []
         self.hand_turns = [0, 0]
         holders = [
@@ -135,6 +136,7 @@ class Battle:
                 100 * (whole - sum(boat.boxes) - step * sum(boat.slots)) // max(whole, 1)
             ),
             "engaged": lambda: any(not b.out for b in boat.near),
+            "has_closed": lambda: boat.closed,
             "near_merchant": lambda: any(b.sheet.merchant and not b.out for b in boat.near),
             "allies": lambda: sum(b is not boat for b in self.present(boat.side)),
             "formation_size": lambda: len(self.mates(boat)),
@@ -160,7 +162,10 @@ class Battle:
         )
 
     def rules_for(self, boat, question):
-        return rules_of(self.matchup.sides[boat.side].strategy, QUESTIONS, question)
+        rules = rules_of(self.matchup.sides[boat.side].strategy, QUESTIONS, question)
+        return rules + [{"do": "advantage"}] * (
+            question == "action" and not self.rules.allow_escape
+        )
 
     def ask(self, question, me, other, legal=lambda option, rule: True, purpose=None):
         def below(limit):
@@ -387,9 +392,11 @@ class Battle:
             "rake": reach and me.hand,
             "broadside": reach,
             "close": not close,
-            "escape": close,
+            "escape": close and self.rules.allow_escape,
             "flee": self.rules.allow_flee and not self.fact(me, target, "engaged"),
-            "break_away": close and len(self.matchup.sides[me.side].ships) > 1,
+            "break_away": close
+            and self.rules.allow_escape
+            and len(self.matchup.sides[me.side].ships) > 1,
         }
         return self.ask("action", me, target, lambda option, rule: legal.get(option, True), purpose)
 
@@ -426,6 +433,7 @@ class Battle:
                     for other in self.mates(target, afloat=False):
                         boat.near.add(other)
                         other.near.add(boat)
+                        boat.closed = other.closed = True
         elif action in ("escape", "break_away"):
             willing = [
                 b for b in enemies if b in me.near and self.ask("escape", b, roller) == "oppose"

@@ -41,6 +41,7 @@ class Squadron:
     present: Integers  # the ships still in the battle
     holders: Bits  # of an upper hand
     merchants: Bits
+    closed: Bits = 0  # those that have been at close range, if `notes_closing`
     acted: Bits = 0  # in this round
     departed: Lanes = 0  # how its last ship left
     sheet: Sheet = field(init=False)
@@ -64,7 +65,7 @@ class Squadron:
             mates = total(
                 *(when(formation == n, those(everyone, formation == n)) for n in set(numbers))
             )
-        near = (1 << foes) - 1 if setup.rules.start_range == "close" else 0
+        near = (1 << foes) - 1 if setup.starts_close else 0
         return cls(
             setup,
             roster,
@@ -132,6 +133,8 @@ class Squadron:
         """Between whole formations of ours, and these enemies."""
         change = when(has(ours, self.bits) if self.divided else ours != 0, theirs)
         self.near = self.near | change if close else self.near & ~change
+        if close and self.setup.notes_closing:
+            self.closed = self.closed | ours
 
     def divide(self, leaving: Bits) -> None:
         """In each formation, the ships that are leaving and the rest become two formations."""
@@ -150,6 +153,7 @@ _LANES = (
     "present",
     "holders",
     "merchants",
+    "closed",
     "acted",
     "departed",
 )
@@ -172,6 +176,11 @@ class Berth:
     @property
     def who(self) -> Lanes:
         return folded(self._of(self.squadron.who))
+
+    @property
+    def closed(self) -> Mask:
+        own = self.squadron
+        return own.setup.starts_close or (not is_zero(own.closed) and has(own.closed, self.bit))
 
     @property
     def has_company(self) -> bool:

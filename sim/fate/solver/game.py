@@ -133,7 +133,7 @@ class Game:
             parts = [(*given, *own) for own in zip(onward, ended, strict=True)]
             stuck = max(_in_parts(threads, kernel.forward, parts))
             if stuck >= 0 and isinstance(script := plan.scripts[0], Script):
-                raise script.stuck(ACTION, plan.at(stuck >= 3, stuck % 3), True)
+                raise script.stuck(ACTION, plan.at(*divmod(stuck, 3)), True)
             outcomes += ended.sum(axis=0, dtype=float)
             odds = turned(onward.sum(axis=0, dtype=float).reshape(self.states[side].shape))
             report((turn + 1) / self.turns)

@@ -53,7 +53,7 @@ class Decision(NamedTuple):
 class Position:
     """All that the shape of a turn depends on."""
 
-    close: bool
+    range: int  # its number among the states' ranges
     holder: int
     edges: tuple[int, ...]  # my skill less the enemy's, for each action
     skills: tuple[int, ...]  # my own, for each action that draws return fire
@@ -83,11 +83,12 @@ class TurnGraph:
         self.at.cache_clear()
         self.size = sum(np.asarray(each).nbytes for each in self.graphs) + _ASKED * len(self.asked)
 
-    def _at(self, close: bool, holder: int, boosts: tuple[int, int] = (0, 0)) -> Situation:
+    def _at(self, range_: int, holder: int, boosts: tuple[int, int] = (0, 0)) -> Situation:
         """Every hull and purse at once, each along its own axis."""
         grid = np.ix_(*(np.arange(size, dtype=np.intp) for size in self.states.shape[2:]))
+        close, closed = self.states.ranges[range_]
         me, enemy = (
-            axes.vessel(grid[who], grid[2 + who], holder == who + 1).earn(boosts[who])[0]
+            axes.vessel(grid[who], grid[2 + who], holder == who + 1, closed).earn(boosts[who])[0]
             for who, axes in enumerate(self.axes)
         )
         return Situation(me, enemy, close, Moment(self.round))
@@ -114,8 +115,8 @@ class TurnGraph:
         positions: dict[Position, int] = {}
         program = np.zeros(self.states.shape[:4], np.int32)
         exposed = [name for name, attack in ATTACKS.items() if attack.return_fire]
-        for close, holder in np.ndindex(2, 3):
-            at = self.at(bool(close), holder)
+        for range_, holder in np.ndindex(program.shape[:2]):
+            at = self.at(range_, holder)
             numbers = [resolution.contest(n, at)[1] if n in ROLLED else 0 for n in NAMES]
             numbers += [resolution.contest(n, at)[0] if n in exposed else 0 for n in NAMES]
             numbers.append(resolution.brace(at))
@@ -124,7 +125,7 @@ class TurnGraph:
             rows, inverse = np.unique(grid.reshape(-1, len(numbers)), axis=0, return_inverse=True)
             found = [
                 Position(
-                    bool(close),
+                    range_,
                     holder,
                     tuple(row[: len(NAMES)]),
                     tuple(row[len(NAMES) : -1]),
@@ -135,21 +136,21 @@ class TurnGraph:
             numbered = np.array(
                 [positions.setdefault(each, len(positions)) for each in found], np.int32
             )
-            program[close, holder] = numbered[inverse].reshape(grid.shape[:2])
+            program[range_, holder] = numbered[inverse].reshape(grid.shape[:2])
         return list(positions), program
 
     def _compile(self) -> Graphs:
         self.positions, program = self._positions()
         choice = Decision(ME, ACTION.key, "")
         acting = np.array(
-            [[self.script(choice, (bool(c), h)) for h in range(3)] for c in range(2)], np.int32
+            [[self.script(choice, (r, h)) for h in range(3)] for r in range(len(program))], np.int32
         )
         spans = np.full((len(self.positions), len(ACTIONS), 2), -1, np.int32)
         for number, position in enumerate(self.positions):
-            script = acting[int(position.close), position.holder]
+            script = acting[position.range, position.holder]
             for index, action in enumerate(ACTIONS):
                 if script == UNSCRIPTED:
-                    legal = self.at(position.close, position.holder).allows(action)
+                    legal = self.at(position.range, position.holder).allows(action)
                     used = bool(legal) and action != self.forbid and not concedes(action)
                 else:
                     used = bool((self._bits[script] >> index & 1).any())
@@ -226,7 +227,7 @@ def _fixed_policy(matchup: Matchup, side: int) -> FateScript | NetworkPolicy | N
     strategy = matchup.sides[side].strategy
     if strategy.learned:
         return NetworkPolicy(matchup, side)
-    return None if strategy.optimal else FateScript(strategy)
+    return None if strategy.optimal else FateScript(matchup, side)
 
 
 def _answers(script: FateScript | NetworkPolicy, key: str, at: Situation) -> Lanes:
@@ -263,7 +264,7 @@ class _ActionGraph:
         self.turn, self.program, self.rules = turn, program, turn.rules
         self.name, self.action = name, ACTIONS[name]
         self.position = position = turn.positions[program]
-        self.where = (position.close, position.holder)
+        self.where = (position.range, position.holder)
         self.edge, self.skill = (
             each[NAMES.index(name)] for each in (position.edges, position.skills)
         )
@@ -404,12 +405,14 @@ class _ActionGraph:
         hits = (my_hit, min(hit, self.turn.toughest[ENEMY] + 1))
 
         def leaf(closes: Mask) -> int:
-            close = (self.position.close or closes) and not award.opens
-            return self.node(LEAF, (), 0, 0, int(close), holder, *hits, *boosts)
+            states = self.turn.states
+            close, closed = states.ranges[self.position.range]
+            range_ = states.range_number((close or closes) and not award.opens, closed)
+            return self.node(LEAF, (), 0, 0, int(range_), holder, *hits, *boosts)
 
         if not award.defender_picks_range:
             return leaf(award.closes)
         decision = Decision(ENEMY, RANGE.key, self.name, margin)
         return self.decide(
-            decision, (leaf(True), leaf(award.closes)), (self.position.close, holder, boosts)
+            decision, (leaf(True), leaf(award.closes)), (self.position.range, holder, boosts)
         )

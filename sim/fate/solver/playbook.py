@@ -7,11 +7,23 @@ import numpy as np
 from sim.fate.metrics import BATTERED_FROM
 from sim.fate.solver.game import Game
 from sim.fate.solver.graph import NAMES
+from sim.fate.solver.states import States
 from sim.spec.reporting import PlaybookRow
 
 _HOLDERS = ("nobody", "you", "the enemy")
 _WOUNDS = ("sound", "battered")
 _DECIDED = 1e-6  # so near a certain result that no choice matters
+
+
+def _range_of(states: States, number: int) -> str:
+    close, closed = states.ranges[number]
+    return (
+        "close"
+        if close
+        else "long, having closed"
+        if closed and states.setup.notes_closing
+        else "long"
+    )
 
 
 def playbook(games: list[Game]) -> list[PlaybookRow]:
@@ -27,12 +39,12 @@ def playbook(games: list[Game]) -> list[PlaybookRow]:
     ]
     banks = np.arange(states.mine.purses, dtype=np.intp) // states.mine.fates
     rows: list[PlaybookRow] = []
-    for close, holder, mine, its in product((0, 1), range(3), (0, 1), (0, 1)):
+    for range_, holder, mine, its in product(*map(range, (*states.shape[:2], 2, 2))):
         cell = np.ix_(battered[0] == mine, battered[1] == its)
         counts, worth = np.zeros((states.mine.banks, len(NAMES)), float), []
         for game, turn in turns:
             chosen, value = (
-                each[turn].reshape(states.shape)[close, holder][cell]
+                each[turn].reshape(states.shape)[range_, holder][cell]
                 for each in (game.chosen, game.values)
             )
             weight = np.where((value > _DECIDED) & (value < 1 - _DECIDED), 1, _DECIDED)
@@ -42,7 +54,7 @@ def playbook(games: list[Game]) -> list[PlaybookRow]:
             shares = counts.sum(axis=0, dtype=float) / counts.sum(dtype=float)
             rows.append(
                 {
-                    "range": ("long", "close")[close],
+                    "range": _range_of(states, range_),
                     "upper_hand": _HOLDERS[holder],
                     "you": _WOUNDS[mine],
                     "enemy": _WOUNDS[its],

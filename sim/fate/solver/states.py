@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.core.arrays import Integers, Lanes, Mask, count
+from sim.core.arrays import Integers, Lanes, Mask, but, count
 from sim.fate.setup import Setup
 from sim.fate.vessel import Alone, Vessel
 from sim.spec.matchup import Matchup
@@ -15,10 +16,22 @@ Values = NDArray[np.float64]
 
 
 def reads_round(matchup: Matchup) -> bool:
-    reads = [side.strategy.reads for side in matchup.sides]
-    reads += [set(each.when.reads) for each in matchup.modifiers if each.when]
     learned = any(side.strategy.learned for side in matchup.sides)
-    return learned or any(names & {"round", "rounds_left"} for names in reads)
+    return learned or bool(matchup.reads & {"round", "rounds_left"})
+
+
+class Range(NamedTuple):
+    close: bool
+    closed: bool  # the value of `has_closed`
+
+
+def ranges_of(setup: Setup) -> list[Range]:
+    """Those that the duel can come to."""
+    if setup.rules.stays_close:
+        return [Range(True, True)]
+    if setup.notes_closing:
+        return [Range(False, False), Range(True, True), Range(False, True)]
+    return [Range(close, setup.starts_close) for close in (False, True)]
 
 
 @dataclass(frozen=True)
@@ -50,12 +63,22 @@ class Axes:
     def most_spent(self) -> int:
         return self.banks - 1 + min(self.fates - 1, self.setup.rules.fate_points_per_roll)
 
-    def vessel(self, hull: Integers, purse: Integers, upper_hand: Mask) -> Vessel:
+    def vessel(
+        self, hull: Integers, purse: Integers, upper_hand: Mask, closed: bool = False
+    ) -> Vessel:
         setup = self.setup
         bank, fate = (each.astype(setup.width) for each in np.divmod(purse, self.fates))
         hull = (hull + self.hulls.start).astype(setup.hulls.dtype)
         sheet = setup.rosters[self.side].sheet(0)
-        return Vessel(setup, sheet, Alone(), hull, bank, fate if self.fates > 1 else 0, upper_hand)
+        return Vessel(
+            setup,
+            sheet,
+            Alone(closed=closed),
+            hull,
+            bank,
+            fate if self.fates > 1 else 0,
+            upper_hand,
+        )
 
     def hull(self, vessel: Vessel) -> Lanes:
         return vessel.hull - self.hulls.start
@@ -73,14 +96,27 @@ class States:
     def __init__(self, setup: Setup, side: int) -> None:
         self.setup, self.side = setup, side
         self.mine, self.theirs = mine, theirs = Axes.of(setup, side), Axes.of(setup, 1 - side)
-        self.shape = (2, 3, len(mine.hulls), len(theirs.hulls), mine.purses, theirs.purses)
+        self.ranges = ranges_of(setup)
+        self.shape = (
+            len(self.ranges),
+            3,
+            len(mine.hulls),
+            len(theirs.hulls),
+            mine.purses,
+            theirs.purses,
+        )
         self.size = math.prod(self.shape)
+
+    def range_number(self, close: Mask, closed: Mask) -> Lanes:
+        if self.setup.notes_closing:
+            return count(close) + 2 * count(but(closed, close))
+        return 0 if self.setup.rules.stays_close else count(close)
 
     def digits(self, me: Vessel, enemy: Vessel, close: Mask) -> tuple[Lanes, ...]:
         mine, theirs = self.mine, self.theirs
         holder = count(me.upper_hand) + 2 * count(enemy.upper_hand)
         return (
-            count(close),
+            self.range_number(close, me.station.closed),
             holder,
             mine.hull(me),
             theirs.hull(enemy),
@@ -94,7 +130,7 @@ class States:
             Vessel.at_start(self.setup, self.setup.rosters[axes.side].sheet(0), Alone())
             for axes in (self.mine, self.theirs)
         )
-        digits = self.digits(me, enemy, self.setup.rules.start_range == "close")
+        digits = self.digits(me, enemy, self.setup.starts_close)
         return int(np.ravel_multi_index([int(each) for each in digits], self.shape))
 
 
