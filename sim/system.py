@@ -7,6 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sim.core.driver import AnyEngine
 from sim.core.policy import Name, Policies, Question, Value, View
 from sim.core.progress import Progress, Report, ignore
@@ -24,6 +27,7 @@ from sim.spec.reporting import (
     PlaybookRow,
     Series,
 )
+from sim.spec.scene import Staging
 from sim.spec.strategy import Strategy
 
 if TYPE_CHECKING:
@@ -59,8 +63,21 @@ class Resources:
 
 @dataclass(frozen=True)
 class Exact:
-    rates: tuple[float, ...]  # in the order of OUTCOMES
-    rounds: float
+    odds: NDArray[np.float64]  # of ending in each [round, ending, outcome]
+
+    @property
+    def rates(self) -> tuple[float, ...]:
+        """In the order of OUTCOMES."""
+        return tuple(min(each, 1.0) for each in self.odds.sum(axis=(0, 1), dtype=float).tolist())
+
+    @property
+    def lengths(self) -> list[float]:
+        """The odds of 1, 2... rounds."""
+        return list(self.odds.sum(axis=(1, 2), dtype=float).tolist())
+
+    @property
+    def rounds(self) -> float:
+        return sum(length * odds for length, odds in enumerate(self.lengths, 1))
 
 
 class Solver(Protocol):
@@ -105,6 +122,10 @@ class Learning:
     weights: Path | None = None  # the folder of the starting weights
     # For those: the values to draw a switch or a stat from, where tables often leave its default.
     usual: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    # The same for side a's ships in a scene, and the scripts that they mostly meet. With these, a
+    # system has starting weights for scenes too.
+    party: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    opponents: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -154,6 +175,7 @@ class System:
     kind_of: Callable[["Matchup"], Hashable | None] = lambda matchup: None
     solving: Solving | None = None
     fleets: Fleets | None = None
+    staging: Staging | None = None
     learning: Learning = field(default_factory=Learning)
 
     # What is measured.

@@ -185,8 +185,35 @@ def _fate_switches(small):
     return _switches(FATE, numbers)
 
 
+@cache
+def _scene(flight):
+    """Its conditions are false at the start, whatever the ships."""
+    wins = [
+        "round >= 3 and {them}.wounds >= 25",
+        "round > 1 and {them}.wounds > {us}.wounds + 100 / 3",
+        "{them}.out >= 1",
+        "{them}.out > 0 and {us}.wounds < 60",
+        "{us}.afloat < {us}.ships",
+        "round == 5",
+    ]
+    wins += [
+        "2 * {us}.fled > {us}.ships",
+        "{us}.merchants_fled + {them}.merchants_out >= 1",
+        "{them}.fled >= 1",
+    ] * flight
+    flees = one_of(
+        ["true", "false", "has_closed", "merchant", "wounds > 0", "invokes >= 1 or round > 2"]
+    )
+    return _table(
+        {"undecided": one_of(["less_hurt", "a", "b", "stalemate"])},
+        a_wins=one_of([each.format(us="a", them="b") for each in wins]),
+        b_wins=one_of([each.format(us="b", them="a") for each in wins]),
+        **dict.fromkeys(["a_may_flee", "b_may_flee"] * flight, flees),
+    )
+
+
 @st.composite
-def fate(draw, fleets=False, small=False, rounds=None):
+def fate(draw, fleets=False, small=False, rounds=None, scene=False):
     """`small` keeps a duel quick to solve."""
     rules = draw(_fate_switches(small))
     rules["max_rounds"] = draw(integers(*rounds or ((1, 4) if small else (3, 12))))
@@ -195,8 +222,12 @@ def fate(draw, fleets=False, small=False, rounds=None):
     rules["modifier"] = draw(
         _modifiers(FATE, ["a", "x", "b.1"], FACING[:6] + FACING[9:12] + ("has_closed",), 3)
     )
+    if scene:
+        rules["scene"] = draw(_scene(True))
     shapes = one_of([[2], [1], [3], [4], [2, 2], [3, 2]] if fleets else [[1]])
     names, strategies = _players(draw, FATE, _fate_strategy())
+    for side in (0, 1) if scene else ():  # few other scripts would ever flee
+        names[side] = draw(one_of([names[side], names[side], "runner", "shepherd", "random"]))
     a, b = (
         "/".join("+".join(draw(one_of(kinds)) for _ in range(size)) for size in draw(shapes))
         + f":{name}"
@@ -261,9 +292,11 @@ def _tempo_switches():
 
 
 @st.composite
-def tempo(draw, rounds=(3, 14)):
+def tempo(draw, rounds=(3, 14), scene=False):
     rules = draw(_tempo_switches()) | {"max_rounds": draw(integers(*rounds))}
     rules["modifier"] = draw(_modifiers(TEMPO, ["a", "y"], SAILING, 4))
+    if scene:
+        rules["scene"] = draw(_scene(False))
     slots = st.lists(
         one_of(["action", "nautical", "either", "officer", "free"]), max_size=3, unique=True
     )

@@ -8,20 +8,32 @@ import pytest
 import weathergage as wg
 from tests.helpers import SIGMAS, error_of
 
-ROWS = list(
-    csv.DictReader((Path(__file__).parent / "data" / "known-values.csv").read_text().splitlines())
-)
+
+def _read(name):
+    return list(csv.DictReader((Path(__file__).parent / "data" / name).read_text().splitlines()))
+
+
+SCENES = [row for row in _read("known-values-2.csv") if row["scene"] and not row["house_rules"]]
+ROWS = [*_read("known-values.csv"), *({"system": "fate", **row} for row in SCENES)]
 RATES = {"a": "win_a", "b": "win_b", "both_lost": "both_lost", "stalemate": "stalemate"}
 
 
 def rows(keep):
     return pytest.mark.parametrize(
-        "row", [r for r in ROWS if keep(r)], ids=lambda r: f"{r['a']}-{r['b']}-{r['set']}"
+        "row",
+        [r for r in ROWS if keep(r)],
+        ids=lambda r: f"{r['a']}-{r['b']}-{r.get('scene', r['set'])}",
     )
 
 
 def options(row):
-    return {"system": row["system"].replace("fleet", "fate"), "set": row["set"].split(), "jobs": 1}
+    system = row["system"].replace("fleet", "fate")
+    return {
+        "system": system,
+        "scene": row.get("scene"),
+        "set": row["set"].split(),
+        "jobs": 1,
+    }
 
 
 @rows(lambda row: row["battles"] != "exact")
@@ -32,6 +44,8 @@ def test_sampled(row):
         assert result["rates"][key]["value"] == pytest.approx(
             float(row[column]), abs=error_of(float(row[column]), ours, theirs)
         )
+    if "mean_rounds" not in row:
+        return
     error = (
         (result["rounds"]["high"] - result["rounds"]["mean"]) / 1.96 * (1 + ours / theirs) ** 0.5
     )

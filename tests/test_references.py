@@ -24,6 +24,9 @@ from tests.reference import fate, tempo
 FATE_COUNTS = (
     *ACTIONS,
     "sunk",
+    "out",
+    "wounded",
+    "won_wounded",
     "earned",
     "spent",
     "lost",
@@ -129,6 +132,34 @@ def test_tempo_agrees_with_the_reference(case):
     agree(case.matchup, tempo, TEMPO_COUNTS, battles=8)
 
 
+@settings(max_examples=70)
+@given(arbitrary.fate(fleets=True, scene=True) | arbitrary.fate(scene=True))
+def test_scenes_agree_with_the_reference(case):
+    agree(case.matchup, fate, ("out", "wounded", "flee", "wounds"), battles=6)
+
+
+@settings(max_examples=25)
+@given(arbitrary.tempo(scene=True))
+def test_tempo_scenes_agree_with_the_reference(case):
+    agree(case.matchup, tempo, ("health_left", "captured", "tempo_on_left"), battles=6)
+
+
+@pytest.mark.parametrize(
+    ("scene", "a", "b"),
+    [
+        ("fight", "2xsloop:skirmisher", "frigate+sloop:berserker"),
+        ("skirmish", "3xsloop:wolf_pack", "frigate+merchantman:raker"),
+        ("hunt", "2xsloop:brawler", "2xmerchantman:runner"),
+        ("escape", "3xsloop:bolter", "galleon:brawler"),
+        ("blockade", "2xsloop+frigate:runner", "2xmerchantman:brawler"),
+        ("convoy", "2xfrigate:hothead", "2xmerchantman+sloop:shepherd"),
+    ],
+)
+def test_each_built_in_scene_agrees_for_fleets(scene, a, b):
+    played, _ = agree(matchup(a, b, scene=scene), fate, ("out", "flee"), battles=40)
+    assert {0, 1} <= set(played.outcome.tolist())
+
+
 @pytest.mark.parametrize(
     "sides", [("sloop:raker", "frigate:brawler"), ("2xsloop:wolf_pack", "frigate+sloop:brawler")]
 )
@@ -162,7 +193,7 @@ def test_what_a_result_says_of_the_upper_hand_and_the_winner(sides):
 
 
 @settings(max_examples=20)
-@given(arbitrary.fate())
+@given(arbitrary.fate() | arbitrary.fate(scene=True))
 def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(case):
     duel = case.matchup
     fleet, dice = Fleet(Setup([duel])), Dice.of(3, 0, 1500)
@@ -177,18 +208,32 @@ def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(case):
         matchup("frigate:random", "frigate:brawler", {"a.fate_points": 2}),
         matchup("2xsloop/2xfrigate:wolf_pack", "sloop+frigate:brawler", {"max_rounds": 14}),
         matchup("sloop:corsair", "frigate:random", system="tempo"),
+        matchup(
+            "sloop:runner",
+            "sloop:hothead",
+            {"scene.b_wins": "round > 3 and a.wounds > 0"},
+            scene="blockade",
+        ),
+        matchup("2xfrigate:hothead", "2xmerchantman+sloop:shepherd", scene="convoy"),
     ],
-    ids=["duel", "fleet", "tempo"],
+    ids=["duel", "fleet", "tempo", "blockade", "convoy"],
 )
 def test_dropping_finished_battles_changes_none(case):
     whole = play([case], 1, 0, 12_000)
     parts = [play([case], 1, start, start + 2000) for start in range(0, 12_000, 2000)]
+    for name in ("outcome", "ending"):
+        assert getattr(whole, name).tolist() == [
+            n for part in parts for n in getattr(part, name).tolist()
+        ]
     for name in whole.columns:
         assert column(whole, name) == [each for part in parts for each in column(part, name)], name
 
 
 @settings(max_examples=15)
-@given(arbitrary.fate(), st.lists(st.tuples(*[st.sampled_from("xyz")] * 2), min_size=2, max_size=5))
+@given(
+    arbitrary.fate() | arbitrary.fate(scene=True),
+    st.lists(st.tuples(*[st.sampled_from("xyz")] * 2), min_size=2, max_size=5),
+)
 def test_duels_played_in_one_pass_come_out_as_they_do_alone(case, pairs):
     duels = [case._replace(a=a + case.a[1:], b=b + case.b[1:]).matchup for a, b in pairs]
     runs = [worker.Run((each,), 1, 10, 410, first_moves=200) for each in duels]

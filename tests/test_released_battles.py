@@ -9,6 +9,7 @@ import weathergage as wg
 from tests.helpers import ROOT
 
 CASES = json.loads((ROOT / "tests" / "data" / "released-battles.json").read_text())
+ADDED = ("_wounded", "_out", "_harmed")  # columns that the release did not have
 
 
 def checksums(case, folder):
@@ -23,4 +24,5 @@ def checksums(case, folder):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['a']}-{case['b']}")
 def test_every_column_is_as_released(case, tmp_path):
-    assert checksums(case, tmp_path) == case["checksums"]
+    found = checksums(case, tmp_path)
+    assert {k: v for k, v in found.items() if not k.endswith(ADDED)} == case["checksums"]

@@ -69,9 +69,9 @@ def test_a_short_duel_matches_brute_force(rounds):
     assert SOLVER.solve(case).rates == pytest.approx([*rates[:3], odds.sum()], abs=1e-12)
 
 
-@settings(max_examples=25)
+@settings(max_examples=40)
 @given(
-    arbitrary.fate(small=True),
+    arbitrary.fate(small=True) | arbitrary.fate(small=True, scene=True),
     st.sampled_from(["", "a", "b", "ab"]),
     st.sampled_from(["score", "sink", "survive"]),
 )
@@ -87,6 +87,8 @@ def test_the_sampler_and_the_solver_agree(case, solved, goal):
     assert sum(exact.rates) == pytest.approx(1, abs=1e-12)
     for code, rate in enumerate(exact.rates):
         assert np.mean(played.outcome == code) == pytest.approx(rate, abs=error_of(rate, battles))
+    for code, rate in enumerate(np.minimum(exact.odds.sum(axis=(0, 2)), 1)):
+        assert np.mean(played.ending == code) == pytest.approx(rate, abs=error_of(rate, battles))
     assert played.rounds.mean() == pytest.approx(
         exact.rounds, abs=SIGMAS * played.rounds.std() / math.sqrt(battles) + 20 / battles
     )

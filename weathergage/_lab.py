@@ -19,7 +19,7 @@ from sim.spec.scenario import Scenario
 from sim.spec.script import Stuck
 from sim.system import system_named
 from weathergage._files.forms import Out, claim_out
-from weathergage._files.rules import read_rules, read_settings
+from weathergage._files.rules import read_rules, read_scene, read_settings
 from weathergage._files.ships import read_ships
 from weathergage._files.strategies import read_strategies
 from weathergage._files.text import announce, source_name
@@ -59,14 +59,19 @@ def scenario_of(options: Options) -> Scenario:
         read_strategies(several(strategies), system),
         options.get("goal") or "score",
     )
-    if _EXPERT.read("expert", options.get("expert") or False):
-        scenario = replace(scenario, default=scenario.expert.name)
+    if (expert := options.get("expert")) is not None:
+        default = (
+            scenario.expert.name if _EXPERT.read("expert", expert or False) else scenario.default
+        )
+        scenario = replace(scenario, default=default, default_is_fixed=True)
     if roster := several(options.get("roster")):
         with place("roster"):
             scenario = replace(
                 scenario,
                 roster=tuple(dict.fromkeys(scenario.ship(str(name)).name for name in roster)),
             )
+    if (scene := options.get("scene")) is not None:
+        scenario = scenario.changed(read_scene(scene, scenario))
     if rules is not None:
         scenario = scenario.changed(read_rules(rules, scenario))
     if settings := options.get("set"):

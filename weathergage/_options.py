@@ -47,6 +47,16 @@ class Options(TypedDict, total=False):
         Source | Sequence[Source] | None,
         _files("More strategies in TOML or JSON, or an expert that train saved. Repeatable."),
     ]
+    scene: Annotated[
+        Source | None,
+        Option(
+            str,
+            "NAME|FILE",
+            "What each side is trying to do: fight, skirmish, hunt, escape, blockade, convoy or a file.",
+            in_study=str | dict[str, Any],
+            scenario=True,
+        ),
+    ]
     rules: Annotated[Source | None, _file("House rules in TOML or JSON. --set wins over it.")]
     set: Annotated[
         Mapping[str, Any] | Sequence[str] | None,
@@ -96,7 +106,13 @@ class Options(TypedDict, total=False):
     ]
     expert: Annotated[
         bool | None,
-        Option(bool, "", "Sides that name no strategy play expert.", in_study=bool, scenario=True),
+        Option(
+            bool,
+            "",
+            "Sides that name no strategy play expert, as they do in a scene.",
+            in_study=bool,
+            scenario=True,
+        ),
     ]
     effort: Annotated[
         str | None,
@@ -166,6 +182,10 @@ def words_of(options: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
     words = []
     for key in keys:
         flag = SHARED[key].short or f"--{key}"
+        if key == "scene" and isinstance(table := options.get(key), Mapping):
+            pairs = pairs_of(table if key in table else {key: table})
+            words += [word for pair in pairs for word in ("--set", pair)]
+            continue
         for value in (pairs_of if key == "set" else several)(options.get(key)):
             text = f"YOUR_{key.upper()}.toml" if isinstance(value, Mapping) else str(value)
             words += [flag] * value if isinstance(value, bool) else [flag, text]

@@ -14,20 +14,22 @@ from weathergage._progress import progress_bar
 
 _WORK = {("fate", False): 400}
 _USUAL_WORK = 1100
+_FOR_SCENES = (400, 900)  # for duels, and for fleets
 _LOOKS = 100  # at random matchups, to measure the inputs
 
 
-def rebuild(name: str, fleets: bool) -> None:
-    """The weights for fleets go on from those for duels."""
+def rebuild(name: str, fleets: bool, scenes: bool = False) -> None:
+    """The weights for fleets go on from those for duels, and those for scenes from the plain ones."""
     system = system_named(name)
-    path, duels = weights_file(system, fleets), weights_file(system, False)
-    assert path and duels, f"the {name} system names no folder for its weights"
-    draw = syllabus.drawing(system, fleets)
-    begun = duels.read_bytes() if fleets else b""
+    path, earlier = weights_file(system, fleets, scenes), weights_file(system, fleets and scenes)
+    assert path and earlier, f"the {name} system names no folder for its weights"
+    draw = syllabus.drawing(system, fleets, scenes)
+    begun = earlier.read_bytes() if earlier != path else b""
     rng = np.random.default_rng(0)
     sample = [draw(rng)[0] for _ in range(10 * _LOOKS)]  # enough to meet every cue
-    learner = fitted(begun, sample, draw, 0, 1 if fleets else _LOOKS)
-    schedule = Schedule(_WORK.get((name, fleets), _USUAL_WORK), 3e-3, 0.12, 0.015, 0.3, tables=3)
+    learner = fitted(begun, sample, draw, 0, 1 if begun else _LOOKS)
+    work = _FOR_SCENES[fleets] if scenes else _WORK.get((name, fleets), _USUAL_WORK)
+    schedule = Schedule(work, 3e-3, 0.12, 0.015, 0.3, tables=3)
     with progress_bar() as progress:
         improve(learner, draw, schedule, 0, Stage(), progress.step("Training", last=True))
     with atomically(path) as file:
@@ -35,6 +37,7 @@ def rebuild(name: str, fleets: bool) -> None:
 
 
 if __name__ == "__main__":
-    rebuild(sys.argv[1], fleets=False)
-    if system_named(sys.argv[1]).fleets:
-        rebuild(sys.argv[1], fleets=True)
+    chosen = system_named(sys.argv[1])
+    for for_scenes in range(1 + bool(chosen.learning.party)):
+        for for_fleets in range(1 + bool(chosen.fleets)):
+            rebuild(chosen.name, bool(for_fleets), bool(for_scenes))

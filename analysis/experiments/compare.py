@@ -25,8 +25,8 @@ from sim.core.driver import SIDES
 from sim.errors import InputError, place
 from sim.run.tally import Tally, trainings_of
 from sim.run.worker import FIRST_MOVES
+from sim.spec.changes import Changes
 from sim.spec.matchup import GOALS, Matchup
-from sim.spec.scenario import Changes
 
 MOST_VARIANTS = 200
 MOST_MATCHUPS = 10_000  # as in the largest table of `matrix`
@@ -111,7 +111,7 @@ def compare(
         raise InputError(
             f"there are {len(variants)} variants. Allowed: 1 to {MOST_VARIANTS}, each after --variant."
         )
-    variants = _labelled(variants)
+    variants, lab = _labelled(variants), lab.beside(each.changes for each in variants)
     pairs = [sides] if sides else roster_pairs(lab)
     if (size := len(pairs) * (1 + len(variants))) > MOST_MATCHUPS:
         raise InputError(

@@ -32,7 +32,7 @@ def idle_settings(lab: Lab) -> list[str]:
 def _scripted(scenario: Scenario, matchup: Matchup) -> list[Matchup]:
     """Play that is solved or learned would change with any setting, so the scripts stand in."""
     unscripted = [n for n, side in enumerate(matchup.sides) if not side.strategy.scripted]
-    scripts = Scenario.of(scenario.system).scripts(not matchup.is_duel)
+    scripts = Scenario.of(scenario.system).scripts(not matchup.is_duel, every=bool(matchup.scene))
     return (
         [matchup.with_strategy(each, *unscripted) for each in scripts] if unscripted else [matchup]
     )

@@ -51,4 +51,6 @@ def scenario_from(
     )
     for layer in inputs["rules"]:
         scenario = scenario.changed(layer)
+    if scenario.scene and not inputs["expert"]:
+        return replace(scenario, default=DEFAULT, default_is_fixed=True)
     return scenario

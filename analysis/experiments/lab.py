@@ -1,7 +1,7 @@
 """Sampling for every experiment: a fixed number of battles, or as many as a precision needs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from sim.errors import InputError
 from sim.run.runner import Runner
 from sim.run.tally import Tally, merged
 from sim.run.worker import FIRST_MOVES, Played, Run
+from sim.spec.changes import Changes
 from sim.spec.matchup import Matchup
 from sim.spec.reporting import OddsRow
 from sim.spec.scenario import Scenario
@@ -47,6 +48,10 @@ class Lab:
         """The same lab, for one of several steps."""
         named = f"{self.step}: {step[0].lower()}{step[1:]}" if self.step else step
         return replace(self, step=named, last=last and self.last)
+
+    def beside(self, variants: Iterable[Changes | Mapping[str, Any]]) -> Self:
+        """The same lab, for comparing with these."""
+        return replace(self, scenario=self.scenario.beside(variants))
 
     def ready(self, groups: Groups, **how: Any) -> list[list[Matchup]]:
         """With each `expert` ready to play. Variants need several trainings, to tell their luck."""

@@ -124,4 +124,5 @@ def grid(cells: Sequence[BattleResult]) -> dict[tuple[str, str], Standing]:
 
 def _seats_are_alike(scenario: Scenario) -> bool:
     seated = any(map(seat_in, scenario.in_one_layer.whose))
+    seated |= bool(scenario.scene and not scenario.scene.is_even_handed)
     return scenario.goal == "score" and scenario.rules.first not in SIDES and not seated

@@ -9,6 +9,7 @@ from typing import Any
 from analysis.results import Settings
 from sim.core.driver import SIDES
 from sim.errors import InputError, place, show
+from sim.spec.conditions import outside_brackets
 from sim.spec.fields import Field, Setting, fields_of
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
@@ -24,7 +25,9 @@ def read_ranges(scenario: Scenario, vary: Vary, limit: int) -> dict[str, list[Se
     if not isinstance(entries, Iterable):
         raise InputError(f"vary cannot be {show(vary)}. Allowed: KEY=LO..HI or KEY=x,y,z.")
     pairs = (
-        entries.items() if isinstance(entries, Mapping) else [_split(str(each)) for each in entries]
+        entries.items()
+        if isinstance(entries, Mapping)
+        else [_split(str(each), scenario) for each in entries]
     )
     spans: dict[str, tuple[Field, Sequence[Any]]] = {}
     for written, values in pairs:
@@ -42,8 +45,10 @@ def read_ranges(scenario: Scenario, vary: Vary, limit: int) -> dict[str, list[Se
         }
 
 
-def _split(text: str) -> tuple[str, str]:
-    """At the last `=`, since a ship's name may have one."""
+def _split(text: str, scenario: Scenario) -> tuple[str, str]:
+    """At the last `=`, since a ship's name may have one. A scene's condition may too."""
+    if scenario.is_for_scene(text.partition("=")[0]):
+        return text.partition("=")[::2]
     return text.rpartition("=")[::2] if "=" in text else (text, "")
 
 
@@ -56,7 +61,9 @@ def _values(written: Any) -> Sequence[Any]:
             )
         return range(low, high + 1)
     if isinstance(written, str):
-        written = [] if ".." in written else [part for part in written.split(",") if part.strip()]
+        written = (
+            [] if ".." in written else [part for part in outside_brackets(written) if part.strip()]
+        )
     values = (
         written
         if isinstance(written, range)

@@ -28,7 +28,7 @@ def replay(lab: Lab, matchup: Matchup, battle: int) -> ReplayResult:
         "battle": battle,
         "seed": lab.seed,
         "outcome": OUTCOMES[played.outcome[0]],
-        "ending": list(system.endings)[played.ending[0]],
+        "ending": list(matchup.endings)[played.ending[0]],
         "rounds": int(played.rounds[0]),
         "events": events,
         **matchup.to_dict(),
@@ -56,7 +56,7 @@ def records(lab: Lab, matchup: Matchup, battles: int) -> Iterator[dict[str, Any]
         yield {
             "battle": np.arange(start, stop, dtype=np.int64),
             "outcome": np.array(OUTCOMES, str).take(played.outcome),
-            "ending": np.array(list(system.endings), str).take(played.ending),
+            "ending": np.array(list(matchup.endings), str).take(played.ending),
             "rounds": played.rounds + zeros,
             **{name.replace(".", "_"): played.column(name) + zeros for name in names},
         }

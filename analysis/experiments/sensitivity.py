@@ -37,8 +37,9 @@ def _opening(kind: str, lab: Lab, matchup: Matchup) -> Experiment:
 
 
 def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> SweepResult:
+    ranges = read_ranges(lab.scenario, vary, MOST_POINTS)
+    lab = lab.beside({key: each} for key, values in ranges.items() for each in values)
     scenario, baseline = lab.scenario, lab.scenario.matchup(a, b)
-    ranges = read_ranges(scenario, vary, MOST_POINTS)
     if len(ranges) not in (1, 2):
         raise InputError(
             f"sweep has {len(ranges)} keys to vary. Allowed: one or two, each after --vary."

@@ -50,7 +50,9 @@ def _or_scripts(lab: Lab, contests: Sequence[Matchup]) -> list[Matchup]:
             contest,
             *(
                 contest.with_strategy(each, seat)
-                for each in Scenario.of(contest.system).scripts(fleets=not contest.is_duel)
+                for each in Scenario.of(contest.system).scripts(
+                    not contest.is_duel, every=bool(contest.scene)
+                )
             ),
         ]
         for contest, seat in zip(contests, seats, strict=True)

@@ -86,7 +86,6 @@ def axes_of(scenario: Scenario, aim: Aim) -> dict[str, list[Option]]:
             for parameter in ship_parameters(matchup, scenario.system.tunable)
         ]
         axes = {parameter.label: _parameter_axis(parameter) for parameter in parameters}
-    switches = fields_of(scenario.system.rules)
     names = {key: {fold(part) for part in (key, *key.rpartition(".")[::2])} for key in axes}
     for lock in aim.lock:
         if not any(fold(lock) in each for each in names.values()):
@@ -99,7 +98,7 @@ def axes_of(scenario: Scenario, aim: Aim) -> dict[str, list[Option]]:
     axes = {
         k: axis
         for k, axis in axes.items()
-        if not names[k] & locked and (k in switches or not aim.rules_only)
+        if not names[k] & locked and not (aim.rules_only and scenario.whose(k))
     }
     if not axes:
         raise InputError("nothing is left to change: every key is locked or ruled out.")
@@ -107,6 +106,8 @@ def axes_of(scenario: Scenario, aim: Aim) -> dict[str, list[Option]]:
 
 
 def tune(lab: Lab, aim: Aim) -> TuneResult:
+    ranges = read_ranges(lab.scenario, aim.vary, MOST_CANDIDATES)
+    lab = lab.beside({key: each} for key, values in ranges.items() for each in values)
     scenario, targets = lab.scenario, aim.targets
     matchups = [scenario.matchup(target.a, target.b) for target in targets]
     narrowest = min(target.high - target.low for target in targets)
@@ -151,7 +152,7 @@ def tune(lab: Lab, aim: Aim) -> TuneResult:
         "nearest": [] if found else entries,
         "search": {
             "keys": list(axes),
-            "vary": read_ranges(scenario, aim.vary, MOST_CANDIDATES),
+            "vary": ranges,
             "lock": list(aim.lock),
             "rules_only": aim.rules_only,
             "grid": float(sum(search.counts)),
@@ -227,8 +228,7 @@ def _roster_effects(
     ]
     groups: list[list[Matchup]] = []
     owners = []
-    switches = fields_of(scenario.system.rules)
-    touched = {"" if k in switches else k.rpartition(".")[0] for each in changes for k in each}
+    touched = {scenario.whose(k) for each in changes for k in each}
     for pair in roster_pairs(lab):
         if len(groups) == ROSTER_PAIRS:
             break

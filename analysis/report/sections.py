@@ -221,7 +221,7 @@ class Study:
         )
         endings = {
             label: [cell["endings"][key] for cell, _ in drawn.values()]
-            for key, label in system.endings.items()
+            for key, label in sample.endings.items()
         }
         endings = {
             label: row for label, row in endings.items() if any(each["value"] for each in row)
@@ -245,7 +245,7 @@ class Study:
             Table(
                 "endings",
                 "Score, and how battles end",
-                ("side", "score", *system.endings),
+                ("side", "score", *sample.endings),
                 rows,
                 detail=True,
             )

@@ -253,7 +253,7 @@ def summary(
         "rounds": _rounds(tally),
         "endings": {
             key: _measure(_rate(tally, number, "endings"), tally["endings"][number])
-            for number, key in enumerate(system.endings)
+            for number, key in enumerate(matchup.endings)
         },
         "metrics": metrics,
         "shared": measures(declared.get("battle", ()), "battle", tally),

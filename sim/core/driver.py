@@ -11,6 +11,7 @@ import numpy as np
 from sim.core.arrays import (
     Flags,
     Integers,
+    Lanes,
     Mask,
     Rows,
     count,
@@ -214,15 +215,18 @@ class _Driver(Generic[S]):
         played.outcome[rows], played.rounds[rows] = rest.outcome, rest.rounds
 
 
-def outcome_of(state: State) -> Integers:
-    a, b = map(count, state.beaten)
-    code = (
+def outcome_code(a_beaten: Mask, b_beaten: Mask) -> Lanes:
+    a, b = count(a_beaten), count(b_beaten)
+    return (
         STALEMATE
         + a * (B_WINS - STALEMATE)
         + b * (A_WINS - STALEMATE)
         + a * b * (BOTH_LOST + STALEMATE - A_WINS - B_WINS)
     )
-    return integers(code, len(state.course.going), np.dtype(np.int8))
+
+
+def outcome_of(state: State) -> Integers:
+    return integers(outcome_code(*state.beaten), len(state.course.going), np.dtype(np.int8))
 
 
 class _Forecast:

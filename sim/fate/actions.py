@@ -33,6 +33,10 @@ class Position(Protocol):
     @property
     def upper_hand(self) -> Mask: ...
 
+    @property
+    def may_flee(self) -> Mask:
+        """By the switch or the scene, whatever the range."""
+
 
 class Resister(Enum):
     """Which enemy rolls against an action, in a fleet."""
@@ -222,7 +226,7 @@ _ACTIONS = (
         name="flee",
         meaning="leave the battle from long range",
         told="tries to flee from {}",
-        legal=lambda at: at.rules.allow_flee and negate(at.engaged),
+        legal=lambda at: (may := at.may_flee) is not False and both(may, negate(at.engaged)),
         roll=Roll(
             skills=_PILOTS,
             resister=Resister.BEST_PILOT,

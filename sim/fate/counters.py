@@ -26,6 +26,8 @@ from sim.fate.actions import ACTIONS, ATTACKS, CONCEDE
 from sim.fate.exchange import Exchange
 from sim.fate.hull import TAKEN_OUT
 from sim.fate.setup import Setup
+from sim.fate.ships import MOST_CONSEQUENCES
+from sim.spec import referee
 
 ENDINGS = {
     "sunk": "a ship was taken out",
@@ -33,6 +35,7 @@ ENDINGS = {
     "fled": "a ship fled",
     "out_of_rounds": "out of rounds",
 }
+FEATS = {"sunk": "takes {} out", "conceded": "makes {} concede"}
 SERIES = tuple(f"{key}.upper_hand" for key in SIDES)
 Add = Callable[[str, Column], None]
 
@@ -40,6 +43,16 @@ Add = Callable[[str, Column], None]
 def departure(sunk: Mask, conceded: Mask, fled: Mask) -> Lanes:
     """How a ship leaves: one more than the number of the ending that it would make; else 0."""
     return total(count(sunk), when(conceded, 2), when(fled, 3))
+
+
+def ending_of(departed: Lanes) -> Lanes:
+    """Under the plain rules, from how the last ship left, if one did."""
+    return departed - 1 + when(departed == 0, len(ENDINGS))
+
+
+def has_fled(departed: Lanes) -> Mask:
+    found: Mask = departed == 3
+    return found
 
 
 def is_beaten(departed: Lanes) -> Mask:
@@ -68,6 +81,7 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
         **dict.fromkeys(("earned", "spent", "lost"), Counter(invokes)),
         "fate_points": Counter(ships * max(ship.fate_points for ship in own)),
         "fled": Counter(ships),
+        "wounded": Counter(ships * MOST_CONSEQUENCES),
         "hand_turns": Counter(turns),
         "gains": each(turns),
         "steals": each(turns),
@@ -88,6 +102,8 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
             f"{name}_dealt": each(foes * each_foe),
             f"{name}_suffered": each(taken),
         }
+    if setup.matchup.scene:
+        found |= referee.COUNTERS
     if fleet:
         # As the target. What a ship deals and takes as the attacker is counted with each attack.
         found |= {"dealt": each(foes * each_foe), "taken": each(taken), "passes": each(rounds)}
@@ -135,6 +151,7 @@ def count_exchange(exchange: Exchange, actor: Add, defender: Add) -> None:
         for roll in part.rolls:
             add("spent", less(roll.invokes, roll.fate_points))
             add("fate_points", roll.fate_points)
+        add("wounded", part.consequences)
         add("earned", part.earned)
         add("lost", part.lost)
         add("gains", part.gains)
@@ -172,6 +189,8 @@ def concluded(
         own["first_hand"] = first = both(mine > 0, either(theirs == 0, mine < theirs))
         own["first_hand_round"] = when(first, (mine - 1) // sum(sizes))
         own["won_first_hand"] = both(won, first)
+        own["out"] = added(own["sunk"], own[CONCEDE])
+        own["won_wounded"] = both(won, own["wounded"] > 0)
         own["won_unhurt"] = both(won, own["wounds"] == 0)
         for name in ("wounds", "whole", "consequences"):
             own[f"won_{name}"] = when(won, added(own[name]))
@@ -182,6 +201,7 @@ def concluded(
     for key, own in zip(SIDES, sides, strict=True):
         own["all_turns"] = columns["battle.turns"]
         columns |= {f"{key}.{name}": column for name, column in own.items()}
-    departed = most(*(counts["departed"] for counts in counters.sides))
-    ending = departed - 1 + when(departed == 0, len(ENDINGS))
+    ending = ending_of(most(*(counts["departed"] for counts in counters.sides)))
+    if referee.RULING in sides[0]:
+        ending = referee.overruled(ending, counters.sides[0][referee.RULING])
     return integers(ending, len(outcome), np.dtype(np.int8)), columns

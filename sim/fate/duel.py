@@ -25,12 +25,15 @@ from sim.core.policy import Options, Policies, agrees
 from sim.fate import counters as counted
 from sim.fate.actions import ACTIONS
 from sim.fate.exchange import Exchange
+from sim.fate.fortunes import of_ship
 from sim.fate.questions import ACTION, CHOICES, OPPOSE
 from sim.fate.replay import Recorder
 from sim.fate.setup import Setup, ships_of
 from sim.fate.situation import Moment, Rolling, Situation
 from sim.fate.vessel import Alone, Vessel
 from sim.spec.matchup import Matchup
+from sim.spec.referee import RULING, Referee
+from sim.spec.scene import Fortunes
 
 
 @dataclass
@@ -40,6 +43,7 @@ class DuelState(State):
     close: Mask
     a_first: Mask
     departed: list[Lanes]  # how each ship left, if it has
+    referee: Referee | None = None
 
     def take(self, rows: Rows) -> "DuelState":
         def cut(ship: Vessel) -> Vessel:
@@ -61,10 +65,20 @@ class DuelState(State):
             part(self.close, rows),
             folded(part(self.a_first, rows)),
             [0 if going.going.all() else part(each, rows) for each in self.departed],
+            self.referee and self.referee.take(rows),
         )
 
     @property
+    def fortunes(self) -> list[Fortunes]:
+        return [
+            of_ship(ship, counted.is_beaten(left), counted.has_fled(left))
+            for ship, left in zip(self.ships, self.departed, strict=True)
+        ]
+
+    @property
     def beaten(self) -> tuple[Mask, Mask]:
+        if self.referee:
+            return self.referee.beaten(self.fortunes)
         return counted.is_beaten(self.departed[0]), counted.is_beaten(self.departed[1])
 
     @property
@@ -103,12 +117,21 @@ class Duel:
             a_first = folded(setup.side_a_leads(dice))
         if self.recorder:
             self.recorder.begin([(0, 0), (1, 0)][:: 1 if a_first else -1])
-        return DuelState(Course.at_start(size), ships, setup.starts_close, a_first, [0, 0])
+        return DuelState(
+            Course.at_start(size),
+            ships,
+            setup.starts_close,
+            a_first,
+            [0, 0],
+            Referee.of(setup.matchup),
+        )
 
     def step(self, state: DuelState, policies: Policies, dice: Dice, counters: Counters) -> None:
         course = state.course
         for name, ship in zip(self.series, state.ships, strict=True):
             counters.note(name, course.round, ship.upper_hand, course.going)
+        if state.referee:
+            state.referee.open_round(course, state.fortunes)
         for first, lanes in enumerate((state.a_first, negate(state.a_first))):
             for side in (first, 1 - first):
                 if some(asked := both(course.going, lanes)):
@@ -155,6 +178,8 @@ class Duel:
             state.departed[other], counted.departure(defender.sunk, exchange.yields, False)
         )
         over = either(actor.sunk, defender.sunk, award.concedes, award.flees, exchange.yields)
+        if state.referee:
+            over = either(over, state.referee.judge(moment.round, state.fortunes, asked))
         state.course.going = flags(but(state.course.going, over), len(state.course.going))
         if counters.on:
             counts = (counters.sides[side], counters.sides[other])
@@ -178,6 +203,8 @@ class Duel:
             counts.set("hull", ship.hull)
             counts.set("left", ship.bank)
             counts.set("departed", departed)
+        if state.referee:
+            counters.sides[0].set(RULING, state.referee.ending(state.fortunes))
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
         sides = [counted.ship_columns(counts, self.setup) for counts in counters.sides]

@@ -83,6 +83,7 @@ class Hull:
     marks: Integers
     after: Integers  # [hull, hit]: the next hull, or -1; the last column is always too much
     facts: dict[str, Integers]
+    used: Integers  # of all that its boxes and consequences absorb
 
 
 @lru_cache(maxsize=256)
@@ -125,7 +126,7 @@ def hull_of(shape: Shape) -> Hull:
         "crippled": (filled == shape.slots) & (filled > 0),
         "wounds": 100 * used // max(sum(worth), 1),
     }
-    return Hull(kept, number[after[kept]], facts)
+    return Hull(kept, number[after[kept]], facts, used)
 
 
 class Hulls:
@@ -140,6 +141,7 @@ class Hulls:
         self.dtype = narrowest(sizes[-1])
         self._cell: Width = np.promote_types(np.int16, narrowest(sizes[-1] * max(self.width, 8)))
         self.marks = np.concatenate([[0], *(hull.marks for hull in hulls.values())])
+        self.used = np.concatenate([[0], *(hull.used for hull in hulls.values())]).astype(np.int16)
         self.facts: dict[str, Integers] = {
             name: np.concatenate(
                 [[100 * (name == "wounds")], *(hull.facts[name] for hull in hulls.values())]

@@ -6,6 +6,7 @@ from sim.spec.matchup import Matchup
 from sim.spec.reporting import Advice, Alarm, Exhibit, Fleets, Metric, Series, Tip
 
 SECTIONS = {
+    "cost": "What it costs each side, for each battle",
     "outcome": "How each side fares",
     "winner": "How battered the winner is",
     "ships_lost": "Ships taken out",
@@ -83,7 +84,11 @@ _SIDE = [
     Metric("invokes.left", "left over", "left"),
     Metric("invokes.fate_points", "fate points spent besides", "fate_points"),
     Metric("invokes.wasted", "share of those earned lost to the cap", "lost", "earned", share=True),
+    Metric("cost.fate_points", "fate points spent", "fate_points"),
+    Metric("cost.consequences", "consequences taken", "wounded"),
+    Metric("cost.ships", "ships lost", "out"),
 ]
+SCAR = Metric("winner.wounded", "wins that cost a consequence", "won_wounded", "won", share=True)
 _BATTLE = [
     Metric("upper_hand.ever", "battles in which the upper hand is won", "first_hand", share=True),
     Metric(
@@ -107,14 +112,15 @@ _SHIP = [
 
 
 def metrics(matchup: Matchup) -> dict[str, list[Metric]]:
-    declared = {"a": _SIDE, "b": _SIDE, "battle": _BATTLE}
+    own = [*_SIDE, SCAR] if matchup.scene else _SIDE
+    declared = {"a": own, "b": own, "battle": _BATTLE}
     if not matchup.is_duel:
         for key, side in zip(SIDES, matchup.sides, strict=True):
             losses = [
                 Metric(f"ships_lost.{number}", f"{number} lost", f"lost_{number}", share=True)
                 for number in range(len(side.ships) + 1)
             ]
-            declared[key] = [*_SIDE, *_DAMAGE, *_FLEET_HANDS, *losses]
+            declared[key] = [*own, *_DAMAGE, *_FLEET_HANDS, *losses]
             declared |= {f"{key}.{number}": _SHIP for number in range(1, len(side.ships) + 1)}
     return declared
 

@@ -1,6 +1,6 @@
 """What is legal wherever a Fate strategy is asked, for finding rules that can never decide."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -35,9 +35,17 @@ class _Position:
     close: bool
     engaged: bool
     upper_hand: bool
+    may_flee: bool
 
 
-def openings(matchup: Matchup, key: str) -> list[Opening]:
+def flights(matchup: Matchup, side: int) -> set[bool]:
+    """All that `may_flee` can be for a side."""
+    if (condition := matchup.may_flee[side]) is None:
+        return {rules_of(matchup).allow_flee}
+    return {condition.text == "true"} if condition.text in ("true", "false") else {False, True}
+
+
+def openings(matchup: Matchup, key: str, sides: Sequence[int] = (0, 1)) -> list[Opening]:
     rules, question, found = rules_of(matchup), QUESTIONS[key], []
     if (
         (question in _FOR_FLEETS and matchup.is_duel)
@@ -46,7 +54,8 @@ def openings(matchup: Matchup, key: str) -> list[Opening]:
         or (question in (COST, RANGE, REWARD) and rules.stays_close)
     ):
         return []
-    for close, engaged, holds in product((False, True), repeat=3):
+    may_flee = sorted({each for side in sides for each in flights(matchup, side)})
+    for close, engaged, holds, flees in product(*[(False, True)] * 3, may_flee):
         if engaged < close or (matchup.is_duel and engaged != close) or rules.stays_close > close:
             continue
         known = {"range": [close], "engaged": [engaged], "upper_hand": [holds]}
@@ -56,7 +65,7 @@ def openings(matchup: Matchup, key: str) -> list[Opening]:
         if question.answer == "amount":
             sure = {NOTHING, ANY_AMOUNT}
         elif question is ACTION:
-            at = _Position(rules, close, engaged, holds)
+            at = _Position(rules, close, engaged, holds, flees)
             closed = {name for name, action in ACTIONS.items() if not action.legal(at)}
             closed |= {BREAK_AWAY} if ESCAPE in closed or matchup.is_duel else set()
         found.append(Opening(sure - closed, closed, known))
@@ -65,11 +74,15 @@ def openings(matchup: Matchup, key: str) -> list[Opening]:
 
 def fallbacks(matchup: Matchup) -> Iterator[str]:
     """A note for each script that these rules can leave with no legal action."""
-    for key, side in zip(SIDES, matchup.sides, strict=True):
+    for number, (key, side) in enumerate(zip(SIDES, matchup.sides, strict=True)):
         if not (side.strategy.scripted and falls_back(matchup)):
             continue
         rules = dict(side.strategy.lists)[ACTION.key]
-        gaps = [o for o in openings(matchup, ACTION.key) if not always_decides(rules, ACTION, o)]
+        gaps = [
+            o
+            for o in openings(matchup, ACTION.key, [number])
+            if not always_decides(rules, ACTION, o)
+        ]
         if gaps:
             close, holds = (gaps[0].known[name][0] for name in ("range", "upper_hand"))
             yield (

@@ -6,12 +6,20 @@ from sim.core.arrays import Lanes, Mask, count
 from sim.core.places import has
 from sim.core.policy import Value, View
 from sim.fate.fleet.squadron import Berth
+from sim.fate.fortunes import of_ship, of_squadron
 from sim.fate.situation import Situation
 from sim.fate.vessel import Vessel
+from sim.spec.scene import Fortunes
 
 _HULL, _SKILLS = ("can_absorb", "stress_left"), ("pilot", "shoot", "guard")
 _TOTALS = ("turns", "invokes", "fate_points", "upper hands", *_HULL, *_SKILLS)
-UNSEEN = ("our turn", "other hit", *(f"{w} {name}" for w in ("our", "their") for name in _TOTALS))
+_FORTUNES = ("hurt", "fled", "merchants_out", "merchants_fled")
+UNSEEN = (
+    "our turn",
+    "other hit",
+    *(f"{w} {name}" for w in ("our", "their") for name in _TOTALS),
+    *(f"{w} {name}" for w in ("our", "their") for name in _FORTUNES),
+)
 
 
 def overview(view: View) -> list[Value]:
@@ -21,7 +29,9 @@ def overview(view: View) -> list[Value]:
     if not isinstance(seat, Berth):
         for ship in (view.me, view.enemy):
             found += _each(ship, moment.actor in (moment.first, ship.sheet.roster.side))
-        return found
+        return found + _scored(
+            view, [of_ship(ship, False, False) for ship in (view.me, view.enemy)]
+        )
     for own, foes in ((seat.squadron, seat.foes), (seat.foes, seat.squadron)):
         table = np.empty((len(_TOTALS), *own.who.shape), np.int16)
         for row, each in zip(
@@ -29,7 +39,20 @@ def overview(view: View) -> list[Value]:
         ):
             row[...] = each
         found += list((table * has(own.present, own.bits)).sum(1, np.int16))
-    return found
+    return found + _scored(
+        view, [of_squadron(seat.squadron, seat.foes), of_squadron(seat.foes, seat.squadron)]
+    )
+
+
+def _scored(view: Situation, sides: list[Fortunes]) -> list[Value]:
+    """What only a scene goes by. Hurt is in twentieths."""
+    if not view.me.setup.matchup.scene:
+        return [0 for _ in _FORTUNES * 2]
+    return [
+        20 * np.asarray(own("used"), np.int32) // own("whole") if name == "hurt" else own(name)
+        for own in sides
+        for name in _FORTUNES
+    ]
 
 
 def _each(ships: Vessel, yet_to_act: Mask) -> list[Lanes]:

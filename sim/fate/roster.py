@@ -62,6 +62,7 @@ class Roster:
                 self.modifiers.setdefault(modifier.to, []).append((modifier, f"modifier {number}"))
         self._columns = {name: np.array(each, width) for name, each in values.items()}
         self._columns["hull"] = np.array([hulls.span(ship).start for ship in ships], hulls.dtype)
+        self._columns["whole"] = np.array([max(hulls.absorbs(ship), 1) for ship in ships], np.int16)
         # What all the ships agree on is a scalar, which the lanes then fold away.
         self.alike: dict[str, Lanes] = {
             name: value

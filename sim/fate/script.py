@@ -60,7 +60,7 @@ class FateScript(Script):
 
 def falls_back(matchup: Matchup) -> bool:
     """A script is not at fault for lacking a choice that these rules have taken from it."""
-    return not rules_of(matchup).allow_escape
+    return matchup.scene is not None or not rules_of(matchup).allow_escape
 
 
 def may_spend_fate_points(strategy: Strategy) -> bool:

@@ -73,6 +73,11 @@ class Situation(View):
         found: Mask = self.value("engaged") != 0
         return found
 
+    @property
+    def may_flee(self) -> Mask:
+        condition = self.me.setup.matchup.may_flee[self.me.sheet.roster.side]
+        return condition.holds(self) if condition else self.rules.allow_flee
+
     def allows(self, option: str) -> Mask:
         """Where a choice of the `action` list is legal."""
         if option == BREAK_AWAY:

@@ -8,20 +8,22 @@ from sim.core.driver import SIDES, AnyEngine
 from sim.core.policy import Policies, Policy
 from sim.errors import InputError
 from sim.fate import metrics
-from sim.fate.counters import ENDINGS
+from sim.fate.counters import ENDINGS, FEATS
 from sim.fate.duel import Duel, firsts
 from sim.fate.fleet.engine import Fleet
 from sim.fate.fleet.replay import FleetRecorder
+from sim.fate.fortunes import at_start
 from sim.fate.odds import ONE_BROADSIDE
 from sim.fate.openings import fallbacks, openings
 from sim.fate.overview import UNSEEN, overview
-from sim.fate.questions import MODIFIABLE, MODIFIER_NAMES, QUESTIONS
+from sim.fate.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, QUESTIONS
 from sim.fate.replay import Recorder
 from sim.fate.script import FateScript, may_spend_fate_points
 from sim.fate.setup import Setup, rules_of, ships_of
 from sim.fate.ships import ALIASES, SHIPS, SYNONYMS, TRACKS, Ship
 from sim.fate.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
 from sim.spec.matchup import Matchup, Side
+from sim.spec.scene import Staging, built_in_scenes
 from sim.spec.strategy import DEFAULT, EXPERT, OPTIMAL, Strategy, built_in
 from sim.system import Event, Learning, Resources, Solver, Solving, System
 
@@ -100,6 +102,7 @@ def kind_of(matchup: Matchup) -> Hashable | None:
     return (
         matchup.rules,
         matchup.modifiers,
+        matchup.scene,
         firsts(matchup),
         *(side.strategy for side in matchup.sides),
     )
@@ -172,6 +175,13 @@ SYSTEM = System(
     tracks=TRACKS,
     one_attack=ONE_BROADSIDE,
     solving=Solving(_solver, metrics.ADVICE),
+    staging=Staging(
+        scenes=built_in_scenes(Path(__file__).parent / "scenes.toml"),
+        start=at_start,
+        feats=FEATS,
+        flight=ACTION.names,
+        scar=(metrics.SCAR.key, "with a consequence"),
+    ),
     kind_of=kind_of,
     learning=Learning(
         unseen=UNSEEN,
@@ -184,5 +194,7 @@ SYSTEM = System(
             "start_range": ("long", "long", "long", "close"),
             "allow_flee": (False, False, False, False, True),
         },
+        party={"fate_points": (0, 0, 0, 1, 2, 3, 3, 4, 6, 9, 9, 12)},
+        opponents=("brawler", "berserker", "raker", "runner", "shepherd"),
     ),
 )

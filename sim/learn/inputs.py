@@ -1,5 +1,6 @@
 """What a network reads: every declared name, the switches and the goal, as small whole numbers."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 
 from sim.core.arrays import Integers
 from sim.core.distinct import Cells
+from sim.core.driver import SIDES
 from sim.core.network import LARGEST_INPUT
 from sim.core.policy import Question, Value, View
 from sim.spec.fields import BaseRules, fields_of
 from sim.spec.matchup import GOALS, Matchup
+from sim.spec.scene import SCENE, Scene
 from sim.spec.strategy import Learned
 from sim.system import System
 
@@ -80,12 +83,28 @@ def _switches(rules: BaseRules) -> dict[str, int]:
     return found
 
 
+def _scene_cues(scene: Scene, side: int) -> list[str]:
+    """As this side sees it, so that what is learned in one seat serves in the other."""
+    whose: dict[str, str] = {SIDES[side]: "we", SIDES[1 - side]: "they"}
+    cues = [SCENE, f"undecided: {whose.get(scene.undecided, scene.undecided)}"]
+    for key, who in whose.items():
+        if wins := scene.written[f"{key}_wins"]:
+            cues.append(f"{who} win: " + re.sub(r"\b[ab](?=\.)", lambda each: whose[each[0]], wins))
+        if (flees := scene.written[f"{key}_may_flee"]) not in ("", "false"):
+            cues += [f"{who} may flee", f"{who} may flee: {flees}"]
+    return cues
+
+
 def context_of(matchup: Matchup, side: int) -> dict[str, int]:
     """What holds for a whole battle."""
     learned = matchup.sides[side].strategy.learned
     worths = (round(2 * abs(side - each)) for each in GOALS[matchup.goal][-len(_WORTHS) :])
+    cues = [
+        *(learned.cues if learned else ()),
+        *(_scene_cues(matchup.scene, side) if matchup.scene else ()),
+    ]
     return {
-        **{CUE + each: 1 for each in (learned.cues if learned else ())},
+        **{CUE + each: 1 for each in cues},
         **_switches(matchup.rules),
         **dict(zip(_WORTHS, worths, strict=True)),
     }

@@ -93,7 +93,7 @@ class _Pupil:
         self.reader = Reader(learner.critic.layout.usual, context_of(matchup, side))
         self.unseen = [self.reader.numbers[name] for name in self.system.learning.unseen]
         self.choices = choices_of(matchup)
-        scripts = Scenario.of(self.system).scripts(fleets=not matchup.is_duel)
+        scripts = Scenario.of(self.system).scripts(not matchup.is_duel, every=bool(matchup.scene))
         script = scripts[rng.integers(len(scripts))]
         self.script = self.system.policies(matchup.with_strategies(script, script), Resources())[
             side

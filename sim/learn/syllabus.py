@@ -1,6 +1,6 @@
 """The random matchups that the starting weights learn from."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -11,12 +11,14 @@ from sim.learn.inputs import cued
 from sim.spec.fields import Field, fields_of
 from sim.spec.matchup import GOALS, Matchup
 from sim.spec.scenario import Scenario
+from sim.spec.scene import SCENE
 from sim.spec.strategy import DEFAULT, UNTRAINED
 from sim.system import System
 
 _FEW_CHANGES, _MANY_CHANGES = 0.6, 5.0  # to the switches or to one ship; the mean is half of it
 _PLAIN, _SCRIPTED = 0.4, 0.3  # the shares that have few changes, and a script on one side
 _MATES = 23  # further pairs of ships that are drawn, to share an engine if they can
+_SCRIPTED_IN_SCENES = 0.6  # as the opponent of an encounter is
 _FLEET_SIZES = (1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 8)
 
 
@@ -43,17 +45,19 @@ def _changes(
     }
 
 
-def _side(system: System, fleets: bool, rng: Generator) -> str:
-    size = _one(_FLEET_SIZES, rng) if fleets else 1
+def _side(system: System, sizes: Sequence[int], rng: Generator) -> str:
+    size = _one(sizes, rng) if sizes[1:] else 1
     classes = [_one(system.ships, rng) for _ in range(1 + (rng.random() < 0.4))]
     return "+".join(sorted(_one(classes, rng) for _ in range(size)))
 
 
-def drawing(system: System, fleets: bool) -> Callable[[Generator], list[Matchup]]:
+def drawing(
+    system: System, fleets: bool, scenes: bool = False
+) -> Callable[[Generator], list[Matchup]]:
     """Draws matchups that can share an engine."""
 
     def draw(rng: Generator) -> list[Matchup]:
-        matchups = _under_one_set_of_rules(system, fleets, rng)
+        matchups = _under_one_set_of_rules(system, fleets, scenes, rng)
         first = next(matchups)
         if fleets or (kind := system.kind_of(first)) is None:
             return [first]
@@ -62,18 +66,35 @@ def drawing(system: System, fleets: bool) -> Callable[[Generator], list[Matchup]
     return draw
 
 
-def _under_one_set_of_rules(system: System, fleets: bool, rng: Generator) -> Iterator[Matchup]:
+def _under_one_set_of_rules(
+    system: System, fleets: bool, scenes: bool, rng: Generator
+) -> Iterator[Matchup]:
     plain = rng.random() < _PLAIN
     goal = _one([*GOALS, *["score"] * (9 if plain else 3)], rng)
     plays = [UNTRAINED, UNTRAINED]
-    if rng.random() < _SCRIPTED:
+    if scenes and rng.random() < _SCRIPTED_IN_SCENES:
+        scripts = Scenario.of(system).scripts(fleets, every=True)
+        plays[int(rng.random() < 0.8)] = _one(
+            [*scripts, *map(system.strategies.get, system.learning.opponents * 2)], rng
+        )
+    elif not scenes and rng.random() < _SCRIPTED:
         scripts = Scenario.of(system).scripts()
         plays[rng.integers(2)] = _one([*scripts, *[system.strategies[DEFAULT]] * len(scripts)], rng)
     switches = _changes(system.rules().written, fields_of(system.rules), system, plain, rng)
+    sizes: list[Sequence[int]] = [_FLEET_SIZES if fleets else (1,)] * 2
+    if scenes and system.staging:
+        name = _one(system.staging.scenes, rng)
+        # Mostly a scene is played as it stands, and by a party of one ship.
+        fixed = (
+            {*system.staging.scenes[name], *system.learning.usual} if rng.random() < 0.85 else ()
+        )
+        switches = {key: each for key, each in switches.items() if key not in fixed} | {SCENE: name}
+        sizes = [(1, 1, 1, 1, 2, 2, 3, 4), (1, 2, 2, 2, 3, 3, 3, 4, 5, 6)] if fleets else sizes
+        plain = False
     scenario = Scenario.of(system, goal=goal).changed(switches)
     stats = {key: spec for key, spec in fields_of(system.ship).items() if spec.stat}
     while True:
-        a, b = _side(system, fleets, rng), _side(system, fleets, rng)
+        a, b = (_side(system, each, rng) for each in sizes)
         refits = {
             f"{side}.{number}.{key}": value
             for side, names in (("a", a.split("+")), ("b", b.split("+")))
@@ -84,6 +105,8 @@ def _under_one_set_of_rules(system: System, fleets: bool, rng: Generator) -> Ite
             for number, each in enumerate(names, 1)
             if each == name
         }
+        for key, values in system.learning.party.items() if scenes else ():
+            refits |= {f"a.{n}.{key}": _one(values, rng) for n in range(1, a.count("+") + 2)}
         try:
             yield cued(scenario.changed(refits).matchup(a, b).with_strategies(*plays))
         except InputError:

@@ -18,9 +18,16 @@ _TRAINING = "training "
 
 
 def tallies_of(
-    battles: Battles, runs: int, metrics: Mapping[str, Sequence[Metric]], endings: int
+    battles: Battles,
+    runs: int,
+    metrics: Mapping[str, Sequence[Metric]],
+    endings: int,
+    ways: bool = False,
 ) -> list[Tally]:
-    """For each run: counts of outcomes, lengths and endings; and each metric's sums and cross-product."""
+    """For each run: counts of outcomes, lengths and endings; and each metric's sums and cross-product.
+
+    With `ways`, also the endings and the lengths of each outcome: [ending or length, outcome].
+    """
     lengths = battles.rounds.reshape(runs, -1).max(axis=1).tolist()
     rounds = _counts(battles.rounds, runs, max(lengths) + 1)
     totals = {
@@ -34,6 +41,16 @@ def tallies_of(
         totals |= {
             f"series:{name}": [own[name] for own in battles.series] for name in battles.series[0]
         }
+        for name, codes in (
+            (("endings", battles.ending), ("rounds", battles.rounds)) if ways else ()
+        ):
+            kinds = [endings] * runs if name == "endings" else [each + 1 for each in lengths]
+            rows = _counts(
+                codes.astype(np.intp) * _KINDS + battles.outcome, runs, _KINDS * max(kinds)
+            )
+            totals[f"{name} by outcome"] = [
+                row[: _KINDS * n] for row, n in zip(rows, kinds, strict=True)
+            ]
     # Dropping the zeros makes a tally the same however its battles were chunked.
     kept = [key.startswith("series:") for key in totals]
     return [

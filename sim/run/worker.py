@@ -106,7 +106,9 @@ def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = 
             resources=resources,
             report=share_of(own, 0, share),
         )
-        tallies = tallies_of(battles, runs, system.metrics(matchup), len(system.endings))
+        tallies = tallies_of(
+            battles, runs, system.metrics(matchup), len(matchup.endings), matchup.scene is not None
+        )
         battles.columns.clear()
         if baseline:
             tallies = [a | b for a, b in zip(tallies, paired(baseline, battles, runs), strict=True)]

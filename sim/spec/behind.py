@@ -9,6 +9,7 @@ from sim.errors import fold
 from sim.spec.fields import BaseShip, fields_of
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
+from sim.spec.scene import PREFIX
 from sim.spec.strategy import UNTRAINED, Strategy
 
 
@@ -27,6 +28,8 @@ def scenario_behind(matchups: Sequence[Matchup]) -> Scenario:
     if all(system.ships.get(fold(ship.name)) for ship in classes):
         scenario = replace(scenario, roster=tuple(each.name for each in system.ships.values()))
     usual = system.rules().written
+    if first.scene:
+        values |= {PREFIX + key: each for key, each in first.scene.written.items()}
     values |= {key: each for key, each in first.rules.written.items() if each != usual[key]}
     layer = replace(scenario.read(values), modifiers=first.modifiers, charms=first.charms)
     return scenario.changed(layer)

@@ -74,6 +74,17 @@ def parse(source: object, names: Mapping[str, Name]) -> Expression:
     return Expression(text, frozenset(compiler.reads), node, _test(tree, node))
 
 
+def outside_brackets(text: str) -> list[str]:
+    """Text cut at its commas, but for those in brackets, which belong to a condition."""
+    parts = [""]
+    for letter in text:
+        if letter == "," and sum(map(parts[-1].count, "([")) <= sum(map(parts[-1].count, ")]")):
+            parts.append("")
+        else:
+            parts[-1] += letter
+    return parts
+
+
 def _truth(value: Value) -> Mask:
     if isinstance(value, np.ndarray):
         return cast(Mask, value if value.dtype.kind == "b" else value != 0)

@@ -4,13 +4,16 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, Self, TypeAlias, TypedDict
+from typing import Any, NotRequired, Self, TypeAlias, TypedDict
 
 from sim.core.driver import SIDES, SideKey
 from sim.core.network import Network
 from sim.errors import fold
+from sim.spec.conditions import Expression
 from sim.spec.fields import BaseCharm, BaseRules, BaseShip
 from sim.spec.modifiers import Modifier, read_modifier
+from sim.spec.referee import ENDINGS, FLIGHTS
+from sim.spec.scene import Scene
 from sim.spec.sides import class_key, owners
 from sim.spec.strategy import Strategy, from_written
 from sim.system import System, system_named
@@ -43,6 +46,7 @@ class MatchupData(Additions):
     rules: Written
     ships: dict[str, list[Written]]
     strategies: dict[str, Written]
+    scene: NotRequired[dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -69,10 +73,26 @@ class Matchup:
     modifiers: tuple[Modifier, ...] = ()
     charms: tuple[BaseCharm, ...] = ()
     goal: str = "score"
+    scene: Scene | None = None
 
     @property
     def system(self) -> System:
         return system_named(self.system_name)
+
+    @property
+    def endings(self) -> Mapping[str, str]:
+        """The ways in which a battle can end, in the order of their numbers."""
+        system = self.system
+        if not (self.scene and system.staging):
+            return system.endings
+        return {**system.endings, **ENDINGS, **(FLIGHTS if system.staging.flight else {})}
+
+    @cached_property
+    def may_flee(self) -> tuple[Expression | None, Expression | None]:
+        """For each side, the scene's condition, if it has one."""
+        names = self.system.staging and self.system.staging.flight
+        a, b = (self.scene.may_flee(n, names) if self.scene and names else None for n in (0, 1))
+        return a, b
 
     @property
     def is_duel(self) -> bool:
@@ -105,6 +125,7 @@ class Matchup:
         """The names that its scripts and its rules look at, whoever's they are."""
         names = {name for side in self.sides for name in side.strategy.reads}
         names |= {name for each in self.modifiers if each.when for name in each.when.reads}
+        names |= {name for each in self.may_flee if each for name in each.reads}
         return frozenset(name.rpartition(".")[2] for name in names)
 
     def of_training(self, number: int) -> Self:
@@ -150,7 +171,7 @@ class Matchup:
 
     def to_dict(self) -> MatchupData:
         sides = dict(zip(SIDES, self.sides, strict=True))
-        return {
+        data: MatchupData = {
             "system": self.system_name,
             "a": self.sides[0].label,
             "b": self.sides[1].label,
@@ -167,6 +188,9 @@ class Matchup:
             },
             "strategies": {key: side.strategy.written for key, side in sides.items()},
         }
+        if self.scene:
+            data["scene"] = self.scene.written
+        return data
 
     @cached_property
     def packed(self) -> bytes:
@@ -201,6 +225,7 @@ class Matchup:
             ),
             tuple(extension.read(*each) for each in data["charms"].items()) if extension else (),
             data["goal"],
+            Scene(**data["scene"]) if "scene" in data else None,
         )
 
 

@@ -1,46 +1,21 @@
 """A rule system with a user's ships, strategies and house rules: the maker of matchups."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show, unknown
+from sim.spec.changes import Changes
 from sim.spec.fields import BaseCharm, BaseRules, BaseShip, Field, fields_of
 from sim.spec.matchup import GOALS, Additions, Matchup, Side
-from sim.spec.modifiers import MOST_MODIFIERS, Modifier, read_modifier
+from sim.spec.modifiers import MOST_MODIFIERS, read_modifier
+from sim.spec.referee import check_opening
+from sim.spec.scene import NO_SCENE, PREFIX, SCENE, Scene, choice_of, keys_of, overlaid
 from sim.spec.sides import class_key, owners, read_fleet, seat_in, split_side, write_fleet
 from sim.spec.strategy import DEFAULT, EXPERT, UNTRAINED, Strategy
 from sim.system import System, other_systems
-
-
-@dataclass(frozen=True)
-class Changes:
-    """One layer of house rules: a rules file, the `--set` options, or a variant."""
-
-    values: Mapping[str, Any] = field(default_factory=dict)
-    modifiers: tuple[Modifier, ...] = ()
-    charms: tuple[BaseCharm, ...] = ()
-
-    @property
-    def whose(self) -> list[str]:
-        """The ships, sides and places that it names."""
-        keys = (key.rpartition(".")[0] for key in self.values)
-        return [
-            *keys,
-            *(each.ship for each in self.modifiers),
-            *(each.ship for each in self.charms),
-        ]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The same layer as a rules file holds it."""
-        written = {k: list(v) if isinstance(v, tuple) else v for k, v in self.values.items()}
-        if self.modifiers:
-            written["modifier"] = [each.to_dict() for each in self.modifiers]
-        if self.charms:
-            written["charms"] = {each.name: each.to_dict() for each in self.charms}
-        return written
 
 
 class Pairing(NamedTuple):
@@ -71,6 +46,7 @@ class Scenario:
     layers: tuple[Changes, ...] = ()
     goal: str = "score"
     default: str = DEFAULT  # what a side plays that names no strategy
+    default_is_fixed: bool = False  # else a scene makes it `expert`
 
     @classmethod
     def of(
@@ -124,6 +100,8 @@ class Scenario:
         switches, fields = fields_of(self.system.rules), fields_of(self.system.ship)
         if fold(written) in switches:
             return fold(written), switches[fold(written)]
+        if self.is_for_scene(written):
+            return self._scene_key(fold(written))
         whom, _, name = written.rpartition(".")
         if not whom and fold(name) in fields:
             raise InputError(f"{name} is a ship's field. Say whose: sloop.{name} or a.{name}.")
@@ -133,6 +111,29 @@ class Scenario:
         if fold(name) not in fields:
             raise missing("field", name, self.system, lambda system: fields_of(system.ship))
         return f"{whom}.{fold(name)}", fields[fold(name)]
+
+    def is_for_scene(self, key: str) -> bool:
+        """A user's ship that is named `scene` keeps its fields."""
+        whom, _, name = fold(key).rpartition(".")
+        if whom in self.ships and name in fields_of(self.system.ship):
+            return False
+        return fold(key).partition(".")[0] == SCENE
+
+    def whose(self, key: str) -> str:
+        """The ship, side or place that a checked key is for; empty if it is for the battle."""
+        general = key in fields_of(self.system.rules) or self.is_for_scene(key)
+        return "" if general else key.rpartition(".")[0]
+
+    def _scene_key(self, key: str) -> tuple[str, Field]:
+        if not (staging := self.system.staging):
+            raise InputError(f"the {self.system.name} system has no scenes.")
+        if key in (SCENE, f"{PREFIX}base"):
+            others = (each.staging for each in other_systems(self.system))
+            return SCENE, choice_of(staging, tuple(n for o in others if o for n in o.scenes))
+        own, switches = keys_of(staging), fields_of(self.system.rules)
+        if (name := key.removeprefix(PREFIX)) not in (specs := own | switches):
+            raise unknown("key of a scene", name, ["base", *specs])
+        return key, specs[name]
 
     def _whom(self, written: str) -> str:
         if seat := seat_in(written):
@@ -153,7 +154,9 @@ class Scenario:
                     replace(modifier, ship=modifier.ship and self._whom(modifier.ship))
                 )
         charms = self._charms(table.pop("charms", {}))
-        values = {}
+        values: dict[str, Any] = (
+            {f"{PREFIX}name": ""} if table.get(SCENE) == {} and SCENE not in self.ships else {}
+        )
         for name, value in _flatten(table):
             key, spec = self.key(name)
             values[key] = spec.read(key, value)
@@ -175,15 +178,53 @@ class Scenario:
 
     def changed(self, changes: Changes | Mapping[str, Any]) -> Self:
         layer = changes if isinstance(changes, Changes) else self.read(changes)
-        return replace(self, layers=(*self.layers, layer))
+        changed = replace(self, layers=(*self.layers, layer))
+        return (
+            changed.as_in_a_scene()
+            if any(map(self.is_for_scene, layer.values)) and changed.scene
+            else changed
+        )
+
+    def as_in_a_scene(self) -> Self:
+        """With `expert` for the sides that name no strategy, unless the user has said otherwise."""
+        return self if self.default_is_fixed else replace(self, default=self.expert.name)
+
+    def beside(self, variants: Iterable[Changes | Mapping[str, Any]]) -> Self:
+        """As the baseline for these. If one brings a scene, the same captains must play them all."""
+        keys = ((each, each.values if isinstance(each, Changes) else each) for each in variants)
+        staged = any(
+            any(map(self.is_for_scene, own)) and self.changed(each).scene for each, own in keys
+        )
+        return self.as_in_a_scene() if staged else self
 
     @cached_property
     def in_one_layer(self) -> Changes:
+        values: dict[str, Any] = {}
+        for layer in self.layers:
+            if SCENE in layer.values:  # it takes the place of the scene so far
+                values = {k: v for k, v in values.items() if not self.is_for_scene(k)}
+            values |= layer.values
         return Changes(
-            {key: value for layer in self.layers for key, value in layer.values.items()},
+            values,
             tuple(each for layer in self.layers for each in layer.modifiers),
             tuple(each for layer in self.layers for each in layer.charms),
         )
+
+    @cached_property
+    def scene_table(self) -> dict[str, Any]:
+        """The keys of the scene in force, its switches among them; empty if there is none."""
+        table: dict[str, Any] = {}
+        for values in (layer.values for layer in self.layers):
+            if (staging := self.system.staging) and SCENE in values:
+                table = dict(staging.scenes.get(values[SCENE], {}))
+            own = [key for key in values if key.startswith(PREFIX) and self.is_for_scene(key)]
+            table = overlaid(table, {key.removeprefix(PREFIX): values[key] for key in own})
+        return table
+
+    @cached_property
+    def scene(self) -> Scene | None:
+        table, switches = self.scene_table, fields_of(self.system.rules)
+        return Scene(**{k: v for k, v in table.items() if k not in switches}) if table else None
 
     @property
     def additions(self) -> Additions:
@@ -196,7 +237,8 @@ class Scenario:
     @cached_property
     def rules(self) -> BaseRules:
         specs = fields_of(self.system.rules)
-        values = {k: v for layer in self.layers for k, v in layer.values.items() if k in specs}
+        tables = (self.scene_table, *(layer.values for layer in self.layers))
+        values = {key: each for table in tables for key, each in table.items() if key in specs}
         return self.system.rules(**{specs[key].attribute: each for key, each in values.items()})
 
     def refitted(self, ship: BaseShip, *places: str) -> BaseShip:
@@ -267,7 +309,13 @@ class Scenario:
         charms = {fold(each.name): each for each in layer.charms}
         sides = (self.side(a, "a"), self.side(b, "b"))
         matchup = Matchup(
-            self.system.name, self.rules, sides, modifiers, tuple(charms.values()), self.goal
+            self.system.name,
+            self.rules,
+            sides,
+            modifiers,
+            tuple(charms.values()),
+            self.goal,
+            self.scene,
         )
         if not any_size:
             _check_places(replace(layer, charms=matchup.charms).whose, sides)
@@ -277,13 +325,18 @@ class Scenario:
                     f"in {sides[0].fleet} v {sides[1].fleet}, a rule for {seat} may mean side {seat} or "
                     f"the ship named {name}. Write side.{seat} or {class_key(name)} in its place."
                 )
+        check_opening(matchup)
         return matchup
 
     def value(self, key: str, matchup: Matchup) -> Any:
         """What a checked key stands at in this matchup."""
         spec = self.key(key)[1]
-        if key in fields_of(self.system.rules):
-            return getattr(matchup.rules, spec.attribute)
+        if key == SCENE:
+            return self.in_one_layer.values.get(SCENE, NO_SCENE)
+        if not self.whose(key):
+            if spec.attribute:
+                return getattr(matchup.rules, spec.attribute)
+            return getattr(matchup.scene or Scene(), key.removeprefix(PREFIX))
         whom = key.rpartition(".")[0]
         for number, side in enumerate(matchup.sides):
             for index, ship in enumerate(side.ships):

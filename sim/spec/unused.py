@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sim.spec.fields import BaseRules, fields_of, written
+from sim.spec.changes import Changes
+from sim.spec.fields import BaseRules, written
 from sim.spec.matchup import Matchup
 from sim.spec.reachable import unreachable
-from sim.spec.scenario import Changes, Scenario
+from sim.spec.scenario import Scenario
+from sim.spec.scene import PREFIX, SCENE, Scene
 from sim.spec.sides import seat_in
 from sim.spec.strategy import Strategy
 
@@ -17,18 +19,32 @@ def settings_of(
     scenario: Scenario, layer: Changes
 ) -> Iterator[tuple[str, str, Callable[[Matchup], Matchup] | None]]:
     """Each one's name, whom it is for, and how a matchup would be without it, if that is in doubt."""
-    switches = fields_of(scenario.system.rules)
     for key, value in layer.values.items():
-        spec, whom = scenario.key(key)[1], "" if key in switches else key.rpartition(".")[0]
-        # Trials take time, and these count in any battle. A cost is not meant to.
-        sure = spec.required or key in BaseRules.__annotations__ or spec.kind == "number"
-        undo = partial(_reset, scenario, whom, spec.attribute)
-        yield f"{key}={written(value)}", whom, None if sure else undo
+        spec, whom = scenario.key(key)[1], scenario.whose(key)
+        # Trials take time, and these count in any battle. A cost is not meant to, nor is text.
+        sure = spec.required or spec.attribute in BaseRules.__annotations__ or key == SCENE
+        undo = (
+            partial(_reset, scenario, whom, spec.attribute)
+            if spec.attribute
+            else partial(_unstaged, key)
+        )
+        yield (
+            f"{key}={written(value)}",
+            whom,
+            None if sure or spec.kind in ("number", "text") else undo,
+        )
     for number, each in enumerate(layer.modifiers, 1):
         name = f"modifier {number} ({each.name or f'{each.to} {each.add:+}'})"
         yield name, each.ship, partial(_without, "modifiers", each)
     for charm in layer.charms:
         yield f"the Charm {charm.name!r}", charm.ship, partial(_without, "charms", charm)
+
+
+def _unstaged(key: str, matchup: Matchup) -> Matchup:
+    name = key.removeprefix(PREFIX)
+    return replace(
+        matchup, scene=matchup.scene and replace(matchup.scene, **{name: getattr(Scene(), name)})
+    )
 
 
 def _reset(scenario: Scenario, whom: str, attribute: str, matchup: Matchup) -> Matchup:
@@ -65,11 +81,27 @@ def unmatched(whom: str, matchups: Sequence[Matchup]) -> str | None:
     return f"no ship here is a {whom}. A ship that only has it as its base does not count"
 
 
+def _overruled(key: str, layer: Changes, scenario: Scenario) -> str | None:
+    """For a key of the scene."""
+    if not scenario.is_for_scene(key):
+        return None
+    at = scenario.layers.index(layer) + 1
+    later = [each.values[SCENE] for each in scenario.layers[at:] if SCENE in each.values]
+    if later and later[-1] != layer.values[key]:
+        return f"scene={later[-1]} takes the place of that scene"
+    switch = key.removeprefix(PREFIX)
+    if switch != key and any(switch in each.values for each in scenario.layers[:at]):
+        return f"{switch} is set outside the scene, and that comes first"
+    return None
+
+
 def outranked(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) -> Iterator[str]:
     """Keys that a more particular one beats, for every ship that they are for."""
     for key, value in layer.values.items():
         whom, _, name = key.rpartition(".")
-        if key in fields_of(scenario.system.rules):
+        if not scenario.whose(key):
+            if why := _overruled(key, layer, scenario):
+                yield f"{key}={written(value)} has no effect: {why}."
             continue
         winners = (
             [k for owner in each.owners(*at) if (k := f"{owner}.{name}") in layer.values][-1]
@@ -88,7 +120,7 @@ def dead_rules(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]
     met: dict[Strategy, dict[object, Matchup]] = {}
     for matchup in matchups:
         for strategy in (side.strategy for side in matchup.sides):
-            met.setdefault(strategy, {})[matchup.rules, matchup.is_duel] = matchup
+            met.setdefault(strategy, {})[matchup.rules, matchup.scene, matchup.is_duel] = matchup
     for strategy, settings in met.items():
         rounds = range(1, max(each.rules.max_rounds for each in settings.values()) + 1)
         for key, rules in (each for each in strategy.lists if each not in ours):

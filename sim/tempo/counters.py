@@ -6,7 +6,8 @@ import numpy as np
 
 from sim.core.arrays import Integers, Lanes, added, integers, most, pick, when
 from sim.core.counters import Column, Counter, Counters, Counts, Declared, Kind
-from sim.core.driver import A_WINS, B_WINS, BOTH_LOST, SIDES, STALEMATE
+from sim.core.driver import A_WINS, B_WINS, SIDES, STALEMATE
+from sim.spec import referee
 from sim.tempo.charms import Charm
 from sim.tempo.metrics import ENDINGS
 from sim.tempo.ships import Ship
@@ -44,6 +45,7 @@ def declared(ship: Ship, rules: Rules, charms: Sequence[Charm], largest: int) ->
         **{f"used_{name}": uses for name in (*EFFECTS, *DEEDS)},
         **dict.fromkeys(("turns", "starved"), Counter(rules.max_rounds)),
         **dict.fromkeys(("first", "captured"), Counter(1, Kind.LAST)),
+        **referee.COUNTERS,
         "sunk_in_ram": Counter(1),
         "flood_round": Counter(rules.max_rounds, Kind.FIRST),
     }
@@ -65,7 +67,7 @@ def concluded(
         won = outcome == wins
         made = {
             "won": won,
-            "lost": (outcome == A_WINS + B_WINS - wins) | (outcome == BOTH_LOST),
+            "lost": (own["health_left"] == 0) | (own["captured"] > 0),
             "sunk": own["health_left"] == 0,
             "flooded": own["flood_round"] > 0,
             **{
@@ -76,6 +78,7 @@ def concluded(
         columns |= {f"{key}.{name}": each for name, each in (own | made).items()}
     cause = pick(outcome == A_WINS, causes[1], causes[0])
     ending = pick(outcome == STALEMATE, list(ENDINGS).index("out_of_rounds"), cause)
+    ending = referee.overruled(ending, counters.sides[0][referee.RULING])
     return integers(ending, len(outcome), np.dtype(np.int8)), columns
 
 
@@ -90,7 +93,12 @@ def _amounts(counts: Counts, ship: Ship, charms: Sequence[Charm]) -> dict[str, L
         "by_gunnery": ("dealt_fire", "dealt_fire_weapons"),
     }
     own |= {name: added(*(own[each] for each in parts)) for name, parts in totals.items()}
-    return own | {"whole": ship.health, "wounds": ship.health - own["health_left"]}
+    wounds = ship.health - own["health_left"]
+    return own | {
+        "whole": ship.health,
+        "wounds": wounds,
+        "harmed": most(wounds - ship.start_damage, 0),
+    }
 
 
 def _cause(own: Mapping[str, Lanes], rules: Rules, charms: Sequence[Charm]) -> Lanes:

@@ -20,6 +20,8 @@ from sim.core.dice import SET_UP, Dice
 from sim.core.driver import SIDES, Course
 from sim.core.policy import Policies
 from sim.spec.matchup import Matchup
+from sim.spec.referee import RULING, Referee
+from sim.spec.scene import Fortunes
 from sim.system import Event
 from sim.tempo import counters as counted
 from sim.tempo.charms import Charm, charms_in
@@ -80,6 +82,12 @@ def largest(matchup: Matchup) -> int:
     return bound
 
 
+def fortunes_at_start(matchup: Matchup, side: int) -> Fortunes:
+    ship = ships_of(matchup)[0 if side == 0 else -1]
+    found = {"ships": 1, "used": ship.start_damage, "whole": ship.health}
+    return lambda name: found.get(name, 0)
+
+
 class TempoEngine:
     drop_cost = 0.4
     series = tuple(f"{key}.{name}" for key in SIDES for name in SERIES)
@@ -103,6 +111,7 @@ class TempoEngine:
         state = TempoState(
             Course.at_start(size), (a, b), np.full(size, self.rules.start_range, np.int8)
         )
+        state.referee = Referee.of(self.matchup)
         state.a_first = folded(self._a_first(state, dice))
         if self.recorder:
             self.recorder.begin(state, 0 if state.a_first else 1)
@@ -130,6 +139,8 @@ class TempoEngine:
         for key, ship in zip(SIDES, state.ships, strict=True):
             for name in SERIES:
                 counters.note(f"{key}.{name}", course.round, getattr(ship, name), course.going)
+        if state.referee:
+            state.referee.open_round(course, state.fortunes)
         for first, lanes in enumerate((state.a_first, negate(state.a_first))):
             for side in (first, 1 - first):
                 if some(asked := both(course.going, lanes)):
@@ -153,6 +164,8 @@ class TempoEngine:
             counts.set("tempo_on_left", ship.tempo)
             counts.set("bilge_out_left", ship.bilge)
             counts.set("captured", ship.routed)
+        if state.referee:
+            counters.sides[0].set(RULING, state.referee.ending(state.fortunes))
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
         return counted.concluded(outcome, counters, self.ships, self.rules, charms_in(self.matchup))

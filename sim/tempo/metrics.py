@@ -13,7 +13,12 @@ ENDINGS = {
     "charm": "sunk, mostly by Charms",
     "out_of_rounds": "out of rounds",
 }
+FEATS = dict.fromkeys(("shot", "rammed", "charm"), "sinks {}") | {
+    "foundered": "sees {} founder",
+    "captured": "captures {}",
+}
 SECTIONS = {
+    "cost": "What it costs each side, for each battle",
     "outcome": "How each side fares",
     "winner": "How battered the winner is",
     "tempo_in": "Where tempo comes from, for each battle",
@@ -78,6 +83,8 @@ _SIDE = [
     ),
     Metric("flooding.health", "health lost to flooding", "health_to_flooding"),
     *(Metric(f"uses.{name}", name, f"used_{name}") for name in (*EFFECTS, *DEEDS)),
+    Metric("cost.health", "health lost", "harmed"),
+    Metric("cost.ships", "ships lost", "lost"),
 ]
 
 

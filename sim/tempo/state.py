@@ -5,9 +5,11 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, Rows, Width, either, folded, part, total, when
+from sim.core.arrays import Lanes, Mask, Rows, Width, count, either, folded, part, pick, total, when
 from sim.core.driver import Course, State
 from sim.spec.modifiers import Modifier
+from sim.spec.referee import Referee
+from sim.spec.scene import Fortunes
 from sim.tempo.ships import Ship
 from sim.tempo.switches import Rules
 
@@ -83,6 +85,13 @@ class Vessel:
     def out(self) -> Mask:
         return either(self.health <= 0, self.routed)
 
+    def fortune(self, name: str) -> Lanes:
+        """How it stands, as a scene reads it."""
+        whole = self.number(self.ship.health)
+        if name == "used":
+            return pick(self.out, whole, whole - self.health)
+        return count(self.out) if name == "out" else {"ships": 1, "whole": whole}.get(name, 0)
+
     @property
     def penalty(self) -> Lanes:
         step = self.rules.penalty_step
@@ -116,15 +125,26 @@ class TempoState(State):
     ships: tuple[Vessel, Vessel]
     range: Lanes
     a_first: Mask = True
+    referee: Referee | None = None
 
     def take(self, rows: Rows) -> "TempoState":
         a, b = (ship.take(rows) for ship in self.ships)
         return TempoState(
-            self.course.take(rows), (a, b), part(self.range, rows), folded(part(self.a_first, rows))
+            self.course.take(rows),
+            (a, b),
+            part(self.range, rows),
+            folded(part(self.a_first, rows)),
+            self.referee and self.referee.take(rows),
         )
 
     @property
+    def fortunes(self) -> list[Fortunes]:
+        return [ship.fortune for ship in self.ships]
+
+    @property
     def beaten(self) -> tuple[Mask, Mask]:
+        if self.referee:
+            return self.referee.beaten(self.fortunes)
         return self.ships[0].out, self.ships[1].out
 
     @property

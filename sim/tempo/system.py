@@ -6,11 +6,12 @@ from sim.core.policy import Policies
 from sim.errors import InputError, place, unknown
 from sim.spec.matchup import Matchup
 from sim.spec.reporting import Claim
+from sim.spec.scene import Staging, built_in_scenes
 from sim.spec.strategy import built_in
 from sim.system import Extension, Learning, Resources, System
 from sim.tempo import metrics
 from sim.tempo.charms import SLOTS, charms_in, read_charm
-from sim.tempo.engine import TempoEngine, charms_of
+from sim.tempo.engine import TempoEngine, charms_of, fortunes_at_start
 from sim.tempo.openings import openings
 from sim.tempo.questions import AMOUNT, MODIFIABLE, NAMES, QUESTIONS
 from sim.tempo.script import TempoScript
@@ -72,6 +73,11 @@ SYSTEM = System(
     openings=openings,
     engine=lambda matchups, wide, events: TempoEngine(matchups[0], wide, events),
     policies=policies,
+    staging=Staging(
+        scenes=built_in_scenes(Path(__file__).parent / "scenes.toml"),
+        start=fortunes_at_start,
+        feats=metrics.FEATS,
+    ),
     learning=Learning(
         questions=(AMOUNT,),
         unseen=UNSEEN,

@@ -80,7 +80,7 @@ class TempoTurn:
                 "melee",
                 "unexpected attack" if self.recorder and only(self.unexpected) else "attack",
             )
-            self.live = but(self.live, at.enemy.routed)
+            self._judge()
         self.own.counts.add("starved", self.starved)
         me.prone = anywhere(but(me.prone, asked))
         if not me.rules.tempo_keeps:
@@ -103,6 +103,14 @@ class TempoTurn:
         if self.recorder:
             self.recorder.step(self.at, step, option, officer)
 
+    def _judge(self) -> None:
+        """After whatever can cost health or a crew: the turn stops where the battle is over."""
+        at, state = self.at, self.at.state
+        called = (
+            state.referee.judge(at.round, state.fortunes, self.live) if state.referee else False
+        )
+        self.live = but(self.live, either(called, at.me.out, at.enemy.out))
+
     def _upkeep(self) -> None:
         at, me, own, rules = self.at, self.at.me, self.own, self.at.me.rules
         wear = most(total(me.number(me.ship.weight), me.wound_penalty, at.bonus("wear")), 0)
@@ -117,7 +125,7 @@ class TempoTurn:
                 steps, me.worst_flood = most(steps - me.worst_flood, 0), most(steps, me.worst_flood)
             own.hurt("flooding", steps)
             self._done("flooding")
-            self.live = both(self.live, me.health > 0)
+            self._judge()
         if some(self.live):
             income = total(me.income, at.bonus("income"))
             own.gain("income", when(self.live, most(income, 0)))
@@ -192,5 +200,5 @@ class TempoTurn:
         if name != "free" or charmed is not False:
             self._done(name, next(iter(chosen.options)), officer)
         if charmed is not False or self.rammed is not False:
-            self.live = but(self.live, either(at.me.out, at.enemy.out))
+            self._judge()
         return charmed

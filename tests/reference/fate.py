@@ -6,6 +6,7 @@ from itertools import combinations
 from sim.core.dice import TurnDice, battle_keys
 from sim.fate.questions import PURPOSES, QUESTIONS
 from sim.fate.setup import Setup
+from tests.reference import scene
 from tests.reference.script import Names, decide, rules_of, value
 
 ATTACKS = ("rake", "broadside")
@@ -43,6 +44,19 @@ class Boat:
     def can_absorb(self):
         return self.stress_left + self.rules.consequence_step * sum(self.slots)
 
+    @property
+    def whole(self):
+        boxes = (
+            self.sheet.boxes
+            if self.rules.stress == "condensed"
+            else sum(range(self.sheet.boxes + 1))
+        )
+        return boxes + self.rules.consequence_step * sum(range(self.sheet.consequences + 1))
+
+    @property
+    def used(self):
+        return self.whole - sum(self.boxes) - self.rules.consequence_step * sum(self.slots)
+
     def take(self, hit):
         """Returns the consequences taken."""
         if hit > self.can_absorb:
@@ -61,6 +75,7 @@ class Boat:
         _, box, slots = min(ways, key=lambda way: (way[:2][::first], len(way[2]), way[2]))
         self.boxes = self.boxes[box:] if condensed else [k for k in self.boxes if k != box]
         self.slots = [k for k in self.slots if k not in slots]
+        self.counts["wounded"] += len(slots)
         return len(slots)
 
 
@@ -109,9 +124,7 @@ class Battle:
         return [b for b in self.order if b.formation == boat.formation and not (afloat and b.out)]
 
     def fact(self, boat, other, name):
-        sheet, step = boat.sheet, self.rules.consequence_step
-        whole = sheet.boxes if self.rules.stress == "condensed" else sum(range(sheet.boxes + 1))
-        whole += step * sum(range(sheet.consequences + 1))
+        sheet = boat.sheet
         facts = {
             "guard": lambda: max(sheet.pilot, sheet.physique),
             "edge": lambda: (
@@ -132,9 +145,7 @@ class Battle:
             "free_consequences": lambda: len(boat.slots),
             "consequences_taken": lambda: sheet.consequences - len(boat.slots),
             "crippled": lambda: sheet.consequences > 0 and not boat.slots,
-            "wounds": lambda: (
-                100 * (whole - sum(boat.boxes) - step * sum(boat.slots)) // max(whole, 1)
-            ),
+            "wounds": lambda: 100 * boat.used // max(boat.whole, 1),
             "engaged": lambda: any(not b.out for b in boat.near),
             "has_closed": lambda: boat.closed,
             "near_merchant": lambda: any(b.sheet.merchant and not b.out for b in boat.near),
@@ -162,10 +173,9 @@ class Battle:
         )
 
     def rules_for(self, boat, question):
+        restricted = bool(self.matchup.scene) or not self.rules.allow_escape
         rules = rules_of(self.matchup.sides[boat.side].strategy, QUESTIONS, question)
-        return rules + [{"do": "advantage"}] * (
-            question == "action" and not self.rules.allow_escape
-        )
+        return rules + [{"do": "advantage"}] * (question == "action" and restricted)
 
     def ask(self, question, me, other, legal=lambda option, rule: True, purpose=None):
         def below(limit):
@@ -385,6 +395,24 @@ class Battle:
             boat.earn(0 if boat.out else int(earned))
         return margin > 0 or slipped
 
+    def may_flee(self, me, target):
+        text = self.matchup.scene and self.matchup.scene.written[f"{'ab'[me.side]}_may_flee"]
+        return value(text, self.names(me, target)) if text else self.rules.allow_flee
+
+    def standing(self, side):
+        """As the scene's referee wants each ship."""
+        return [
+            scene.Standing(
+                b.out in ("sunk", "conceded"),
+                b.out == "fled",
+                b.sheet.merchant,
+                b.used,
+                max(b.whole, 1),
+            )
+            for b in self.order
+            if b.side == side
+        ]
+
     def action(self, me, target, purpose=None):
         close = target in me.near
         reach = close or self.rules.long_range_penalty is not None
@@ -393,7 +421,7 @@ class Battle:
             "broadside": reach,
             "close": not close,
             "escape": close and self.rules.allow_escape,
-            "flee": self.rules.allow_flee and not self.fact(me, target, "engaged"),
+            "flee": self.may_flee(me, target) and not self.fact(me, target, "engaged"),
             "break_away": close
             and self.rules.allow_escape
             and len(self.matchup.sides[me.side].ships) > 1,
@@ -484,6 +512,8 @@ class Battle:
             self.by_round.append(
                 {f"{key}.upper_hand": self.holds(side) for side, key in enumerate("ab")}
             )
+            if found := scene.decided(self):
+                return found
             for side in (0, 1):
                 self.split(side)
             for boat in self.order:
@@ -491,6 +521,8 @@ class Battle:
             for boat in self.order:
                 if not boat.out and not boat.acted:
                     self.turn(boat)
+                if found := scene.decided(self):
+                    return found
                 a, b = self.last_left
                 if a or b:
                     return (
@@ -502,7 +534,7 @@ class Battle:
                         if a
                         else "a"
                     )
-        return "stalemate"
+        return scene.undecided(self)
 
     def counts(self, side):
         boats, won = [boat for boat in self.order if boat.side == side], self.outcome == "ab"[side]
@@ -512,6 +544,8 @@ class Battle:
         ends = Counter(
             left=sum(b.bank for b in boats),
             sunk=sum(b.out == "sunk" for b in boats),
+            out=sum(b.out in ("sunk", "conceded") for b in boats),
+            won_wounded=won and any(b.counts["wounded"] for b in boats),
             first=self.order[0].side == side,
             wounds=wounds,
             won_wounds=won * wounds,

@@ -8,6 +8,7 @@ import numpy as np
 from sim.core.dice import TurnDice, battle_keys
 from sim.tempo.questions import QUESTIONS, USES
 from sim.tempo.step import FIRST_ROUT_CHECK, STEPS
+from tests.reference import scene
 from tests.reference.script import Names, decide, rules_of, value
 
 
@@ -90,7 +91,17 @@ class Battle:
     def __init__(self, matchup, seed, number):
         self.rules, self.keys, self.round = matchup.rules, battle_keys(seed, number, number + 1), 0
         self.boats, self.range = [Boat(matchup, 0), Boat(matchup, 1)], matchup.rules.start_range
-        self.by_round = []
+        self.matchup, self.by_round = matchup, []
+
+    def standing(self, side):
+        boat = self.boats[side]
+        return [
+            scene.Standing(boat.out, False, False, boat.max_health - boat.health, boat.max_health)
+        ]
+
+    @property
+    def over(self):
+        return any(boat.out for boat in self.boats) or bool(scene.decided(self))
 
     @property
     def boarding(self):
@@ -268,7 +279,7 @@ class Battle:
 
     def step(self, me, step, officer=0):
         """Returns what was chosen."""
-        if any(boat.out for boat in self.boats):
+        if self.over:
             return "hold"
         slot, names = STEPS[step] + 3 * officer, self.names(me, officer=officer)
         fits = {
@@ -373,7 +384,7 @@ class Battle:
         me.worst = max(me.worst, steps)
         if steps:
             me.counts.setdefault("flood_round", self.round)
-        if me.out:
+        if self.over:
             return
         income = me.income + self.bonus(me, "income")
         me.tempo = max(
@@ -387,10 +398,10 @@ class Battle:
             :: -1 if self.step(me, "sequence") == "nautical_first" else 1
         ]:
             self.step(me, step)
-        if self.boarding and not any(boat.out for boat in self.boats):
+        if self.boarding and not self.over:
             self.melee(me)
         me.prone = False
-        if not rules.tempo_keeps and not any(boat.out for boat in self.boats):
+        if not rules.tempo_keeps and not self.over:
             me.tempo = 0
 
     def play(self):
@@ -412,12 +423,16 @@ class Battle:
                     for name in ("tempo", "bilge", "health")
                 }
             )
+            if found := scene.decided(self):
+                return found
             for side in (first, 1 - first):
                 self.turn(self.boats[side])
+                if found := scene.decided(self):
+                    return found
                 a, b = (boat.out for boat in self.boats)
                 if a or b:
                     return "both_lost" if a and b else "b" if a else "a"
-        return "stalemate"
+        return scene.undecided(self)
 
     def counts(self, side):
         boat = self.boats[side]

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,49 @@ from analysis.experiments.compare import Variant
 from analysis.present.blocks import settings
 from sim import VERSION
 from sim.errors import InputError, fold, place, show
-from sim.spec.scenario import Changes, Scenario, missing
+from sim.spec.changes import Changes
+from sim.spec.fields import fields_of
+from sim.spec.scenario import Scenario, missing
+from sim.spec.scene import PREFIX, SCENE
 from weathergage._files.text import ENDINGS, FORMAT, Source, announce, read_tables, source_name
+
+_NEXT_KEY = re.compile(r",[^,=<>!()]+=(?!=)")
 
 
 def read_rules(source: Source, scenario: Scenario) -> Changes:
     with place(source_name(source, "")):
         return scenario.read(read_tables(source, scenario.system))
+
+
+def read_scene(source: Source, scenario: Scenario) -> Changes:
+    """A built-in scene's name; or a rules file, whose switches are then the scene's own."""
+    if isinstance(source, Mapping):
+        nested = any(map(scenario.is_for_scene, source))
+        source = source if nested else {SCENE: source}
+    elif not _is_file(source, scenario.system.staging.scenes if scenario.system.staging else ()):
+        try:
+            return scenario.read({SCENE: source})
+        except InputError as error:
+            raise InputError(
+                f"{error} --scene also takes a rules file with a [scene] table."
+            ) from None
+    layer, switches = read_rules(source, scenario), fields_of(scenario.system.rules)
+    if not any(map(scenario.is_for_scene, layer.values)):
+        raise InputError(
+            f"{source_name(source, 'scene')}: it has no [scene] table. Add one, or give the file as --rules."
+        )
+    # A switch outside the table wins over the same one inside, as it does in any rules file.
+    outside = {PREFIX + key: each for key, each in layer.values.items() if key in switches}
+    return replace(
+        layer, values={k: v for k, v in layer.values.items() if k not in switches} | outside
+    )
+
+
+def _is_file(given: object, names: Container[str] = ()) -> bool:
+    text = str(given)
+    if isinstance(given, os.PathLike) or text.lower().endswith(ENDINGS):
+        return True
+    return fold(text) not in names and os.path.exists(text) and not os.path.isdir(text)
 
 
 def read_settings(given: str | Iterable[str] | Mapping[str, Any], scenario: Scenario) -> Changes:
@@ -25,12 +62,15 @@ def read_settings(given: str | Iterable[str] | Mapping[str, Any], scenario: Scen
     values: dict[str, object] = {}
     for text in given if isinstance(given, list | tuple) else [given]:
         for pair in _pairs(str(text), scenario):
-            written, equals, value = pair.rpartition("=")
+            staged = scenario.is_for_scene(pair.partition("=")[0])
+            written, equals, value = (pair.partition if staged else pair.rpartition)("=")
             if not equals or not written.strip():
                 raise InputError(
                     f"{show(pair)} sets nothing. Write KEY=VALUE, such as max_rounds=20."
                 )
-            key, value = scenario.key(written.strip())[0], value.strip().strip("'\"")
+            key, value = scenario.key(written.strip())[0], value.strip()
+            if not staged or (value[:1] == value[-1:] and value.count(value[:1]) == 2):
+                value = value.strip("'\"")
             if values.get(key, value) != value:
                 announce(f"{key} is set twice: {value} counts, and {values[key]} does not.")
             values[key] = value
@@ -52,6 +92,10 @@ def _pairs(text: str, scenario: Scenario) -> Iterator[str]:
         own = next((at for at in equals if ends_a_key(start, at)), equals[0])
         later = [at for at in equals if at > own]
         commas = [at for at in marks if later and own < at < later[0]]
+        if scenario.is_for_scene(text[start:own]):  # a condition has `=` and `,` of its own
+            commas = [c for c in marks if c > own and text[c] == "," and _NEXT_KEY.match(text, c)][
+                :1
+            ]
         if not commas:
             break
         cut = next((c for c in commas for at in later if ends_a_key(c + 1, at)), commas[-1])
@@ -73,14 +117,16 @@ def read_variant(given: Any, scenario: Scenario, name: str | None = None) -> Var
             changes,
         )
     text = str(given)
-    if os.path.isfile(text) or isinstance(given, os.PathLike) or text.lower().endswith(ENDINGS):
+    if _is_file(given):
         return Variant(name or Path(text).name, read_rules(text, scenario), Path(text).as_posix())
     with place(f"the variant {show(text)}"):
         if "=" in text:
             return Variant(name or text, read_settings(text, scenario))
+        if (staging := scenario.system.staging) and fold(text) in staging.scenes:
+            return Variant(name or fold(text), scenario.read({SCENE: text}))
         if fold(text) not in scenario.system.house_rules:
             error = missing("house rule", text, scenario.system, lambda system: system.house_rules)
-            raise InputError(f"{error} A variant may also be a rules file, or KEY=VALUE.")
+            raise InputError(f"{error} A variant may also be a scene, a rules file, or KEY=VALUE.")
         return Variant(name or fold(text), scenario.read(scenario.system.house_rules[fold(text)]))
 
 

@@ -63,6 +63,8 @@ def read_study(source: object) -> StudyFile:
     for key in (name for name, option in SHARED.items() if option.file):
         if name := getattr(study, key):
             setattr(study, key, beside(name) if isinstance(name, str) else list(map(beside, name)))
+    if isinstance(study.scene, str) and study.scene.lower().endswith(ENDINGS):
+        study.scene = beside(study.scene)
     if study.variants:
         study.variants = [
             beside(each) if each.lower().endswith(ENDINGS) else each for each in study.variants

@@ -244,7 +244,9 @@ def battle(data: BattleResult) -> list[Block]:
     else:
         losses = f"On average {name['a']} has {lost['a']} of its ships {system.lost}, and {name['b']} {lost['b']}."
     endings = [
-        [system.endings[key], share(each)] for key, each in data["endings"].items() if each["value"]
+        [matchup.endings[key], share(each)]
+        for key, each in data["endings"].items()
+        if each["value"]
     ]
     blocks: list[Block] = [
         Text(f"{verdict(data, data['battles'])} {losses}{doubts(data)}", "lead"),
@@ -317,11 +319,7 @@ def tidy(data: BattleResult) -> list[dict[str, Any]]:
 
 
 def replay(data: ReplayResult) -> list[Block]:
-    system, name, events = (
-        Matchup.from_dict(data).system,
-        names_of(data),
-        data["events"],
-    )
+    matchup, name, events = Matchup.from_dict(data), names_of(data), data["events"]
     result = (
         f"{name[data['outcome']]} wins"
         if data["outcome"] in name
@@ -357,7 +355,7 @@ def replay(data: ReplayResult) -> list[Block]:
     return [
         *blocks,
         Text(
-            f"Result: {result}, in round {data['rounds']} ({system.endings[data['ending']]}).",
+            f"Result: {result}, in round {data['rounds']} ({matchup.endings[data['ending']]}).",
             "lead",
         ),
         Table("replay", "Events", ("round", "kind", "side", "action", "text"), rows, detail=True),

@@ -13,7 +13,9 @@ from sim.core.arrays import (
     Rows,
     added,
     both,
+    but,
     count,
+    flags,
     folded,
     is_zero,
     negate,
@@ -32,8 +34,11 @@ from sim.fate.fleet import choices
 from sim.fate.fleet.replay import FleetRecorder
 from sim.fate.fleet.squadron import Squadron
 from sim.fate.fleet.turn import FleetTurn
+from sim.fate.fortunes import of_squadron
 from sim.fate.setup import Setup
 from sim.fate.situation import Moment
+from sim.spec.referee import RULING, Referee
+from sim.spec.scene import Fortunes
 
 
 @dataclass
@@ -41,15 +46,25 @@ class FleetState(State):
     course: Course
     squadrons: tuple[Squadron, Squadron]
     a_acts: list[Mask]  # for each turn of a round: is it side a's next ship's, or side b's?
+    referee: Referee | None = None
 
     def take(self, rows: Rows) -> "FleetState":
         a, b = (each.take(rows) for each in self.squadrons)
         return FleetState(
-            self.course.take(rows), (a, b), [folded(part(each, rows)) for each in self.a_acts]
+            self.course.take(rows),
+            (a, b),
+            [folded(part(each, rows)) for each in self.a_acts],
+            self.referee and self.referee.take(rows),
         )
 
     @property
+    def fortunes(self) -> list[Fortunes]:
+        return [of_squadron(*pair) for pair in (self.squadrons, self.squadrons[::-1])]
+
+    @property
     def beaten(self) -> tuple[Mask, Mask]:
+        if self.referee:
+            return self.referee.beaten(self.fortunes)
         a, b = self.squadrons
         return counted.is_beaten(a.departed), counted.is_beaten(b.departed)
 
@@ -107,7 +122,7 @@ class Fleet:
         a_acts = [folded(each) for each in is_a]
         if self.recorder:
             self.recorder.line_up((a, b), a_acts)
-        return FleetState(Course.at_start(size), (a, b), a_acts)
+        return FleetState(Course.at_start(size), (a, b), a_acts, Referee.of(setup.matchup))
 
     def step(self, state: FleetState, policies: Policies, dice: Dice, counters: Counters) -> None:
         course, squadrons = state.course, state.squadrons
@@ -115,8 +130,11 @@ class Fleet:
             Moment(course.round, side, 0, course.battle, dice.turn(course.round, side))
             for side in (0, 1)
         ]
-        for side, (name, own) in enumerate(zip(self.series, squadrons, strict=True)):
+        for name, own in zip(self.series, squadrons, strict=True):
             counters.note(name, course.round, own.holders != 0, course.going)
+        if state.referee:
+            state.referee.open_round(course, state.fortunes)
+        for side, own in enumerate(squadrons):
             own.acted = 0
             split = choices.split(
                 policies[side], own, squadrons[1 - side], course.going, moments[side]
@@ -140,6 +158,9 @@ class Fleet:
                 for squadron, present in zip((own, foes), before, strict=True):
                     if squadron.present is not present:
                         course.going = course.going & (squadron.present != 0)
+                if state.referee:
+                    over = state.referee.judge(course.round, state.fortunes, asked)
+                    course.going = flags(but(course.going, over), len(course.going))
 
     def _record(self, turn: FleetTurn, slot: int, counters: Counters) -> None:
         if counters.on:
@@ -169,6 +190,8 @@ class Fleet:
             counts.set("hull", squadron.hull)
             counts.set("left", squadron.bank)
             counts.set("departed", squadron.departed)
+        if state.referee:
+            counters.sides[0].set(RULING, state.referee.ending(state.fortunes))
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
         sides, of_ships = [], {}

@@ -42,6 +42,7 @@ class Squadron:
     holders: Bits  # of an upper hand
     merchants: Bits
     closed: Bits = 0  # those that have been at close range, if `notes_closing`
+    fled: Bits = 0
     acted: Bits = 0  # in this round
     departed: Lanes = 0  # how its last ship left
     sheet: Sheet = field(init=False)
@@ -154,6 +155,7 @@ _LANES = (
     "holders",
     "merchants",
     "closed",
+    "fled",
     "acted",
     "departed",
 )

@@ -127,6 +127,8 @@ class FleetTurn:
         actor, defender, award = exchange.actor, exchange.defender, exchange.award
         _store(actor, counted.departure(actor.sunk, award.concedes, award.flees))
         _store(defender, counted.departure(defender.sunk, exchange.yields, False))
+        if award.flees is not False:
+            self.own.fled = self.own.fled | when(award.flees, berth(actor.ship).bit)
         stored = actor.ship, defender.ship
         view = Situation(*stored, exchange.at.close, self.moment)
         self.victims = [

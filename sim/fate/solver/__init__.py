@@ -12,10 +12,10 @@ from sim.core.progress import Report, ignore, share_of
 from sim.errors import InputError
 from sim.fate.actions import ROLLED
 from sim.fate.duel import firsts
+from sim.fate.openings import openings
+from sim.fate.questions import ACTION
 from sim.fate.setup import Setup
-from sim.fate.situation import Moment, Situation
 from sim.fate.solver.states import States, reads_round
-from sim.fate.vessel import Alone, Vessel
 from sim.run.cache import Cache
 from sim.spec.matchup import Matchup
 from sim.spec.reporting import PlaybookRow
@@ -33,14 +33,8 @@ class FateSolver:
         self.threads = threads
 
     def actions(self, matchup: Matchup) -> list[str]:
-        setup = Setup([matchup])
-        ship = Vessel.at_start(setup, setup.rosters[0].sheet(0), Alone())
-        positions = [
-            Situation(ship.holding(holds), ship, close, Moment(1))
-            for close in (False, True)
-            for holds in (False, True)
-        ]
-        return [name for name in ROLLED if any(at.allows(name) for at in positions)]
+        found = openings(matchup, ACTION.key, [0])
+        return [name for name in ROLLED if any(name not in each.closed for each in found)]
 
     def check(self, matchup: Matchup) -> None:
         if not matchup.is_duel:
@@ -72,17 +66,16 @@ class FateSolver:
         return steps * slower + turns * _GRAPH_SECONDS * reads_round(matchup)
 
     def solve(self, matchup: Matchup, report: Report = ignore) -> Exact:
-        def work() -> list[float]:
+        def work() -> Any:
             from sim.fate.solver.game import game_of
 
             played = [
                 game_of(matchup, first).play(self.threads, own)
                 for first, own in _orders(matchup, report)
             ]
-            return list(np.mean([[*outcomes, rounds] for outcomes, rounds in played], axis=0))
+            return np.mean(played, axis=0).tolist()
 
-        *rates, rounds = self._kept(matchup, "outcomes", work)
-        return Exact(tuple(min(rate, 1.0) for rate in rates), rounds)
+        return Exact(np.array(self._kept(matchup, "outcomes", work), float))
 
     def value(self, matchup: Matchup, forbid: str = "", report: Report = ignore) -> float:
         def work() -> float:

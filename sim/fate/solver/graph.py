@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.core.arrays import Integers, Lanes, Mask, count, only, when
+from sim.core.arrays import Integers, Lanes, Mask, count, only, total, when
 from sim.core.dice import FUDGE_WAYS
-from sim.core.driver import A_WINS, B_WINS, BOTH_LOST, STALEMATE
 from sim.core.policy import Amounts, Chosen, Legal, Options
 from sim.fate import resolution
 from sim.fate.actions import ACTIONS, ATTACKS, CONCEDE, ROLLED
@@ -24,7 +23,20 @@ from sim.fate.questions import ACTION, DEFEND, INVOKE, OPPOSE, QUESTIONS, RANGE
 from sim.fate.script import FateScript
 from sim.fate.ships import MOST_CONSEQUENCES
 from sim.fate.situation import Moment, Rolling, Situation
-from sim.fate.solver.kernel import CHOOSE, END, ENEMY, LEAF, ME, ROLL, SPEND, UNSCRIPTED, Graphs
+from sim.fate.solver.kernel import (
+    CHOOSE,
+    END,
+    ENEMY,
+    I_CONCEDE,
+    I_FLEE,
+    IT_CONCEDES,
+    LEAF,
+    ME,
+    ROLL,
+    SPEND,
+    UNSCRIPTED,
+    Graphs,
+)
 from sim.fate.solver.states import Axes, States
 from sim.learn.policy import NetworkPolicy
 from sim.spec.matchup import Matchup
@@ -47,6 +59,9 @@ class Decision(NamedTuple):
     margin: int = 0
     beside: int = 0
     return_fire: bool = False
+
+
+_CHOICE = Decision(ME, ACTION.key, "")
 
 
 @dataclass(frozen=True)
@@ -97,7 +112,7 @@ class TurnGraph:
         """The number of a script's table of answers, given the arguments of `at`."""
         script = self.scripts[decision.who]
         if script is None:
-            return UNSCRIPTED
+            return self._table(self._legal(self.at(*where))) if decision == _CHOICE else UNSCRIPTED
         at = self.at(*where)
         margin = self.setup.width.type(decision.margin)
         roll = Rolling({decision.action: True}, margin, decision.return_fire)
@@ -105,6 +120,15 @@ class TurnGraph:
         bits = np.asarray(_answers(script, decision.question, view), np.uint16)
         if decision.who == ENEMY and decision.question == ACTION.key:
             bits = np.maximum(bits, 1)  # with no legal action, it at least does not concede
+        return self._table(bits)
+
+    def _legal(self, at: Situation) -> NDArray[np.uint16]:
+        """A bit for each action that `optimal` may take."""
+        open_ = [name for name in NAMES if name != self.forbid and not concedes(name)]
+        bits = (when(at.allows(name), np.int32(1 << NAMES.index(name))) for name in open_)
+        return np.asarray(total(*bits), np.uint16)
+
+    def _table(self, bits: NDArray[np.uint16]) -> int:
         bits = bits.reshape((1,) * (4 - bits.ndim) + bits.shape)
         number = self._numbers.setdefault((bits.shape, bits.tobytes()), len(self._numbers))
         if number == len(self._bits):
@@ -141,20 +165,15 @@ class TurnGraph:
 
     def _compile(self) -> Graphs:
         self.positions, program = self._positions()
-        choice = Decision(ME, ACTION.key, "")
         acting = np.array(
-            [[self.script(choice, (r, h)) for h in range(3)] for r in range(len(program))], np.int32
+            [[self.script(_CHOICE, (r, h)) for h in range(3)] for r in range(len(program))],
+            np.int32,
         )
         spans = np.full((len(self.positions), len(ACTIONS), 2), -1, np.int32)
         for number, position in enumerate(self.positions):
             script = acting[position.range, position.holder]
             for index, action in enumerate(ACTIONS):
-                if script == UNSCRIPTED:
-                    legal = self.at(position.range, position.holder).allows(action)
-                    used = bool(legal) and action != self.forbid and not concedes(action)
-                else:
-                    used = bool((self._bits[script] >> index & 1).any())
-                if used:
+                if (self._bits[script] >> index & 1).any():
                     first = len(self.nodes)
                     spans[number, index] = first, _ActionGraph(self, number, action).root()
         scripts, offset = np.zeros((len(self._bits), 5), np.int64), 0
@@ -164,7 +183,6 @@ class TurnGraph:
                 *(s // 2 * (n > 1) for s, n in zip(bits.strides, bits.shape, strict=True)),
             )
             offset += bits.size
-        mine, theirs = (A_WINS, B_WINS) if self.states.side == 0 else (B_WINS, A_WINS)
         return Graphs(
             np.array(self.nodes, np.int32).reshape(-1, 11),
             np.array(self.children, np.int32),
@@ -173,11 +191,12 @@ class TurnGraph:
             scripts,
             np.concatenate([np.zeros(0, np.uint16), *(bits.ravel() for bits in self._bits)]),
             acting,
+            self.scripts[ME] is None,
             *self._hull_tables(),
             *self._purse_tables(),
             self.axes[ENEMY].purses,
-            np.array([[-1, mine], [theirs, BOTH_LOST]], np.int32),
             np.array(FUDGE_WAYS, float) / sum(FUDGE_WAYS),
+            np.zeros((0, 0, 0), np.int32),  # `Game` gives each round its own
         )
 
     def _hull_tables(self) -> tuple[Integers, Integers]:
@@ -312,7 +331,7 @@ class _ActionGraph:
 
         ways = [self.roll(rolled)] if self.action.roll else []
         if self.action.attack and self.turn.setup.interrupts[self.turn.axes[ENEMY].side]:
-            won = self.node(END, (), (A_WINS, B_WINS)[self.turn.states.side])
+            won = self.node(END, (), IT_CONCEDES)
             answers = tuple(won if each == CONCEDE else ways[0] for each in ACTION.options)
             return self.decide(Decision(ENEMY, ACTION.key, self.name), answers)
         if self.action.unopposed:
@@ -385,9 +404,7 @@ class _ActionGraph:
         self, award: Award, margin: int, my_hit: int, returned: tuple[int, ...], rolled: bool = True
     ) -> int:
         if award.flees or award.concedes:
-            return self.node(
-                END, (), STALEMATE if award.flees else (B_WINS, A_WINS)[self.turn.states.side]
-            )
+            return self.node(END, (), I_FLEE if award.flees else I_CONCEDE)
         held = self.position.holder
         holds = resolution.keeps_upper_hand({self.name: rolled}, self.rules, held == 1)
         mine = resolution.claim(award.actor_style, award.actor_seizes, holds)

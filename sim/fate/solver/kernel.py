@@ -17,8 +17,9 @@ TIE = 1e-12  # options this close are equal, and the first of them is taken
 LEAF, END, ROLL, CHOOSE, SPEND = range(5)
 ME, ENEMY = range(2)
 UNSCRIPTED = -1
+SUNK, I_FLEE, I_CONCEDE, IT_CONCEDES = range(4)  # how a ship leaves
 # Columns of a node: its kind and its children; then who decides and by what script, or for a
-# leaf the new range and upper hand, the hits and the boosts. An END keeps its outcome in WHO.
+# leaf the new range and upper hand, the hits and the boosts. An END says in WHO how.
 KIND, FIRST, COUNT, WHO, SCRIPT, CLOSE, HOLDER, MY_HIT, ITS_HIT, MY_BOOSTS, ITS_BOOSTS = range(11)
 
 
@@ -31,14 +32,17 @@ class Graphs(NamedTuple):
     spans: Any  # [program, action]: its first node and its last, the root; -1 if it is not legal
     scripts: Any  # [script]: where its bits begin in `bits`, and their four strides
     bits: Any
-    acting: Any  # [range, upper hand]: the script that picks the action
+    acting: (
+        Any  # [range, upper hand]: the script that picks the action, or if `free` the legal ones
+    )
+    free: bool
     after: Any  # [who, hull, hit]: the next hull, or -1
     consequences: Any
     pays: Any  # [who, invokes, pair of purses]: the pair after spending, or -1
     earns: Any  # [my invokes, its invokes, pair of purses]
     its_purses: int
-    outcomes: Any  # [I am out, it is out]
     dice: Any  # the odds of each total of 4dF, from -4 up
+    ends: Any  # [how, my hull + 1, its hull + 1]: where in the payoffs it is, when a ship leaves
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
@@ -103,7 +107,7 @@ def _evaluate(
             my_hit, its_hit = nodes[node, MY_HIT], nodes[node, ITS_HIT]
             my_hull, its_hull = after[ME, mine, my_hit], after[ENEMY, its, its_hit]
             if my_hull < 0 or its_hull < 0:
-                worth = payoff[g.outcomes[int(my_hull < 0), int(its_hull < 0)]]
+                worth = payoff[g.ends[SUNK, my_hull + 1, its_hull + 1]]
                 for pair in range(pairs):
                     value[row, pair] = worth
                 continue
@@ -116,7 +120,7 @@ def _evaluate(
                 ]
         elif kind == END:
             for pair in range(pairs):
-                value[row, pair] = payoff[nodes[node, WHO]]
+                value[row, pair] = payoff[g.ends[nodes[node, WHO], mine + 1, its + 1]]
         elif kind == ROLL:
             c0, c1, c2 = (
                 np.uint32(children[start] - first),
@@ -209,12 +213,10 @@ def backward(
         if block % parts != part:
             continue
         program, script = g.program[close, holder, mine, its], g.acting[close, holder]
-        acts, wanted = np.zeros(pairs, np.int64), -1
-        if script != UNSCRIPTED:
-            _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
-            wanted = 0
-            for pair in range(pairs):
-                wanted |= acts[pair]
+        acts, wanted = np.zeros(pairs, np.int64), 0
+        _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
+        for pair in range(pairs):
+            wanted |= acts[pair]
         for action in range(actions):
             first, root = g.spans[program, action, 0], g.spans[program, action, 1]
             worth[action] = -np.inf
@@ -225,11 +227,13 @@ def backward(
                 for pair in range(pairs):
                     worth[action, pair] = value[root - first, pair]
         for pair in range(pairs):
-            best = -np.inf if script == UNSCRIPTED else 0.0
+            best = -np.inf if g.free else 0.0
             for action in range(actions):
-                if script == UNSCRIPTED:
+                if not acts[pair] >> action & 1:
+                    worth[action, pair] = -np.inf
+                elif g.free:
                     best = max(best, worth[action, pair])
-                elif acts[pair] >> action & 1:
+                else:
                     best += worth[action, pair] / _ones(acts[pair])
             now[close, holder, mine, its, pair] = best
             for action in range(actions - 1, -1, -1):
@@ -268,12 +272,12 @@ def _push(
         if here == 0:
             continue
         if kind == END:
-            ended[nodes[node, WHO]] += here
+            ended[g.ends[nodes[node, WHO], mine + 1, its + 1]] += here
         elif kind == LEAF:
             my_hit, its_hit = nodes[node, MY_HIT], nodes[node, ITS_HIT]
             my_hull, its_hull = after[ME, mine, my_hit], after[ENEMY, its, its_hit]
             if my_hull < 0 or its_hull < 0:
-                ended[g.outcomes[int(my_hull < 0), int(its_hull < 0)]] += here
+                ended[g.ends[SUNK, my_hull + 1, its_hull + 1]] += here
             else:
                 my_gain = nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit]
                 its_gain = nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit]
@@ -335,10 +339,9 @@ def forward(
         if block % parts != part:
             continue
         program, script, wanted = g.program[close, holder, mine, its], g.acting[close, holder], 0
-        if script != UNSCRIPTED:
-            _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
+        _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
         for pair in range(pairs):
-            if script == UNSCRIPTED:
+            if g.free:
                 acts[pair] = 1 << chosen[close, holder, mine, its, pair]
             if odds[close, holder, mine, its, pair] > 0:
                 if not acts[pair]:

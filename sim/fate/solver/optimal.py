@@ -72,7 +72,7 @@ class Optimal:
         asks, inverse = _distinct(first, mine, its, np.array(nodes, np.intp)[inverse], pair)
         found = np.zeros(len(asks), np.int64)
         backwards = np.ascontiguousarray(asks[::-1])
-        kernel.answer(plan.graphs, game.later(turn), game.payoffs[actor], backwards, found)
+        kernel.answer(game.graphs(turn), game.later(turn), game.payoffs[actor], backwards, found)
         return found[::-1][inverse].astype(np.int8).take(kind, mode="wrap")
 
 

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from sim.fate.metrics import BATTERED_FROM
+from sim.fate.solver.ends import GOES_ON
 from sim.fate.solver.game import Game
 from sim.fate.solver.graph import NAMES
 from sim.fate.solver.states import States
@@ -48,6 +49,7 @@ def playbook(games: list[Game]) -> list[PlaybookRow]:
                 for each in (game.chosen, game.values)
             )
             weight = np.where((value > _DECIDED) & (value < 1 - _DECIDED), 1, _DECIDED)
+            weight = weight * (game.ends(turn).called[cell] == GOES_ON)[..., None, None]
             np.add.at(counts, (np.broadcast_to(banks[:, None], chosen.shape), chosen), weight)
             worth.append(value.ravel())
         if counts.any():

@@ -1,0 +1,57 @@
+"""How a side stands, as a scene reads it."""
+
+import numpy as np
+
+from sim.core.arrays import Lanes, Mask, both, count, pick
+from sim.core.places import has, how_many
+from sim.fate.fleet.squadron import Squadron
+from sim.fate.setup import Setup, ships_of
+from sim.fate.vessel import Vessel
+from sim.spec.matchup import Matchup
+from sim.spec.scene import Fortunes
+
+
+def _used(ships: Vessel, out: Mask) -> Lanes:
+    return pick(out, ships.sheet["whole"], ships.setup.hulls.used.take(ships.hull, mode="wrap"))
+
+
+def of_ship(ship: Vessel, out: Mask, fled: Mask) -> Fortunes:
+    def read(name: str) -> Lanes:
+        if name in ("used", "whole"):
+            return _used(ship, out) if name == "used" else ship.sheet[name]
+        lanes = out if name.endswith("out") else fled if name.endswith("fled") else True
+        return count(both(lanes, ship.merchant) if name.startswith("merchants") else lanes)
+
+    return read
+
+
+def of_squadron(own: Squadron, foes: Squadron) -> Fortunes:
+    def read(name: str) -> Lanes:
+        everyone = (1 << own.size) - 1
+        out = everyone & ~own.present & ~own.fled
+        if name in ("used", "whole"):
+            ships = own.everyone(foes)
+            each = _used(ships, has(out, own.bits)) if name == "used" else ships.sheet[name]
+            found: Lanes = np.broadcast_to(each, own.who.shape).sum(0, np.int16)
+            return found
+        if name == "ships":
+            return own.size
+        bits = out if name.endswith("out") else own.fled if name.endswith("fled") else everyone
+        return how_many(
+            np.asarray(
+                bits & own.merchants if name.startswith("merchants") else bits, own.present.dtype
+            )
+        )
+
+    return read
+
+
+def at_start(matchup: Matchup, side: int) -> Fortunes:
+    hulls, ships = Setup([matchup]).hulls, ships_of(matchup, side)
+    found = {
+        "ships": len(ships),
+        "merchants": sum(ship.merchant for ship in ships),
+        "used": sum(int(hulls.used[hulls.span(ship).start]) for ship in ships),
+        "whole": sum(max(hulls.absorbs(ship), 1) for ship in ships),
+    }
+    return lambda name: found.get(name, 0)

@@ -1,0 +1,203 @@
+"""A scene: what each side is trying to do, and so what counts as winning."""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from sim.core.arrays import Lanes
+from sim.core.driver import SIDES
+from sim.core.policy import Name
+from sim.errors import InputError, fold, place, show, unknown
+from sim.spec.conditions import Expression, parse
+from sim.spec.fields import Field
+
+if TYPE_CHECKING:
+    from sim.spec.matchup import Matchup
+
+SCENE, NO_SCENE = "scene", "none"
+PREFIX = f"{SCENE}."
+STALEMATE, LESS_HURT = "stalemate", "less_hurt"
+_LONGEST_TEXT = 200
+
+_OF_A_SIDE = {
+    "ships": "its ships at the start",
+    "merchants": "its merchants at the start",
+    "afloat": "its ships still in the battle",
+    "out": "its ships that are taken out, captured or have conceded",
+    "fled": "its ships that have fled",
+    "merchants_out": "its merchants that are out",
+    "merchants_fled": "its merchants that have fled",
+    "wounds": "the percentage used of all that its ships can take; one that is out counts in full",
+}
+NAMES = {"round": Name("the round, from 1")} | {
+    f"{key}.{name}": Name(meaning) for key in SIDES for name, meaning in _OF_A_SIDE.items()
+}
+# One side's `ships`, `merchants`, `out`, `fled`, `merchants_out` and `merchants_fled`; and of all
+# that its ships can take, the `whole` and how much is `used`.
+Fortunes: TypeAlias = Callable[[str], Lanes]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Conditions are kept as text. An empty one is not set."""
+
+    name: str = ""
+    question: str = ""
+    a_wins: str = ""
+    b_wins: str = ""
+    undecided: str = STALEMATE
+    a_may_flee: str = ""
+    b_may_flee: str = ""
+    a_feat: str = ""
+    b_feat: str = ""
+
+    def wins(self, side: int) -> Expression | None:
+        return _on_the_battle((self.a_wins, self.b_wins)[side])
+
+    def may_flee(self, side: int, names: Mapping[str, Name]) -> Expression | None:
+        text = (self.a_may_flee, self.b_may_flee)[side]
+        return parse(text, names) if text else None
+
+    def reads(self, side: int) -> frozenset[str]:
+        """The names in a side's condition for winning."""
+        return wins.reads if (wins := self.wins(side)) else frozenset()
+
+    def is_won_by_flight(self, side: int) -> bool:
+        return bool(self.reads(side) & {f"{SIDES[side]}.fled", f"{SIDES[side]}.merchants_fled"})
+
+    @property
+    def is_even_handed(self) -> bool:
+        """Is it surely the same from either seat?"""
+        alike = self.a_may_flee == self.b_may_flee and not (self.a_wins or self.b_wins)
+        return alike and self.undecided not in SIDES
+
+    @property
+    def written(self) -> dict[str, str]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+@lru_cache(maxsize=256)
+def _on_the_battle(text: str) -> Expression | None:
+    return parse(text, NAMES) if text else None
+
+
+@dataclass(frozen=True)
+class Staging:
+    """For a system whose battles can be scenes."""
+
+    scenes: Mapping[str, Mapping[str, Any]]  # the built-in ones, each as a [scene] table
+    start: Callable[["Matchup", int], Fortunes]  # a side's, before the first action
+    # For each of the system's endings: what the winner has done, with {} for the loser.
+    feats: Mapping[str, str]
+    flight: Mapping[str, Name] | None = None  # what `may_flee` may read; None if no ship can flee
+    scar: tuple[str, str] | None = None  # a metric for the wins that leave a mark, and its words
+
+
+@dataclass(frozen=True)
+class _Text(Field):
+    def read(self, key: str, value: object) -> str:
+        if (
+            not isinstance(value, str)
+            or len(value) > _LONGEST_TEXT
+            or not "".join(value.split()).isprintable()
+        ):
+            raise InputError(f"{key} cannot be {show(value)}. Allowed: {self.allowed}.")
+        return " ".join(value.split())
+
+    @property
+    def allowed(self) -> str:
+        return f"text of up to {_LONGEST_TEXT} characters"
+
+
+@dataclass(frozen=True)
+class _Condition(Field):
+    names: Mapping[str, Name] | None = field(default=None, compare=False)
+    flight: bool = True  # ships can flee
+
+    def read(self, key: str, value: object) -> str:
+        word = fold(value) if isinstance(value, str) else value
+        if word is None or word in ("", NO_SCENE):
+            return ""
+        with place(key):
+            if not self.flight and self.names is None:
+                if word in (False, "false", "never"):
+                    return ""
+                raise InputError(_NO_FLIGHT)
+            found = parse(False if word == "never" else value, self.names or {})
+            if not self.flight and any(name.endswith("fled") for name in found.reads):
+                raise InputError(_NO_FLIGHT)
+        return found.text
+
+    @property
+    def allowed(self) -> str:
+        return f"a condition on {'the battle' if self.names is NAMES else 'a ship'}"
+
+
+_NO_FLIGHT = "this needs fleeing, and in this system no ship can flee. That belongs to fate."
+
+
+@dataclass(frozen=True)
+class _BuiltIn(Field):
+    elsewhere: tuple[str, ...] = ()  # the other systems' scenes
+
+    def read(self, key: str, value: object) -> str:
+        name = NO_SCENE if value is None else fold(str(value))
+        if name in self.words:
+            return name
+        if name in self.elsewhere:
+            raise InputError(f"the scene {name!r}: {_NO_FLIGHT} Allowed: {', '.join(self.words)}.")
+        raise unknown(SCENE, value, self.words)
+
+
+def choice_of(staging: Staging, elsewhere: tuple[str, ...]) -> Field:
+    """The key that names a built-in scene."""
+    words = (*staging.scenes, NO_SCENE)
+    return _BuiltIn(
+        "word", "a built-in scene to start from", NO_SCENE, words=words, elsewhere=elsewhere
+    )
+
+
+def keys_of(staging: Staging) -> dict[str, Field]:
+    """Those of a [scene] table, besides the switches that it may set."""
+    flight = staging.flight is not None
+    found: dict[str, Field] = {
+        "name": _Text("text", "its name, for the output", ""),
+        "question": _Text("text", "what it asks, for the output", ""),
+    }
+    for key in SIDES:
+        found[f"{key}_wins"] = _Condition(
+            "condition", f"side {key} wins as soon as this holds", "", names=NAMES, flight=flight
+        )
+    found["undecided"] = Field(
+        "word",
+        "who wins when the rounds run out, or a side has left and any of its ships fled",
+        STALEMATE,
+        words=(STALEMATE, *SIDES, LESS_HURT),
+    )
+    for key in SIDES:
+        meaning = f"where a ship of side {key} may flee from long range"
+        found[f"{key}_may_flee"] = _Condition(
+            "condition", meaning, "", names=staging.flight, flight=flight
+        )
+    for key in SIDES:
+        found[f"{key}_feat"] = _Text(
+            "text", f"what the verdict says when {key}_wins holds: gets away", ""
+        )
+    return found
+
+
+def built_in_scenes(path: Path) -> dict[str, dict[str, Any]]:
+    tables = tomllib.loads(path.read_text("utf-8"))
+    return {name: {"name": name, **table} for name, table in tables.items()}
+
+
+def overlaid(table: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A scene's keys with some changed. Words about a condition go when the condition does."""
+    new = [
+        key for key in SIDES if changes.get(f"{key}_wins", was := table.get(f"{key}_wins")) != was
+    ]
+    stale = {f"{key}_feat" for key in new} | ({"question"} if new else set())
+    return {key: each for key, each in table.items() if key not in stale} | dict(changes)
