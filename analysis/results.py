@@ -84,6 +84,17 @@ class Lengths(Length):
     counts: list[int]  # of the battles that lasted 1, 2... rounds
 
 
+class ExactLengths(Length):
+    shares: NotRequired[list[float]]  # of the battles that last 1, 2... rounds
+
+
+class Way(TypedDict):
+    """How one outcome of a scene comes about."""
+
+    endings: dict[str, Estimate]  # as shares of all battles
+    usually_by: int | None  # the round by which three in four of them are over
+
+
 class Curve(TypedDict):
     value: list[float | None]
     low: list[float | None]
@@ -163,6 +174,7 @@ class BattleResult(MatchupResult):
     by_round: ByRound
     first_move: FirstMove | None
     single_attack: list[OddsRow] | None
+    ways: dict[str, Way] | None  # in a scene, by outcome
 
 
 class ReplayResult(MatchupResult):
@@ -178,14 +190,13 @@ class Solved(Sides):
     exact: bool
     rates: dict[str, Estimate]
     score: Estimate
-    rounds: Length
+    rounds: ExactLengths
+    endings: NotRequired[dict[str, Estimate]]
+    ways: dict[str, Way] | None
 
 
-class SolveResult(MatchupResult):
-    exact: bool
-    rates: dict[str, Estimate]
-    score: Estimate
-    rounds: Length
+class SolveResult(MatchupResult, Solved):
+    pass
 
 
 class ScriptRow(TypedDict):
@@ -446,6 +457,16 @@ class RulesResult(Header, Additions):
     modifiable: dict[str, str]
     house_rules: dict[str, Written]
     no_switch: list[str]
+    scenes: NotRequired[dict[str, Written]]
+    scene_keys: NotRequired[list[FieldRow]]
+    scene: NotRequired[Written]  # the one in force
+
+
+class RulesFileResult(Header):
+    system: str
+    name: str
+    rules_file: Written
+    text: str  # the same, as TOML
 
 
 class Finding(TypedDict):

@@ -10,7 +10,7 @@ from tests.helpers import ROOT
 
 # Words that a system uses, and that are also plain English or Python, or every system's.
 PLAIN = (
-    "action actions aim all captain close cost edge first hold keep long margin none one optimal order "
+    "action actions aim all captain close cost edge first hold keep long margin max_rounds none one optimal order "
     "out_of_rounds outcome pass pay place random range ready remove round runner sequence split spread stay strip style "
     "target weakest weight"
 )

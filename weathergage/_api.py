@@ -20,7 +20,7 @@ from sim.errors import InputError, RunError
 from sim.spec.sides import MOST_SHIPS
 from weathergage._files.output import atomically, claim
 from weathergage._files.records import claim_records, write_records
-from weathergage._files.rules import read_variant
+from weathergage._files.rules import built_in_file, read_variant
 from weathergage._files.text import path_of
 from weathergage._lab import out_of, run, whole
 from weathergage._options import FORCE, SYSTEM, Argument, Option, Options, several
@@ -308,8 +308,15 @@ def strategies(
     return run(options, lambda lab: listings.strategies(lab.scenario, name))
 
 
-def rules(**options: Unpack[Options]) -> Result:
-    """The switches, their values, and all else that may be set."""
+def rules(
+    name: Annotated[
+        str | None, Argument("NAME", "Print this scene or house rule as a file to edit.")
+    ] = None,
+    **options: Unpack[Options],
+) -> Result:
+    """The switches, their values, and all else that may be set; or one scene or house rule."""
+    if name is not None:
+        return run(options, lambda lab: built_in_file(name, lab.scenario), "rules_file")
     return run(options, lambda lab: listings.rules(lab.scenario))
 
 

@@ -204,7 +204,7 @@ _HELP = {
     "rerun": "Run a saved result again, from its file alone.",
     "ships": "The ships, and their fields.",
     "strategies": "The strategies, or one in full.",
-    "rules": "The switches, and all else that may be set.",
+    "rules": "The switches, the scenes, and all else that may be set.",
     "init": "Write example files and notebooks to start from.",
 }
 

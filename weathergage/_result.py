@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 from analysis.present.blocks import Picture
 from analysis.present.render import as_csv, as_markdown, as_text, csv_file
 from analysis.present.views import VIEWS, rows, sheets, view
-from analysis.results import SCHEMA, Header, PlaybookResult, Proposal, TuneResult
+from analysis.results import SCHEMA, Header, PlaybookResult, Proposal, RulesFileResult, TuneResult
 from sim import VERSION
 from sim.errors import InputError, place, show, unknown
 from weathergage._files.forms import Out, claim_out
@@ -98,6 +98,8 @@ class Result:
             return as_json(data)
         if form == "csv":
             return as_csv(rows(data))
+        if form == "toml" and data["kind"] == "rules_file":
+            return cast(RulesFileResult, data)["text"]
         if form == "toml" and data["kind"] == "advise":
             if (advice := cast(PlaybookResult, data))["exact"]:
                 raise InputError(NO_EXACT_PLAYBOOK)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from analysis.experiments.lab import Lab
 from analysis.results import ActionRow, AdviseResult, ScriptRow, Solved, SolveResult, header
 from analysis.stats.estimates import exactly
+from analysis.stats.summary import USUALLY, round_by
 from sim.commands import TryInstead
 from sim.core.driver import OUTCOMES
 from sim.spec.matchup import GOALS, Matchup
@@ -28,14 +29,28 @@ def _solved(solver: Solver, matchup: Matchup, lab: Lab) -> Solved:
     lab.seen[matchup] = None
     found = solver.solve(matchup, lab.report())
     score = sum(rate * worth for rate, worth in zip(found.rates, GOALS[matchup.goal], strict=True))
-    return {
+    rounds, odds = found.rounds, found.odds.sum(axis=0, dtype=float).tolist()
+    by_ending = dict(zip(matchup.endings, odds, strict=True))
+    solved: Solved = {
         "a": matchup.sides[0].label,
         "b": matchup.sides[1].label,
         "exact": True,
         "rates": dict(zip(OUTCOMES, map(exactly, found.rates), strict=True)),
         "score": exactly(min(score, 1.0)),
-        "rounds": {"mean": found.rounds, "low": found.rounds, "high": found.rounds},
+        "rounds": {"mean": rounds, "low": rounds, "high": rounds, "shares": found.lengths},
+        "endings": {name: exactly(min(sum(each), 1.0)) for name, each in by_ending.items()},
+        "ways": None,
     }
+    if matchup.scene:
+        lengths = found.odds.sum(axis=1, dtype=float).T.tolist()
+        solved["ways"] = {
+            key: {
+                "endings": {name: exactly(min(e[n], 1.0)) for name, e in by_ending.items() if e[n]},
+                "usually_by": round_by(USUALLY, lengths[n]),
+            }
+            for n, key in enumerate(OUTCOMES)
+        }
+    return solved
 
 
 def solve(lab: Lab, a: str, b: str) -> SolveResult:

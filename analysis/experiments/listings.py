@@ -1,19 +1,20 @@
 """What is there, and what may be set."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from analysis.results import FieldRow, RulesResult, ShipsResult, StrategiesResult, header
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold
-from sim.spec.fields import BaseShip, Record, fields_of
+from sim.spec.fields import BaseShip, Field, fields_of
 from sim.spec.matchup import Written
 from sim.spec.scenario import Scenario
+from sim.spec.scene import keys_of
 from sim.spec.sides import seat_in
 
 
-def _fields(record: type[Record]) -> list[FieldRow]:
+def _fields(specs: Mapping[str, Field]) -> list[FieldRow]:
     return [
         {
             "name": key,
@@ -23,7 +24,7 @@ def _fields(record: type[Record]) -> list[FieldRow]:
             "meaning": spec.meaning,
             "ruling": spec.ruling or None,
         }
-        for key, spec in fields_of(record).items()
+        for key, spec in specs.items()
     ]
 
 
@@ -48,7 +49,7 @@ def ships(scenario: Scenario, only: Sequence[str] = ()) -> ShipsResult:
         "roster": list(scenario.roster),
         "ships": [{"name": ship.name, **scenario.refitted(ship).written} for ship in listed],
         "seated": list(_seated(scenario, listed)),
-        "fields": _fields(scenario.system.ship),
+        "fields": _fields(fields_of(scenario.system.ship)),
     }
 
 
@@ -82,10 +83,13 @@ def rules(scenario: Scenario) -> RulesResult:
         **header("rules"),
         "system": system.name,
         "rules": scenario.rules.written,
-        "switches": _fields(system.rules),
-        "fields": _fields(system.ship),
+        "switches": _fields(fields_of(system.rules)),
+        "fields": _fields(fields_of(system.ship)),
         **scenario.additions,
         "modifiable": dict(system.modifiable),
         "house_rules": dict(system.house_rules),
         "no_switch": list(system.unswitched_rulings),
+        "scenes": dict(system.staging.scenes if system.staging else {}),
+        "scene_keys": _fields(keys_of(system.staging) if system.staging else {}),
+        "scene": scenario.scene_table,
     }

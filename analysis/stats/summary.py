@@ -18,6 +18,7 @@ from analysis.results import (
     Reading,
     Sections,
     Standing,
+    Way,
     header,
 )
 from analysis.stats import estimates
@@ -27,6 +28,7 @@ from sim.spec.matchup import GOALS, Matchup
 from sim.spec.reporting import Metric, OddsRow
 
 _NOTHING = (0, 0)
+USUALLY = 0.75
 
 
 def size_of(tally: Tally) -> int:
@@ -184,6 +186,33 @@ def _rounds(tally: Tally) -> Lengths:
     }
 
 
+def round_by(part: float, lengths: Sequence[float]) -> int | None:
+    """The round by which this part of some battles is over, given how many last 1, 2... rounds."""
+    whole = sum(lengths)
+    over = (at for at, n in enumerate(accumulate(lengths), 1) if n >= part * whole)
+    return next(over) if whole else None
+
+
+def lasting(tally: Tally, low: int, high: int) -> Estimate:
+    """The share of battles that last from `low` to `high` rounds."""
+    return estimates.wilson(sum(tally["rounds"][low : high + 1]), size_of(tally))
+
+
+def _ways(matchup: Matchup, tally: Tally) -> dict[str, Way]:
+    kinds, endings = len(OUTCOMES), "endings by outcome"
+    return {
+        key: {
+            "endings": {
+                name: _rate(tally, at, endings)
+                for code, name in enumerate(matchup.endings)
+                if tally[endings][at := code * kinds + outcome]
+            },
+            "usually_by": round_by(USUALLY, tally["rounds by outcome"][kinds + outcome :: kinds]),
+        }
+        for outcome, key in enumerate(OUTCOMES)
+    }
+
+
 def _by_round(name: str, tally: Tally, going: list[int], share: bool) -> Curve:
     sums, squares = tally[f"series:{name}"], tally[f"series:{name}^2"]
     points = [
@@ -262,4 +291,5 @@ def summary(
         **inputs,
         "first_move": _first_move(matchup, first_moves) if first_moves else None,
         "single_attack": odds,
+        "ways": _ways(matchup, tally) if matchup.scene else None,
     }

@@ -34,7 +34,7 @@ def claim_out(out: object, kind: str, force: bool) -> Out:
     given, flag = out if isinstance(out, Out) else (out, None)
     path = path_of(given)
     if not names_a_format(path):
-        form = flag or ("toml" if kind == "tune" else "json")
+        form = flag or ("toml" if kind in ("tune", "rules_file") else "json")
     elif (form := _ending(path)) not in FORMS:
         raise InputError(
             f"cannot write {path}: we do not write .{form} files. "
@@ -44,8 +44,9 @@ def claim_out(out: object, kind: str, force: bool) -> Out:
         form = flag or form
     if kind == "train" and form == "toml":
         raise InputError(f"cannot write {path}: an expert is saved as NAME.json, not as TOML.")
-    if kind not in ("tune", "advise") and form == "toml":
+    if kind not in ("tune", "advise", "encounter", "rules_file") and form == "toml":
         raise InputError(
-            f"cannot write {path}: only a proposal of tune, or a playbook of advise, can be saved as TOML."
+            f"cannot write {path}: only a proposal of tune, a playbook of advise, an opponent of "
+            "encounter or a named rule can be saved as TOML."
         )
     return Out(claim(path, force), form)

@@ -9,12 +9,14 @@ from typing import Any
 
 from analysis.experiments.compare import Variant
 from analysis.present.blocks import settings
+from analysis.results import RulesFileResult, header
 from sim import VERSION
 from sim.errors import InputError, fold, place, show
 from sim.spec.changes import Changes
 from sim.spec.fields import fields_of
 from sim.spec.scenario import Scenario, missing
 from sim.spec.scene import PREFIX, SCENE
+from sim.system import System
 from weathergage._files.text import ENDINGS, FORMAT, Source, announce, read_tables, source_name
 
 _NEXT_KEY = re.compile(r",[^,=<>!()]+=(?!=)")
@@ -137,3 +139,22 @@ def toml_text(table: Mapping[str, Any], system: str, option: str) -> str:
     return f"# Written by weathergage {VERSION}. Use it with {option}.\n" + tomli_w.dumps(
         {"format": FORMAT, "system": system, **values}
     )
+
+
+def built_in_file(name: object, scenario: Scenario) -> RulesFileResult:
+    """A scene or a house rule of ours, as a file that says the same."""
+
+    def files(system: System) -> dict[str, Mapping[str, Any]]:
+        scenes = system.staging.scenes if system.staging else {}
+        return {**system.house_rules, **{key: {SCENE: each} for key, each in scenes.items()}}
+
+    system = scenario.system
+    if (table := files(system).get(key := fold(str(name)))) is None:
+        raise missing("scene or house rule", str(name), system, files)
+    return {
+        **header("rules_file"),
+        "system": system.name,
+        "name": key,
+        "rules_file": table,
+        "text": toml_text(table, system.name, "--scene" if SCENE in table else "--rules"),
+    }

@@ -15,6 +15,7 @@ from analysis.present.views import (
     worth,
 )
 from analysis.present.views.expert import experts_note
+from analysis.present.views.scene import scene_note
 from analysis.results import BattleResult, Header
 
 VIEWS: dict[str, Callable[[Any], list[Block]]] = {  # each takes the result of its kind
@@ -34,6 +35,7 @@ VIEWS: dict[str, Callable[[Any], list[Block]]] = {  # each takes the result of i
     "ships": listings.ships,
     "strategies": listings.strategies,
     "rules": listings.rules,
+    "rules_file": listings.rules_file,
     "report": listings.report,
 }
 
@@ -44,7 +46,7 @@ def notes_of(data: Header) -> list[str]:
 
 def view(data: Header) -> list[Block]:
     notes = (Text(note, "note") for note in notes_of(data))
-    return [*VIEWS[data["kind"]](data), *experts_note(data), *notes]
+    return [*VIEWS[data["kind"]](data), *scene_note(data), *experts_note(data), *notes]
 
 
 def rows(data: Header) -> list[dict[str, Any]]:

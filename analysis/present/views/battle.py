@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from analysis.present.blocks import (
     Bars,
@@ -14,11 +14,14 @@ from analysis.present.blocks import (
     Text,
     amount,
     gap,
+    listed,
     percent,
     score,
     share,
 )
+from analysis.present.views import scene
 from analysis.present.views.expert import doubts, slack_table
+from analysis.present.views.lengths import lengths_of
 from analysis.results import (
     BattleResult,
     FirstMove,
@@ -32,6 +35,7 @@ from analysis.results import (
 from analysis.stats.estimates import reading
 from analysis.stats.summary import look_up, measure_of, ships_of, stalled
 from sim.core.driver import OUTCOMES, SIDES, SideKey
+from sim.spec import telling
 from sim.spec.matchup import Matchup
 from sim.spec.reporting import Exhibit, Metric, OddsRow, OneAttack
 from sim.spec.strategy import DEFAULT
@@ -42,6 +46,7 @@ GOAL_WORDS = {
     "sink": "wins alone",
     "survive": "wins and stalemates",
 }
+_MANY = 0.05  # of battles, for the verdict to mention flights
 _FEW_ROUNDS = 30  # a by-round figure stops where fewer battles than this are still going
 
 
@@ -93,6 +98,32 @@ def verdict(data: Odds, battles: int | None = None) -> str:
         f"{opening} {name['a']} wins {wins('a')} and {name['b']} wins {wins('b')}; both are lost in "
         f"{percent(rates['both_lost'])}, and {percent(rates['stalemate'])} end in a stalemate."
     )
+
+
+def headline(data: scene.Played, matchup: Matchup) -> str:
+    """In a scene's words, if there is one. If not, a flight is no win, which a table may not mean."""
+    if matchup.scene:
+        return scene.verdict(data, matchup)
+    said, ending = verdict(data, cast(int | None, data.get("battles"))), telling.flights(matchup)
+    if ending and "endings" in data and (rate := data["endings"][ending]["value"] or 0) >= _MANY:
+        said += f" In {percent(rate)} a ship gets away, which the plain rules count as no win."
+    return said
+
+
+def scene_hint(data: Odds, matchup: Matchup) -> list[Block]:
+    staging = matchup.system.staging
+    if matchup.scene or not staging or not stalled(data["rates"]["stalemate"]["value"]):
+        return []
+    text = f"Few tables would play this out. --scene says what counts as winning: {listed(list(staging.scenes), 'or')}."
+    return [Text(text, "note")]
+
+
+def endings_table(data: scene.Played, matchup: Matchup) -> Table:
+    if matchup.scene:
+        return scene.ways_table(data, matchup)
+    endings: Mapping[str, Reading] = data.get("endings", {})
+    rows = [[matchup.endings[key], share(each)] for key, each in endings.items() if each["value"]]
+    return Table("endings", "How battles end", ("ending", "share"), rows)
 
 
 def outcome_table(data: Odds, goal: str, title: str, first: FirstMove | None = None) -> Table:
@@ -243,13 +274,9 @@ def battle(data: BattleResult) -> list[Block]:
         losses = f"{name['a']} is {system.lost} in {lost['a']} of battles, and {name['b']} in {lost['b']}."
     else:
         losses = f"On average {name['a']} has {lost['a']} of its ships {system.lost}, and {name['b']} {lost['b']}."
-    endings = [
-        [matchup.endings[key], share(each)]
-        for key, each in data["endings"].items()
-        if each["value"]
-    ]
+    losses = "" if matchup.scene else f" {losses}"
     blocks: list[Block] = [
-        Text(f"{verdict(data, data['battles'])} {losses}{doubts(data)}", "lead"),
+        Text(f"{headline(data, matchup)}{losses}{doubts(data)}", "lead"),
         outcome_picture(data),
         outcome_table(
             data,
@@ -258,7 +285,8 @@ def battle(data: BattleResult) -> list[Block]:
             data.get("first_move"),
         ),
         *slack_table(data),
-        Table("endings", "How battles end", ("ending", "share"), endings),
+        endings_table(data, matchup),
+        *lengths_of(data["rounds"]["counts"], matchup.rules.max_rounds, data["battles"]),
     ]
     blocks += [
         _ship_table(data, key, system.fleets.ship_table, declared[f"{key}.1"])
@@ -277,7 +305,7 @@ def battle(data: BattleResult) -> list[Block]:
         exhibit(each, matchup, {name[key]: (data, key) for key in SIDES})
         for each in system.exhibits
     )
-    return [*blocks, *filter(None, pictures), *defaults_note(data)]
+    return [*blocks, *filter(None, pictures), *scene_hint(data, matchup), *defaults_note(data)]
 
 
 def tidy(data: BattleResult) -> list[dict[str, Any]]:
@@ -325,6 +353,9 @@ def replay(data: ReplayResult) -> list[Block]:
         if data["outcome"] in name
         else OUTCOME_NAMES[data["outcome"]]
     )
+    how = matchup.endings[data["ending"]]
+    if matchup.scene and data["outcome"] in SIDES:
+        how = f"it {telling.feat(matchup, SIDES.index(data['outcome']), data['ending'])}"
     blocks: list[Block] = [
         Text(f"Battle {data['battle']} of {data['a']} v {data['b']}, seed {data['seed']}.", "lead")
     ]
@@ -355,7 +386,7 @@ def replay(data: ReplayResult) -> list[Block]:
     return [
         *blocks,
         Text(
-            f"Result: {result}, in round {data['rounds']} ({matchup.endings[data['ending']]}).",
+            f"Result: {result}, in round {data['rounds']} ({how}).",
             "lead",
         ),
         Table("replay", "Events", ("round", "kind", "side", "action", "text"), rows, detail=True),

@@ -18,13 +18,17 @@ from analysis.present.blocks import (
 from analysis.present.views.battle import (
     GOAL_WORDS,
     defaults_note,
+    endings_table,
+    headline,
     outcome_bars,
     outcome_picture,
     outcome_table,
-    verdict,
+    scene_hint,
 )
+from analysis.present.views.lengths import lengths_of
 from analysis.results import AdviseResult, Solved, SolveResult
 from sim.core.driver import OUTCOMES
+from sim.spec.matchup import Matchup
 from sim.spec.reporting import Advice, PlaybookRow
 from sim.system import system_named
 
@@ -38,10 +42,14 @@ _NOTICEABLE = 0.0005
 
 
 def solve(data: SolveResult) -> list[Block]:
+    matchup, shares = Matchup.from_dict(data), data["rounds"].get("shares")
     return [
-        Text(verdict(data), "lead"),
+        Text(headline(data, matchup), "lead"),
         outcome_picture(data),
         outcome_table(data, data["goal"], "Exact odds"),
+        endings_table(data, matchup),
+        *(lengths_of(shares, matchup.rules.max_rounds, None) if shares else ()),
+        *scene_hint(data, matchup),
         *defaults_note(data),
     ]
 

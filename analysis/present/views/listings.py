@@ -5,7 +5,14 @@ from itertools import groupby
 from typing import Any, cast
 
 from analysis.present.blocks import Block, Table, Text, settings
-from analysis.results import FieldRow, ReportResult, RulesResult, ShipsResult, StrategiesResult
+from analysis.results import (
+    FieldRow,
+    ReportResult,
+    RulesFileResult,
+    RulesResult,
+    ShipsResult,
+    StrategiesResult,
+)
 from sim.spec.fields import written
 from sim.spec.matchup import Written
 from sim.system import system_named
@@ -124,6 +131,47 @@ def strategies(data: StrategiesResult) -> list[Block]:
     ]
 
 
+def _scenes(data: RulesResult) -> list[Block]:
+    if not (scenes := data.get("scenes")):
+        return []
+    keys = [
+        [
+            key["name"],
+            data["scene"].get(key["name"], key["default"]) or None,
+            key["allowed"],
+            key["meaning"],
+        ]
+        for key in data["scene_keys"]
+    ]
+    return [
+        Table(
+            "scenes",
+            "Scenes: --scene NAME",
+            ("name", "question", "rounds"),
+            [[name, each["question"], each["max_rounds"]] for name, each in scenes.items()],
+        ),
+        Table(
+            "scene_keys",
+            "Keys of a scene: --set scene.KEY=VALUE",
+            ("key", "value", "allowed", "meaning"),
+            keys,
+        ),
+        Text(
+            "Add a scene's or a house rule's name to this command to see it as a file to edit.",
+            "note",
+        ),
+    ]
+
+
+def rules_file(data: RulesFileResult) -> list[Block]:
+    """In a terminal it is the file and no more, so that it can be sent to one."""
+    lines = [[each] for each in data["text"].splitlines()]
+    return [
+        Text(data["text"].rstrip(), "log"),
+        Table("rules_file", data["name"], ("line",), lines, detail=True),
+    ]
+
+
 def rules(data: RulesResult) -> list[Block]:
     switches = [
         [
@@ -165,6 +213,7 @@ def rules(data: RulesResult) -> list[Block]:
             ("name", "rule"),
             house,
         ),
+        *_scenes(data),
         Text("Rulings that have no switch:"),
         *(Text(each, "item") for each in data["no_switch"]),
     ]
