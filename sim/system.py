@@ -14,6 +14,7 @@ from sim.core.driver import AnyEngine
 from sim.core.policy import Name, Policies, Question, Value, View
 from sim.core.progress import Progress, Report, ignore
 from sim.errors import fold, unknown
+from sim.spec.casting import Casting
 from sim.spec.fields import BaseCharm, BaseRules, BaseShip
 from sim.spec.reachable import Opening
 from sim.spec.reporting import (
@@ -176,6 +177,7 @@ class System:
     solving: Solving | None = None
     fleets: Fleets | None = None
     staging: Staging | None = None
+    casting: Casting | None = None  # needs staging
     learning: Learning = field(default_factory=Learning)
 
     # What is measured.

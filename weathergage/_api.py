@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
+from analysis.experiments import encounter as casting
 from analysis.experiments import exact, listings, playbook, sensitivity, slack
 from analysis.experiments import records as single
 from analysis.experiments.compare import compare as compare_variants
@@ -17,14 +18,25 @@ from analysis.experiments.worth import worth as count_ships
 from analysis.results import BattleResult, Header
 from sim import VERSION
 from sim.errors import InputError, RunError
+from sim.spec.scene import SCENE
 from sim.spec.sides import MOST_SHIPS
 from weathergage._files.output import atomically, claim
 from weathergage._files.records import claim_records, write_records
 from weathergage._files.rules import built_in_file, read_variant
 from weathergage._files.text import path_of
 from weathergage._lab import out_of, run, whole
-from weathergage._options import FORCE, SYSTEM, Argument, Option, Options, several
+from weathergage._options import (
+    FORCE,
+    SCENARIO,
+    SYSTEM,
+    Argument,
+    Option,
+    Options,
+    several,
+    words_of,
+)
 from weathergage._result import NO_EXACT_PLAYBOOK, Result, load
+from weathergage._wishes import read_wishes
 
 __all__ = ["VERSION", "InputError", "Result", "RunError", "load"]
 
@@ -67,6 +79,51 @@ def battle(
         return result
 
     return run(options, work)
+
+
+def encounter(
+    a: Annotated[str, Argument("A", "The party: a ship or a fleet, perhaps with :STRATEGY.")],
+    b: Annotated[str | None, Argument("B", "The opponent's ships, if they are settled.")] = None,
+    *,
+    win: Annotated[
+        float | str | None, Option(str, "CHANCE", "The party's chance. Default 0.7; with B, any.")
+    ] = None,
+    tolerance: Annotated[
+        float | str | None, Option(str, "T", "How near is near enough. Default 0.05.")
+    ] = None,
+    rounds: Annotated[
+        str | Sequence[int] | None,
+        Option(str, "LO..HI", "At least half of the battles are to last this long."),
+    ] = None,
+    hurt: Annotated[
+        str | Sequence[float] | None,
+        Option(str, "LO..HI", "The share of the party's hull to be used up, on average."),
+    ] = None,
+    play: Annotated[
+        Sequence[str] | None,
+        Option(list[str], "STRATEGY", "Give the opponent only these scripts. Repeatable."),
+    ] = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Three opponents that give the party the scene that you want: `win=0.7, rounds=(4, 8)`.
+
+    Unless it is told otherwise, the scene is `fight`, the effort `quick` and `battles` 20,000.
+    """
+    wishes = read_wishes(win, tolerance, rounds, hurt, settled=b is not None)
+    options["effort"] = options.get("effort") or casting.EFFORT
+
+    def work(lab: Lab) -> Header:
+        typed: dict[str, Any] = {**options, "battles": None if lab.precision else lab.battles}
+        if typed.get("scene") is None and lab.scenario.layers[0].values == {SCENE: casting.SCENE}:
+            typed["scene"] = casting.SCENE
+        keys = [key for key in (*SCENARIO, "battles", "precision", "seed") if key != "roster"]
+        roster = lab.scenario.roster if options.get("roster") else ()
+        brief = casting.Brief(
+            a, wishes, b, roster, list(map(str, several(play))), words_of(typed, keys)
+        )
+        return casting.encounter(lab, brief)
+
+    return run(options, work, "encounter")
 
 
 def matrix(

@@ -59,12 +59,21 @@ _FORMS = {
     "json": Option(bool, "", "Print JSON, and nothing else."),
     "csv": Option(bool, "", "Print CSV, and nothing else."),
 }
-_OUT = {
+_OWN_HELP = {
     "train": {"out": Option(str, "NAME.json", "Save it. --strategies NAME.json then offers NAME.")},
     "advise": {
         "out": Option(
             str, "PATH", "Also write it here; as .toml, the expert's playbook as a strategy."
         )
+    },
+    "encounter": {
+        "out": Option(
+            str, "PATH", "As .html, one page to print; as .toml, the first opponent's rules file."
+        ),
+        "battles": Option(int, "N", "Battles to confirm each opponent. Default 20,000.", "-n"),
+        "effort": Option(
+            str, "EFFORT", "How long expert trains: quick (the default), normal or thorough."
+        ),
     },
     "report": {"out": Option(str, "DIR", "The folder to write. Default: report.")},
     "tune": {
@@ -171,7 +180,7 @@ def _register(name: str, answer: Callable[[dict[str, Any]], str]) -> None:
     function = getattr(_api, name)
     signature, taken = inspect.signature(function).parameters, declared(function)
     if "options" in signature:
-        taken |= SHARED | _OUT.get(name, {}) | _FORMS
+        taken |= SHARED | _OWN_HELP.get(name, {}) | _FORMS
     _FLAGS.update(
         f"--{key.replace('_', '-')}"
         for key, each in taken.items()
@@ -188,6 +197,7 @@ def _register(name: str, answer: Callable[[dict[str, Any]], str]) -> None:
 
 
 _HELP = {
+    "encounter": "Which opponents give my players the scene that I want?",
     "battle": "Who wins, how often, how fast, at what risk?",
     "matrix": "Every ship and strategy against every other.",
     "replay": "What happened in one battle, roll by roll?",

@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, cast
 
+from analysis.experiments import encounter
 from analysis.experiments.experts import EFFORTS, Experts
 from analysis.experiments.idle import idle_settings
 from analysis.experiments.inputs import inputs_of
 from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
-from analysis.results import Header
+from analysis.results import EncounterResult, Header
 from sim.commands import TryInstead
 from sim.errors import InputError, place, show, unknown
 from sim.run.runner import Runner
 from sim.spec.fields import Field
 from sim.spec.scenario import Scenario
+from sim.spec.scene import SCENE
 from sim.spec.script import Stuck
 from sim.system import system_named
 from weathergage._files.forms import Out, claim_out
@@ -50,7 +52,8 @@ def fraction(name: str, value: Any, default: float, open_below: bool = False) ->
     return float(value)
 
 
-def scenario_of(options: Options) -> Scenario:
+def scenario_of(options: Options, usual_scene: str = "") -> Scenario:
+    """`usual_scene` is for a command that needs one. `--set` may change its keys."""
     system = system_named(options.get("system") or "fate")
     ships, strategies, rules = options.get("ships"), options.get("strategies"), options.get("rules")
     scenario = Scenario.of(
@@ -74,10 +77,13 @@ def scenario_of(options: Options) -> Scenario:
         scenario = scenario.changed(read_scene(scene, scenario))
     if rules is not None:
         scenario = scenario.changed(read_rules(rules, scenario))
-    if settings := options.get("set"):
-        with place("--set"):
-            scenario = scenario.changed(read_settings(settings, scenario))
-    return scenario
+    with place("--set"):
+        last = [read_settings(settings, scenario)] if (settings := options.get("set")) else []
+    chosen = any(SCENE in each.values for each in (*scenario.layers, *last))
+    if usual_scene and not (chosen or scenario.scene):
+        layers = (scenario.read({SCENE: usual_scene}), *scenario.layers)
+        scenario = replace(scenario, layers=layers).as_in_a_scene()
+    return scenario.changed(last[0]) if last else scenario
 
 
 def _size(options: Options, usual: int) -> tuple[int, float | None]:
@@ -98,12 +104,16 @@ def _size(options: Options, usual: int) -> tuple[int, float | None]:
 
 @contextlib.contextmanager
 def lab_of(
-    options: Options, resume: bool = False, battles: int = BATTLES, saved: Scenario | None = None
+    options: Options,
+    resume: bool = False,
+    battles: int = BATTLES,
+    saved: Scenario | None = None,
+    usual_scene: str = "",
 ) -> Iterator[Lab]:
     for key in options:
         if key not in SHARED:
             raise unknown("option", key, SHARED)
-    scenario, size = saved or scenario_of(options), _size(options, battles)
+    scenario, size = saved or scenario_of(options, usual_scene), _size(options, battles)
     seed = whole("seed", options.get("seed"), 0, 2**63 - 1, 0)
     jobs = None if options.get("jobs") == -1 else whole("jobs", options.get("jobs"), 1, 1024)
     effort = _EFFORT.read("effort", options.get("effort") or "normal")
@@ -130,7 +140,8 @@ def tell_unused(lab: Lab, options: Options, result: Header) -> list[str]:
         )
     if result.get("exact"):
         unused |= dict.fromkeys(("battles", "precision", "seed", "scheduler"), "the odds are exact")
-    if lab.seen and kind not in ("matrix", "compare_roster", "tune", "report"):
+    searched = kind == "encounter" and cast(EncounterResult, result)["search"]["b"] is None
+    if lab.seen and kind not in ("matrix", "compare_roster", "tune", "report") and not searched:
         unused["roster"] = "the sides are named"
     notes = [
         f"{SHARED[key].short or f'--{key}'} changed nothing, as {why}."
@@ -156,7 +167,8 @@ def run(
     `saved` is the scenario of a result that is run again.
     """
     out_of(options, kind)
-    with lab_of(options, saved=saved) as lab:
+    battles, scene = (encounter.BATTLES, encounter.SCENE) if kind == "encounter" else (BATTLES, "")
+    with lab_of(options, battles=battles, saved=saved, usual_scene=scene) as lab:
         data = lab.experts.embedded_in(work(lab))
         if lab.seen and data["kind"] not in _ONE_MATCHUP:
             data = cast(Header, {**data, "inputs": inputs_of(lab)})
@@ -164,7 +176,7 @@ def run(
             tell_unused(lab, options, data)
     result = Result(data)
     if out := out_of(options, kind):  # again, as the file may have been edited meanwhile
-        if out.form == "toml" and result._proposals == []:
+        if out.form == "toml" and result._found_nothing:
             announce(f"nothing reaches the target, so {out.path} was not written.")
         else:
             result._write(out)

@@ -4,10 +4,12 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, cast
 
 from analysis.experiments import exact, playbook, records, sensitivity, slack
 from analysis.experiments.compare import Variant, compare
+from analysis.experiments.encounter import Brief, encounter
 from analysis.experiments.inputs import scenario_from
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.matrix import matrix
@@ -26,6 +28,7 @@ from weathergage._files.text import announce, path_of
 from weathergage._lab import run, whole
 from weathergage._options import SCENARIO, Options
 from weathergage._result import Result, load
+from weathergage._wishes import read_wishes
 
 Saved = dict[str, Any]
 _UNCOMPARED = ("weathergage", "notes", "no_switch", "description")
@@ -72,6 +75,24 @@ def _tune(lab: Lab, data: Saved) -> Header:
     return tune(lab, replace(aim, vary=ranges))
 
 
+def _encounter(lab: Lab, data: Saved) -> Header:
+    asked, search = data["wishes"], data["search"]
+    wishes = read_wishes(
+        asked["win"],
+        None if asked["win"] is None else asked["tolerance"],
+        asked["rounds"],
+        asked["hurt"],
+        True,
+    )
+    # The printed commands must name the dice that this run has.
+    words = list(takewhile(lambda word: word not in ("-n", "--precision"), search["options"]))
+    words += ["--precision", str(lab.precision)] if lab.precision else ["-n", str(lab.battles)]
+    words += ["--seed", str(lab.seed)] * bool(lab.seed)
+    return encounter(
+        lab, Brief(search["a"], wishes, search["b"], search["roster"], search["play"], words)
+    )
+
+
 _AGAIN: dict[str, Callable[[Lab, Saved], Header]] = {
     "battle": lambda lab, data: slack.battle(lab, lab.matchup(data["a"], data["b"])),
     "replay": lambda lab, data: records.replay(
@@ -90,6 +111,7 @@ _AGAIN: dict[str, Callable[[Lab, Saved], Header]] = {
     "worth": _worth,
     "advise": _advise,
     "tune": _tune,
+    "encounter": _encounter,
 }
 
 
@@ -97,6 +119,8 @@ def _matchups(data: Saved) -> list[Any]:
     """The parts that hold a matchup as it stood, before any variant."""
     if data["kind"] in ("compare", "compare_roster"):
         return [each["baseline"] for each in data.get("matchups", [data])]
+    if data["kind"] == "encounter":
+        return [each["result"] for each in (*data["encounters"], *data["nearest"])]
     return list(data.get("cells", [data]))
 
 
@@ -188,7 +212,9 @@ def rerun(source: object, given: Options) -> Result:
 
     def work(lab: Lab) -> Header:
         # On other dice, a search would ask for other trainings.
-        lab.experts.recalled += [] if resampled and data["kind"] == "tune" else recalled
+        lab.experts.recalled += (
+            [] if resampled and data["kind"] in ("tune", "encounter") else recalled
+        )
         with place(where), _damage():
             return _AGAIN[data["kind"]](lab, data)
 

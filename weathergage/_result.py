@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING, Any, cast
 from analysis.present.blocks import Picture
 from analysis.present.render import as_csv, as_markdown, as_text, csv_file
 from analysis.present.views import VIEWS, rows, sheets, view
-from analysis.results import SCHEMA, Header, PlaybookResult, Proposal, RulesFileResult, TuneResult
+from analysis.results import (
+    SCHEMA,
+    EncounterResult,
+    Header,
+    PlaybookResult,
+    RulesFileResult,
+    TuneResult,
+)
 from sim import VERSION
+from sim.commands import command_line
 from sim.errors import InputError, place, show, unknown
 from weathergage._files.forms import Out, claim_out
 from weathergage._files.output import atomically
@@ -39,6 +47,14 @@ def _warned(picture: Picture) -> Picture:
             "which use a browser's fonts."
         )
     return picture
+
+
+def _opponent_file(data: EncounterResult) -> str:
+    if not data["encounters"]:
+        raise InputError("nothing meets the wishes, so there is no opponent to save.")
+    first = data["encounters"][0]
+    sides = command_line("battle", data["search"]["a"], first["b"])
+    return toml_text(first["rules_file"], data["system"], f"--rules, after: {sides}")
 
 
 class Result:
@@ -81,8 +97,8 @@ class Result:
         return fragment(view(self._data))
 
     @property
-    def _proposals(self) -> list[Proposal] | None:
-        return cast(TuneResult, self._data)["proposals"] if self._data["kind"] == "tune" else None
+    def _found_nothing(self) -> bool:
+        return any(self._data.get(key) == [] for key in ("proposals", "encounters"))
 
     def _picture(self, name: str | None = None) -> Picture:
         pictures = {each.name: each for each in view(self._data) if isinstance(each, Picture)}
@@ -104,8 +120,14 @@ class Result:
             if (advice := cast(PlaybookResult, data))["exact"]:
                 raise InputError(NO_EXACT_PLAYBOOK)
             return toml_text(advice["playbook"], advice["system"], "--strategies")
+        if form == "toml" and data["kind"] == "encounter":
+            return _opponent_file(cast(EncounterResult, data))
+        if form == "html" and data["kind"] == "encounter":
+            from analysis.report.handout import handout
+
+            return handout(cast(EncounterResult, data))
         if form == "toml":
-            if not (proposals := self._proposals):
+            if not (proposals := cast(TuneResult, data)["proposals"]):
                 raise InputError("nothing reaches the target, so there is no proposal to save.")
             return toml_text(
                 proposals[0]["rules_file"], cast(TuneResult, data)["system"], "--rules"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TypeAlias, cast
 
 from analysis.results import Expertise, Header
@@ -10,11 +11,12 @@ from sim.core.network import Network
 from sim.learn.choices import check_saved
 from sim.learn.inputs import cued
 from sim.learn.model import unpacked
+from sim.learn.start import shipped
 from sim.learn.training import Schedule
 from sim.run.runner import Runner
 from sim.run.trainer import Training
 from sim.spec.matchup import Matchup
-from sim.spec.strategy import Learned, Strategy
+from sim.spec.strategy import UNTRAINED, Learned, Strategy
 
 EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
 TRAININGS = 4  # for a comparison, so that their luck can be measured
@@ -50,11 +52,13 @@ class Experts:
         solver: bool = True,
         lessons: Sequence[Matchup] | None = None,
         apart: bool = False,
+        longest: float | None = None,
     ) -> list[list[Matchup]]:
         """The same matchups, with a solved or a learned strategy in place of each `expert`.
 
         A group's members are compared, so all are solved or none, and each is told which it is.
         With `lessons`, those are learned in their place. `apart` gives each its own training.
+        `longest` is the most work to spend on solving one, if not the usual.
         """
         for matchup in (each for group in groups for each in group if each.networks):
             check_saved(matchup)
@@ -62,7 +66,11 @@ class Experts:
         if not any(each.untrained for group in groups for each in group):
             return [list(group) for group in groups]
         self.used = True
-        solved = self._solved(groups) if solver else [group[0].has_optimal for group in groups]
+        solved = (
+            self._solved(groups, longest or _SOLVED_IN)
+            if solver
+            else [group[0].has_optimal for group in groups]
+        )
         groups = [
             list(map(_solving, group)) if by_solver else _cued(group)
             for group, by_solver in zip(groups, solved, strict=True)
@@ -86,6 +94,16 @@ class Experts:
             for group in groups
         ]
 
+    def untaught(self, matchups: Sequence[Matchup]) -> list[Matchup]:
+        """With the starting weights as they are, in place of play that is solved or learned."""
+        found = []
+        for matchup in matchups:
+            slow = [n for n, side in enumerate(matchup.sides) if side.strategy.optimal]
+            if (matchup := cued(matchup.with_strategy(UNTRAINED, *slow))).untrained:
+                matchup = playing(matchup, _untaught(shipped([matchup]), matchup.system_name))
+            found.append(matchup)
+        return found
+
     def embedded_in(self, result: Header) -> Header:
         """The result, with all that is needed to play its experts again."""
         if not (self.used or self.played):
@@ -100,11 +118,11 @@ class Experts:
         }
         return cast(Header, {**result, **more})
 
-    def _solved(self, groups: Groups) -> list[bool]:
+    def _solved(self, groups: Groups, longest: float) -> list[bool]:
         """By size alone, so that the same command always takes the same way."""
         effort = max(EFFORTS[self.effort], 1)
         works = [[_work_to_solve(each) for each in group if each.untrained] for group in groups]
-        quick = [max(each, default=0) <= _SOLVED_IN * effort for each in works]
+        quick = [max(each, default=0) <= longest * effort for each in works]
         in_all = sum(sum(each) for each, small in zip(works, quick, strict=True) if small)
         return [
             (small and in_all <= _ALL_SOLVED_IN * effort) or any(m.has_optimal for m in group)
@@ -133,6 +151,11 @@ class Experts:
             network = unpacked(learner)[0][0].whole(training.matchups[0].system_name)
             self._trained[training.key], self.learners[network.digest] = network, learner
         return [self._trained[each.key] for each in trainings]
+
+
+@lru_cache(maxsize=4)
+def _untaught(weights: bytes, system: str) -> Network:
+    return unpacked(weights)[0][0].whole(system)
 
 
 def playing(matchup: Matchup, *networks: Network) -> Matchup:

@@ -196,17 +196,17 @@ def _entry(
         **results[0],
         "undone": any(each["undone"] for each in results),
         "targets": results,
-        "rules_file": _rules_file(scenario.changed(found.values), targets),
+        "rules_file": rules_file(scenario.changed(found.values), targets[0].a, targets[0].b),
         "roster": roster,
     }
 
 
-def _rules_file(scenario: Scenario, targets: Sequence[Target]) -> Written:
+def rules_file(scenario: Scenario, a: str, b: str) -> Written:
     """Every layer of house rules as one, so that the file alone gives the confirmed matchup."""
     layer = scenario.in_one_layer
     values, flat = dict(layer.values), replace(scenario, layers=(layer,))
     # In one layer a side's key beats its class's, even where a later layer had it the other way.
-    sides = (each.matchup(targets[0].a, targets[0].b).sides for each in (scenario, flat))
+    sides = (each.matchup(a, b).sides for each in (scenario, flat))
     for key, wanted, got in zip(SIDES, *sides, strict=True):
         for number, (ship, merged) in enumerate(zip(wanted.ships, got.ships, strict=True), 1):
             values |= {

@@ -24,7 +24,7 @@ _MOST_ROWS = 120  # of a table on the page; its CSV has them all
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     found = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -61,7 +61,7 @@ def _drawn(sections: Iterable[Section]) -> dict[str, bytes]:
 def _page(title: str, sections: Sequence[Section], images: Mapping[str, bytes], **more: Any) -> str:
     sources = {name: _source(svg) for name, svg in images.items()}
     return (
-        _templates()
+        templates()
         .get_template("page.html")
         .render(title=title, sections=sections, sources=sources, **more)
     )
@@ -83,7 +83,7 @@ def fragment(blocks: list[Block]) -> str:
     section = Section("result", "", shown)
     sources = {name: _source(svg) for name, svg in _drawn([section]).items()}
     return (
-        _templates()
+        templates()
         .get_template("fragment.html")
         .render(section=section, sources=sources, open_tables=tables[:2])
     )

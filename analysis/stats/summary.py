@@ -193,9 +193,9 @@ def round_by(part: float, lengths: Sequence[float]) -> int | None:
     return next(over) if whole else None
 
 
-def lasting(tally: Tally, low: int, high: int) -> Estimate:
-    """The share of battles that last from `low` to `high` rounds."""
-    return estimates.wilson(sum(tally["rounds"][low : high + 1]), size_of(tally))
+def lasting(lengths: Sequence[int], low: int, high: int) -> Estimate:
+    """The share of battles that last from `low` to `high` rounds, given how many last 1, 2..."""
+    return estimates.wilson(sum(lengths[low - 1 : high]), sum(lengths))
 
 
 def _ways(matchup: Matchup, tally: Tally) -> dict[str, Way]:

@@ -8,6 +8,7 @@ from sim.core.driver import SIDES, AnyEngine
 from sim.core.policy import Policies, Policy
 from sim.errors import InputError
 from sim.fate import metrics
+from sim.fate.casting import CASTING, FIGHTERS, RUNNERS
 from sim.fate.counters import ENDINGS, FEATS
 from sim.fate.duel import Duel, firsts
 from sim.fate.fleet.engine import Fleet
@@ -182,6 +183,7 @@ SYSTEM = System(
         flight=ACTION.names,
         scar=(metrics.SCAR.key, "with a consequence"),
     ),
+    casting=CASTING,
     kind_of=kind_of,
     learning=Learning(
         unseen=UNSEEN,
@@ -195,6 +197,6 @@ SYSTEM = System(
             "allow_flee": (False, False, False, False, True),
         },
         party={"fate_points": (0, 0, 0, 1, 2, 3, 3, 4, 6, 9, 9, 12)},
-        opponents=("brawler", "berserker", "raker", "runner", "shepherd"),
+        opponents=(*FIGHTERS, *RUNNERS),
     ),
 )

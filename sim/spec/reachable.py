@@ -49,7 +49,7 @@ def _any_number() -> Integers:
     return np.concatenate([np.arange(-1000, 1001, dtype=np.int64), far, -far])
 
 
-def _parts(rule: Rule, question: Question) -> Iterator[Expression]:
+def parts_of(rule: Rule, question: Question) -> Iterator[Expression]:
     """The conditions that `and` joins."""
     trees = [ast.parse(rule.when.text.lower(), mode="eval").body] if rule.when else []
     for tree in trees:
@@ -99,7 +99,7 @@ def unreachable(
     rules: Sequence[Rule], question: Question, openings: Sequence[Opening]
 ) -> Iterator[tuple[int, str]]:
     """The number of each such rule, from 1, and why."""
-    parts = [list(_parts(rule, question)) for rule in rules]
+    parts = [list(parts_of(rule, question)) for rule in rules]
     regions = [[_region(each, question, opening) for each in parts] for opening in openings]
     for at, rule in enumerate(rules):
         holds = [(o, own) for o, own in zip(openings, regions, strict=True) if not own[at].empty]
@@ -134,7 +134,7 @@ def always_decides(rules: Sequence[Rule], question: Question, opening: Opening) 
     """Is one of these sure to decide? What cannot be told is taken to be in doubt."""
     covered: dict[str, Flags] = {}
     for rule in (each for each in rules if {*each.do} & {*opening.sure}):
-        region = _region(list(_parts(rule, question)), question, opening)
+        region = _region(list(parts_of(rule, question)), question, opening)
         limits = {name: each for name, each in region.values.items() if not each.all()}
         if region.rest or len(limits) > 1:
             continue

@@ -13,7 +13,7 @@ from sim.spec.matchup import GOALS, Additions, Matchup, Side
 from sim.spec.modifiers import MOST_MODIFIERS, read_modifier
 from sim.spec.referee import check_opening
 from sim.spec.scene import NO_SCENE, PREFIX, SCENE, Scene, choice_of, keys_of, overlaid
-from sim.spec.sides import class_key, owners, read_fleet, seat_in, split_side, write_fleet
+from sim.spec.sides import ENEMY, class_key, owners, read_fleet, seat_in, split_side, write_fleet
 from sim.spec.strategy import DEFAULT, EXPERT, UNTRAINED, Strategy
 from sim.system import System, other_systems
 
@@ -70,10 +70,15 @@ class Scenario:
         return cls(system, {**system.ships, **own}, scripts, roster, goal=goal)
 
     def ship(self, name: str) -> BaseShip:
-        if fold(name) not in self.ships:
+        if fold(name) not in self._nameable:
             names = (ship.name for ship in self.ships.values())
             raise missing("ship", name, self.system, lambda system: system.ships, *names)
-        return self.ships[fold(name)]
+        return self._nameable[fold(name)]
+
+    @cached_property
+    def _nameable(self) -> dict[str, BaseShip]:
+        twins = (replace(ship, name=ENEMY + ship.name) for ship in self.ships.values())
+        return {**{fold(each.name): each for each in twins}, **self.ships}
 
     def strategy(self, name: str) -> Strategy:
         if fold(name) not in self.strategies:
@@ -266,8 +271,8 @@ class Scenario:
         return self._sides[text, key]
 
     def _side(self, text: str, key: str) -> Side:
-        fleet, strategy = split_side(text, self.ships)
-        formations = read_fleet(fleet, self.ships, self.ship)
+        fleet, strategy = split_side(text, self._nameable)
+        formations = read_fleet(fleet, self._nameable, self.ship)
         listed = [(number, ship) for number, ships in enumerate(formations) for ship in ships]
         return Side(
             write_fleet(formations),

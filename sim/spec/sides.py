@@ -8,6 +8,7 @@ from sim.errors import InputError, fold, show
 from sim.spec.fields import BaseShip
 
 MOST_SHIPS = 30
+ENEMY = "enemy "  # before a ship's name: the same sheet, which no rule for that class reaches
 _COUNTED = re.compile(r"(\d{1,9})\s*[x\u00d7]\s*(.*)", re.IGNORECASE | re.ASCII)
 _SEAT = re.compile(r"(?:side\.)?([ab](?:\.\d{1,9})?)", re.ASCII)
 

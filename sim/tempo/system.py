@@ -10,6 +10,7 @@ from sim.spec.scene import Staging, built_in_scenes
 from sim.spec.strategy import built_in
 from sim.system import Extension, Learning, Resources, System
 from sim.tempo import metrics
+from sim.tempo.casting import CASTING
 from sim.tempo.charms import SLOTS, charms_in, read_charm
 from sim.tempo.engine import TempoEngine, charms_of, fortunes_at_start
 from sim.tempo.openings import openings
@@ -78,6 +79,7 @@ SYSTEM = System(
         start=fortunes_at_start,
         feats=metrics.FEATS,
     ),
+    casting=CASTING,
     learning=Learning(
         questions=(AMOUNT,),
         unseen=UNSEEN,

@@ -136,8 +136,9 @@ def toml_text(table: Mapping[str, Any], system: str, option: str) -> str:
     import tomli_w
 
     values = {key: "none" if value is None else value for key, value in table.items()}
-    return f"# Written by weathergage {VERSION}. Use it with {option}.\n" + tomli_w.dumps(
-        {"format": FORMAT, "system": system, **values}
+    return (
+        f"# Written by weathergage {VERSION}. Use it with {option}{'.' * (' ' not in option)}\n"
+        + tomli_w.dumps({"format": FORMAT, "system": system, **values})
     )
 
 

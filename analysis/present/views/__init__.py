@@ -6,6 +6,7 @@ from typing import Any, cast
 from analysis.present.blocks import Block, Table, Text
 from analysis.present.views import (
     battle,
+    encounter,
     exact,
     experiments,
     listings,
@@ -32,6 +33,7 @@ VIEWS: dict[str, Callable[[Any], list[Block]]] = {  # each takes the result of i
     "weights": experiments.weights,
     "audit": experiments.audit,
     "tune": tune.tune,
+    "encounter": encounter.encounter,
     "ships": listings.ships,
     "strategies": listings.strategies,
     "rules": listings.rules,

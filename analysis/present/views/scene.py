@@ -37,7 +37,7 @@ def in_ten(rate: float) -> str:
 
 def _part(rate: float) -> str:
     words = min(_PARTS, key=lambda each: abs(_PARTS[each] - rate))
-    return words if abs(_PARTS[words] - rate) < 0.025 else in_ten(rate)
+    return words if abs(_PARTS[words] - rate) < 0.025 else f"{rate:.0%} of those times"
 
 
 def _often(rate: Estimate) -> str:

@@ -1,0 +1,216 @@
+"""Opponents that give a party the scene that a game master wants, confirmed on fresh dice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from analysis.experiments.lab import Lab
+from analysis.experiments.opponents import Opponent, Stage, Staged
+from analysis.experiments.scouting import Scout
+from analysis.experiments.tune import rules_file
+from analysis.experiments.typical import typical
+from analysis.experiments.wishes import Figures, Wishes
+from analysis.results import BattleResult, Encounter, EncounterResult, Estimate, Otherwise, header
+from analysis.stats.estimates import estimate
+from analysis.stats.summary import lasting, measure_of, score_of
+from sim.commands import command_line
+from sim.errors import InputError, fold
+from sim.spec.briefing import how_to_play
+from sim.spec.fields import written
+from sim.spec.matchup import Matchup
+from sim.spec.sides import split_side
+
+BATTLES, SCENE, EFFORT = 20_000, "fight", "quick"  # unless it is told otherwise
+WANTED = 3
+_WAVES = 3  # of confirming, each with what the last has taught the search
+_HOPE = 0.03  # an opponent that is expected to miss by more is not worth confirming
+_SIDE_QUESTION = 10_000  # battles
+_SOLVED_IN = 3.0  # of work, at most, for a side question
+
+
+@dataclass(frozen=True)
+class Brief:
+    a: str
+    wishes: Wishes
+    b: str | None = None  # the opponent's ships, if they are settled
+    roster: Sequence[str] = ()
+    play: Sequence[str] = ()
+    options: Sequence[str] = ()  # for the printed commands
+
+
+class _Confirmed(NamedTuple):
+    matchup: Matchup  # ready to play
+    result: BattleResult
+    in_rounds: Estimate
+    hurt: Estimate
+
+    @property
+    def figures(self) -> Figures:
+        found = (self.result["score"], self.in_rounds, self.hurt, self.result["rates"]["stalemate"])
+        return Figures(*(each["value"] for each in found))
+
+
+def _confirm(lab: Lab, matchups: Sequence[Matchup], wishes: Wishes) -> list[_Confirmed]:
+    """Just as `battle` would play each."""
+    ready, found = lab.each_ready(matchups, apart=True), []
+    for matchup, result in zip(ready, lab.results(ready), strict=True):
+        hurt = measure_of(result["metrics"]["a"], matchup.system.harm)
+        rounds = wishes.rounds or (1, matchup.rules.max_rounds)
+        found.append(
+            _Confirmed(
+                matchup,
+                result,
+                lasting(result["rounds"]["counts"], *rounds),
+                estimate(hurt["value"] or 0.0, hurt["low"] or 0.0, hurt["high"] or 0.0),
+            )
+        )
+    return found
+
+
+def _scout(lab: Lab, brief: Brief) -> tuple[Scout, list[str]]:
+    """One that has looked at every lineup, and the roster. Bad input is refused before that."""
+    scenario = lab.scenario
+    if not scenario.system.casting or not scenario.scene:
+        raise InputError(
+            "encounter needs a scene, which says what a win is. Allowed: any but none."
+        )
+    stage, play = Stage(scenario, brief.a), list(brief.play)
+    if brief.b is not None and (own := split_side(brief.b, scenario.ships)[1]) is not None:
+        if play:
+            raise InputError(
+                f"name the opponent's script either in {brief.b} or with --play; not both."
+            )
+        play = [own]
+    for strategy in map(scenario.strategy, play):
+        if not strategy.scripted:
+            names = ", ".join(each.name for each in scenario.scripts(fleets=True, every=True))
+            raise InputError(
+                f"the opponent cannot play {strategy.name}, which no person could run at the table. "
+                f"Its best play is shown anyway. Allowed: {names}."
+            )
+    scout = Scout(
+        lab, stage, brief.wishes, list(dict.fromkeys(scenario.strategy(n).name for n in play))
+    )
+    roster = [] if brief.b is not None else list(brief.roster or stage.usual_roster())
+    if brief.b is None:
+        first = scout.singles(roster)
+    else:
+        side = scenario.side(brief.b, "b")
+        listed = groupby(zip(side.formations, side.ships, strict=True), lambda each: each[0])
+        first = scout.kinds(tuple(tuple(ship.name for _, ship in some) for _, some in listed))
+    if not first:
+        raise (
+            scout.refusals[0]
+            if scout.refusals
+            else InputError("no script suits it. Name one with --play.")
+        )
+    brief.wishes.check(scout.staged[first[0]].matchup)
+    lab.check_size(WANTED * _WAVES)
+    if roster:
+        scout.muster(roster, first)
+    scout.look(first)
+    return scout, roster
+
+
+def _otherwise(lab: Lab, matchups: Sequence[Matchup], side: int) -> list[Otherwise]:
+    lab = lab.at_most(_SIDE_QUESTION)
+    ready = lab.each_ready(matchups, apart=True, longest=_SOLVED_IN)
+    return [
+        {"strategy": each.sides[side].strategy.name, "score": score_of(each, tally)}
+        for each, tally in zip(ready, lab.each(ready, counted=False), strict=True)
+    ]
+
+
+def _entry(
+    lab: Lab, brief: Brief, staged: Staged, found: _Confirmed, careless: Otherwise, best: Otherwise
+) -> Encounter:
+    script, score = staged.matchup.sides[1].strategy, found.result["score"]
+    own = script != lab.scenario.system.strategies.get(fold(script.name))
+    settings = [w for k, v in staged.values.items() for w in ("--set", f"{k}={written(v)}")]
+    return {
+        "b": staged.b,
+        "set": {k: list(v) if isinstance(v, tuple) else v for k, v in staged.values.items()},
+        "strategies": {script.name: {k: v for k, v in script.written.items() if k != "name"}}
+        if own
+        else {},
+        "changes": staged.changes,
+        "score": score,
+        "in_rounds": found.in_rounds,
+        "hurt": found.hurt,
+        "unmet": list(brief.wishes.misses(found.figures)),
+        "careless": careless,
+        # Learned play is not perfect, and the best that is known may be the script.
+        "best": best
+        if best["score"]["value"] <= score["value"]
+        else {"strategy": script.name, "score": score},
+        "how_to_play": how_to_play(staged.matchup, 1),
+        "typical": typical(lab, found.matchup, found.result),
+        "command": command_line("battle", brief.a, staged.b, *brief.options, *settings),
+        "rules_file": rules_file(lab.scenario.changed(staged.values), brief.a, staged.b),
+        "result": found.result,
+    }
+
+
+def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
+    wishes, confirmed = scout.wishes, dict[Opponent, _Confirmed]()
+    for wave in range(_WAVES):
+        fit = [o for o, each in confirmed.items() if not wishes.misses(each.figures)]
+        if not (wanted := WANTED - len(fit)):
+            break
+        scout.refine(wanted, fit)
+        chosen = scout.choose(wanted, fit)
+        hopeful = [o for o in chosen if sum(wishes.misses(scout.expected(o)).values()) < _HOPE]
+        if not (chosen := hopeful or chosen * (wave == 0)):
+            break
+        step = lab.doing(f"Confirming {len(chosen)} {'more ' * bool(wave)}on fresh dice")
+        found = _confirm(step, [scout.staged[each].matchup for each in chosen], wishes)
+        for opponent, each in zip(chosen, found, strict=True):
+            confirmed[opponent] = each
+            scout.errors[opponent] = each.figures.beyond(scout.seen[opponent])
+    return confirmed
+
+
+def encounter(lab: Lab, brief: Brief) -> EncounterResult:
+    (scout, roster), wishes, system = _scout(lab, brief), brief.wishes, lab.scenario.system
+    confirmed = _search(lab, scout)
+    ranked = sorted(confirmed, key=lambda each: scout.cost(each, confirmed[each].figures))
+    fit = [each for each in ranked if not wishes.misses(confirmed[each].figures)]
+    nearest = {each.kind: each for each in ranked[::-1]}
+    shown = fit or [each for each in ranked if each in nearest.values()][:WANTED]
+    staged = [scout.staged[each] for each in shown]
+    careless = [
+        m.with_strategy(system.strategies[scout.stage.casting.careless(m)], 0) for *_, m in staged
+    ]
+    best = [m.with_strategy(lab.scenario.expert, 1) for *_, m in staged]
+    entries = [
+        _entry(lab.doing("Telling a typical battle"), brief, *each)
+        for each in zip(
+            staged,
+            map(confirmed.__getitem__, shown),
+            _otherwise(lab.doing("Careless play"), careless, 0),
+            _otherwise(lab.doing("The opponent's best"), best, 1),
+            strict=True,
+        )
+    ]
+    return {
+        **header("encounter"),
+        "system": system.name,
+        "a": staged[0].matchup.sides[0].label,
+        "goal": lab.scenario.goal,
+        "seed": lab.seed,
+        "wishes": wishes.written,
+        "encounters": entries if fit else [],
+        "nearest": [] if fit else entries,
+        "unmet": entries[0]["unmet"],
+        "search": {
+            "a": brief.a,
+            "b": brief.b,
+            "roster": roster,
+            "play": list(brief.play),
+            "options": list(brief.options),
+            "candidates": len(scout.seen),
+            "confirmed": len(confirmed),
+        },
+        "notes": list(dict.fromkeys(note for each in entries for note in each["result"]["notes"])),
+    }

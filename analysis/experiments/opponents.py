@@ -1,0 +1,149 @@
+"""The opponents that a party could meet, each as the matchup that its printed command gives."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from analysis.results import Settings
+from sim.errors import InputError, fold
+from sim.spec.casting import Casting
+from sim.spec.fields import BaseShip, Setting, fields_of
+from sim.spec.matchup import Matchup
+from sim.spec.scenario import Scenario
+from sim.spec.sides import ENEMY, class_key, seat_in, write_fleet
+from sim.spec.strategy import DEFAULT
+
+Lineup = tuple[tuple[str, ...], ...]  # the classes of each formation
+Tweak = tuple[str, str]  # a class, and one of its stats
+_COARSE = 6  # a large stat moves by this part of itself
+
+
+@dataclass(frozen=True)
+class Opponent:
+    lineup: Lineup
+    script: str
+    steps: tuple[tuple[Tweak, int], ...] = ()
+
+    @property
+    def ships(self) -> list[str]:
+        return [name for formation in self.lineup for name in formation]
+
+    @property
+    def kind(self) -> "Opponent":
+        return replace(self, steps=())
+
+    @property
+    def size(self) -> int:
+        return sum(abs(steps) for _, steps in self.steps)
+
+
+class Staged(NamedTuple):
+    b: str
+    values: Settings
+    changes: list[str]
+    matchup: Matchup
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One party, in its scene."""
+
+    scenario: Scenario
+    a: str
+
+    @property
+    def casting(self) -> Casting:
+        assert self.scenario.system.casting
+        return self.scenario.system.casting
+
+    @cached_property
+    def party(self) -> set[str]:
+        return {ship.name for ship in self.scenario.side(self.a).ships}
+
+    def _without_history(self, name: str) -> BaseShip:
+        ship, fields = self.scenario.ship(name), fields_of(self.scenario.system.ship)
+        return replace(
+            ship, **{fields[k].attribute: fields[k].default for k in self.casting.history}
+        )
+
+    def usual_roster(self) -> list[str]:
+        """The players' own ship is no class of enemy, and a file that has no other is no roster."""
+        scenario = self.scenario
+        if set(scenario.roster) <= self.party:
+            return [scenario.ship(name).name for name in scenario.system.ships]
+        return [
+            name
+            for name in scenario.roster
+            if name not in self.party or self._without_history(name) == scenario.ship(name)
+        ]
+
+    def _named(self, name: str) -> BaseShip:
+        """Fields can be set back for side b, but a stunt for the party's class needs another name."""
+        layer = self.scenario.in_one_layer
+        whose = [each.ship for each in layer.modifiers] + [each.ship for each in layer.charms]
+        if name not in self.party or class_key(name) not in whose:
+            return self.scenario.ship(name)
+        if fold(ENEMY + name) in self.scenario.ships:
+            raise InputError(
+                f"the party's rules for {name} would reach side b, as {ENEMY}{name} is taken."
+            )
+        return self.scenario.ship(ENEMY + name)
+
+    def _sheet(self, name: str, number: int) -> BaseShip:
+        """Before any tweak."""
+        ship = self.scenario.ship(name)
+        if name in self.party:
+            ship = replace(self._without_history(name), name=ENEMY + name)
+        return self.scenario.refitted(ship, "b", f"b.{number}")
+
+    def tweaks(self, opponent: Opponent) -> list[Tweak]:
+        names = dict.fromkeys(opponent.ships)
+        return [(name, stat) for name in names for stat in self.scenario.system.tunable]
+
+    def _sheets(self, opponent: Opponent) -> Iterator[tuple[dict[str, Setting], list[str]]]:
+        fields = fields_of(self.scenario.system.ship)
+        for number, name in enumerate(opponent.ships, 1):
+            sheet, said = self._sheet(name, number), []
+            values = {key: getattr(sheet, spec.attribute) for key, spec in fields.items()}
+            for (whose, stat), steps in opponent.steps:
+                if whose == name:
+                    was = values[stat]
+                    values[stat] += steps * max(round(was / _COARSE), 1)
+                    if values[stat] < min(was, 1 if stat in self.scenario.system.tracks else 0):
+                        raise InputError(f"{stat} {values[stat]} is no small change.")
+                    whom = f"{name} " * (len(set(opponent.ships)) > 1)
+                    said.append(f"{whom}{stat.replace('_', ' ')} {values[stat]} (not {was})")
+            yield values, said
+
+    def _values(self, wanted: Sequence[dict[str, Setting]], now: Sequence[BaseShip]) -> Settings:
+        """As `--set` keys, which must win over the user's own even in one layer with them."""
+        whose = [self.scenario.whose(key) for key in self.scenario.in_one_layer.values]
+        long = "b" in self.scenario.ships or any(each.startswith("side.b") for each in whose)
+        seat, by_place = "side.b" if long else "b", any("b." in seat_in(each) for each in whose)
+        values: dict[str, Setting] = {}
+        for key, spec in fields_of(self.scenario.system.ship).items():
+            changed = {
+                f"{seat}.{number}.{key}": sheet[key]
+                for number, (sheet, ship) in enumerate(zip(wanted, now, strict=True), 1)
+                if sheet[key] != getattr(ship, spec.attribute)
+            }
+            alike = len({sheet[key] for sheet in wanted}) == 1 and not by_place
+            values |= {f"{seat}.{key}": wanted[0][key]} if changed and alike else changed
+        return values
+
+    def fleet(self, lineup: Lineup) -> str:
+        return write_fleet([list(map(self._named, names)) for names in lineup])
+
+    def staged(self, opponent: Opponent) -> Staged:
+        """Raises InputError where the rules or the scene allow no such battle."""
+        b = f"{self.fleet(opponent.lineup)}:{opponent.script}"
+        wanted, said = zip(*self._sheets(opponent), strict=True)
+        values = self._values(wanted, self.scenario.side(b, "b").ships)
+        changes = list(dict.fromkeys(each for own in said for each in own))
+        return Staged(b, values, changes, self.scenario.changed(values).matchup(self.a, b))
+
+    def scripts(self, lineup: Lineup) -> list[str]:
+        """Those that suit it. A user's own of the same name stands in, if it is a script."""
+        names = self.casting.scripts(self.staged(Opponent(lineup, DEFAULT)).matchup)
+        return [each.name for each in map(self.scenario.strategy, names) if each.scripted]

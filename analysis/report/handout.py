@@ -1,0 +1,63 @@
+"""An encounter as one page to print, and to take to the table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from analysis.present.blocks import percent, share
+from analysis.present.views import encounter, scene
+from analysis.report.page import templates
+from analysis.results import EncounterResult
+from analysis.stats.summary import look_up
+from sim.spec import briefing, telling
+from sim.spec.matchup import Matchup
+
+
+def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
+    """Ships that are alike share one, with a row to tick for each."""
+    assert matchup.system.casting
+    own, alike = matchup.sides[side], dict[Any, list[int]]()
+    for index, ship in enumerate(own.ships):
+        alike.setdefault((ship, tuple(briefing.stunts(matchup, side, index))), []).append(index)
+    for (ship, stunts), places in alike.items():
+        yield {
+            "name": ship.name,
+            "block": matchup.system.casting.stat_block(ship, matchup.rules),
+            "stunts": stunts,
+            "numbers": [index + 1 if own.ships[1:] else "" for index in places],
+        }
+
+
+def handout(data: EncounterResult) -> str:
+    opponents = []
+    for entry in encounter.entries_of(data):
+        result, matchup = entry["result"], Matchup.from_dict(entry["result"])
+        costs = [
+            f"{metric.label} {found['value']:.1f}"
+            for metric in matchup.system.metrics(matchup)["a"]
+            if metric.key.startswith("cost.")
+            and (found := look_up(result["metrics"]["a"], metric.key))
+            and found["value"]
+        ]
+        odds = encounter.odds_of(data, entry).items()
+        opponents.append(
+            {
+                **entry,
+                "title": encounter.title_of(entry),
+                "ships": list(_stat_blocks(matchup, 1)),
+                "odds": [(key, percent(each["value"]), share(each).interval) for key, each in odds],
+                "verdict": scene.verdict(result, matchup),
+                "costs": ", ".join(costs),
+            }
+        )
+    return (
+        templates()
+        .get_template("handout.html")
+        .render(
+            title=f"{matchup.sides[0].fleet}: {(matchup.scene and matchup.scene.name) or 'the scene'}",
+            verdict=encounter.verdict(data),
+            setting=telling.setting(matchup),
+            party=list(_stat_blocks(matchup, 0)),
+            opponents=opponents,
+            notes=[encounter.method(data), *data["notes"]],
+        )
+    )

@@ -1,0 +1,80 @@
+"""A script and a ship's house rules, told so that a person can run them at the table."""
+
+import re
+from collections.abc import Iterator
+
+from sim.core.policy import Question
+from sim.spec.casting import Phrasebook
+from sim.spec.matchup import Matchup
+from sim.spec.reachable import parts_of, unreachable
+from sim.spec.strategy import Rule, read_rules
+
+_COMPARISON = re.compile(r"(enemy\.)?(\w+) (<|<=|==|>=|>) (-?\d+)")
+_HOW = {"<": "below {}", "<=": "{} or less", "==": "{}", ">=": "{} or more", ">": "above {}"}
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _condition(text: str, phrases: Phrasebook) -> str:
+    if text in phrases.conditions or not (found := _COMPARISON.fullmatch(text)):
+        return phrases.conditions.get(text, text)
+    whose = "the enemy's" if found[1] else "the" if found[2].startswith("round") else "its"
+    return f"{whose} {_plain(found[2])} is {_HOW[found[3]].format(found[4])}"
+
+
+def _rule(rule: Rule, question: Question, phrases: Phrasebook) -> str:
+    words = phrases.options
+    options = [words.get(f"{question.key}.{do}", words.get(do, _plain(do))) for do in rule.do]
+    said = " or ".join(options) + ", at random" * bool(options[1:])
+    if rule.extras:
+        said += f" ({', '.join(f'{_plain(key)}: {each.text}' for key, each in rule.extras)})"
+    parts = [each.text for each in parts_of(rule, question)]
+    joined = " and ".join(
+        f"({_condition(each, phrases)})"
+        if " or " in each and parts[1:]
+        else _condition(each, phrases)
+        for each in parts
+    )
+    return f"if {joined}, {said}" if parts else said
+
+
+def _answer(matchup: Matchup, side: int, key: str, phrases: Phrasebook) -> str:
+    """Empty where there is nothing to say."""
+    system = matchup.system
+    question, openings = system.questions[key], system.openings(matchup, key)
+    own = dict(matchup.sides[side].strategy.lists).get(key, ())
+    rules = own + read_rules(key, question.fallback, question)
+    dead = {number for number, _ in unreachable(rules, question, openings)}
+    live = [rule for number, rule in enumerate(rules, 1) if number not in dead]
+    if all(f"{key}.{do}" in phrases.unsaid for rule in live for do in rule.do):
+        return ""
+    return "; else ".join(_rule(rule, question, phrases) for rule in live)
+
+
+def how_to_play(matchup: Matchup, side: int) -> list[str]:
+    """Made from the script's own rules, less those that these battles never come to."""
+    assert matchup.system.casting
+    phrases = matchup.system.casting.phrases
+    lines = (
+        " ".join(
+            f"{lead}: {said}."
+            for key, lead in line.items()
+            if (said := _answer(matchup, side, key, phrases))
+        )
+        for line in phrases.lines(matchup, side)
+    )
+    return list(filter(None, lines))
+
+
+def stunts(matchup: Matchup, side: int, index: int) -> Iterator[str]:
+    """One ship's modifiers, and what else the house rules give it."""
+    system = matchup.system
+    assert system.casting
+    for each in matchup.modifiers_of(side, index):
+        when = f" if {_condition(each.when.text, system.casting.phrases)}" if each.when else ""
+        yield f"{f'{each.name}: ' * bool(each.name)}{each.add:+} to {_plain(each.to)}{when}"
+    for charm in matchup.charms:
+        if system.extension and matchup.covers(charm.ship, side, index):
+            yield f"{system.extension.noun}: {charm.name}"

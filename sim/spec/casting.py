@@ -1,0 +1,48 @@
+"""What a system gives `encounter`: its opponents' scripts, and its words for the table."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from sim.spec.fields import BaseRules, BaseShip
+
+if TYPE_CHECKING:
+    from sim.spec.matchup import Matchup
+    from sim.system import Event
+
+
+class Track(NamedTuple):
+    name: str
+    marks: Sequence[tuple[str, bool]] = ()  # each box's label, and if it is ticked; else a blank
+
+
+class StatBlock(NamedTuple):
+    stats: Sequence[tuple[str, str]]
+    tracks: Sequence[Track]
+
+
+class Highlight(NamedTuple):
+    round: int
+    weight: int  # the heaviest are told
+    text: str
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    """For telling a script. What it lacks is told as the script writes it."""
+
+    # For each line: how to bring up each of its questions. Those that never matter are left out.
+    lines: Callable[["Matchup", int], Sequence[Mapping[str, str]]]
+    options: Mapping[str, str]  # by question.option, or by option
+    conditions: Mapping[str, str]  # each to follow "if"
+    unsaid: Sequence[str] = ()  # question.option: what a person does who is told nothing
+
+
+@dataclass(frozen=True)
+class Casting:
+    scripts: Callable[["Matchup"], Sequence[str]]  # that suit side b, the plainest first
+    careless: Callable[["Matchup"], str]  # the script of a side a that gives it no thought
+    history: Sequence[str]  # the fields that belong to one ship's story, and not to its class
+    phrases: Phrasebook
+    stat_block: Callable[[BaseShip, BaseRules], StatBlock]
+    highlights: Callable[["Matchup", Sequence["Event"]], Iterable[Highlight]]

@@ -1,0 +1,72 @@
+"""Reading what a game master wishes for an encounter."""
+
+import contextlib
+from collections.abc import Callable
+from typing import TypeVar
+
+from analysis.experiments.wishes import Wishes
+from sim.errors import InputError, show
+from sim.spec.fields import Field
+
+_T = TypeVar("_T", int, float)
+_ROUND, _SHARE = Field("whole", "", 0, 1, 10**6), Field("number", "", 0, 0, 1)
+_PER_CENT = Field("number", "", 0, 0, 100)
+WIN, TOLERANCE = 0.7, 0.05
+
+
+def _share(value: object) -> float:
+    if not isinstance(value, str):
+        return float(_SHARE.read("", value))
+    text = "0" * value.strip().startswith(".") + value.strip()
+    return float(
+        _PER_CENT.read("", text[:-1]) / 100 if text.endswith("%") else _SHARE.read("", text)
+    )
+
+
+def _fraction(name: str, value: object, example: str, least: float = 0) -> float:
+    with contextlib.suppress(InputError):
+        if (found := _share(value)) >= least:
+            return found
+    raise InputError(
+        f"{name} cannot be {show(value)}. Allowed: a number from {least:g} to 1, such as {example}."
+    )
+
+
+def _span(name: str, value: object, read: Callable[[object], _T], allowed: str) -> tuple[_T, _T]:
+    ends = value.split("..") if isinstance(value, str) else value
+    try:
+        if not isinstance(ends, list | tuple) or len(ends) != 2:
+            raise InputError(name)
+        low, high = map(read, ends)
+    except InputError:
+        raise InputError(f"{name} cannot be {show(value)}. Allowed: LO..HI, {allowed}.") from None
+    if low > high:
+        raise InputError(
+            f"{name} cannot be {low:g}..{high:g}, which is reversed. Allowed: LO..HI, as in {high:g}..{low:g}."
+        )
+    return low, high
+
+
+def read_wishes(
+    win: object, tolerance: object, rounds: object, hurt: object, settled: bool
+) -> Wishes:
+    """Against an opponent that is `settled`, there need be no wish for the chance."""
+    if win is None and settled and tolerance is not None:
+        raise InputError(
+            "tolerance says how near to win is near enough. Give --win too, or leave it out."
+        )
+    return Wishes(
+        (None if settled else WIN) if win is None else _fraction("win", win, "0.7 or 70%"),
+        TOLERANCE if tolerance is None else _fraction("tolerance", tolerance, "0.05", 0.001),
+        None
+        if rounds is None
+        else _span(
+            "rounds",
+            rounds,
+            lambda each: int(_ROUND.read("", each)),
+            "in whole numbers from 1, such as 4..8",
+        ),
+        None
+        if hurt is None
+        else _span("hurt", hurt, _share, "in shares from 0 to 1, such as 0.2..0.6"),
+    )
