@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from analysis.experiments import experts, playbook, slack
+from analysis.experiments import encounter, experts, playbook, scouting, slack
 from sim.run import machine, runner
 
 settings.register_profile(
@@ -26,13 +26,16 @@ def _own_cache(tmp_path_factory):
 
 @pytest.fixture(autouse=True, scope="session")
 def _brief_training():
-    """One short practice, and few battles for a challenger or a playbook."""
+    """One short practice, and few battles for a challenger, a playbook or an encounter."""
     with pytest.MonkeyPatch.context() as patch:
         for effort in experts.EFFORTS:
             patch.setitem(experts.EFFORTS, effort, 0.001)
         patch.setattr(slack, "_BATTLES", 1000)
         patch.setattr(playbook, "_TRIED", 600)
         patch.setattr(playbook, "_WATCHED", 300)
+        patch.setattr(scouting, "GLANCE", 200)
+        patch.setattr(scouting, "CLOSE_LOOK", 600)
+        patch.setattr(encounter, "BATTLES", 1000)
         yield
 
 

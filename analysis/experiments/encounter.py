@@ -158,8 +158,7 @@ def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
         fit = [o for o, each in confirmed.items() if not wishes.misses(each.figures)]
         if not (wanted := WANTED - len(fit)):
             break
-        scout.refine(wanted, fit)
-        chosen = scout.choose(wanted, fit)
+        chosen = scout.refine(wanted, fit)
         hopeful = [o for o in chosen if sum(wishes.misses(scout.expected(o)).values()) < _HOPE]
         if not (chosen := hopeful or chosen * (wave == 0)):
             break

@@ -80,9 +80,7 @@ class Stage:
 
     def _named(self, name: str) -> BaseShip:
         """Fields can be set back for side b, but a stunt for the party's class needs another name."""
-        layer = self.scenario.in_one_layer
-        whose = [each.ship for each in layer.modifiers] + [each.ship for each in layer.charms]
-        if name not in self.party or class_key(name) not in whose:
+        if name not in self.party or class_key(name) not in self.scenario.in_one_layer.owners:
             return self.scenario.ship(name)
         if fold(ENEMY + name) in self.scenario.ships:
             raise InputError(
@@ -98,8 +96,9 @@ class Stage:
         return self.scenario.refitted(ship, "b", f"b.{number}")
 
     def tweaks(self, opponent: Opponent) -> list[Tweak]:
-        names = dict.fromkeys(opponent.ships)
-        return [(name, stat) for name in names for stat in self.scenario.system.tunable]
+        """To the commonest class alone, so that there is little to remember."""
+        name = max(opponent.ships, key=opponent.ships.count)
+        return [(name, stat) for stat in self.scenario.system.tunable]
 
     def _sheets(self, opponent: Opponent) -> Iterator[tuple[dict[str, Setting], list[str]]]:
         fields = fields_of(self.scenario.system.ship)
@@ -136,7 +135,7 @@ class Stage:
         return write_fleet([list(map(self._named, names)) for names in lineup])
 
     def staged(self, opponent: Opponent) -> Staged:
-        """Raises InputError where the rules or the scene allow no such battle."""
+        """Raises InputError where the rules or the scene permit no such battle."""
         b = f"{self.fleet(opponent.lineup)}:{opponent.script}"
         wanted, said = zip(*self._sheets(opponent), strict=True)
         values = self._values(wanted, self.scenario.side(b, "b").ships)

@@ -15,11 +15,11 @@ from sim.run.tally import Tally
 from sim.spec.matchup import Matchup
 from sim.spec.sides import MOST_SHIPS
 
-BATTLES = 1200  # for each candidate
+GLANCE, CLOSE_LOOK = 500, 3000  # battles: for each candidate, and for those that might be confirmed
 _FAMILIES = 24  # whose number of ships is looked for
 _MIXED = 8
 _LARGEST_CHANGE, _LARGEST_STEP = 3, 2  # in all, and to one stat
-_REFINED = 6  # kinds at a time
+_PASSES, _SPARE = 3, 3  # of changing stats; and the kinds to try in each, beyond those wanted
 _EVEN = 0.7  # the score to look near, where none is wished
 
 
@@ -53,12 +53,13 @@ class Scout:
     play: Sequence[str]  # the only scripts to try, if any are named
     staged: dict[Opponent, Staged] = field(default_factory=dict)
     seen: dict[Opponent, Figures] = field(default_factory=dict)
+    studied: set[Opponent] = field(default_factory=set)  # those that had a close look
     refusals: list[InputError] = field(default_factory=list)
     # How the confirmed figures differ from those seen here, as the real expert plays better.
     errors: dict[Opponent, list[float]] = field(default_factory=dict)
 
     def kinds(self, lineup: Lineup) -> list[Opponent]:
-        """With each script that suits it; none if the scene does not allow it."""
+        """With each script that suits it; none if the scene does not permit it."""
         try:
             found = [Opponent(lineup, each) for each in self.play or self.stage.scripts(lineup)]
             self.staged |= {each: self.stage.staged(each) for each in found}
@@ -67,16 +68,26 @@ class Scout:
             return []
         return found
 
-    def look(self, opponents: Iterable[Opponent]) -> None:
+    def look(self, opponents: Iterable[Opponent], closely: bool = False) -> None:
         """All on the same dice, which are not those that confirm them."""
-        new = [each for each in dict.fromkeys(opponents) if each not in self.seen]
+        new = [
+            each
+            for each in dict.fromkeys(opponents)
+            if each not in (self.studied if closely else self.seen)
+        ]
+        self.studied.update(new * closely)
         for each in (each for each in new if each not in self.staged):
             with contextlib.suppress(InputError):
                 self.staged[each] = self.stage.staged(each)
         new = [each for each in new if each in self.staged]
         matchups = self.lab.experts.untaught([self.staged[each].matchup for each in new])
-        lab = replace(self.lab, seed=(self.lab.seed + 1) % 2**63, battles=BATTLES, precision=None)
-        tallies = lab.doing(f"Trying opponents ({len(self.seen) + len(new)} so far)").each(matchups)
+        lab = replace(
+            self.lab,
+            seed=(self.lab.seed + 1) % 2**63,
+            battles=CLOSE_LOOK if closely else GLANCE,
+            precision=None,
+        )
+        tallies = lab.doing(f"Trying opponents ({len({*self.seen, *new})} so far)").each(matchups)
         for each, matchup, tally in zip(new, matchups, tallies, strict=True):
             self.seen[each] = figures_of(matchup, tally, self.wishes)
 
@@ -97,7 +108,7 @@ class Scout:
         return (
             (2 * bool(beyond) + 10 * sum(beyond.values()) + 15 * self.miss(found))
             + 0.2 * opponent.size
-            + 0.05 * len(opponent.ships) / len(self.staged[opponent.kind].matchup.sides[0].ships)
+            + 0.08 * len(opponent.ships) / len(self.staged[opponent.kind].matchup.sides[0].ships)
             + 2 * found.stalemate
         )
 
@@ -199,17 +210,24 @@ class Scout:
                     found.append(guess)
         return found
 
-    def refine(self, wanted: int, beside: Sequence[Opponent] = ()) -> None:
-        """Change the stats of the most promising kinds, until enough of them fit."""
-        for _ in range(3):
-            chosen = self.choose(_REFINED - len(beside), beside)
-            fit = [each for each in chosen if not self.miss(self.expected(each))]
-            unlike = all(likeness(*pair) < 1 for pair in permutations([*beside, *fit[:wanted]], 2))
-            if len(fit) >= wanted and unlike:
-                return
-            kinds = [each.kind for each in chosen if each not in fit]
+    def shortlist(self, wanted: int, beside: Sequence[Opponent]) -> list[Opponent]:
+        """A glance flatters some, so each pick gets a close look before it counts."""
+        while not set(chosen := self.choose(wanted, beside)) <= self.studied:
+            self.look(chosen, closely=True)
+        return chosen
+
+    def refine(self, wanted: int, beside: Sequence[Opponent]) -> list[Opponent]:
+        """Change the stats of the most promising kinds, until enough that are unlike fit."""
+        for _ in range(_PASSES):
+            chosen = self.shortlist(wanted, beside)
+            unlike = all(likeness(*pair) < 1 for pair in permutations([*beside, *chosen], 2))
+            if unlike and not any(self.miss(self.expected(each)) for each in chosen):
+                return chosen
+            others = self.choose(wanted + _SPARE, beside)
+            kinds = [each.kind for each in others if self.miss(self.expected(each))]
             self.look(each for kind in kinds for each in self._probes(kind).values())
             self.look(each for kind in kinds for each in self._promising(kind, 2))
+        return self.shortlist(wanted, beside)
 
 
 def lineup_of(names: Iterable[str]) -> Lineup:

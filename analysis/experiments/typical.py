@@ -17,7 +17,7 @@ _HIGHLIGHTS, _ROUNDS = 7, 5  # told, at most
 
 
 def _most_typical(lab: Lab, matchup: Matchup, battles: int) -> int:
-    """It ends in the commonest way, and is the nearest to the usual length and damage of those."""
+    """It ends in the commonest way, and is the nearest to the usual length and harm of those."""
     played = play([matchup], lab.seed, 0, battles, resources=lab.runner.resources)
     assert played.ending is not None
     ways = played.ending.astype(np.intp) * len(OUTCOMES) + played.outcome

@@ -64,7 +64,7 @@ class Wishes:
         return {key: each for key, each in gaps.items() if each > 1e-12}
 
     def check(self, matchup: Matchup) -> None:
-        """Refuse what no opponent could give this party."""
+        """Raises InputError for what no opponent could give this party."""
         scene, staging, limit = matchup.scene, matchup.system.staging, matchup.rules.max_rounds
         assert scene and staging
         if self.rounds and self.rounds[0] > limit:

@@ -19,12 +19,12 @@ class Changes:
     @property
     def whose(self) -> list[str]:
         """The ships, sides and places that it names."""
-        keys = (key.rpartition(".")[0] for key in self.values)
-        return [
-            *keys,
-            *(each.ship for each in self.modifiers),
-            *(each.ship for each in self.charms),
-        ]
+        return [*(key.rpartition(".")[0] for key in self.values), *self.owners]
+
+    @property
+    def owners(self) -> list[str]:
+        """Those that it gives a modifier or a Charm."""
+        return [*(each.ship for each in self.modifiers), *(each.ship for each in self.charms)]
 
     def to_dict(self) -> dict[str, Any]:
         """The same layer as a rules file holds it."""

@@ -1,0 +1,246 @@
+"""The encounter builder."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+import weathergage as wg
+from analysis.experiments.opponents import Opponent, Stage
+from sim.run.runner import Runner
+from sim.spec.briefing import how_to_play
+from tests.helpers import cli, matchup, refused
+from weathergage._lab import scenario_of
+
+STUNT = {"name": "<i>Raking fire</i>", "ship": "sloop", "to": "rake", "add": 1}
+PARTY = {"sloop": {"fate_points": 3, "marked_boxes": [1]}, "modifier": [STUNT]}
+SHORT = {"set": {"max_rounds": 5}, "battles": 1000}
+
+
+@pytest.fixture(scope="module")
+def found():
+    return wg.encounter(
+        "sloop",
+        win="60%",
+        tolerance=0.1,
+        rounds=(2, 5),
+        hurt="0.2..0.9",
+        rules=PARTY,
+        roster=["sloop", "frigate"],
+        **SHORT,
+    )
+
+
+def test_three_unlike_opponents_meet_the_wishes(found):
+    data = found.to_dict()
+    entries = data["encounters"]
+    assert (len({each["b"] for each in entries}), data["unmet"], data["nearest"]) == (3, [], [])
+    for each in entries:
+        assert 0.5 <= each["score"]["value"] <= 0.7
+        assert (
+            each["in_rounds"]["value"] == sum(each["result"]["rounds"]["counts"][1:5]) / 1000 >= 0.5
+        )
+        assert 0.2 <= each["hurt"]["value"] <= 0.9
+        assert each["best"]["score"]["value"] <= each["score"]["value"]
+        assert all(key.startswith("b.") for key in each["set"])
+        assert (each["strategies"], 3 <= len(each["how_to_play"]) <= 4) == ({}, True)
+        assert 2 <= len(each["typical"]["lines"]) <= 6
+
+
+def test_the_printed_command_gives_the_same_figures(here):
+    (here / "party.json").write_text(json.dumps(PARTY))
+    asked = [
+        "sloop",
+        "2xsloop",
+        "--win",
+        0.5,
+        "--tolerance",
+        0.2,
+        "--play",
+        "brawler",
+        "--rules",
+        "party.json",
+    ]
+    ran = cli("encounter", *asked, "--set", "max_rounds=4", "-n", 500, "--seed", 7, "--json")
+    (entry,) = json.loads(ran.stdout)["encounters"]
+    again = json.loads(cli(*shlex.split(entry["command"])[1:], "--json").stdout)
+    assert {key: again[key] for key in entry["result"]} == entry["result"]
+    assert (again["score"], again["seed"]) == (entry["score"], 7)
+
+
+def test_the_search_never_sees_the_dice_that_confirm(monkeypatch):
+    seeds, run = {}, Runner.run
+
+    def watched(self, runs, step="", last=False):
+        seeds.setdefault(step.split()[0], set()).update(each.seed for each in runs)
+        return run(self, runs, step, last)
+
+    monkeypatch.setattr(Runner, "run", watched)
+    wg.encounter("sloop:raker", "sloop", **SHORT)
+    assert seeds["Trying"].isdisjoint(seeds["Confirming"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rules": PARTY},
+        {"set": ["sloop.fate_points=9", "sloop.shoot=4"]},
+        {"rules": {"modifier": [STUNT | {"ship": "a"}], "a": {"fate_points": 2}}},
+        {"ships": {"sloop": {"base": "sloop", "fate_points": 9, "filled_consequences": [1]}}},
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*replaces the built-in")
+def test_nothing_of_the_partys_reaches_an_opponent_of_its_class(options):
+    stage = Stage(scenario_of({"scene": "fight", **options}), "sloop")
+    staged = stage.staged(Opponent((("frigate", "sloop"),), "brawler")).matchup
+    plain = matchup("sloop", "frigate+sloop")
+    assert [ship.written for ship in staged.sides[1].ships] == [
+        ship.written for ship in plain.sides[1].ships
+    ]
+    assert staged.modifiers_of(1, 1) == ()
+    assert staged.sides[0].ships[0].fate_points > 0
+
+
+def test_what_is_set_for_side_b_is_kept_and_changed_from():
+    stage = Stage(scenario_of({"scene": "fight", "set": ["b.1.shoot=6"]}), "sloop")
+    staged = stage.staged(
+        Opponent((("frigate", "frigate"),), "brawler", ((("frigate", "shoot"), -1),))
+    )
+    assert [ship.shoot for ship in staged.matchup.sides[1].ships] == [5, 3]
+    assert staged.values == {"b.1.shoot": 5, "b.2.shoot": 3}
+
+
+def test_a_file_with_only_the_partys_ship_is_no_roster():
+    own = {"Revenge": {"base": "sloop", "fate_points": 4}}
+    assert "galleon" in Stage(scenario_of({"ships": own}), "Revenge").usual_roster()
+    own |= {"cutter": {"base": "sloop"}}
+    assert Stage(scenario_of({"ships": own}), "Revenge").usual_roster() == ["cutter"]
+
+
+def test_if_nothing_fits_it_says_which_wish_and_shows_the_nearest(here):
+    result = cli(
+        "encounter",
+        "sloop:raker",
+        "galleon",
+        "--win",
+        0.99,
+        "--rounds",
+        "1..12",
+        "-n",
+        500,
+        "--out",
+        "r.toml",
+    )
+    said = " ".join(result.stdout.split())
+    assert (result.exit_code, "The nearest is galleon:" in said) == (0, True)
+    assert "It misses --win (the chance is" in said
+    assert "--rounds" not in said
+    assert "r.toml was not written" in result.stderr
+    assert not (here / "r.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        (["--rounds", "13..20"], ["13..20", "1 to 12", "max_rounds=20"]),
+        (["--rounds", "8..4"], ["reversed", "4..8"]),
+        (["--rounds", "0..4"], ["LO..HI", "from 1"]),
+        (["--rounds", "six"], ["six", "4..8"]),
+        (["--win", "70"], ["70", "0.7 or 70%"]),
+        (["--tolerance", "0"], ["tolerance", "0.001"]),
+        (["--hurt", "0.5..2"], ["0.5..2", "0 to 1"]),
+        (["--hurt", "0..0.1", "--set", "a.marked_boxes=2"], ["starts with 2 of its 5", "0.4"]),
+        (["--hurt", "0..0.05", "--win", "0.1"], ["loses only by being hurt", "0.14"]),
+        (["--set", "scene.a_wins=b.gold > 1"], ["b.gold", "b.wounds"]),
+        (["--scene", "none"], ["needs a scene"]),
+        (["--scene", "convoy", "--roster", "frigate"], ["needs a merchant"]),
+        (["--play", "expert"], ["no person could run", "brawler"]),
+        (["galleon:raker", "--play", "brawler"], ["not both"]),
+        (["galleon", "--tolerance", "0.1"], ["--win"]),
+    ],
+)
+def test_bad_wishes_are_refused_before_any_battle(more, expected, monkeypatch):
+    monkeypatch.delattr(Runner, "run")
+    refused(["encounter", "sloop", *more], *expected)
+
+
+def test_the_page_has_boxes_to_tick_and_keeps_text_as_text(found, here):
+    found.save("scene.html")
+    page, data = (here / "scene.html").read_text(), found.to_dict()
+    party = page[page.index("The party (side a)") : page.index('class="opponents"')]
+    assert (party.count('type="checkbox"'), party.count(" checked")) == (2 + 1 + 3, 1)
+    assert "&lt;i&gt;Raking fire&lt;/i&gt;: +1 to rake" in party
+    assert page.count("Raking fire") == 1
+    for each in data["encounters"]:
+        assert all(line in page for line in (*each["how_to_play"], *each["typical"]["lines"]))
+    assert not re.search(r"<script|https?://", page)
+
+
+def test_the_rules_file_gives_the_first_opponents_battle(found, here):
+    found.save("first.toml")
+    first = found.to_dict()["encounters"][0]
+    again = wg.battle("sloop", first["b"], rules="first.toml", battles=1000, effort="quick")
+    assert again.to_dict()["score"] == first["score"]
+    assert first["b"] in (here / "first.toml").read_text().splitlines()[0]
+
+
+def test_the_typical_battle_is_one_of_the_run_that_ends_in_the_commonest_way():
+    sides = ("sloop:runner", "frigate:brawler")
+    (entry,) = wg.encounter(*sides, scene="escape", **SHORT).to_dict()["encounters"]
+    told = wg.replay(*sides, entry["typical"]["battle"], scene="escape", set=SHORT["set"]).to_dict()
+    ways = entry["result"]["ways"]
+    rates = {
+        (key, name): each["value"] for key in ways for name, each in ways[key]["endings"].items()
+    }
+    assert (told["outcome"], told["ending"]) == max(rates, key=rates.get)
+    assert entry["typical"]["lines"][-1].startswith(f"In round {told['rounds']}, ")
+    assert entry["careless"]["strategy"] == "bolter"
+
+
+def test_a_users_script_is_told_and_returned_in_the_shape_of_a_file():
+    own = {
+        "wary": {
+            "base": "brawler",
+            "action": [{"when": "wounds >= 50", "do": "concede"}, {"do": "broadside"}],
+        }
+    }
+    (entry,) = wg.encounter("sloop:raker", "sloop:wary", strategies=own, **SHORT).to_dict()[
+        "encounters"
+    ]
+    assert (
+        entry["how_to_play"][0]
+        == "On its turn: if its wounds is 50 or more, concede; else fire a broadside."
+    )
+    again = wg.battle(
+        "sloop:raker", entry["b"], scene="fight", strategies=entry["strategies"], **SHORT
+    )
+    assert again.to_dict()["score"] == entry["score"]
+
+
+def test_a_script_is_told_without_the_rules_that_the_scene_never_comes_to():
+    fight, hunt = (
+        how_to_play(matchup("sloop", "frigate:brawler", scene=s), 1) for s in ("fight", "hunt")
+    )
+    assert fight[0] == "On its turn: with the upper hand, rake; else fire a broadside."
+    assert hunt[0].startswith("On its turn: if at long range, close in; else")
+    assert "escape" in hunt[-1]
+    assert "escape" not in " ".join(fight)
+
+
+def test_a_saved_encounter_opens_and_runs_again(found, here):
+    found.save("e.json")
+    assert str(wg.load("e.json")) == str(found)
+    assert list(found.to_frame()["b"]) == [each["b"] for each in found.to_dict()["encounters"]]
+    wg.encounter("sloop", "2xsloop:brawler", out="small.json", **SHORT)
+    assert wg.rerun("small.json") == wg.load("small.json")
+
+
+def test_it_works_in_the_tempo_system(here):
+    result = wg.encounter(
+        "sloop:captain", "sloop", system="tempo", set={"max_rounds": 4}, battles=200, out="t.html"
+    )
+    entries = result.to_dict()["encounters"]
+    assert {each["b"] for each in entries} == {"sloop:gunner", "sloop:rammer", "sloop:boarder"}
+    assert all(len(each["how_to_play"]) == 3 for each in entries)
+    assert (here / "t.html").read_text().count('type="checkbox"') == 4 * 30
