@@ -26,7 +26,6 @@ WANTED = 3
 _WAVES = 3  # of confirming, each with what the last has taught the search
 _HOPE = 0.03  # an opponent that is expected to miss by more is not worth confirming
 _SIDE_QUESTION = 10_000  # battles
-_SOLVED_IN = 3.0  # of work, at most, for a side question
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,7 @@ def _scout(lab: Lab, brief: Brief) -> tuple[Scout, list[str]]:
 
 def _otherwise(lab: Lab, matchups: Sequence[Matchup], side: int) -> list[Otherwise]:
     lab = lab.at_most(_SIDE_QUESTION)
-    ready = lab.each_ready(matchups, apart=True, longest=_SOLVED_IN)
+    ready = lab.experts.roughly(matchups, lab.step)
     return [
         {"strategy": each.sides[side].strategy.name, "score": score_of(each, tally)}
         for each, tally in zip(ready, lab.each(ready, counted=False), strict=True)

@@ -21,6 +21,7 @@ from sim.spec.strategy import UNTRAINED, Learned, Strategy
 EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
 TRAININGS = 4  # for a comparison, so that their luck can be measured
 _SOLVED_IN = 10.0  # of work, at most, for one duel
+_AT_ONCE = 1.5
 _ALL_SOLVED_IN = 12 * _SOLVED_IN
 _MOST_CUES = 256
 _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
@@ -52,13 +53,11 @@ class Experts:
         solver: bool = True,
         lessons: Sequence[Matchup] | None = None,
         apart: bool = False,
-        longest: float | None = None,
     ) -> list[list[Matchup]]:
         """The same matchups, with a solved or a learned strategy in place of each `expert`.
 
         A group's members are compared, so all are solved or none, and each is told which it is.
         With `lessons`, those are learned in their place. `apart` gives each its own training.
-        `longest` is the most work to spend on solving one, if not the usual.
         """
         for matchup in (each for group in groups for each in group if each.networks):
             check_saved(matchup)
@@ -66,11 +65,7 @@ class Experts:
         if not any(each.untrained for group in groups for each in group):
             return [list(group) for group in groups]
         self.used = True
-        solved = (
-            self._solved(groups, longest or _SOLVED_IN)
-            if solver
-            else [group[0].has_optimal for group in groups]
-        )
+        solved = self._solved(groups) if solver else [group[0].has_optimal for group in groups]
         groups = [
             list(map(_solving, group)) if by_solver else _cued(group)
             for group, by_solver in zip(groups, solved, strict=True)
@@ -104,6 +99,19 @@ class Experts:
             found.append(matchup)
         return found
 
+    def roughly(self, matchups: Sequence[Matchup], step: str) -> list[Matchup]:
+        """Ready, for a side question. Between two experts the starting weights' mistakes cancel."""
+        rough = [
+            self.effort == "quick" and len(each.untrained) == 2 and _work_to_solve(each) > _AT_ONCE
+            for each in matchups
+        ]
+        rest = [[each] for each, will_do in zip(matchups, rough, strict=True) if not will_do]
+        ready = iter(self.ready(rest, step, apart=True))
+        return [
+            self.untaught([each])[0] if will_do else next(ready)[0]
+            for each, will_do in zip(matchups, rough, strict=True)
+        ]
+
     def embedded_in(self, result: Header) -> Header:
         """The result, with all that is needed to play its experts again."""
         if not (self.used or self.played):
@@ -118,11 +126,11 @@ class Experts:
         }
         return cast(Header, {**result, **more})
 
-    def _solved(self, groups: Groups, longest: float) -> list[bool]:
+    def _solved(self, groups: Groups) -> list[bool]:
         """By size alone, so that the same command always takes the same way."""
         effort = max(EFFORTS[self.effort], 1)
         works = [[_work_to_solve(each) for each in group if each.untrained] for group in groups]
-        quick = [max(each, default=0) <= longest * effort for each in works]
+        quick = [max(each, default=0) <= _SOLVED_IN * effort for each in works]
         in_all = sum(sum(each) for each, small in zip(works, quick, strict=True) if small)
         return [
             (small and in_all <= _ALL_SOLVED_IN * effort) or any(m.has_optimal for m in group)

@@ -20,6 +20,7 @@ _FAMILIES = 24  # whose number of ships is looked for
 _MIXED = 8
 _LARGEST_CHANGE, _LARGEST_STEP = 3, 2  # in all, and to one stat
 _PASSES, _SPARE = 3, 3  # of changing stats; and the kinds to try in each, beyond those wanted
+_TRAINING = 0.2  # about what it adds to the logit of the score, against a script
 _EVEN = 0.7  # the score to look near, where none is wished
 
 
@@ -97,7 +98,8 @@ class Scout:
         errors = [e for o, e in self.errors.items() if o.kind == opponent.kind][-1:]
         errors = errors or [e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet]
         means = [sum(each) / len(each) for each in zip(*errors, strict=True)]
-        return seen.shifted(means) if errors else seen
+        learns = not self.staged[opponent.kind].matchup.sides[0].strategy.scripted
+        return seen.shifted(means or [_TRAINING * learns, 0, 0, 0])
 
     def miss(self, found: Figures) -> float:
         return sum(self.wishes.misses(found, room=True).values())
