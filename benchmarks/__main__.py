@@ -5,7 +5,7 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that one core means one core
 
-from benchmarks import engines, experiments, expert
+from benchmarks import encounters, engines, experiments, expert
 
 BENCHMARKS = {
     each.__name__: each
@@ -26,6 +26,8 @@ BENCHMARKS = {
         expert.readiness,
         expert.luck,
         expert.playbooks,
+        expert.scenes,
+        encounters.encounters,
     )
 }
 

@@ -96,6 +96,27 @@ def duels() -> None:
     show("the most that it fell short", max(t - f for t, f in zip(true, found, strict=True)))
 
 
+def scenes() -> None:
+    """Random small duels, three in each scene, none of them foregone."""
+    rng, errors = random.Random(2028), dict[str, list[float]]()
+    with empty_cache():
+        for scene in ("fight", "skirmish", "hunt", "escape", "blockade", "convoy"):
+            while len(own := errors.setdefault(scene, [])) < 3:
+                changes = {
+                    f"{side}.{skill}": rng.randint(1, 5)
+                    for side in "ab"
+                    for skill in ("pilot", "shoot", "physique")
+                }
+                changes["a.fate_points"] = rng.choice((0, 2, 4, 9))
+                options: dict[str, Any] = {"set": changes, "scene": scene}
+                b = "merchantman" if scene == "convoy" else "frigate"
+                perfect = _score(wg.solve("sloop:optimal", f"{b}:optimal", **options))
+                if 0.05 < perfect < 0.95:
+                    own.append(abs(_score(wg.train("sloop", b, **options)) - perfect))
+            show(f"{scene}: the learned pair's distance from perfect play, at worst", max(own))
+    show("over all, on average", fmean(each for own in errors.values() for each in own))
+
+
 def replies() -> None:
     """The last of each system has no target, and played no part in choosing how to train."""
     cases: list[tuple[Case, float | None]] = [
