@@ -24,7 +24,7 @@ notebooks: .venv/.dev  ## Run the notebooks, and keep their outputs
 bench: .venv/.dev bytecode  ## Speed and memory, as ratios; ONLY="duel solver" picks some
 	$(BIN)/python -m benchmarks $(ONLY)
 
-weights: weights-fate weights-tempo  ## The expert's starting weights: under an hour with -j2
+weights: weights-fate weights-tempo  ## The expert's starting weights: about two hours
 
 weights-%: .venv/.ready
 	$(BIN)/python -m weathergage._weights $*
