@@ -15,6 +15,7 @@ from weathergage._lab import scenario_of
 
 STUNT = {"name": "<i>Raking fire</i>", "ship": "sloop", "to": "rake", "add": 1}
 PARTY = {"sloop": {"fate_points": 3, "marked_boxes": [1]}, "modifier": [STUNT]}
+TURN = "On its turn, passing over what it cannot do"
 SHORT = {"set": {"max_rounds": 5}, "battles": 1000}
 
 
@@ -194,7 +195,7 @@ def test_the_typical_battle_is_one_of_the_run_that_ends_in_the_commonest_way():
         (key, name): each["value"] for key in ways for name, each in ways[key]["endings"].items()
     }
     assert (told["outcome"], told["ending"]) == max(rates, key=rates.get)
-    assert entry["typical"]["lines"][-1].startswith(f"In round {told['rounds']}, ")
+    assert entry["typical"]["lines"][-1].endswith(f", in round {told['rounds']}.")
     assert entry["careless"]["strategy"] == "bolter"
 
 
@@ -210,7 +211,7 @@ def test_a_users_script_is_told_and_returned_in_the_shape_of_a_file():
     ]
     assert (
         entry["how_to_play"][0]
-        == "On its turn: if its wounds is 50 or more, concede; else fire a broadside."
+        == f"{TURN}: if its wounds is 50 or more, concede; else fire a broadside."
     )
     again = wg.battle(
         "sloop:raker", entry["b"], scene="fight", strategies=entry["strategies"], **SHORT
@@ -222,8 +223,8 @@ def test_a_script_is_told_without_the_rules_that_the_scene_never_comes_to():
     fight, hunt = (
         how_to_play(matchup("sloop", "frigate:brawler", scene=s), 1) for s in ("fight", "hunt")
     )
-    assert fight[0] == "On its turn: with the upper hand, rake; else fire a broadside."
-    assert hunt[0].startswith("On its turn: if at long range, close in; else")
+    assert fight[0] == f"{TURN}: with the upper hand, rake; else fire a broadside."
+    assert hunt[0].startswith(f"{TURN}: if at long range, close in; else")
     assert "escape" in hunt[-1]
     assert "escape" not in " ".join(fight)
 

@@ -173,6 +173,13 @@ def encounter(lab: Lab, brief: Brief) -> EncounterResult:
     (scout, roster), wishes, system = _scout(lab, brief), brief.wishes, lab.scenario.system
     confirmed = _search(lab, scout)
     ranked = sorted(confirmed, key=lambda each: scout.cost(each, confirmed[each].figures))
+    if wishes.win is None:  # the hardest first
+        ranked.sort(
+            key=lambda each: (
+                sum(wishes.misses(confirmed[each].figures).values()),
+                confirmed[each].figures.score,
+            )
+        )
     fit = [each for each in ranked if not wishes.misses(confirmed[each].figures)]
     nearest = {each.kind: each for each in ranked[::-1]}
     shown = fit or [each for each in ranked if each in nearest.values()][:WANTED]

@@ -54,4 +54,7 @@ def typical(lab: Lab, matchup: Matchup, result: BattleResult) -> Typical:
         end = f"{telling.called(matchup, side)} {telling.feat(matchup, side, told['ending'])}"
     else:
         end = "both sides lose" if outcome == "both_lost" else "it ends undecided"
-    return {"battle": told["battle"], "lines": [*lines, f"In round {told['rounds']}, {end}."]}
+    return {
+        "battle": told["battle"],
+        "lines": [*lines, f"Result: {end}, in round {told['rounds']}."],
+    }

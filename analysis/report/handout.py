@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from analysis.present.blocks import percent, share
+from analysis.present.blocks import percent, settings, share
 from analysis.present.views import encounter, scene
 from analysis.report.page import templates
 from analysis.results import EncounterResult
@@ -27,6 +27,15 @@ def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
         }
 
 
+def _house_rules(matchup: Matchup) -> str:
+    """The switches that are neither the usual ones nor a built-in scene's."""
+    system = matchup.system
+    assert system.staging and matchup.scene
+    usual = {**system.rules().written, **system.staging.scenes.get(matchup.scene.name, {})}
+    changed = {key: each for key, each in matchup.rules.written.items() if each != usual[key]}
+    return settings(changed) if changed else ""
+
+
 def handout(data: EncounterResult) -> str:
     opponents = []
     for entry in encounter.entries_of(data):
@@ -36,7 +45,7 @@ def handout(data: EncounterResult) -> str:
             for metric in matchup.system.metrics(matchup)["a"]
             if metric.key.startswith("cost.")
             and (found := look_up(result["metrics"]["a"], metric.key))
-            and found["value"]
+            and (found["value"] or 0) >= 0.05
         ]
         odds = encounter.odds_of(data, entry).items()
         opponents.append(
@@ -56,6 +65,7 @@ def handout(data: EncounterResult) -> str:
             title=f"{matchup.sides[0].fleet}: {(matchup.scene and matchup.scene.name) or 'the scene'}",
             verdict=encounter.verdict(data),
             setting=telling.setting(matchup),
+            house_rules=_house_rules(matchup),
             party=list(_stat_blocks(matchup, 0)),
             opponents=opponents,
             notes=[encounter.method(data), *data["notes"]],

@@ -18,11 +18,14 @@ FIGHTERS, RUNNERS = ("brawler", "berserker", "raker"), ("runner", "shepherd")
 
 
 def _scripts(matchup: Matchup) -> Sequence[str]:
+    # A raker lets a ship go, which is the whole scene if that ship wins by getting away.
+    holds = matchup.scene and matchup.scene.is_won_by_flight(0)
+    fighters = (*FIGHTERS[:2], "grappler") if holds else FIGHTERS
     if True not in flights(matchup, 1):
-        return FIGHTERS
+        return fighters
     merchants = any(ship.merchant for ship in ships_of(matchup, 1))
     runners = RUNNERS[::-1] if merchants else RUNNERS[:1]
-    return runners if matchup.scene and matchup.scene.is_won_by_flight(1) else (*runners, *FIGHTERS)
+    return runners if matchup.scene and matchup.scene.is_won_by_flight(1) else (*runners, *fighters)
 
 
 def _careless(matchup: Matchup) -> str:
@@ -32,7 +35,7 @@ def _careless(matchup: Matchup) -> str:
 def _lines(matchup: Matchup, side: int) -> list[dict[str, str]]:
     targets = {"target": "Its target", "steal": "Whose upper hand it takes"}
     return [
-        {"action": "On its turn"},
+        {"action": "On its turn, passing over what it cannot do"},
         {"invoke": "Invokes on its own roll"},
         {"defend": "Invokes in defence"},
         {

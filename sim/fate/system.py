@@ -126,6 +126,11 @@ def _unspent(matchup: Matchup) -> Iterator[str]:
             )
 
 
+def _opening(matchup: Matchup) -> str:
+    rules = rules_of(matchup)
+    return f"Ships start at {rules.start_range} range{', and cannot escape' * (not rules.allow_escape)}."
+
+
 def caveats(matchup: Matchup) -> list[str]:
     ours = any(ship == SHIPS["merchantman"] for side in matchup.sides for ship in side.ships)
     return ["The merchantman's numbers are our stand-in; the rules publish none."] * ours + [
@@ -180,6 +185,7 @@ SYSTEM = System(
         scenes=built_in_scenes(Path(__file__).parent / "scenes.toml"),
         start=at_start,
         feats=FEATS,
+        opening=_opening,
         flight=ACTION.names,
         scar=(metrics.SCAR.key, "with a consequence"),
     ),

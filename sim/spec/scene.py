@@ -92,6 +92,7 @@ class Staging:
     start: Callable[["Matchup", int], Fortunes]  # a side's, before the first action
     # For each of the system's endings: what the winner has done, with {} for the loser.
     feats: Mapping[str, str]
+    opening: Callable[["Matchup"], str]  # how a battle begins, in a sentence
     flight: Mapping[str, Name] | None = None  # what `may_flee` may read; None if no ship can flee
     scar: tuple[str, str] | None = None  # a metric for the wins that leave a mark, and its words
 

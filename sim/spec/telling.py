@@ -51,6 +51,7 @@ def setting(matchup: Matchup) -> str:
     if not (scene := matchup.scene):
         return ""
     said = [f"The scene is {scene.name}." if scene.name else "", scene.question]
+    said += [staging.opening(matchup)] if (staging := matchup.system.staging) else []
     for side, key in enumerate(SIDES):
         if where := matchup.may_flee[side]:
             said.append(f"Side {key} may {_FLIGHT.get(where.text, f'flee if {where.text}')}.")

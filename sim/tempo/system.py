@@ -18,7 +18,7 @@ from sim.tempo.questions import AMOUNT, MODIFIABLE, NAMES, QUESTIONS
 from sim.tempo.script import TempoScript
 from sim.tempo.ships import ALIASES, SHIPS, STAND_INS, SYNONYMS, TRACKS, Ship
 from sim.tempo.situation import UNSEEN, overview
-from sim.tempo.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
+from sim.tempo.switches import HOUSE_RULES, RANGES, UNSWITCHED_RULINGS, Rules
 
 
 def check(matchup: Matchup) -> None:
@@ -78,6 +78,9 @@ SYSTEM = System(
         scenes=built_in_scenes(Path(__file__).parent / "scenes.toml"),
         start=fortunes_at_start,
         feats=metrics.FEATS,
+        opening=lambda matchup: (
+            f"Ships start at {RANGES[matchup.rules.written['start_range']]} range."
+        ),
     ),
     casting=CASTING,
     learning=Learning(

@@ -47,7 +47,12 @@ def verdict(data: EncounterResult) -> str:
     first, wishes, count = entries_of(data)[0], _wishes(data["wishes"]), len(data["encounters"])
     party = telling.called(Matchup.from_dict(first["result"]), 0).removesuffix(" (a)")
     if not wishes:
-        return f"How {party} fares against {first['b'].rpartition(':')[0]}."
+        chances = sorted(each["score"]["value"] for each in entries_of(data))
+        span = " to ".join(dict.fromkeys(map(percent, (chances[0], chances[-1]))))
+        return (
+            f"Against {first['b'].rpartition(':')[0]}, {party} has a chance of {span}"
+            f"{', depending on the script that it meets' * (count > 1)}."
+        )
     said = f"{_NUMBERS[count]}{' that was tried' * (not count)} give{'s' * (count < 2)} {party} {listed(list(wishes.values()))}."
     if count:
         short = count < len(_NUMBERS) - 1 and data["search"]["b"] is None

@@ -13,7 +13,7 @@ from sim.spec.matchup import Matchup
 
 Played = BattleResult | SolveResult
 _MAIN = 0.9  # of a side's wins, for one way to speak for them all
-_NOTABLE = 0.005
+_NOTABLE, _RARE = 0.005, 0.05
 _WIDE = 0.02  # an interval that reaches further is told
 _PARTS = {
     "a fifth of the time": 1 / 5,
@@ -26,11 +26,6 @@ _PARTS = {
 
 
 def in_ten(rate: float) -> str:
-    """As a game master would say it."""
-    if rate in (0, 1):
-        return "every time" if rate else "never"
-    if not 0.05 <= rate < 0.95:
-        return "almost always" if rate > 0.5 else "rarely"
     times = int(10 * rate + 0.5)
     return f"{times} time{'s' * (times > 1)} in 10"
 
@@ -40,9 +35,15 @@ def _part(rate: float) -> str:
     return words if abs(_PARTS[words] - rate) < 0.025 else f"{rate:.0%} of those times"
 
 
-def _often(rate: Estimate) -> str:
+def _often(does: str, rate: Estimate) -> str:
+    """As a game master would say it, and then exactly."""
+    value = rate["value"]
     wide = f", or anything from {share(rate).interval}" * (reach(rate) > _WIDE)
-    return f"{in_ten(rate['value'])} ({percent(rate['value'])}{wide})"
+    if _RARE <= value < 1 - _RARE:
+        said = f"{does} {in_ten(value)}"
+    else:
+        said = f"{'always' if rate['low'] == 1 else 'almost always' if value > 0.5 else 'rarely'} {does}"
+    return f"{said} ({percent(value)}{wide})"
 
 
 def _ways(data: Played) -> dict[str, Way]:
@@ -65,7 +66,7 @@ def _scar(data: Played, matchup: Matchup) -> str:
         return ""
     found = look_up(cast(BattleResult, data)["metrics"]["a"], scar[0])
     rate = found and found["value"]
-    return f", and {_part(rate)} {scar[1]}" if rate and rate >= 0.05 else ""
+    return f", and {_part(rate)} {scar[1]}" if rate and rate >= _RARE else ""
 
 
 def _side(data: Played, matchup: Matchup, side: int) -> str:
@@ -79,13 +80,14 @@ def _side(data: Played, matchup: Matchup, side: int) -> str:
     by = _ways(data)[key]["usually_by"]
     more = f", usually by round {by}" if by != matchup.rules.max_rounds else ""
     more += _scar(data, matchup) if side == 0 else ""
+    more *= rate["value"] >= _RARE
     words, part = next(iter(feats.items()))
     if rate["value"] - part < _NOTABLE and part >= _MAIN * rate["value"]:
-        return f"{name} {words} {_often(rate)}{more}."
+        return f"{name} {_often(words, rate)}{more}."
     ways = [f"{w} ({percent(p)})" for w, p in feats.items() if p >= _NOTABLE or p == part]
     if not ways[1:]:
-        return f"{name} wins {_often(rate)}{more}."
-    return f"{name} wins {_often(rate)}{more}: it {listed(ways, 'or')}."
+        return f"{name} {_often('wins', rate)}{more}."
+    return f"{name} {_often('wins', rate)}{more}: it {listed(ways, 'or')}."
 
 
 def verdict(data: Played, matchup: Matchup) -> str:
