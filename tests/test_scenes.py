@@ -178,3 +178,13 @@ def test_every_command_plays_a_scene_and_runs_again_from_its_file(command, here)
     again = cli("rerun", "r.json", "--json")
     assert (again.exit_code, again.stderr) == (0, "")
     assert json.loads(again.stdout)["kind"] == command[0]
+
+
+def test_a_report_on_a_convoy_leaves_out_the_pairs_that_have_no_cargo(here):
+    (here / "study.toml").write_text(
+        'scene = "convoy"\nbattles = 100\nroster = ["sloop", "merchantman"]\nvariants = []\nsweep = []\n'
+        'feature = ["sloop:brawler", "merchantman:runner"]\nset.max_rounds = 3\ntune.vary = ["sloop.shoot=2..3"]'
+    )
+    result = cli("report", "study.toml")
+    assert (result.exit_code, "table of matchups is left out" in result.stderr) == (0, True)
+    assert "The scene is convoy." in (here / "report" / "index.html").read_text()

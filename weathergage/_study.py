@@ -1,7 +1,8 @@
 """From a study file and options to a report on the disk."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any, cast
 
 from analysis.experiments.lab import Lab
@@ -89,9 +90,24 @@ def _feature(scenario: Scenario) -> tuple[str, str]:
     If those cannot meet as they are, the nearest ship that can takes the second's place.
     """
     showpiece, (first, *_) = scenario.system.feature, scenario.roster
-    pairs = [showpiece] * ({each.partition(":")[0] for each in showpiece} <= set(scenario.roster))
+    a, b = (each.partition(":")[0] for each in showpiece)
+    # Its scripts know nothing of a scene.
+    pairs = [(a, b) if scenario.scene else showpiece] * ({a, b} <= set(scenario.roster))
     pairs += [(first, other) for other in (*scenario.roster[::-1], *scenario.system.ships)]
-    return next((each for each in pairs if not scenario.paired(*each).notes), pairs[0])
+    fit = (
+        each for each in pairs if not (_barred(scenario, [each]) or scenario.paired(*each).notes)
+    )
+    return next(fit, pairs[0])
+
+
+def _barred(scenario: Scenario, pairs: Iterable[tuple[str, str]]) -> InputError | None:
+    """Why the scene cannot be played by one of these pairs, as a convoy cannot without merchants."""
+    try:
+        for pair in pairs if scenario.scene else ():
+            scenario.paired(*pair)
+    except InputError as error:
+        return error
+    return None
 
 
 def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
@@ -101,6 +117,11 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
     with place("feature"):
         matchup = scenario.matchup(a, b)
     sections = USUAL_SECTIONS if study.sections is None else study.sections
+    if study.sections is None and (
+        why := _barred(scenario, product(scenario.roster, scenario.roster))
+    ):
+        sections = [name for name in sections if name not in ("matchups", "profiles")]
+        announce(f"the table of matchups is left out: {why}")
     for name in sections:
         if name not in SECTIONS:
             raise unknown("section", name, SECTIONS)

@@ -20,9 +20,15 @@ def _finding(weight: float, kind: str, text: str, figure: str, command: str) -> 
     return {"weight": weight, "kind": kind, "text": text, "figure": figure, "command": command}
 
 
+def _uneven(study: Study) -> bool:
+    return bool((scene := study.lab.scenario.scene) and not scene.is_even_handed)
+
+
 def _ships(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
     data, scenario = study.results.matrix, study.lab.scenario
     assert data
+    if _uneven(study):  # a score then says as much of the seat as of the ship
+        return
     costs = {name: scenario.refitted(scenario.ship(name)).cost for name in scenario.roster}
     figure = "matchups-ships" if len(data["sides"]) > len(costs) else "matchups-matchups"
     for ship, cost in costs.items():
@@ -57,11 +63,11 @@ def _ships(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
 def _play(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
     data, command = study.results.matrix, sections["matchups"].command
     assert data
-    never = data["never_worth_playing"]
+    never, seat = data["never_worth_playing"], " on side a" * _uneven(study)
     if names := [
         name for name in next(iter(never.values())) if all(name in each for each in never.values())
     ]:
-        text = f"No ship should ever play {listed(names, 'or')}: another strategy, or a mix, does better in every fight that is not foregone."
+        text = f"No ship should ever play {listed(names, 'or')}{seat}: another strategy, or a mix, does better in every fight that is not foregone."
         yield _finding(0.3, "strategy never worth playing", text, "matchups-matchups", command)
     else:
         for ship, own in never.items():
@@ -69,7 +75,7 @@ def _play(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
                 yield _finding(
                     0.2,
                     "strategy never worth playing",
-                    f"{ship} should never play {listed(own, 'or')}.",
+                    f"{ship} should never play {listed(own, 'or')}{seat}.",
                     "matchups-matchups",
                     command,
                 )

@@ -19,6 +19,7 @@ from analysis.results import Finding
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
 from sim.spec.fields import written
+from sim.spec.telling import setting
 
 _MOST_ROWS = 120  # of a table on the page; its CSV has them all
 
@@ -115,6 +116,7 @@ def _method(study: Study) -> Section:
             if scenario.goal != "score"
             else []
         ),
+        *([Text(setting(study.featured))] if scenario.scene else []),
         *(Text(note, "note") for note in dict.fromkeys(study.results.notes)),
         listing_views.ships(ships)[0],
         listing_views.rules(rules)[1],

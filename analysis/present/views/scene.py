@@ -35,7 +35,7 @@ def _part(rate: float) -> str:
     return words if abs(_PARTS[words] - rate) < 0.025 else f"{rate:.0%} of those times"
 
 
-def _often(does: str, rate: Estimate) -> str:
+def _often(does: str, rate: Estimate, more: str = "") -> str:
     """As a game master would say it, and then exactly."""
     value = rate["value"]
     wide = f", or anything from {share(rate).interval}" * (reach(rate) > _WIDE)
@@ -43,7 +43,7 @@ def _often(does: str, rate: Estimate) -> str:
         said = f"{does} {in_ten(value)}"
     else:
         said = f"{'always' if rate['low'] == 1 else 'almost always' if value > 0.5 else 'rarely'} {does}"
-    return f"{said} ({percent(value)}{wide})"
+    return f"{said} ({percent(value)}{wide}{more})"
 
 
 def _ways(data: Played) -> dict[str, Way]:
@@ -82,8 +82,10 @@ def _side(data: Played, matchup: Matchup, side: int) -> str:
     more += _scar(data, matchup) if side == 0 else ""
     more *= rate["value"] >= _RARE
     words, part = next(iter(feats.items()))
-    if rate["value"] - part < _NOTABLE and part >= _MAIN * rate["value"]:
-        return f"{name} {_often(words, rate)}{more}."
+    if part >= _MAIN * rate["value"]:
+        rest = rate["value"] - part
+        counting = f", counting {percent(rest)} won in other ways" * (rest >= _NOTABLE)
+        return f"{name} {_often(words, rate, counting)}{more}."
     ways = [f"{w} ({percent(p)})" for w, p in feats.items() if p >= _NOTABLE or p == part]
     if not ways[1:]:
         return f"{name} {_often('wins', rate)}{more}."
