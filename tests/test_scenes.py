@@ -119,7 +119,11 @@ def test_a_raid_is_lost_when_the_merchants_get_away():
 
 
 def test_a_users_scene_is_told_in_their_words_as_text(here):
-    scene = {"name": "<b>toll</b>", "a_wins": "b.wounds >= 20", "a_feat": "makes {them} pay"}
+    scene = {
+        "name": "<b>toll</b> \U0001f3f4\u200d\u2620",
+        "a_wins": "b.wounds >= 20",
+        "a_feat": "makes {them} pay",
+    }
     result = wg.battle(
         "frigate:brawler", "galleon:raker", scene=scene, battles=500, out="page.html"
     )

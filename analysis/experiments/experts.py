@@ -102,7 +102,10 @@ class Experts:
     def roughly(self, matchups: Sequence[Matchup], step: str) -> list[Matchup]:
         """Ready, for a side question. Between two experts the starting weights' mistakes cancel."""
         rough = [
-            self.effort == "quick" and len(each.untrained) == 2 and _work_to_solve(each) > _AT_ONCE
+            self.effort == "quick"
+            and len(each.untrained) == 2
+            and bool(each.system.learning.party)  # or its weights know no scene
+            and _work_to_solve(each) > _AT_ONCE
             for each in matchups
         ]
         rest = [[each] for each, will_do in zip(matchups, rough, strict=True) if not will_do]

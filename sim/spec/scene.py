@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
+from unicodedata import category
 
 from sim.core.arrays import Lanes
 from sim.core.driver import SIDES
@@ -103,7 +104,7 @@ class _Text(Field):
         if (
             not isinstance(value, str)
             or len(value) > _LONGEST_TEXT
-            or not "".join(value.split()).isprintable()
+            or any(category(letter) in ("Cc", "Cs") for letter in "".join(value.split()))
         ):
             raise InputError(f"{key} cannot be {show(value)}. Allowed: {self.allowed}.")
         return " ".join(value.split())

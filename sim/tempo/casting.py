@@ -78,7 +78,7 @@ def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight
             yield Highlight(at, min(bilge // 2, 6), f"{me} hits {foe} for {bilge} bilge")
         if now[other]["routed"] > was[other]["routed"]:
             yield Highlight(at, 9, f"the crew of {foe} routs")
-        if step["kind"] == "wear" and (lost := was[key]["health"] - now[key]["health"]):
+        if step["kind"] == "flooding" and (lost := was[key]["health"] - now[key]["health"]):
             left = now[key]["health"]
             yield Highlight(
                 at,
