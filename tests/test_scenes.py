@@ -192,3 +192,14 @@ def test_a_report_on_a_convoy_leaves_out_the_pairs_that_have_no_cargo(here):
     result = cli("report", "study.toml")
     assert (result.exit_code, "table of matchups is left out" in result.stderr) == (0, True)
     assert "The scene is convoy." in (here / "report" / "index.html").read_text()
+
+
+def test_a_party_and_house_rules_may_be_in_files_of_their_own(here):
+    (here / "party.toml").write_text(
+        'a.fate_points = 9\nrake_bonus = 1\n[[modifier]]\nto = "rake"\nadd = 1'
+    )
+    (here / "house.toml").write_text("rake_bonus = 2")
+    ran = cli("battle", *RUN, "--rules", "party.toml", "--rules", "house.toml", "-n", 50, "--json")
+    data = json.loads(ran.stdout)
+    assert (data["ships"]["a"][0]["fate_points"], len(data["modifiers"])) == (9, 1)
+    assert data["rules"]["rake_bonus"] == 2

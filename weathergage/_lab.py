@@ -75,8 +75,8 @@ def scenario_of(options: Options, usual_scene: str = "") -> Scenario:
             )
     if (scene := options.get("scene")) is not None:
         scenario = scenario.changed(read_scene(scene, scenario))
-    if rules is not None:
-        scenario = scenario.changed(read_rules(rules, scenario))
+    for source in several(rules):
+        scenario = scenario.changed(read_rules(source, scenario))
     with place("--set"):
         last = [read_settings(settings, scenario)] if (settings := options.get("set")) else []
     chosen = any(SCENE in each.values for each in (*scenario.layers, *last))

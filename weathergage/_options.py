@@ -57,7 +57,10 @@ class Options(TypedDict, total=False):
             scenario=True,
         ),
     ]
-    rules: Annotated[Source | None, _file("House rules in TOML or JSON. --set wins over it.")]
+    rules: Annotated[
+        Source | Sequence[Source] | None,
+        _files("House rules in TOML or JSON. Repeatable: a later file wins, and --set over all."),
+    ]
     set: Annotated[
         Mapping[str, Any] | Sequence[str] | None,
         Option(
