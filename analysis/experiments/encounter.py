@@ -15,6 +15,7 @@ from analysis.results import BattleResult, Encounter, EncounterResult, Estimate,
 from analysis.stats.estimates import estimate
 from analysis.stats.summary import lasting, measure_of, score_of
 from sim.commands import command_line
+from sim.core.driver import SIDES
 from sim.errors import InputError, fold
 from sim.spec.briefing import how_to_play
 from sim.spec.fields import written
@@ -46,8 +47,15 @@ class _Confirmed(NamedTuple):
 
     @property
     def figures(self) -> Figures:
-        found = (self.result["score"], self.in_rounds, self.hurt, self.result["rates"]["stalemate"])
-        return Figures(*(each["value"] for each in found))
+        score, in_rounds, hurt = (
+            each["value"] for each in (self.result["score"], self.in_rounds, self.hurt)
+        )
+        return Figures(
+            score,
+            in_rounds,
+            hurt,
+            max(1 - sum(self.result["rates"][key]["value"] for key in SIDES), 0),
+        )
 
 
 def _confirm(lab: Lab, matchups: Sequence[Matchup], wishes: Wishes) -> list[_Confirmed]:

@@ -9,7 +9,8 @@ from itertools import combinations_with_replacement, permutations
 from analysis.experiments.lab import Lab
 from analysis.experiments.opponents import Lineup, Opponent, Stage, Staged, Tweak
 from analysis.experiments.wishes import Figures, Wishes
-from analysis.stats.summary import lasting, measure_of, measures, score_of, stalemates_of
+from analysis.stats.summary import lasting, measure_of, measures, score_of, size_of
+from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.run.tally import Tally
 from sim.spec.matchup import Matchup
@@ -21,6 +22,7 @@ _MIXED = 8
 _LARGEST_CHANGE, _LARGEST_STEP = 3, 2  # in all, and to one stat
 _PASSES, _SPARE = 3, 3  # of changing stats; and the kinds to try in each, beyond those wanted
 _TRAINING = 0.2  # about what it adds to the logit of the score, against a script
+_WITHIN_REACH = 0.45  # a miss that a few changes might make up
 _EVEN = 0.7  # the score to look near, where none is wished
 
 
@@ -31,7 +33,7 @@ def figures_of(matchup: Matchup, tally: Tally, wishes: Wishes) -> Figures:
         score_of(matchup, tally)["value"],
         lasting(tally["rounds"][1:], *wishes.rounds or (1, matchup.rules.max_rounds))["value"],
         measure_of(measures(harm, "a", tally), system.harm)["value"] or 0.0,
-        stalemates_of(tally)["value"],
+        1 - sum(tally["outcomes"][: len(SIDES)]) / size_of(tally),
     )
 
 
@@ -105,13 +107,13 @@ class Scout:
         return sum(self.wishes.misses(found, room=True).values())
 
     def cost(self, opponent: Opponent, found: Figures) -> float:
-        """Meeting the wishes comes first. Then few changes, few ships and few stalemates."""
+        """Meeting the wishes comes first. Then few changes, few ships and few draws."""
         beyond = self.wishes.misses(found)
         return (
             (2 * bool(beyond) + 10 * sum(beyond.values()) + 15 * self.miss(found))
             + 0.2 * opponent.size
             + 0.08 * len(opponent.ships) / len(self.staged[opponent.kind].matchup.sides[0].ships)
-            + 2 * found.stalemate
+            + 2 * found.draws
         )
 
     def choose(self, count: int, beside: Sequence[Opponent] = ()) -> list[Opponent]:
@@ -212,6 +214,14 @@ class Scout:
                     found.append(guess)
         return found
 
+    def _near_duels(self) -> list[Opponent]:
+        """Those that are yet to have their stats changed. A duel costs little to try."""
+        changed = {each.kind for each in self.seen if each.steps}
+        duels = [o for o in self.seen if o.kind not in changed and self.staged[o].matchup.is_duel]
+        misses = {each: self.miss(self.expected(each)) for each in duels}
+        near = (each for each in duels if 0 < misses[each] < _WITHIN_REACH)
+        return sorted(near, key=misses.__getitem__)[:_SPARE]
+
     def shortlist(self, wanted: int, beside: Sequence[Opponent]) -> list[Opponent]:
         """A glance flatters some, so each pick gets a close look before it counts."""
         while not set(chosen := self.choose(wanted, beside)) <= self.studied:
@@ -227,6 +237,7 @@ class Scout:
                 return chosen
             others = self.choose(wanted + _SPARE, beside)
             kinds = [each.kind for each in others if self.miss(self.expected(each))]
+            kinds += [each for each in self._near_duels() if each not in kinds]
             self.look(each for kind in kinds for each in self._probes(kind).values())
             self.look(each for kind in kinds for each in self._promising(kind, 2))
         return self.shortlist(wanted, beside)

@@ -17,7 +17,7 @@ class Figures(NamedTuple):
     score: float
     in_rounds: float
     hurt: float
-    stalemate: float
+    draws: float  # stalemates, and battles that both lose
 
     @property
     def logits(self) -> list[float]:
