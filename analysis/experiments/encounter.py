@@ -206,6 +206,8 @@ def encounter(lab: Lab, brief: Brief) -> EncounterResult:
             strict=True,
         )
     ]
+    lab.seen.clear()  # so that a setting is judged by the opponents that are shown
+    lab.seen.update(dict.fromkeys(each.matchup for each in staged))
     return {
         **header("encounter"),
         "system": system.name,

@@ -20,8 +20,8 @@ GLANCE, CLOSE_LOOK = 500, 3000  # battles: for each candidate, and for those tha
 _FAMILIES = 24  # whose number of ships is looked for
 _MIXED = 8
 _LARGEST_CHANGE, _LARGEST_STEP = 3, 2  # in all, and to one stat
-_PASSES, _SPARE = 3, 3  # of changing stats; and the kinds to try in each, beyond those wanted
-_TRAINING = 0.2  # about what it adds to the logit of the score, against a script
+_PASSES, _DUELS = 3, 4  # of changing stats; and the further duels to try in each
+_TRAINING = (0.25, 0.6)  # about what it adds to the logit of the score: in a duel, and in a fleet
 _WITHIN_REACH = 0.45  # a miss that a few changes might make up
 _EVEN = 0.7  # the score to look near, where none is wished
 
@@ -101,7 +101,7 @@ class Scout:
         errors = errors or [e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet]
         means = [sum(each) / len(each) for each in zip(*errors, strict=True)]
         learns = not self.staged[opponent.kind].matchup.sides[0].strategy.scripted
-        return seen.shifted(means or [_TRAINING * learns, 0, 0, 0])
+        return seen.shifted(means or [_TRAINING[fleet] * learns, 0, 0, 0])
 
     def miss(self, found: Figures) -> float:
         return sum(self.wishes.misses(found, room=True).values())
@@ -113,6 +113,7 @@ class Scout:
             (2 * bool(beyond) + 10 * sum(beyond.values()) + 15 * self.miss(found))
             + 0.2 * opponent.size
             + 0.08 * len(opponent.ships) / len(self.staged[opponent.kind].matchup.sides[0].ships)
+            + 0.2 * (len(opponent.ships) > 1)  # a fleet's odds are the less sure
             + 2 * found.draws
         )
 
@@ -220,7 +221,7 @@ class Scout:
         duels = [o for o in self.seen if o.kind not in changed and self.staged[o].matchup.is_duel]
         misses = {each: self.miss(self.expected(each)) for each in duels}
         near = (each for each in duels if 0 < misses[each] < _WITHIN_REACH)
-        return sorted(near, key=misses.__getitem__)[:_SPARE]
+        return sorted(near, key=misses.__getitem__)[:_DUELS]
 
     def shortlist(self, wanted: int, beside: Sequence[Opponent]) -> list[Opponent]:
         """A glance flatters some, so each pick gets a close look before it counts."""
@@ -235,7 +236,7 @@ class Scout:
             unlike = all(likeness(*pair) < 1 for pair in permutations([*beside, *chosen], 2))
             if unlike and not any(self.miss(self.expected(each)) for each in chosen):
                 return chosen
-            others = self.choose(wanted + _SPARE, beside)
+            others = self.choose(wanted + 1, beside)
             kinds = [each.kind for each in others if self.miss(self.expected(each))]
             kinds += [each for each in self._near_duels() if each not in kinds]
             self.look(each for kind in kinds for each in self._probes(kind).values())

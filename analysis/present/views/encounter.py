@@ -78,13 +78,25 @@ def odds_of(data: EncounterResult, entry: Encounter) -> dict[str, Estimate]:
     }
 
 
+def _learned(data: EncounterResult) -> str:
+    numbers = [
+        str(number)
+        for number, entry in enumerate(entries_of(data), 1)
+        if "networks" in entry["result"]["strategies"]["a"]
+    ]
+    return (
+        f" Against opponent {listed(numbers, 'or')} the party's play is learned, and not perfect: the "
+        "best players would gain some points. More --effort shows how many."
+    ) * bool(numbers)
+
+
 def method(data: EncounterResult) -> str:
     first = entries_of(data)[0]
     return (
         f"The party plays {data['a'].rpartition(':')[2]}; if careless, {first['careless']['strategy']}. "
         f"Against its best, the opponent leaves its script for expert. {_CHANCE[data['goal']]} "
         f"{data['search']['candidates']} opponents were tried, and these were then confirmed with "
-        f"{first['result']['battles']:,} battles on fresh dice."
+        f"{first['result']['battles']:,} battles on fresh dice.{_learned(data)}"
     )
 
 

@@ -45,7 +45,7 @@ def slack_table(data: Mapping[str, Any]) -> list[Block]:
 
 
 def experts_note(data: Mapping[str, Any]) -> list[Block]:
-    if "experts" not in data:
+    if "experts" not in data or data["kind"] == "encounter":  # which says it of each opponent
         return []
     if not data["experts"]:
         return [Text("Here expert is the solver's play, which cannot be bettered.", "note")]
