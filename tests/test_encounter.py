@@ -7,11 +7,13 @@ import shlex
 import pytest
 
 import weathergage as wg
-from analysis.experiments.opponents import Opponent, Stage
+from analysis.experiments.opponents import Opponent, Stage, variations
+from analysis.experiments.scouting import Scout
+from analysis.experiments.wishes import Wishes
 from sim.run.runner import Runner
 from sim.spec.briefing import how_to_play
 from tests.helpers import cli, matchup, refused
-from weathergage._lab import scenario_of
+from weathergage._lab import lab_of, scenario_of
 
 STUNT = {"name": "<i>Raking fire</i>", "ship": "sloop", "to": "rake", "add": 1}
 PARTY = {"sloop": {"fate_points": 3, "marked_boxes": [1]}, "modifier": [STUNT]}
@@ -245,3 +247,19 @@ def test_it_works_in_the_tempo_system(here):
     assert {each["b"] for each in entries} == {"sloop:gunner", "sloop:rammer", "sloop:boarder"}
     assert all(len(each["how_to_play"]) == 3 for each in entries)
     assert (here / "t.html").read_text().count('type="checkbox"') == 4 * 30
+
+
+def test_a_change_is_small():
+    kind, tweaks = Opponent((("sloop",),), "brawler"), [("sloop", "pilot"), ("sloop", "shoot")]
+    steps = {tuple(dict(each.steps).get(t, 0) for t in tweaks) for each in variations(kind, tweaks)}
+    grid = {(x, y) for x in range(-2, 3) for y in range(-2, 3)}
+    assert steps == {each for each in grid if 0 < sum(map(abs, each)) <= 3}
+
+
+def test_an_opponent_that_sinks_itself_comes_after_one_that_fights():
+    with lab_of({"scene": "fight"}) as lab:
+        scout = Scout(lab, Stage(lab.scenario, "sloop"), Wishes(0.7, 0.2, None, None), [], True)
+        scout.look(kinds := scout.kinds((("frigate",),)))
+    follies = {each.script: scout.seen[each].folly for each in kinds}
+    assert follies["berserker"] > 0.3 > follies["marauder"] > follies["privateer"] == 0
+    assert scout.choose(1)[0].script not in ("berserker", "brawler")

@@ -10,12 +10,11 @@ from analysis.experiments.opponents import Opponent, Stage, Staged
 from analysis.experiments.scouting import Scout
 from analysis.experiments.tune import rules_file
 from analysis.experiments.typical import typical
-from analysis.experiments.wishes import Figures, Wishes
+from analysis.experiments.wishes import Figures, Wishes, figures_of
 from analysis.results import BattleResult, Encounter, EncounterResult, Estimate, Otherwise, header
 from analysis.stats.estimates import estimate
 from analysis.stats.summary import lasting, measure_of, score_of
 from sim.commands import command_line
-from sim.core.driver import SIDES
 from sim.errors import InputError, fold
 from sim.spec.briefing import how_to_play
 from sim.spec.fields import written
@@ -24,7 +23,7 @@ from sim.spec.sides import split_side
 
 BATTLES, SCENE, EFFORT = 20_000, "fight", "quick"  # unless it is told otherwise
 WANTED = 3
-_WAVES = 3  # of confirming, each with what the last has taught the search
+_WAVES, _MOST_TRAINED = 6, 9  # of confirming, each of which teaches the search; and experts
 _HOPE = 0.03  # an opponent that is expected to miss by more is not worth confirming
 _SIDE_QUESTION = 10_000  # battles
 
@@ -44,24 +43,14 @@ class _Confirmed(NamedTuple):
     result: BattleResult
     in_rounds: Estimate
     hurt: Estimate
-
-    @property
-    def figures(self) -> Figures:
-        score, in_rounds, hurt = (
-            each["value"] for each in (self.result["score"], self.in_rounds, self.hurt)
-        )
-        return Figures(
-            score,
-            in_rounds,
-            hurt,
-            max(1 - sum(self.result["rates"][key]["value"] for key in SIDES), 0),
-        )
+    figures: Figures
 
 
 def _confirm(lab: Lab, matchups: Sequence[Matchup], wishes: Wishes) -> list[_Confirmed]:
     """Just as `battle` would play each."""
     ready, found = lab.each_ready(matchups, apart=True), []
-    for matchup, result in zip(ready, lab.results(ready), strict=True):
+    tallies, results = lab.in_full([[each] for each in ready])
+    for matchup, (tally,), result in zip(ready, tallies, results, strict=True):
         hurt = measure_of(result["metrics"]["a"], matchup.system.harm)
         rounds = wishes.rounds or (1, matchup.rules.max_rounds)
         found.append(
@@ -70,6 +59,7 @@ def _confirm(lab: Lab, matchups: Sequence[Matchup], wishes: Wishes) -> list[_Con
                 result,
                 lasting(result["rounds"]["counts"], *rounds),
                 estimate(hurt["value"] or 0.0, hurt["low"] or 0.0, hurt["high"] or 0.0),
+                figures_of(matchup, tally, wishes),
             )
         )
     return found
@@ -96,9 +86,8 @@ def _scout(lab: Lab, brief: Brief) -> tuple[Scout, list[str]]:
                 f"the opponent cannot play {strategy.name}, which no person could run at the table. "
                 f"Its best play is shown anyway. Allowed: {names}."
             )
-    scout = Scout(
-        lab, stage, brief.wishes, list(dict.fromkeys(scenario.strategy(n).name for n in play))
-    )
+    play = list(dict.fromkeys(scenario.strategy(each).name for each in play))
+    scout = Scout(lab, stage, brief.wishes, play, settled=brief.b is not None)
     roster = [] if brief.b is not None else list(brief.roster or stage.usual_roster())
     if brief.b is None:
         first = scout.singles(roster)
@@ -163,7 +152,8 @@ def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
     wishes, confirmed = scout.wishes, dict[Opponent, _Confirmed]()
     for wave in range(_WAVES):
         fit = [o for o, each in confirmed.items() if not wishes.misses(each.figures)]
-        if not (wanted := WANTED - len(fit)):
+        trained = sum(bool(each.matchup.networks) for each in confirmed.values())
+        if not (wanted := WANTED - len(fit)) or trained >= _MOST_TRAINED:
             break
         chosen = scout.refine(wanted, fit)
         hopeful = [o for o in chosen if sum(wishes.misses(scout.expected(o)).values()) < _HOPE]

@@ -1,21 +1,24 @@
 """The opponents that a party could meet, each as the matchup that its printed command gives."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations, product
 from typing import NamedTuple
 
 from analysis.results import Settings
 from sim.errors import InputError, fold
 from sim.spec.casting import Casting
 from sim.spec.fields import BaseShip, Setting, fields_of
-from sim.spec.matchup import Matchup
+from sim.spec.matchup import Matchup, Side
 from sim.spec.scenario import Scenario
 from sim.spec.sides import ENEMY, class_key, seat_in, write_fleet
 from sim.spec.strategy import DEFAULT
 
 Lineup = tuple[tuple[str, ...], ...]  # the classes of each formation
 Tweak = tuple[str, str]  # a class, and one of its stats
+_LARGEST_CHANGE, _LARGEST_STEP = 3, 2  # in all, and to one stat
 _COARSE = 6  # a large stat moves by this part of itself
 
 
@@ -30,12 +33,41 @@ class Opponent:
         return [name for formation in self.lineup for name in formation]
 
     @property
+    def commonest(self) -> str:
+        return max(self.ships, key=self.ships.count)
+
+    @property
     def kind(self) -> "Opponent":
         return replace(self, steps=())
 
     @property
     def size(self) -> int:
         return sum(abs(steps) for _, steps in self.steps)
+
+
+def lineup_of(names: Iterable[str]) -> Lineup:
+    """One formation, in an order that does not depend on how it was put together."""
+    return (tuple(sorted(names)),)
+
+
+def likeness(one: Opponent, other: Opponent) -> float:
+    """What it costs a choice to have both. Two of one kind are never chosen."""
+    ours, theirs = Counter(one.ships), Counter(other.ships)
+    return (
+        1.0 * (one.lineup == other.lineup)
+        + 0.4 * (one.commonest == other.commonest)
+        + 1.4 * (ours & theirs).total() / (ours | theirs).total()
+        + 0.15 * (one.script == other.script)
+    )
+
+
+def variations(opponent: Opponent, tweaks: Sequence[Tweak]) -> Iterator[Opponent]:
+    """Its kind, with every small change to these stats."""
+    ways = [each for each in range(-_LARGEST_STEP, _LARGEST_STEP + 1) if each]
+    for count in range(1, _LARGEST_CHANGE + 1):
+        for some, steps in product(combinations(tweaks, count), product(ways, repeat=count)):
+            if sum(map(abs, steps)) <= _LARGEST_CHANGE:
+                yield replace(opponent, steps=tuple(zip(some, steps, strict=True)))
 
 
 class Staged(NamedTuple):
@@ -57,9 +89,13 @@ class Stage:
         assert self.scenario.system.casting
         return self.scenario.system.casting
 
+    @property
+    def own(self) -> Side:
+        return self.scenario.side(self.a)
+
     @cached_property
     def party(self) -> set[str]:
-        return {ship.name for ship in self.scenario.side(self.a).ships}
+        return {ship.name for ship in self.own.ships}
 
     def _without_history(self, name: str) -> BaseShip:
         ship, fields = self.scenario.ship(name), fields_of(self.scenario.system.ship)
@@ -95,10 +131,10 @@ class Stage:
             ship = replace(self._without_history(name), name=ENEMY + name)
         return self.scenario.refitted(ship, "b", f"b.{number}")
 
-    def tweaks(self, opponent: Opponent) -> list[Tweak]:
-        """To the commonest class alone, so that there is little to remember."""
-        name = max(opponent.ships, key=opponent.ships.count)
-        return [(name, stat) for stat in self.scenario.system.tunable]
+    def tweaks(self, opponent: Opponent, every_class: bool) -> list[Tweak]:
+        """Else to the commonest alone, so that there is little to remember."""
+        names = dict.fromkeys(opponent.ships) if every_class else [opponent.commonest]
+        return [(name, stat) for name in names for stat in self.scenario.system.tunable]
 
     def _sheets(self, opponent: Opponent) -> Iterator[tuple[dict[str, Setting], list[str]]]:
         fields = fields_of(self.scenario.system.ship)

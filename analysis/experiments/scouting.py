@@ -4,48 +4,30 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations_with_replacement, permutations
+from itertools import permutations
 
 from analysis.experiments.lab import Lab
-from analysis.experiments.opponents import Lineup, Opponent, Stage, Staged, Tweak
-from analysis.experiments.wishes import Figures, Wishes
-from analysis.stats.summary import lasting, measure_of, measures, score_of, size_of
-from sim.core.driver import SIDES
+from analysis.experiments.opponents import (
+    Lineup,
+    Opponent,
+    Stage,
+    Staged,
+    Tweak,
+    likeness,
+    lineup_of,
+    variations,
+)
+from analysis.experiments.wishes import Figures, Wishes, figures_of
 from sim.errors import InputError
-from sim.run.tally import Tally
-from sim.spec.matchup import Matchup
 from sim.spec.sides import MOST_SHIPS
 
 GLANCE, CLOSE_LOOK = 500, 3000  # battles: for each candidate, and for those that might be confirmed
 _FAMILIES = 24  # whose number of ships is looked for
-_MIXED = 8
-_LARGEST_CHANGE, _LARGEST_STEP = 3, 2  # in all, and to one stat
+_JOINED, _JOINING = 4, 4  # for fleets of two classes: the lineups, and the classes that join them
 _PASSES, _DUELS = 3, 4  # of changing stats; and the further duels to try in each
 _TRAINING = (0.25, 0.6)  # about what it adds to the logit of the score: in a duel, and in a fleet
 _WITHIN_REACH = 0.45  # a miss that a few changes might make up
 _EVEN = 0.7  # the score to look near, where none is wished
-
-
-def figures_of(matchup: Matchup, tally: Tally, wishes: Wishes) -> Figures:
-    system = matchup.system
-    harm = [each for each in system.metrics(matchup)["a"] if each.key == system.harm]
-    return Figures(
-        score_of(matchup, tally)["value"],
-        lasting(tally["rounds"][1:], *wishes.rounds or (1, matchup.rules.max_rounds))["value"],
-        measure_of(measures(harm, "a", tally), system.harm)["value"] or 0.0,
-        1 - sum(tally["outcomes"][: len(SIDES)]) / size_of(tally),
-    )
-
-
-def likeness(one: Opponent, other: Opponent) -> float:
-    """What it costs a choice to have both. Two of one kind are never chosen."""
-    ours, theirs = Counter(one.ships), Counter(other.ships)
-    return (
-        1.0 * (one.lineup == other.lineup)
-        + 0.4 * (ours.keys() == theirs.keys())
-        + 1.2 * (ours & theirs).total() / (ours | theirs).total()
-        + 0.15 * (one.script == other.script)
-    )
 
 
 @dataclass
@@ -54,6 +36,7 @@ class Scout:
     stage: Stage
     wishes: Wishes
     play: Sequence[str]  # the only scripts to try, if any are named
+    settled: bool  # the opponent's ships are given, so only changes can help
     staged: dict[Opponent, Staged] = field(default_factory=dict)
     seen: dict[Opponent, Figures] = field(default_factory=dict)
     studied: set[Opponent] = field(default_factory=set)  # those that had a close look
@@ -95,26 +78,28 @@ class Scout:
             self.seen[each] = figures_of(matchup, tally, self.wishes)
 
     def expected(self, opponent: Opponent, seen: Figures | None = None) -> Figures:
-        """Corrected by what was confirmed: of its own kind if any was, else of its size."""
+        """Corrected by what was confirmed: of its own kind if any was, else of its script."""
         seen, fleet = seen or self.seen[opponent], len(opponent.ships) > 1
-        errors = [e for o, e in self.errors.items() if o.kind == opponent.kind][-1:]
-        errors = errors or [e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet]
+        alike = {o: e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet}
+        errors = [e for o, e in alike.items() if o.kind == opponent.kind][-1:] or [
+            e for o, e in alike.items() if o.script == opponent.script
+        ]
         means = [sum(each) / len(each) for each in zip(*errors, strict=True)]
-        learns = not self.staged[opponent.kind].matchup.sides[0].strategy.scripted
-        return seen.shifted(means or [_TRAINING[fleet] * learns, 0, 0, 0])
+        learns = not self.stage.own.strategy.scripted
+        return seen.shifted(means or [_TRAINING[fleet] * learns, 0, 0, 0, 0])
 
     def miss(self, found: Figures) -> float:
         return sum(self.wishes.misses(found, room=True).values())
 
     def cost(self, opponent: Opponent, found: Figures) -> float:
-        """Meeting the wishes comes first. Then few changes, few ships and few draws."""
+        """Meeting the wishes comes first. Then few changes, ships and draws, and no self-harm."""
         beyond = self.wishes.misses(found)
         return (
-            (2 * bool(beyond) + 10 * sum(beyond.values()) + 15 * self.miss(found))
+            (6 * bool(beyond) + 10 * sum(beyond.values()) + 15 * self.miss(found))
             + 0.2 * opponent.size
-            + 0.08 * len(opponent.ships) / len(self.staged[opponent.kind].matchup.sides[0].ships)
+            + 0.08 * len(opponent.ships) / len(self.stage.own.ships)
             + 0.2 * (len(opponent.ships) > 1)  # a fleet's odds are the less sure
-            + 2 * found.draws
+            + 2 * (found.draws + found.folly)
         )
 
     def choose(self, count: int, beside: Sequence[Opponent] = ()) -> list[Opponent]:
@@ -130,7 +115,9 @@ class Scout:
         return chosen[len(beside) :]
 
     def _too_easy(self, opponent: Opponent) -> bool:
-        return self.seen[opponent].score > (_EVEN if self.wishes.win is None else self.wishes.win)
+        return self.expected(opponent).score > (
+            _EVEN if self.wishes.win is None else self.wishes.win
+        )
 
     def _count(self, families: Sequence[tuple[Opponent, str]], most: int) -> None:
         """For each opponent, the number of further ships of a class that brackets the score."""
@@ -160,23 +147,33 @@ class Scout:
         self.look(singles)
         if not self.stage.scenario.system.fleets:
             return
-        party = len(self.stage.scenario.side(self.stage.a).ships)
-        most = min(3 + 3 * party, MOST_SHIPS)
+        party = len(self.stage.own.ships)
+        most = min(2 + 3 * party, MOST_SHIPS)
         # The strongest first, as they need the fewest ships.
         easy = sorted(filter(self._too_easy, singles), key=lambda each: self.seen[each].score)
+        self._count([(each, each.ships[0]) for each in easy[:_FAMILIES]], most)
+        # One more ship, of another class, is a finer step than one more of the same.
         barred = [name for name in roster if all(each.ships != [name] for each in singles)]
-        names = [*dict.fromkeys(each.ships[0] for each in easy), *barred][:_MIXED]
-        pairs = [
-            (kinds[number % len(kinds)], second)
-            for number, (first, second) in enumerate(permutations(names, 2))
-            if (kinds := self.kinds(lineup_of([first, second])))
-        ][:_MIXED]
-        self.look(each for each, _ in pairs)
-        families = [(each, each.ships[0]) for each in easy[:_FAMILIES]]
-        self._count([*families, *(each for each in pairs if self._too_easy(each[0]))], most)
+        joining = [*dict.fromkeys(each.ships[0] for each in easy), *barred][:_JOINING]
+        short = [each for each in self.seen if self._too_easy(each) and len(each.ships) < most]
+        bases: dict[Lineup, Opponent] = {}
+        for each in sorted(short, key=lambda each: self.cost(each, self.expected(each))):
+            bases.setdefault(each.lineup, each)
+        self._count(
+            [
+                (each, name)
+                for each in list(bases.values())[:_JOINED]
+                for name in joining
+                if name != each.commonest
+            ],
+            most,
+        )
 
     def _probes(self, kind: Opponent) -> dict[Tweak, Opponent]:
-        return {each: replace(kind, steps=((each, 1),)) for each in self.stage.tweaks(kind)}
+        return {
+            each: replace(kind, steps=((each, 1),))
+            for each in self.stage.tweaks(kind, self.settled)
+        }
 
     def _guesses(self, kind: Opponent) -> Iterator[tuple[float, Opponent]]:
         """Every small change, with the cost that the effects of single steps up would give it."""
@@ -184,17 +181,9 @@ class Scout:
         effects = {
             t: self.seen[o].beyond(base) for t, o in self._probes(kind).items() if o in self.seen
         }
-        moves = [(tweak, way) for tweak in effects for way in (1, -1)]
-        for size in range(1, _LARGEST_CHANGE + 1):
-            for some in combinations_with_replacement(moves, size):
-                steps = {t: sum(way for u, way in some if u == t) for t, _ in some}
-                if (
-                    sum(map(abs, steps.values())) == size
-                    and max(map(abs, steps.values())) <= _LARGEST_STEP
-                ):
-                    by = [sum(effects[t][n] * way for t, way in some) for n in range(len(base))]
-                    guess = replace(kind, steps=tuple(steps.items()))
-                    yield self.cost(guess, self.expected(kind, base.shifted(by))), guess
+        for guess in variations(kind, list(effects)):
+            by = [sum(effects[t][n] * steps for t, steps in guess.steps) for n in range(len(base))]
+            yield self.cost(guess, self.expected(kind, base.shifted(by))), guess
 
     def _promising(self, kind: Opponent, count: int) -> list[Opponent]:
         best = min(
@@ -214,6 +203,15 @@ class Scout:
                     self.staged[guess] = self.stage.staged(guess)
                     found.append(guess)
         return found
+
+    def _further(self, opponent: Opponent) -> Iterator[Opponent]:
+        """One more step. Far from where they were measured, the effects no longer add up."""
+        way, was = 1 if self._too_easy(opponent) else -1, Counter(dict(opponent.steps))
+        for each in variations(opponent, self.stage.tweaks(opponent, self.settled)):
+            more = Counter(dict(each.steps))
+            more.subtract(was)
+            if each.size > opponent.size > 0 and [n for n in more.values() if n] == [way]:
+                yield each
 
     def _near_duels(self) -> list[Opponent]:
         """Those that are yet to have their stats changed. A duel costs little to try."""
@@ -241,9 +239,6 @@ class Scout:
             kinds += [each for each in self._near_duels() if each not in kinds]
             self.look(each for kind in kinds for each in self._probes(kind).values())
             self.look(each for kind in kinds for each in self._promising(kind, 2))
+            far = [o for o in self.choose(wanted, beside) if self.wishes.misses(self.expected(o))]
+            self.look(each for opponent in far for each in self._further(opponent))
         return self.shortlist(wanted, beside)
-
-
-def lineup_of(names: Iterable[str]) -> Lineup:
-    """One formation, in an order that does not depend on how it was put together."""
-    return (tuple(sorted(names)),)

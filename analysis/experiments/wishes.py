@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from analysis.results import Wished
+from analysis.stats.summary import lasting, measure_of, measures, score_of, size_of
+from sim.core.driver import SIDES
 from sim.errors import InputError
+from sim.run.tally import Tally
 from sim.spec.matchup import GOALS, Matchup
 from sim.spec.scene import LESS_HURT
 
@@ -18,6 +21,7 @@ class Figures(NamedTuple):
     in_rounds: float
     hurt: float
     draws: float  # stalemates, and battles that both lose
+    folly: float  # the share of the opponent's ships that are lost by their own doing
 
     @property
     def logits(self) -> list[float]:
@@ -98,6 +102,23 @@ class Wishes:
                 f"the battles, and in this scene it loses only by being hurt. Allowed: a range that "
                 f"reaches {_up(least):g} or more, or a higher win."
             )
+
+
+def figures_of(matchup: Matchup, tally: Tally, wishes: Wishes) -> Figures:
+    system = matchup.system
+    assert system.casting
+
+    def measured(side: str, key: str) -> float:
+        found = [each for each in system.metrics(matchup)[side] if each.key == key]
+        return (measure_of(measures(found, side, tally), key)["value"] or 0.0) if found else 0.0
+
+    return Figures(
+        score_of(matchup, tally)["value"],
+        lasting(tally["rounds"][1:], *wishes.rounds or (1, matchup.rules.max_rounds))["value"],
+        measured("a", system.harm),
+        1 - sum(tally["outcomes"][: len(SIDES)]) / size_of(tally),
+        measured("b", system.casting.folly),
+    )
 
 
 def _up(share: float) -> float:

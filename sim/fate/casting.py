@@ -14,13 +14,16 @@ from sim.spec.fields import BaseRules, BaseShip
 from sim.spec.matchup import Matchup
 from sim.system import Event
 
-FIGHTERS, RUNNERS = ("brawler", "berserker", "raker"), ("runner", "shepherd")
+FIGHTERS, RUNNERS = (
+    ("brawler", "berserker", "marauder", "privateer", "raker"),
+    ("runner", "shepherd"),
+)
 
 
 def _scripts(matchup: Matchup) -> Sequence[str]:
     # A raker lets a ship go, which is the whole scene if that ship wins by getting away.
     holds = matchup.scene and matchup.scene.is_won_by_flight(0)
-    fighters = (*FIGHTERS[:2], "grappler") if holds else FIGHTERS
+    fighters = (*FIGHTERS[:-1], "grappler") if holds else FIGHTERS
     if True not in flights(matchup, 1):
         return fighters
     merchants = any(ship.merchant for ship in ships_of(matchup, 1))
@@ -78,6 +81,8 @@ _PHRASES = Phrasebook(
         "upper_hand": "it has the upper hand",
         "not upper_hand": "it lacks the upper hand",
         "merchant": "it is a merchant",
+        "wounds == 0": "it is unhurt",
+        "consequences_taken > 0": "it has a consequence",
         "not has_closed": "it has never been close",
         "action == 'rake'": "it rakes",
         "action in ('rake', 'broadside')": "it is an attack",
@@ -124,10 +129,10 @@ def _attack(turn: Mapping[str, Any]) -> tuple[int, str]:
     if foe["taken_out"]:
         text += " and takes it out"
     else:
-        text += f" for {foe['hit']}{' (a consequence)' * scarred}" if foe["hit"] else " and misses"
+        text += f" for {foe['hit']}{' (a consequence)' * scarred}" if foe["hit"] else " in vain"
     if me["hit"]:
         text += (
-            ", but return fire takes it out"
+            ", and is taken out by return fire"
             if me["taken_out"]
             else f", and takes {me['hit']} in return"
         )
@@ -163,4 +168,5 @@ CASTING = Casting(
     _PHRASES,
     _stat_block,
     _highlights,
+    folly="outcome.self_sunk",
 )

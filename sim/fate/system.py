@@ -149,7 +149,7 @@ SYSTEM = System(
         **built_in(Path(__file__).parent / "strategies.toml", QUESTIONS),
         OPTIMAL: _OPTIMAL,
     },
-    by_name_only=("runner", "shepherd", "hothead", "bolter"),
+    by_name_only=("runner", "shepherd", "marauder", "privateer", "hothead", "bolter"),
     questions=QUESTIONS,
     modifiable=MODIFIABLE,
     modifier_names=MODIFIER_NAMES,

@@ -46,3 +46,4 @@ class Casting:
     phrases: Phrasebook
     stat_block: Callable[[BaseShip, BaseRules], StatBlock]
     highlights: Callable[["Matchup", Sequence["Event"]], Iterable[Highlight]]
+    folly: str = ""  # the metric for the share of a side's ships that are lost by their own doing
