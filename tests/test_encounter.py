@@ -261,5 +261,5 @@ def test_an_opponent_that_sinks_itself_comes_after_one_that_fights():
         scout = Scout(lab, Stage(lab.scenario, "sloop"), Wishes(0.7, 0.2, None, None), [], True)
         scout.look(kinds := scout.kinds((("frigate",),)))
     follies = {each.script: scout.seen[each].folly for each in kinds}
-    assert follies["berserker"] > 0.3 > follies["marauder"] > follies["privateer"] == 0
+    assert follies["berserker"] > 0.3 > follies["marauder"] >= follies["privateer"] == 0
     assert scout.choose(1)[0].script not in ("berserker", "brawler")

@@ -14,7 +14,7 @@ from weathergage._progress import progress_bar
 
 _WORK = {("fate", False): 400}
 _USUAL_WORK = 1100
-_FOR_SCENES = (400, 900)  # for duels, and for fleets
+_FOR_SCENES = (800, 1380)  # for duels, and for fleets
 _LOOKS = 100  # at random matchups, to measure the inputs
 
 
