@@ -33,6 +33,5 @@ def test_links(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
         assert (page.parent / target).exists(), target
         if anchor:
-            assert re.search(
-                f"(?im)^#+ {anchor.replace('-', ' ')}$", (page.parent / target).read_text()
-            ), anchor
+            headings = re.findall(r"(?m)^#+ (.*)$", (page.parent / target).read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
