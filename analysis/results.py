@@ -154,6 +154,9 @@ class Inputs(TypedDict):
     expert: bool
     battles: int | None
     precision: float | None
+    coined: NotRequired[
+        list[list[str]]
+    ]  # the kind and key of each rule that they or a variant define
 
 
 class MatchupResult(Header, MatchupData):

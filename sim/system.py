@@ -1,9 +1,10 @@
 """What the runner and `analysis` know about a rule system. A new system implements this."""
 
 import importlib
+import tomllib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict, cast
 
@@ -15,7 +16,10 @@ from sim.core.policy import Name, Policies, Question, Value, View
 from sim.core.progress import Progress, Report, ignore
 from sim.errors import fold, unknown
 from sim.spec.casting import Casting
+from sim.spec.coined import Coined
 from sim.spec.fields import BaseCharm, BaseRules, BaseShip
+from sim.spec.house import Workshop
+from sim.spec.modifiers import Modifier, read_modifier
 from sim.spec.reachable import Opening
 from sim.spec.reporting import (
     Advice,
@@ -154,15 +158,20 @@ class System:
     by_name_only: Sequence[str] = ()  # those of them that tables of strategies leave out
     modifiable: Mapping[str, str] = field(default_factory=dict)
     modifier_names: Mapping[str, Name] = field(default_factory=dict)
-    house_rules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    house_rules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # that reports try
+    workshop: Workshop | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)  # other headings for ship fields
     # More of them, which are near to other words, and so not looked for in a misspelt heading.
     synonyms: Mapping[str, str] = field(default_factory=dict)
+    # Fields that a sheet may have had as columns of notes, by heading. Only numbers there are read.
+    late_fields: Mapping[str, str] = field(default_factory=dict)
     # What a hull has to lose, and the field for what it has lost. A crew has such tracks too.
     tracks: Mapping[str, str] = field(default_factory=dict)
     extension: Extension | None = None
     # For a question: the kinds of moment at which it is asked, to find rules that never decide.
     openings: Callable[["Matchup", str], Sequence[Opening]] = lambda matchup, key: [Opening()]
+    # What a side's script may come to, where the rules leave it none of its own actions.
+    last_resorts: Callable[["Matchup", int], Sequence[str]] = lambda matchup, side: ()
     check: Callable[["Matchup"], None]  # refuses what its rules do not cover
     # Where a roster pairs ships that cannot meet as they are: fields for both sides, and why.
     truce: Callable[["Matchup"], tuple[Mapping[str, object], str] | None] = lambda matchup: None
@@ -201,6 +210,22 @@ class System:
     stand_ins: Sequence[str] = ()  # ship fields that are our guesses, which `audit` varies
     unswitched_rulings: Sequence[str] = ()
     caveats: Callable[["Matchup"], list[str]] = lambda matchup: []
+
+    @cached_property
+    def cookbook(self) -> dict[str, Mapping[str, Any]]:
+        """All the house rules that have names."""
+        files = self.workshop.cookbook if self.workshop else {}
+        return {**self.house_rules, **{name: tomllib.loads(text) for name, text in files.items()}}
+
+    def questions_with(self, coined: Coined) -> Mapping[str, Question]:
+        if not self.workshop:
+            return self.questions
+        return {key: coined.question(each) for key, each in self.questions.items()}
+
+    def read_modifier(self, table: object, coined: Coined) -> Modifier:
+        coined = coined if self.workshop else Coined()
+        targets, names = coined.actions(self.modifiable), coined.names(self.modifier_names)
+        return read_modifier(table, targets, names)
 
 
 def system_named(name: object) -> System:

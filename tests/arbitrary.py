@@ -212,8 +212,87 @@ def _scene(flight):
     )
 
 
+TRACKED = ("powder > 0", "enemy.smoke >= 1", "smoke + powder != 1")
+NEW = ("grapple", "mend")
+
+
+@cache
+def _house():
+    asked = FACING + PURSE + TRACKED * 3
+    rolled = (*asked[::3], *("margin >= 1", "margin < 0", "margin == 0", "margin >= 3") * 4)
+    ship = one_of(["a", "b", "x", "b.1"])
+    sums = one_of(["margin", "1 - margin", "powder + enemy.smoke", "invokes / 2", "-round"])
+    amounts = {
+        "powder": one_of([1, -1, 200]) | sums,
+        "smoke": one_of([1, -1]) | sums,
+        "invokes": one_of([1, -1, 2]) | sums,
+        "hit": integers(1, 3) | sums,
+        "clear_boxes": integers(1, 2) | sums,
+        "upper_hand": st.booleans(),
+        "out": one_of([False, False, True]),
+    }
+    effect = st.one_of([st.tuples(st.just(key), each) for key, each in amounts.items()])
+    effects = st.lists(effect, max_size=3).map(dict)
+    entry = _table({"me": effects, "enemy": effects}, when=_condition(rolled))
+    rating = one_of(["pilot", "shoot", "physique", "guard", "guile", "nerve", 0, 2, -1])
+    rolls = st.just({}) | st.fixed_dictionaries({"roll": rating, "against": rating})
+    actions = st.lists(one_of([*FATE.workshop.actions, *NEW]), min_size=1, max_size=5, unique=True)
+
+    def move(pool, **more):
+        own = _table(
+            {"then": st.lists(entry, min_size=1, max_size=3), **more},
+            when=_condition(pool),
+            ship=ship,
+        )
+        return st.builds(dict.__or__, own, rolls)
+
+    track = _table({"max": integers(1, 2)}, start=st.just(1), ship=ship)
+    trigger = move(rolled, name=one_of(["Fire", "Rough seas"]), on=st.just("turn") | actions)
+    return st.fixed_dictionaries(
+        {
+            "tracks": st.fixed_dictionaries({"powder": track, "smoke": track}),
+            "actions": st.fixed_dictionaries(dict.fromkeys(NEW, move(asked))),
+            "trigger": st.lists(trigger, max_size=4),
+            "forbid": st.lists(
+                _table({"actions": actions, "when": _condition(asked)}, ship=ship), max_size=2
+            ),
+            "modifier": st.lists(
+                _table(
+                    {"to": one_of([*NEW, "pilot", "defence"]), "add": one_of([2, -1])},
+                    when=one_of(TRACKED),
+                ),
+                max_size=2,
+            ),
+        }
+    )
+
+
+def _keen(draw, strategies, names):
+    """Scripts that take the new actions at times, and spend on them."""
+    for side, name in enumerate(names):
+        base = (strategies or {}).get(name) or {
+            key: each for key, each in FATE.strategies[name].written.items() if key != "name"
+        }
+        spends = [
+            {"when": "action == 'grapple'", "do": "all"},
+            {"when": "action != 'mend'", "do": "one"},
+        ]
+        first = {
+            "do": [*NEW, "rake", "close"],
+            "when": draw(one_of(["true", "round > 1", *TRACKED])),
+        }
+        yield (
+            f"keen{side}",
+            base
+            | {
+                "action": [first, *base["action"]],
+                "invoke": [*draw(st.lists(one_of(spends), max_size=1)), *base.get("invoke", [])],
+            },
+        )
+
+
 @st.composite
-def fate(draw, fleets=False, small=False, rounds=None, scene=False):
+def fate(draw, fleets=False, small=False, rounds=None, scene=False, house=False):
     """`small` keeps a duel quick to solve."""
     rules = draw(_fate_switches(small))
     rules["max_rounds"] = draw(integers(*rounds or ((1, 4) if small else (3, 12))))
@@ -228,6 +307,17 @@ def fate(draw, fleets=False, small=False, rounds=None, scene=False):
     names, strategies = _players(draw, FATE, _fate_strategy())
     for side in (0, 1) if scene else ():  # few other scripts would ever flee
         names[side] = draw(one_of([names[side], names[side], "runner", "shepherd", "random"]))
+    if house:
+        own = draw(_house())
+        rules |= own | {"modifier": rules["modifier"] + own["modifier"]}
+        rules |= draw(one_of([{}, {"a.powder": 0}, {"b.1.smoke": 1, "y.smoke": 0}]))
+        if scene and draw(st.booleans()):
+            rules["scene"] |= {
+                "b_wins": "round > 1 and b.smoke > a.powder",
+                "a_may_flee": "powder == 0",
+            }
+        strategies = dict(_keen(draw, strategies, names))
+        names = list(strategies)
     a, b = (
         "/".join("+".join(draw(one_of(kinds)) for _ in range(size)) for size in draw(shapes))
         + f":{name}"

@@ -126,7 +126,7 @@ def test_taking_out_the_rules_that_never_decide_changes_no_battle(case):
         lists = []
         for key, rules in strategy.lists:
             openings = matchup.system.openings(matchup, key)
-            dead = dict(unreachable(rules, matchup.system.questions[key], openings))
+            dead = dict(unreachable(rules, openings))
             lists.append((key, tuple(r for n, r in enumerate(rules, 1) if n not in dead)))
         return replace(strategy, lists=tuple(lists))
 

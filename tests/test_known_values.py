@@ -13,8 +13,8 @@ def _read(name):
     return list(csv.DictReader((Path(__file__).parent / "data" / name).read_text().splitlines()))
 
 
-SCENES = [row for row in _read("known-values-2.csv") if row["scene"] and not row["house_rules"]]
-ROWS = [*_read("known-values.csv"), *({"system": "fate", **row} for row in SCENES)]
+LATER = [row for row in _read("known-values-2.csv") if "weapon" not in row["set"]]
+ROWS = [*_read("known-values.csv"), *({"system": "fate", **row} for row in LATER)]
 RATES = {"a": "win_a", "b": "win_b", "both_lost": "both_lost", "stalemate": "stalemate"}
 
 
@@ -22,7 +22,7 @@ def rows(keep):
     return pytest.mark.parametrize(
         "row",
         [r for r in ROWS if keep(r)],
-        ids=lambda r: f"{r['a']}-{r['b']}-{r.get('scene', r['set'])}",
+        ids=lambda r: f"{r['a']}-{r['b']}-{r.get('scene') or r.get('house_rules') or r['set']}",
     )
 
 
@@ -30,7 +30,9 @@ def options(row):
     system = row["system"].replace("fleet", "fate")
     return {
         "system": system,
-        "scene": row.get("scene"),
+        "scene": row.get("scene") or None,
+        "rules": row.get("house_rules") or None,
+        "strategies": Path(__file__).parent / "data/keen.toml" if row.get("house_rules") else None,
         "set": row["set"].split(),
         "jobs": 1,
     }

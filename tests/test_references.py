@@ -138,6 +138,33 @@ def test_scenes_agree_with_the_reference(case):
     agree(case.matchup, fate, ("out", "wounded", "flee", "wounds"), battles=6)
 
 
+def agree_under_house_rules(case, battles):
+    measures = ("used", "worked", "ended", "legal")
+    own = [f"rule_{move.key}_{what}" for move in case.house.moves for what in measures]
+    played, plain = agree(case, fate, (*FATE_COUNTS, "drained", *own), battles)
+    ruled = [list(case.endings)[code] for code in played.ending]
+    for lane, (battle, ending) in enumerate(zip(plain, ruled, strict=True)):
+        by_rule = {each for each in battle.last_left if each in case.ruled_out}
+        assert ending in by_rule or (case.scene and ending not in case.ruled_out) or not by_rule
+        assert ending in by_rule or ending not in case.ruled_out
+        for boat in battle.order if not case.is_duel else ():
+            ship = f"{'ab'[boat.side]}.{boat.listed + 1}"
+            for name in SHIP_COUNTS:
+                assert column(played, f"{ship}.{name}")[lane] == boat.counts[name], name
+
+
+@settings(max_examples=50)
+@given(arbitrary.fate(house=True) | arbitrary.fate(house=True, scene=True))
+def test_house_rules_agree_with_the_reference(case):
+    agree_under_house_rules(case.matchup, 8)
+
+
+@settings(max_examples=50)
+@given(arbitrary.fate(True, house=True) | arbitrary.fate(True, house=True, scene=True))
+def test_house_rules_agree_with_the_reference_in_fleets(case):
+    agree_under_house_rules(case.matchup, 5)
+
+
 @settings(max_examples=25)
 @given(arbitrary.tempo(scene=True))
 def test_tempo_scenes_agree_with_the_reference(case):
@@ -193,7 +220,7 @@ def test_what_a_result_says_of_the_upper_hand_and_the_winner(sides):
 
 
 @settings(max_examples=20)
-@given(arbitrary.fate() | arbitrary.fate(scene=True))
+@given(arbitrary.fate() | arbitrary.fate(scene=True) | arbitrary.fate(house=True))
 def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(case):
     duel = case.matchup
     fleet, dice = Fleet(Setup([duel])), Dice.of(3, 0, 1500)
@@ -215,8 +242,10 @@ def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(case):
             scene="blockade",
         ),
         matchup("2xfrigate:hothead", "2xmerchantman+sloop:shepherd", scene="convoy"),
+        matchup("sloop:raker", "frigate:brawler", "reload+morale+critical_hits"),
+        matchup("2xsloop:raker", "frigate:brawler", "reload+morale+crew"),
     ],
-    ids=["duel", "fleet", "tempo", "blockade", "convoy"],
+    ids=["duel", "fleet", "tempo", "blockade", "convoy", "house rules", "house rules in a fleet"],
 )
 def test_dropping_finished_battles_changes_none(case):
     whole = play([case], 1, 0, 12_000)
@@ -231,7 +260,7 @@ def test_dropping_finished_battles_changes_none(case):
 
 @settings(max_examples=15)
 @given(
-    arbitrary.fate() | arbitrary.fate(scene=True),
+    arbitrary.fate() | arbitrary.fate(scene=True) | arbitrary.fate(house=True),
     st.lists(st.tuples(*[st.sampled_from("xyz")] * 2), min_size=2, max_size=5),
 )
 def test_duels_played_in_one_pass_come_out_as_they_do_alone(case, pairs):

@@ -35,6 +35,14 @@ def test_random_duels_at_any_round_limit(case):
 
 
 @settings(max_examples=20)
+@given(
+    arbitrary.fate(rounds=(1, 70), house=True) | arbitrary.fate(True, rounds=(1, 30), house=True)
+)
+def test_random_house_rules_at_any_round_limit(case):
+    nothing_wraps(case.matchup, 100)
+
+
+@settings(max_examples=20)
 @given(arbitrary.tempo(rounds=(1, 45)))
 def test_random_tempo_battles_at_any_round_limit(case):
     nothing_wraps(case.matchup, 150)

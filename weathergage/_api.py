@@ -18,6 +18,7 @@ from analysis.experiments.worth import worth as count_ships
 from analysis.results import BattleResult, Header
 from sim import VERSION
 from sim.errors import InputError, RunError
+from sim.spec.coined import ACTIONS, CHARMS, TRACKS
 from sim.spec.scene import SCENE
 from sim.spec.sides import MOST_SHIPS
 from weathergage._files.output import atomically, claim
@@ -217,7 +218,7 @@ def compare(
         Option(
             list[str],
             "V",
-            "A rules file, key=value[,key=value] or a house rule's name. Repeatable.",
+            "A rules file, key=value[,key=value] or a house rule's name; join some with +. Repeatable.",
         ),
     ] = None,
     adapt: Adapt = False,
@@ -234,7 +235,7 @@ def compare(
         by_name = (
             isinstance(given, Mapping)
             and given
-            and "charms" not in given
+            and not given.keys() & {CHARMS, TRACKS, ACTIONS}
             and all(isinstance(v, Mapping) for v in given.values())
         )
         named += (
@@ -247,6 +248,7 @@ def compare(
         lambda lab: compare_variants(
             lab, pair, [read_variant(each, lab.scenario, name) for each, name in named], adapt
         ),
+        variants=[each for each, _ in named],
     )
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -21,7 +21,7 @@ from sim.spec.scene import SCENE
 from sim.spec.script import Stuck
 from sim.system import system_named
 from weathergage._files.forms import Out, claim_out
-from weathergage._files.rules import read_rules, read_scene, read_settings
+from weathergage._files.rules import coined_by, read_scene, read_settings, rules_files
 from weathergage._files.ships import read_ships
 from weathergage._files.strategies import read_strategies
 from weathergage._files.text import announce, source_name
@@ -52,16 +52,22 @@ def fraction(name: str, value: Any, default: float, open_below: bool = False) ->
     return float(value)
 
 
-def scenario_of(options: Options, usual_scene: str = "") -> Scenario:
-    """`usual_scene` is for a command that needs one. `--set` may change its keys."""
+def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any] = ()) -> Scenario:
+    """`usual_scene` is for a command that needs one. `--set` may change its keys.
+
+    Rules and strategies may use the names that `variants` will define.
+    """
     system = system_named(options.get("system") or "fate")
     ships, strategies, rules = options.get("ships"), options.get("strategies"), options.get("rules")
+    files = [file for source in several(rules) for file in rules_files(source, system)]
+    others = [*variants, options.get("scene"), options.get("set"), *(file.table for file in files)]
+    coined = coined_by(others, system)
     scenario = Scenario.of(
         system,
         () if ships is None else read_ships(ships, system),
-        read_strategies(several(strategies), system),
+        read_strategies(several(strategies), system, coined),
         options.get("goal") or "score",
-    )
+    ).knowing(coined)
     if (expert := options.get("expert")) is not None:
         default = (
             scenario.expert.name if _EXPERT.read("expert", expert or False) else scenario.default
@@ -75,8 +81,11 @@ def scenario_of(options: Options, usual_scene: str = "") -> Scenario:
             )
     if (scene := options.get("scene")) is not None:
         scenario = scenario.changed(read_scene(scene, scenario))
-    for source in several(rules):
-        scenario = scenario.changed(read_rules(source, scenario))
+    for file in files:
+        layer = file.read(scenario)
+        if layer.house and layer in scenario.layers:
+            announce(f"{file.origin or 'a table of rules'} is given twice, and counts once.")
+        scenario = scenario.changed(layer)
     with place("--set"):
         last = [read_settings(settings, scenario)] if (settings := options.get("set")) else []
     chosen = any(SCENE in each.values for each in (*scenario.layers, *last))
@@ -109,11 +118,12 @@ def lab_of(
     battles: int = BATTLES,
     saved: Scenario | None = None,
     usual_scene: str = "",
+    variants: Sequence[Any] = (),
 ) -> Iterator[Lab]:
     for key in options:
         if key not in SHARED:
             raise unknown("option", key, SHARED)
-    scenario, size = saved or scenario_of(options, usual_scene), _size(options, battles)
+    scenario, size = saved or scenario_of(options, usual_scene, variants), _size(options, battles)
     seed = whole("seed", options.get("seed"), 0, 2**63 - 1, 0)
     jobs = None if options.get("jobs") == -1 else whole("jobs", options.get("jobs"), 1, 1024)
     effort = _EFFORT.read("effort", options.get("effort") or "normal")
@@ -159,7 +169,11 @@ def out_of(options: Options, kind: str) -> Out | None:
 
 
 def run(
-    options: Options, work: Callable[[Lab], Header], kind: str = "", saved: Scenario | None = None
+    options: Options,
+    work: Callable[[Lab], Header],
+    kind: str = "",
+    saved: Scenario | None = None,
+    variants: Sequence[Any] = (),
 ) -> Result:
     """Check everything, do the work, and write the result if `out` asks for it.
 
@@ -168,7 +182,7 @@ def run(
     """
     out_of(options, kind)
     battles, scene = (encounter.BATTLES, encounter.SCENE) if kind == "encounter" else (BATTLES, "")
-    with lab_of(options, battles=battles, saved=saved, usual_scene=scene) as lab:
+    with lab_of(options, battles=battles, saved=saved, usual_scene=scene, variants=variants) as lab:
         data = lab.experts.embedded_in(work(lab))
         if lab.seen and data["kind"] not in _ONE_MATCHUP:
             data = cast(Header, {**data, "inputs": inputs_of(lab)})

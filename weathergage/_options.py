@@ -59,7 +59,7 @@ class Options(TypedDict, total=False):
     ]
     rules: Annotated[
         Source | Sequence[Source] | None,
-        _files("House rules in TOML or JSON. Repeatable: a later file wins, and --set over all."),
+        _files("House rules in TOML or JSON, or one of ours by name. Repeatable: they combine."),
     ]
     set: Annotated[
         Mapping[str, Any] | Sequence[str] | None,

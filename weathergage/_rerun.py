@@ -21,6 +21,7 @@ from analysis.stats.estimates import reach
 from sim.core.network import Network
 from sim.errors import InputError, place, show
 from sim.spec.behind import scenario_behind
+from sim.spec.house_files import MOST
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
 from sim.spec.sides import MOST_SHIPS
@@ -149,7 +150,7 @@ def _scenario(data: Saved, networks: dict[str, Network]) -> Scenario:
         scenario = replace(scenario, roster=tuple(dict.fromkeys(ships)))
     for entry in (*data.get("proposals", ()), *data.get("nearest", ()))[:1]:
         # The ships' own changes are on their sheets, but a rules file must still name them.
-        dropped = (*entry["set"], "modifier", "charms")
+        dropped = (*entry["set"], "modifier", "charms", *MOST)
         with contextlib.suppress(InputError):
             kept = {key: each for key, each in entry["rules_file"].items() if key not in dropped}
             scenario = scenario.changed(kept)

@@ -176,7 +176,7 @@ def report(source: Any, given: Options) -> ReportResult:
     )
     with (
         place("" if source is None else str(source)),
-        lab_of(options, resume=True, battles=REPORT_BATTLES) as lab,
+        lab_of(options, resume=True, battles=REPORT_BATTLES, variants=study.variants or ()) as lab,
     ):
         work = Study(lab, _plan(lab, study, source, options))
         sections = work.run()

@@ -10,7 +10,7 @@ from sim.run.runner import Runner
 from sim.run.tally import Tally
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
-from sim.spec.unused import dead_rules, outranked, settings_of, unmatched
+from sim.spec.unused import dead_rules, outranked, ruleless, settings_of, unmatched
 
 _GLANCE, _TRIAL, _FEWEST = 200, 5000, 200  # battles: first, then in all, and for each matchup
 _MOST_TRIED = 1000  # matchups
@@ -26,6 +26,7 @@ def idle_settings(lab: Lab) -> list[str]:
             if why := unmatched(whom, matchups) or (undo and _untried(lab, matchups, undo)):
                 notes.append(f"{name} has no effect: {why}.")
         notes += outranked(layer, matchups, lab.scenario)
+        notes += ruleless(layer, matchups, lab.scenario)
     return [*notes, *dead_rules(lab.scenario, matchups)]
 
 
@@ -33,6 +34,7 @@ def _scripted(scenario: Scenario, matchup: Matchup) -> list[Matchup]:
     """Play that is solved or learned would change with any setting, so the scripts stand in."""
     unscripted = [n for n, side in enumerate(matchup.sides) if not side.strategy.scripted]
     scripts = Scenario.of(scenario.system).scripts(not matchup.is_duel, every=bool(matchup.scene))
+    scripts = list(dict.fromkeys([*map(matchup.keen, scripts), *scripts]))
     return (
         [matchup.with_strategy(each, *unscripted) for each in scripts] if unscripted else [matchup]
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from analysis.experiments.lab import Lab
 from analysis.results import Inputs
 from sim.core.network import Network
+from sim.spec.coined import ANYTHING, Coined
 from sim.spec.scenario import Scenario
 from sim.spec.strategy import DEFAULT, from_written
 from sim.system import System
@@ -31,6 +32,7 @@ def inputs_of(lab: Lab) -> Inputs:
         "expert": scenario.default != DEFAULT,
         "battles": None if lab.precision else lab.battles,
         "precision": lab.precision,
+        "coined": sorted(map(list, scenario.coined.rules)),
     }
 
 
@@ -41,9 +43,12 @@ def scenario_from(
     scenario = Scenario.of(
         system,
         [system.ship.read(row, name=str(row.pop("name"))) for row in rows],
-        [from_written(each, system.questions, networks) for each in inputs["strategies"]],
+        [
+            from_written(each, system.questions_with(ANYTHING), networks)
+            for each in inputs["strategies"]
+        ],
         goal,
-    )
+    ).knowing(Coined(frozenset((kind, key) for kind, key in inputs.get("coined", ()))))
     scenario = replace(
         scenario,
         roster=tuple(scenario.ship(name).name for name in inputs["roster"]),

@@ -90,6 +90,6 @@ def rules(scenario: Scenario) -> RulesResult:
         "house_rules": dict(system.house_rules),
         "no_switch": list(system.unswitched_rulings),
         "scenes": dict(system.staging.scenes if system.staging else {}),
-        "scene_keys": _fields(keys_of(system.staging) if system.staging else {}),
+        "scene_keys": _fields(keys_of(system.staging, scenario.coined) if system.staging else {}),
         "scene": scenario.scene_table,
     }

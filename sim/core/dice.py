@@ -143,9 +143,13 @@ class TurnDice:
         """A whole number from 0 to limit - 1, where the limit is at most 128."""
         return (self.uniform(purpose) * limit >> 32).astype(np.int8)
 
-    def fudge_pair(self) -> tuple[Integers, Integers]:
+    def fudge(self, purpose: int) -> Integers:
+        """The first of the pair."""
+        return _fudge((self.word(purpose) // (81 * _PAIR_WIDTH)).astype(np.uint8))
+
+    def fudge_pair(self, purpose: int = 0) -> tuple[Integers, Integers]:
         """The actor's and the defender's 4dF, from the top of one word."""
-        self._word = self.word(0)
+        self._word = self.word(purpose)
         pair = (self._word // _PAIR_WIDTH).astype(np.uint16)
         first = (pair // 81).astype(np.uint8)
         return _fudge(first), _fudge(pair.astype(np.uint8) - first * 81)

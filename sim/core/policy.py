@@ -39,6 +39,7 @@ class Name:
     bound: int | None = None  # on its size, in any matchup; sums of small names need no widening
     steady: bool = False  # where it is the same in all lanes, it stays so throughout
     steps: tuple[int, ...] = ()  # values at which play may change abruptly; a hint for learning
+    coined: bool = False  # by a house rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +140,7 @@ class Chosen:
     options: dict[str, Mask]
     amount: Lanes | None = None  # for options that take one; without it, the policy is asked
     unpaid: Mask = False  # where it would have chosen otherwise, if it could have paid
+    last_resort: Mask = False  # where the rules had left a script none of its own choices
 
 
 def _always(option: str) -> Mask:

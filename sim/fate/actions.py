@@ -13,8 +13,10 @@ from sim.core.arrays import Mask, both, but, either, negate, some
 from sim.fate.awards import ACTOR, DEFENDER, Award, Outcome
 from sim.fate.ships import SKILLS
 from sim.fate.switches import Rules
+from sim.spec.house import Forbid, Move
 
 RETURN_FIRE = "return_fire"
+RATINGS = (*SKILLS, "guard")
 
 
 class Position(Protocol):
@@ -36,6 +38,9 @@ class Position(Protocol):
     @property
     def may_flee(self) -> Mask:
         """By the switch or the scene, whatever the range."""
+
+    def holds(self, rule: Move | Forbid) -> Mask:
+        """Where the ship has a house rule, and its condition is met."""
 
 
 class Resister(Enum):
@@ -59,18 +64,22 @@ class Attack:
 
 @dataclass(frozen=True, kw_only=True)
 class Roll:
-    skills: tuple[tuple[str, str], ...]  # the actor's and the defender's; the best pair is rolled
+    # The actor's and the defender's; the best pair is rolled. Nobody rolls for a number against it.
+    skills: tuple[tuple[str | int, str | int], ...]
     resister: Resister
     succeeds_at: Callable[[Rules], int]  # the least margin at which it does what it is for
-    award: Callable[[Outcome], Award]  # besides a hit, and being held off
+    # Besides a hit, and being held off. With none, the roll brings not even that.
+    award: Callable[[Outcome], Award] | None
     attack: Attack | None
 
     def __post_init__(self) -> None:
-        named = {skill for pair in self.skills for skill in pair}
-        if not named or named - {*SKILLS, "guard"}:
-            raise ValueError(
-                f"a roll cannot use {self.skills}. Allowed: pairs of {SKILLS} or guard"
-            )
+        named = {skill for pair in self.skills for skill in pair if isinstance(skill, str)}
+        if not self.skills or named - {*RATINGS}:
+            raise ValueError(f"a roll cannot use {self.skills}. Allowed: pairs of {RATINGS}")
+
+    @property
+    def opposed(self) -> bool:
+        return isinstance(self.skills[0][1], str)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -264,6 +273,33 @@ ROLLED = {action.name: action.roll for action in _ACTIONS if action.roll}
 ATTACKS = {action.name: action.attack for action in _ACTIONS if action.attack}
 ROLLS = (*ACTIONS, RETURN_FIRE)  # the words of a condition's `action`
 
-CONCEDE = "concede"
+CONCEDE, HOLD = "concede", "hold"
 # In a fleet: the choice to take ESCAPE alone, and what a ship does if its formation cannot move.
 BREAK_AWAY, ESCAPE, IF_BLOCKED = "break_away", "escape", "advantage"
+
+
+def roll_of(move: Move) -> Roll | None:
+    if move.roll is None or move.against is None:
+        return None
+    return Roll(
+        skills=((move.roll, move.against),),
+        resister=Resister.TARGET,
+        succeeds_at=lambda rules: move.succeeds_at,
+        award=None,
+        attack=None,
+    )
+
+
+def action_of(move: Move) -> Action:
+    """A house rule's action. Its effects are the first step that follows it."""
+    roll = roll_of(move)
+    return Action(
+        name=move.key,
+        meaning="a house rule's action",
+        told=move.says
+        or f'takes the action "{move.name}"{" against {}" * bool(roll and roll.opposed)}',
+        legal=lambda at: at.holds(move),
+        roll=roll,
+        unopposed=None if roll else lambda lanes: Award(),
+        whole_formation=False,
+    )

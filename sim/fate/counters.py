@@ -1,6 +1,7 @@
 """What is counted in a Fate battle, and how the columns of a finished one follow from that."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -23,11 +24,13 @@ from sim.core.arrays import (
 from sim.core.counters import Column, Counter, Counters, Counts, Declared, Kind
 from sim.core.driver import A_WINS, B_WINS, SIDES
 from sim.fate.actions import ACTIONS, ATTACKS, CONCEDE
-from sim.fate.exchange import Exchange
+from sim.fate.exchange import Exchange, Part
 from sim.fate.hull import TAKEN_OUT
+from sim.fate.sequence import CLEAR_BOXES, HIT, INVOKES, UPPER_HAND
 from sim.fate.setup import Setup
 from sim.fate.ships import MOST_CONSEQUENCES
 from sim.spec import referee
+from sim.spec.house import SECTION, measured
 
 ENDINGS = {
     "sunk": "a ship was taken out",
@@ -57,7 +60,12 @@ def has_fled(departed: Lanes) -> Mask:
 
 def is_beaten(departed: Lanes) -> Mask:
     """Is a side beaten, when its last ship has left in this way?"""
-    return both(departed > 0, departed < 3)
+    return both(departed > 0, departed != 3)
+
+
+def clock_of(setup: Setup, turn: int) -> Iterator[int]:
+    """Tells apart the gains of an upper hand in one turn. Turns count from round times ships."""
+    return itertools.count(turn * setup.ticks + 1)
 
 
 def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Declared:
@@ -69,9 +77,13 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
     taken, each_foe = (
         max(setup.hulls.absorbs(ship) for ship in each) + setup.largest for each in (own, theirs)
     )
+    sequence = setup.sequence
+    house = sequence.house
+    if sequence.most(CLEAR_BOXES):
+        taken = each_foe = turns * (setup.largest + sequence.most(HIT))
     # A turn brings at most two boosts, and each of the enemy's consequences one invoke.
     invokes = (
-        2 * turns
+        (2 + sequence.most(INVOKES)) * turns
         + foes * max(ship.consequences for ship in theirs)
         + ships * max(ship.start_invokes for ship in own)
     )
@@ -83,12 +95,11 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
         "fled": Counter(ships),
         "wounded": Counter(ships * MOST_CONSEQUENCES),
         "hand_turns": Counter(turns),
-        "gains": each(turns),
-        "steals": each(turns),
+        **dict.fromkeys(("gains", "steals"), each(turns * (1 + sequence.most(UPPER_HAND)))),
         "strips": each(turns),
-        "first_gain": Counter(turns + ships + foes, Kind.FIRST),
+        "first_gain": Counter((turns + ships + foes) * setup.ticks, Kind.FIRST),
         "first": Counter(1, Kind.LAST),
-        "departed": Counter(3, Kind.LAST),
+        "departed": Counter(len(setup.matchup.endings), Kind.LAST),
         "hull": each(len(setup.hulls.marks), Kind.LAST),
         "left": each(rules.max_invokes, Kind.LAST),
     }
@@ -104,7 +115,15 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
         }
     if setup.matchup.scene:
         found |= referee.COUNTERS
+    if house:
+        found |= {"drained": Counter(invokes), "put_out": Counter(ships)}
+        found["fallbacks"] = Counter(ships * rounds)
+    for move in house.moves:
+        times = ships * rounds * sum(move.key == other.key for other in house.moves)
+        found |= {measured(move, what): Counter(times) for what in ("used", "worked", "legal")}
+        found[measured(move, "ended")] = Counter(1)
     if fleet:
+        taken, each_foe = (each + sequence.most(HIT) for each in (taken, each_foe))
         # As the target. What a ship deals and takes as the attacker is counted with each attack.
         found |= {"dealt": each(foes * each_foe), "taken": each(taken), "passes": each(rounds)}
         found["who"] = each(ships, Kind.LAST)
@@ -147,22 +166,32 @@ def count_exchange(exchange: Exchange, actor: Add, defender: Add) -> None:
             actor(f"{name}_both_sunk", both(sinks, firer.sunk))
     actor("fled", exchange.award.flees)
     defender(CONCEDE, exchange.yields)
-    for add, part in ((actor, firer), (defender, target)):
-        for roll in part.rolls:
-            add("spent", less(roll.invokes, roll.fate_points))
-            add("fate_points", roll.fate_points)
-        add("wounded", part.consequences)
-        add("earned", part.earned)
-        add("lost", part.lost)
-        add("gains", part.gains)
-        add("steals", part.steals)
-        add("strips", part.strips)
+    count_part(actor, firer)
+    count_part(defender, target)
 
 
-def count_gains(exchange: Exchange, counts: Sequence[Counts], slot: int, slots: int) -> None:
+def count_part(add: Add, part: Part) -> None:
+    for roll in part.rolls:
+        add("spent", less(roll.invokes, roll.fate_points))
+        add("fate_points", roll.fate_points)
+    add("wounded", part.consequences)
+    add("earned", part.earned)
+    add("lost", part.lost)
+    add("gains", part.gains)
+    add("steals", part.steals)
+    add("strips", part.strips)
+
+
+def counter_of(action: str) -> str:
+    """A house rule's action may have the name of any of our counters."""
+    return action if action in ACTIONS else f"{SECTION}{action}_used"
+
+
+def count_gains(exchange: Exchange, counts: Sequence[Counts], clock: Iterator[int]) -> None:
     """When each side first gains an upper hand. The actor's side is the first of `counts`."""
+    moment = next(clock)
     for own, part in zip(counts, (exchange.actor, exchange.defender), strict=True):
-        own.first("first_gain", part.gains, exchange.at.moment.round * slots + slot + 1)
+        own.first("first_gain", part.gains, moment)
 
 
 def ship_columns(counts: Counts, setup: Setup) -> dict[str, Column]:
@@ -176,20 +205,24 @@ def ship_columns(counts: Counts, setup: Setup) -> dict[str, Column]:
 
 
 def concluded(
-    outcome: Integers, sides: Sequence[dict[str, Column]], counters: Counters, sizes: Sequence[int]
+    outcome: Integers, sides: Sequence[dict[str, Column]], counters: Counters, setup: Setup
 ) -> tuple[Integers, dict[str, Column]]:
     """Each battle's ending, and both sides' columns under their full names."""
+    sizes = [len(side.ships) for side in setup.matchup.sides]
     gained = [counts["first_gain"] for counts in counters.sides]
     for own, size, code, mine, theirs in zip(
         sides, sizes, (A_WINS, B_WINS), gained, gained[::-1], strict=True
     ):
+        del own["first_gain"]
         own["won"] = won = outcome == code
         own["ships"], own["whole"] = size, 100 * size
-        own["turns"] = added(*(own[name] for name in ACTIONS))
+        own["turns"] = added(*(own[counter_of(name)] for name in setup.sequence.actions))
+        for move in setup.sequence.house.moves:
+            own[measured(move, "ever")] = own[measured(move, "used")] > 0
         own["first_hand"] = first = both(mine > 0, either(theirs == 0, mine < theirs))
-        own["first_hand_round"] = when(first, (mine - 1) // sum(sizes))
+        own["first_hand_round"] = when(first, (mine - 1) // (sum(sizes) * setup.ticks))
         own["won_first_hand"] = both(won, first)
-        own["out"] = added(own["sunk"], own[CONCEDE])
+        own["out"] = added(own["sunk"], own[CONCEDE], own.get("put_out", 0))
         own["won_wounded"] = both(won, own["wounded"] > 0)
         own["won_unhurt"] = both(won, own["wounds"] == 0)
         for name in ("wounds", "whole", "consequences"):

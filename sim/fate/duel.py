@@ -1,6 +1,6 @@
 """One ship against one. Python loops over turns; numpy over the battles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sim.core.arrays import (
@@ -17,20 +17,24 @@ from sim.core.arrays import (
     part,
     some,
     total,
+    when,
 )
 from sim.core.counters import Column, Counters
 from sim.core.dice import Dice
 from sim.core.driver import Course, State
-from sim.core.policy import Options, Policies, agrees
+from sim.core.policy import Policies, agrees
 from sim.fate import counters as counted
-from sim.fate.actions import ACTIONS
+from sim.fate.effects import Duellists, Firing, follow
 from sim.fate.exchange import Exchange
 from sim.fate.fortunes import of_ship
-from sim.fate.questions import ACTION, CHOICES, OPPOSE
+from sim.fate.house_counters import count_choice, count_firing
+from sim.fate.questions import ACTION, OPPOSE
 from sim.fate.replay import Recorder
+from sim.fate.sequence import Step
 from sim.fate.setup import Setup, ships_of
 from sim.fate.situation import Moment, Rolling, Situation
 from sim.fate.vessel import Alone, Vessel
+from sim.spec.house import TURN
 from sim.spec.matchup import Matchup
 from sim.spec.referee import RULING, Referee
 from sim.spec.scene import Fortunes
@@ -56,6 +60,7 @@ class DuelState(State):
                 part(ship.bank, rows),
                 part(ship.fate, rows),
                 part(ship.upper_hand, rows),
+                {name: part(each, rows) for name, each in ship.tracks.items()},
             )
 
         going = self.course.take(rows)
@@ -145,22 +150,27 @@ class Duel:
     ) -> None:
         side, other = moment.actor, 1 - moment.actor
         own, theirs = policies[side], policies[other]
+        sequence = self.setup.sequence
+        clock = counted.clock_of(self.setup, 2 * moment.round + (side != moment.first))
+        if sequence.opening:
+            gone = self._follow(sequence.opening, state, moment, {TURN: asked}, 0, counters, clock)
+            self._judge(state, asked, gone)
+            if not some(asked := both(asked, state.course.going)):
+                return
         at = Situation(state.ships[side], state.ships[other], state.close, moment)
-        actions = own.choose(ACTION, at, Options(asked, CHOICES, at.allows)).options
+        chosen = own.choose(ACTION, at, at.options(asked))
+        actions = chosen.options
         allowed = either(
             *(
                 but(lanes, agrees(theirs, OPPOSE, at.turned(Rolling({name: True})), lanes))
                 for name, lanes in actions.items()
-                if ACTIONS[name].may_be_allowed
+                if sequence.actions[name].may_be_allowed
             )
         )
         exchange = Exchange(at, (own, theirs), actions, allowed)
         actor, defender = exchange.actor, exchange.defender
-        for gainer, loser in ((actor, defender), (defender, actor)):
-            if gainer.gains is not False:
-                gainer.steals = counters.on and both(gainer.gains, loser.ship.upper_hand)
-                gainer.ship = gainer.ship.holding(either(gainer.ship.upper_hand, gainer.gains))
-                loser.ship = loser.ship.holding(but(loser.ship.upper_hand, gainer.gains))
+        actor.take_upper_hand_from(defender)
+        defender.take_upper_hand_from(actor)
         award = exchange.finish()
 
         state.ships[side], state.ships[other] = actor.ship, defender.ship
@@ -178,19 +188,58 @@ class Duel:
             state.departed[other], counted.departure(defender.sunk, exchange.yields, False)
         )
         over = either(actor.sunk, defender.sunk, award.concedes, award.flees, exchange.yields)
-        if state.referee:
-            over = either(over, state.referee.judge(moment.round, state.fortunes, asked))
-        state.course.going = flags(but(state.course.going, over), len(state.course.going))
         if counters.on:
             counts = (counters.sides[side], counters.sides[other])
             for each, ship in zip(counts, (at.me, at.enemy), strict=True):
                 each.add("hand_turns", both(ship.upper_hand, asked))
             for name, lanes in actions.items():
-                counts[0].add(name, lanes)
+                counts[0].add(counted.counter_of(name), lanes)
             counted.count_exchange(exchange, counts[0].add, counts[1].add)
-            counted.count_gains(exchange, counts, int(side != moment.first), 2)
+            counted.count_gains(exchange, counts, clock)
+            if sequence.house:
+                count_choice(counts[0], at, asked, chosen)
         if self.recorder:
             self.recorder.turn(exchange)
+        if sequence.following:
+            causes = {name: but(lanes, over) for name, lanes in actions.items()}
+            margin = when(exchange.rolling, exchange.margin)
+            gone = self._follow(sequence.following, state, moment, causes, margin, counters, clock)
+            over = either(over, gone)
+        self._judge(state, asked, over)
+
+    @staticmethod
+    def _judge(state: DuelState, asked: Mask, over: Mask) -> None:
+        course = state.course
+        if state.referee:
+            over = either(over, state.referee.judge(course.round, state.fortunes, asked))
+        course.going = flags(but(course.going, over), len(course.going))
+
+    def _follow(
+        self,
+        steps: Sequence[Step],
+        state: DuelState,
+        moment: Moment,
+        causes: Mapping[str, Mask],
+        margin: Lanes,
+        counters: Counters,
+        clock: Iterator[int],
+    ) -> Mask:
+        """Returns where a ship has left."""
+        sides = (moment.actor, 1 - moment.actor)
+        pair = Duellists(
+            Situation(state.ships[sides[0]], state.ships[sides[1]], state.close, moment)
+        )
+
+        def watch(firing: Firing) -> None:
+            if counters.on:
+                count_firing(firing, [counters.sides[each] for each in sides], clock)
+            if self.recorder:
+                self.recorder.firing(firing)
+
+        gone = follow(steps, pair, causes, margin, watch)
+        for side, ship, left in zip(sides, (pair.at.me, pair.at.enemy), pair.left, strict=True):
+            state.ships[side], state.departed[side] = ship, total(state.departed[side], left)
+        return gone
 
     def count_start(self, state: DuelState, counters: Counters) -> None:
         ships, fresh = state.ships, state.course.round == 0
@@ -208,4 +257,4 @@ class Duel:
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
         sides = [counted.ship_columns(counts, self.setup) for counts in counters.sides]
-        return counted.concluded(outcome, sides, counters, (1, 1))
+        return counted.concluded(outcome, sides, counters, self.setup)

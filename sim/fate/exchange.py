@@ -1,6 +1,6 @@
 """One action between two ships, in many battles at once. The duel and the fleet share it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -8,6 +8,7 @@ from sim.core.arrays import (
     Lanes,
     Mask,
     anywhere,
+    both,
     but,
     count,
     either,
@@ -18,11 +19,11 @@ from sim.core.arrays import (
     total,
     when,
 )
-from sim.core.policy import Amounts, Options, Policies, Policy, Question, agrees
+from sim.core.policy import Amounts, Policies, Question, agrees
 from sim.fate import awards, resolution
-from sim.fate.actions import ACTIONS, ATTACKS, CONCEDE, ROLLED
+from sim.fate.actions import ATTACKS, CONCEDE, Roll
 from sim.fate.awards import ACTOR, DEFENDER, Award, Outcome
-from sim.fate.questions import ACTION, CHOICES, DEFEND, INVOKE, QUESTIONS, RANGE
+from sim.fate.questions import ACTION, DEFEND, INVOKE, QUESTIONS, RANGE
 from sim.fate.situation import Rolling, Situation
 from sim.fate.vessel import Vessel
 
@@ -40,7 +41,6 @@ class Spending:
 class Part:
     """What an exchange did to one of its two ships."""
 
-    policy: Policy
     before: Vessel
     ship: Vessel  # as it stands
     rolls: list[Spending] = field(default_factory=list)
@@ -58,6 +58,13 @@ class Part:
     def lost(self) -> Lanes:
         return 0 if is_zero(self.earned) else self.uncapped - self.ship.bank
 
+    def take_upper_hand_from(self, other: "Part") -> None:
+        """In a duel, where it has gained it."""
+        if self.gains is not False:
+            self.steals = both(self.gains, other.ship.upper_hand)
+            self.ship = self.ship.holding(either(self.ship.upper_hand, self.gains))
+            other.ship = other.ship.holding(but(other.ship.upper_hand, self.gains))
+
 
 class Exchange:
     """Construct it to roll and take the hits; move the upper hand; then `finish`.
@@ -70,10 +77,8 @@ class Exchange:
     ) -> None:
         """`policies` are the actor's and the defender's. `allowed` is where none chose to resist."""
         self.at, self.actions, self.allowed, self.rules = at, actions, allowed, at.rules
-        self.actor, self.defender = (
-            Part(policies[0], at.me, at.me),
-            Part(policies[1], at.enemy, at.enemy),
-        )
+        self.policies, self.sequence = policies, at.me.setup.sequence
+        self.actor, self.defender = Part(at.me, at.me), Part(at.enemy, at.enemy)
         self.margin: Lanes = 0
         self.returning: Lanes = 0
         self.asked: list[str] = []  # the questions that the result raised
@@ -82,7 +87,7 @@ class Exchange:
         self.yields: Mask = at.me.setup.interrupts[at.enemy.sheet.roster.side] and self._yields()
         found = []
         for name, lanes in actions.items():
-            action, resisted = ACTIONS[name], lanes
+            action, resisted = self.sequence.actions[name], lanes
             if action.unopposed:
                 resisted = action.may_be_allowed and anywhere(but(lanes, allowed))
                 found.append(action.unopposed(but(lanes, resisted)))
@@ -90,25 +95,31 @@ class Exchange:
                 resisted = anywhere(but(resisted, self.yields))
             if resisted is not False:
                 self.rolled[name] = resisted
+        self.rolling = either(*self.rolled.values())
         if self.rolled:
-            self._rolling = either(*self.rolled.values())
             self._roll()
-            for name, lanes in self.rolled.items():
+        for name, lanes in self.rolled.items():
+            if award_for := self.sequence.rolled[name].award:
                 outcome = Outcome(lanes, self.margin, self.rules, partial(self._ask, name))
-                found.append(ROLLED[name].award(outcome))
+                found.append(award_for(outcome))
         self.award = award = awards.merged(found)
         self._origin = self._view(DEFENDER) if award.defender_picks_range is not False else None
-        if self.rolled:
-            awards.hold_off(award, self._rolling, self.margin, self.rules)
+        if (contested := self._where(lambda roll: roll.award)) is not False:
+            awards.hold_off(award, contested, self.margin, self.rules)
         self._claim(self.actor, award.actor_style, award.actor_seizes)
         self._claim(self.defender, award.defender_style, False)
+
+    def _where(self, test: Callable[[Roll], object]) -> Mask:
+        """Where the roll is of some kind."""
+        found = [lanes for name, lanes in self.rolled.items() if test(self.sequence.rolled[name])]
+        return self.rolling if len(found) == len(self.rolled) else either(*found)
 
     def _yields(self) -> Mask:
         """Where the target of an attack concedes before the roll, as it would on its own turn."""
         if not some(attacked := resolution.attacks(self.actions)):
             return False
         view = self._view(DEFENDER, Rolling(self.actions))
-        chosen = self.defender.policy.choose(ACTION, view, Options(attacked, CHOICES, view.allows))
+        chosen = self.policies[DEFENDER].choose(ACTION, view, view.options(attacked))
         return chosen.options.get(CONCEDE, False)
 
     def _view(self, who: int, roll: Rolling | None = None) -> Situation:
@@ -118,13 +129,13 @@ class Exchange:
     def _ask(self, action: str, who: int, question: str, asked: Mask) -> Mask:
         self.asked.append(question)
         view = self._view(who, Rolling({action: True}, self.margin))
-        return agrees((self.actor, self.defender)[who].policy, QUESTIONS[question], view, asked)
+        return agrees(self.policies[who], QUESTIONS[question], view, asked)
 
     def _spend(
         self, who: int, question: Question, asked: Mask, roll: Rolling, dice: Lanes
     ) -> Lanes:
         part = self.defender if who else self.actor
-        invokes = part.policy.choose(
+        invokes = self.policies[who].choose(
             question, self._view(who, roll), Amounts(asked, part.ship.spendable)
         )
         part.ship, points = part.ship.spend(invokes)
@@ -136,9 +147,12 @@ class Exchange:
         dice, width, bonus = at.moment.dice, at.me.setup.width, rules.invoke_bonus
         assert dice
         contests = {name: resolution.contest(name, at) for name in rolled}
+        theirs: Lanes
         own, theirs = (each.astype(width, copy=False) for each in dice.fudge_pair())
         margin = total(own, resolution.by_action(rolled, {n: c[1] for n, c in contests.items()}))
-        invokes = self._spend(ACTOR, INVOKE, self._rolling, Rolling(rolled, margin), own)
+        invokes = self._spend(ACTOR, INVOKE, self.rolling, Rolling(rolled, margin), own)
+        if (opposed := self._where(lambda roll: roll.opposed)) is not self.rolling:
+            theirs = when(opposed, theirs)
         margin = total(margin - theirs, invokes * bonus)
 
         exposed = {
@@ -148,10 +162,10 @@ class Exchange:
         if exposed:
             shoot = resolution.by_action(exposed, {name: contests[name][0] for name in exposed})
             self.returning = resolution.returning(own + shoot, invokes, rules, *cap)
-        roll = Rolling(rolled, margin, beside=self.returning)
-        self.margin = margin = less(
-            margin, self._spend(DEFENDER, DEFEND, self._rolling, roll, theirs) * bonus
-        )
+        if opposed is not False:
+            roll = Rolling(rolled, margin, beside=self.returning)
+            margin = less(margin, self._spend(DEFENDER, DEFEND, opposed, roll, theirs) * bonus)
+        self.margin = margin
 
         if exposed:
             lanes, third = either(*exposed.values()), dice.fudge_third().astype(width, copy=False)
@@ -187,5 +201,5 @@ class Exchange:
         if some(picks := award.defender_picks_range):
             self.asked.append(RANGE.key)
             view = self._view(DEFENDER, Rolling(self.rolled, self.margin, origin=self._origin))
-            award.closes = either(award.closes, agrees(self.defender.policy, RANGE, view, picks))
+            award.closes = either(award.closes, agrees(self.policies[DEFENDER], RANGE, view, picks))
         return award

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, both, count, pick
+from sim.core.arrays import Lanes, Mask, both, count, negate, pick, when
 from sim.core.places import has, how_many
 from sim.fate.fleet.squadron import Squadron
 from sim.fate.setup import Setup, ships_of
 from sim.fate.vessel import Vessel
 from sim.spec.matchup import Matchup
-from sim.spec.scene import Fortunes
+from sim.spec.scene import COUNTS, Fortunes
 
 
 def _used(ships: Vessel, out: Mask) -> Lanes:
@@ -19,6 +19,8 @@ def of_ship(ship: Vessel, out: Mask, fled: Mask) -> Fortunes:
     def read(name: str) -> Lanes:
         if name in ("used", "whole"):
             return _used(ship, out) if name == "used" else ship.sheet[name]
+        if name not in COUNTS:
+            return when(negate(out), ship.tracks.get(name, 0))
         lanes = out if name.endswith("out") else fled if name.endswith("fled") else True
         return count(both(lanes, ship.merchant) if name.startswith("merchants") else lanes)
 
@@ -34,6 +36,9 @@ def of_squadron(own: Squadron, foes: Squadron) -> Fortunes:
             each = _used(ships, has(out, own.bits)) if name == "used" else ships.sheet[name]
             found: Lanes = np.broadcast_to(each, own.who.shape).sum(0, np.int16)
             return found
+        if name not in COUNTS:
+            each = when(~np.asarray(has(out, own.bits)), own.tracks.get(name, 0))
+            return np.asarray(np.broadcast_to(each, own.who.shape).sum(0, np.int32))
         if name == "ships":
             return own.size
         bits = out if name.endswith("out") else own.fled if name.endswith("fled") else everyone
@@ -54,4 +59,6 @@ def at_start(matchup: Matchup, side: int) -> Fortunes:
         "used": sum(int(hulls.used[hulls.span(ship).start]) for ship in ships),
         "whole": sum(max(hulls.absorbs(ship), 1) for ship in ships),
     }
+    for track in matchup.house.tracks:
+        found[track.name] = sum(matchup.track_of(track, side, n)[0] for n in range(len(ships)))
     return lambda name: found.get(name, 0)

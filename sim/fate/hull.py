@@ -5,7 +5,7 @@ A hull is a number that stands for a set of marked boxes and filled consequences
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any
 
@@ -37,9 +37,10 @@ class Shape:
     condensed: bool
     boxes_first: bool
     start: int  # a bit for each marked box, and above them one for each filled consequence
+    mends: bool  # a house rule can clear boxes
 
     @classmethod
-    def of(cls, ship: Ship, rules: Rules) -> "Shape":
+    def of(cls, ship: Ship, rules: Rules, mends: bool = False) -> "Shape":
         condensed = rules.stress == "condensed"
         marked = range(1, len(ship.marked_boxes) + 1) if condensed else ship.marked_boxes
         bits = [*marked, *(ship.boxes + slot for slot in ship.filled_consequences)]
@@ -50,6 +51,7 @@ class Shape:
             condensed,
             rules.absorb == "boxes_first",
             sum(1 << (bit - 1) for bit in bits),
+            mends,
         )
 
     @property
@@ -82,6 +84,7 @@ class Hull:
 
     marks: Integers
     after: Integers  # [hull, hit]: the next hull, or -1; the last column is always too much
+    mended: Integers  # [hull]: the same, with its largest marked box cleared
     facts: dict[str, Integers]
     used: Integers  # of all that its boxes and consequences absorb
 
@@ -106,13 +109,16 @@ def hull_of(shape: Shape) -> Hull:
         if not slots:
             stress_left[free] = np.maximum(stress_left[free], box)
 
+    largest = np.array([1 << each.bit_length() >> 1 for each in boxes.tolist()], np.intp)
+    mended = marks - largest * shape.mends
     reached = np.zeros(len(marks) + 1, bool)  # the spare entry catches -1
     frontier = np.array([shape.start], np.intp)
     while len(frontier):
         known = reached.copy()
-        reached[after[frontier]] = True
+        reached[after[frontier]] = reached[mended[frontier]] = True
         frontier = np.flatnonzero((reached & ~known)[:-1])
     kept = np.flatnonzero(reached[:-1])
+    kept = np.roll(kept, -kept.searchsorted(shape.start))
     number = np.full(len(marks) + 1, -1, np.intp)
     number[kept] = np.arange(len(kept), dtype=np.intp)
     filled = np.bitwise_count(kept >> shape.boxes).astype(np.intp)
@@ -126,15 +132,15 @@ def hull_of(shape: Shape) -> Hull:
         "crippled": (filled == shape.slots) & (filled > 0),
         "wounds": 100 * used // max(sum(worth), 1),
     }
-    return Hull(kept, number[after[kept]], facts, used)
+    return Hull(kept, number[after[kept]], number[mended[kept]], facts, used)
 
 
 class Hulls:
     """The hulls of all the ships in a matchup, numbered as one table."""
 
-    def __init__(self, ships: Sequence[Ship], rules: Rules) -> None:
-        self.rules = rules
-        hulls = {shape: hull_of(shape) for shape in (Shape.of(ship, rules) for ship in ships)}
+    def __init__(self, ships: Sequence[Ship], rules: Rules, mends: bool = False) -> None:
+        self._shape = partial(Shape.of, rules=rules, mends=mends)
+        hulls = {shape: hull_of(shape) for shape in map(self._shape, ships)}
         sizes = list(accumulate((len(hull.marks) for hull in hulls.values()), initial=1))
         self._starts = dict(zip(hulls, sizes, strict=False))
         self.width = max(hull.after.shape[1] for hull in hulls.values())
@@ -157,15 +163,20 @@ class Hulls:
         taken = self.facts["consequences_taken"]
         fresh = np.where(after == TAKEN_OUT, 0, taken[after] - taken[:, None])
         self._table = (after << 3 | fresh).astype(self._cell).ravel()  # one look-up gives both
+        once = np.concatenate([[0], *(h.mended + self._starts[s] for s, h in hulls.items())])
+        cleared = [np.arange(sizes[-1], dtype=np.intp)]
+        for _ in range(max(shape.boxes for shape in hulls) * mends):
+            cleared.append(once[cleared[-1]])
+        self._cleared = np.array(cleared, self.dtype)
 
     def span(self, ship: Ship) -> range:
         """A ship's hulls, beginning with the one that it starts in."""
-        shape = Shape.of(ship, self.rules)
+        shape = self._shape(ship)
         return range(self._starts[shape], self._starts[shape] + len(hull_of(shape).marks))
 
     def absorbs(self, ship: Ship) -> int:
         """The most that it can take in a whole battle, and stay afloat."""
-        return sum(Shape.of(ship, self.rules).worth)
+        return sum(self._shape(ship).worth)
 
     def absorb(self, hull: Lanes, hit: Lanes) -> tuple[Lanes, Lanes]:
         """The hull after a hit of 0 or more, and how many consequences that took."""
@@ -174,6 +185,13 @@ class Hulls:
         )
         entry = self._table.take(cells, mode="wrap")
         return (entry >> 3).astype(self.dtype, copy=False), entry.astype(np.int8) & 7
+
+    def clear(self, hull: Lanes, boxes: Lanes) -> Lanes:
+        """The hull with up to so many boxes cleared."""
+        times, hulls = self._cleared.shape
+        cells = np.asarray(least(boxes, times - 1), np.intp) * hulls + hull
+        found: Lanes = self._cleared.take(cells, mode="wrap")
+        return found
 
     def slots(self, ship: Ship, hull: int) -> tuple[list[int], list[int]]:
         """The marked boxes and the filled consequences."""

@@ -2,6 +2,7 @@
 
 from sim.core.driver import SIDES
 from sim.fate.actions import ACTIONS, ATTACKS
+from sim.spec.house_measures import metrics_of
 from sim.spec.matchup import Matchup
 from sim.spec.reporting import Advice, Alarm, Exhibit, Fleets, Metric, Series, Tip
 
@@ -89,6 +90,17 @@ _SIDE = [
     Metric("cost.ships", "ships lost", "out"),
 ]
 SCAR = Metric("winner.wounded", "wins that cost a consequence", "won_wounded", "won", share=True)
+_UNDER_HOUSE_RULES = [
+    Metric("outcome.put_out", "ships put out by a house rule", "put_out", "ships", share=True),
+    Metric(
+        "outcome.fallbacks",
+        "turns on which its script had no legal action",
+        "fallbacks",
+        "turns",
+        share=True,
+    ),
+    Metric("invokes.drained", "taken by house rules", "drained"),
+]
 _BATTLE = [
     Metric("upper_hand.ever", "battles in which the upper hand is won", "first_hand", share=True),
     Metric(
@@ -113,6 +125,8 @@ _SHIP = [
 
 def metrics(matchup: Matchup) -> dict[str, list[Metric]]:
     own = [*_SIDE, SCAR] if matchup.scene else _SIDE
+    if house := matchup.house:
+        own = [*own, *_UNDER_HOUSE_RULES, *metrics_of(house)]
     declared = {"a": own, "b": own, "battle": _BATTLE}
     if not matchup.is_duel:
         for key, side in zip(SIDES, matchup.sides, strict=True):
@@ -146,7 +160,7 @@ EXHIBITS = (
         "stack",
         "Where the invokes go",
         "invokes for each battle",
-        ("invokes.spent", "invokes.lost", "invokes.left"),
+        ("invokes.spent", "invokes.lost", "invokes.drained", "invokes.left"),
     ),
 )
 ALARMS = (

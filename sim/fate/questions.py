@@ -232,7 +232,6 @@ QUESTIONS = {
         SPLIT,
     )
 }
-CHOICES = tuple(ACTION.options)
 
 # Dice slots for choices made at random. Slot 0 is the turn's three 4dF rolls.
 PURPOSES = {

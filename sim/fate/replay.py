@@ -1,21 +1,34 @@
 """The recorder behind `replay`: one battle's exchanges as data, and in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, cast
 
 from sim.core.arrays import only
 from sim.core.driver import SIDES
 from sim.fate import resolution
 from sim.fate.actions import ACTIONS, ATTACKS
+from sim.fate.effects import Change, Firing
 from sim.fate.exchange import Exchange, Part, Spending
 from sim.fate.setup import Setup
 from sim.fate.vessel import Vessel
 from sim.system import Event, event
 
-Skill = tuple[str, int]  # by name, and with every bonus
+Skill = tuple[str | int, int]  # by name or as a number, and with every bonus
 
 
 def plural(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _words(key: str) -> str:
+    return key.replace("_", " ")
+
+
+def _told(text: str, enemy: str) -> str:
+    """The text may be a user's, so it is never a format."""
+    said = text.replace("{enemy}", "{}").replace("{}", enemy)
+    return said if said.endswith((".", "!", "?")) else f"{said}."
 
 
 class Recorder:
@@ -44,6 +57,9 @@ class Recorder:
             ]
             extras += [f"marked box {box}" for box in ship.marked_boxes]
             extras += [f"filled consequence {slot}" for slot in ship.filled_consequences]
+            columns = dict(self.setup.rosters[side].entries[who].house)
+            tracks = (each for each in self.setup.track_tops if columns[f"most {each}"])
+            extras += [f"{_words(each)} {columns[f'start {each}']}" for each in tracks]
             extras += ["merchant"] * ship.merchant + ["upper hand"] * ship.start_upper_hand
             stats = [
                 f"{k} {getattr(ship, k)}"
@@ -61,11 +77,11 @@ class Recorder:
         details = [f"{enemy} lets it go."] if only(exchange.allowed) else []
         details += [f"{enemy} concedes before the roll."] * bool(only(exchange.yields))
         if exchange.rolled:
-            details += self._rolls(exchange, skills) + self._results(exchange, action)
+            details += self._rolls(exchange, action, skills) + self._results(exchange, action)
             data["margin"] = only(exchange.margin)
         if only(exchange.award.closes) or only(exchange.award.opens):
             details.append(f"Range is now {'close' if only(exchange.award.closes) else 'long'}.")
-        text = f"{lead}{me} {ACTIONS[action].told.format(enemy)}."
+        text = f"{lead}{me} {_told(self.setup.sequence.actions[action].told, enemy)}"
         self.note(
             exchange.at.moment.round,
             "turn",
@@ -92,9 +108,67 @@ class Recorder:
         brace = [("physique", only(resolution.brace(at)))] * exposed
         return [(names[0], mine), *brace], [(names[1], mine - lead)]
 
+    def firing(self, firing: Firing) -> None:
+        """A new action's effects join its turn. A trigger that does nothing at all is left out."""
+        step, at = firing.step, firing.at
+        me, enemy = self.of(at.me), self.of(at.enemy)
+        lines = [line for change in firing.changes for line in self._changed(change)]
+        now = firing.pair.at
+        states = {"actor": self._standing(now.me), "defender": self._standing(now.enemy)}
+        if not step.is_trigger:
+            turn = cast(dict[str, Any], self.events[-1])
+            turn["details"] += lines or ["Nothing comes of it."] * bool(step.move.then)
+            for key, state in states.items():
+                turn[key] |= state
+            for change in firing.changes:
+                turn["defender" if change.who else "actor"]["hit"] = only(change.part.hit)
+        elif lines or step.roll:
+            move, data = step.move, {"margin": only(firing.margin)} if step.roll else {}
+            self.note(
+                at.moment.round,
+                "trigger",
+                f"{move.name}: {me} {_told(move.says, enemy)}"
+                if move.says
+                else f"{move.name}: {me}.",
+                *self._trigger_rolls(firing),
+                *lines or ["Nothing comes of it."],
+                side=SIDES[at.me.sheet.roster.side],
+                ship=me,
+                rule=move.key,
+                target=enemy,
+                **states,
+                **data,
+            )
+
+    def _trigger_rolls(self, firing: Firing) -> Iterator[str]:
+        if roll := firing.step.roll:
+            views = (firing.at, firing.at.turned())
+            for n, (at, name) in enumerate(zip(views, roll.skills[0], strict=True)):
+                rolls = [Spending(firing.dice[n], 0, 0)] * (roll.opposed or not n)
+                part = Part(at.me, at.me, rolls)
+                yield self._first_roll(part, (name, only(resolution.skill(at, name))))
+            yield f"Margin {only(firing.margin):+}."
+
+    def _changed(self, change: Change) -> Iterator[str]:
+        part = change.part
+        before, ship, name = part.before, part.ship, self.of(part.ship)
+        for key, now in ship.tracks.items():
+            if only(now) != (was := only(before.tracks[key])):
+                yield f"{name}: {_words(key)} goes from {was} to {only(now)}."
+        if drained := only(change.drained):
+            yield f"{name} loses {plural(drained, 'invoke')} (bank: {only(ship.bank)})."
+        struck = before.absorb(part.hit)[0]
+        if only(part.hit):
+            yield self._hit(replace(part, ship=struck))
+        if cleared := [box for box in self._slots(struck)[0] if box not in self._slots(ship)[0]]:
+            yield f"{name} clears {' and '.join(f'box {each}' for each in cleared)}."
+        yield from (*self._earnings(part), *self._earnings(change.other))
+        if only(change.departure) and not only(part.sunk):
+            yield f"{name} is out of the battle, afloat."
+        elif only(before.upper_hand) and not (only(ship.upper_hand) or only(part.sunk)):
+            yield f"{name} loses the upper hand."
+
     def _state(self, part: Part, skills: list[Skill]) -> dict[str, object]:
-        ship = part.ship
-        boxes, slots = self._slots(ship)
         return {
             "rolls": [
                 {
@@ -103,15 +177,23 @@ class Recorder:
                     "invokes": only(roll.invokes),
                     "fate_points": only(roll.fate_points),
                 }
-                for roll, (_, value) in zip(part.rolls, skills, strict=True)
+                for roll, (_, value) in zip(part.rolls, skills, strict=False)
             ],
             "hit": only(part.hit),
-            "taken_out": bool(only(part.sunk)),
+            **self._standing(part.ship),
+        }
+
+    def _standing(self, ship: Vessel) -> dict[str, object]:
+        boxes, slots = self._slots(ship)
+        tracks = {key: only(each) for key, each in ship.tracks.items()}
+        return {
+            "taken_out": not only(ship.afloat),
             "marked_boxes": boxes,
             "filled_consequences": slots,
             "invokes": only(ship.bank),
             "fate_points": only(ship.fate),
             "upper_hand": bool(only(ship.upper_hand)),
+            **({"tracks": tracks} if tracks else {}),
         }
 
     def _slots(self, ship: Vessel) -> tuple[list[int], list[int]]:
@@ -121,10 +203,11 @@ class Recorder:
 
     def _roll(self, part: Part, roll: Spending, skill: Skill) -> str:
         (name, value), bonus = skill, self.setup.rules.invoke_bonus
-        printed, dice = only(part.before.sheet[name]), only(roll.dice)
+        printed = only(part.before.sheet[name]) if isinstance(name, str) else name
+        dice = only(roll.dice)
         invokes, points = only(roll.invokes), only(roll.fate_points)
         terms = [
-            f"{name} {printed}",
+            f"{name if isinstance(name, str) else 'rating'} {printed}",
             *[f"modifiers {value - printed:+}"] * (value != printed),
             f"dice {dice:+}",
         ]
@@ -133,7 +216,16 @@ class Recorder:
                 terms.append(f"{plural(number, noun)} {number * bonus:+}")
         return f"{self.of(part.ship)}: {', '.join(terms)} = {value + dice + invokes * bonus}"
 
-    def _rolls(self, exchange: Exchange, skills: tuple[list[Skill], list[Skill]]) -> list[str]:
+    def _first_roll(self, part: Part, skill: Skill) -> str:
+        return (
+            f"{self._roll(part, part.rolls[0], skill)}."
+            if part.rolls
+            else f"Difficulty {skill[1]}."
+        )
+
+    def _rolls(
+        self, exchange: Exchange, action: str, skills: tuple[list[Skill], list[Skill]]
+    ) -> list[str]:
         actor, defender = exchange.actor, exchange.defender
         margin, style = only(exchange.margin), self.setup.rules.style_margin
         verdict = (
@@ -150,9 +242,9 @@ class Recorder:
             else "held off"
         )
         lines = [
-            f"{self._roll(actor, actor.rolls[0], skills[0][0])}.",
-            f"{self._roll(defender, defender.rolls[0], skills[1][0])}.",
-            f"Margin {margin:+}: {verdict}.",
+            self._first_roll(actor, skills[0][0]),
+            self._first_roll(defender, skills[1][0]),
+            f"Margin {margin:+}{f': {verdict}' * (action in ACTIONS)}.",
         ]
         if actor.rolls[1:]:
             brace = self._roll(actor, actor.rolls[1], skills[0][1])
@@ -168,20 +260,20 @@ class Recorder:
         if only(exchange.award.at_a_cost):
             lines.append(f"{me} succeeds at a cost.")
         lines += [self._hit(part) for part in (defender, actor) if only(part.hit)]
-        for part in (actor, defender):
-            name = self.of(part.ship)
-            if only(part.gains):
-                lines.append(f"{name} gains the upper hand.")
-            if earned := only(part.earned):
-                lost = f", {only(part.lost)} lost to the cap" if only(part.lost) else ""
-                lines.append(
-                    f"{name} earns {plural(earned, 'invoke')}{lost} (bank: {only(part.ship.bank)})."
-                )
+        lines += (*self._earnings(actor), *self._earnings(defender))
         if "range" in exchange.asked:
             lines.append(
                 f"{enemy} chooses {'close' if only(exchange.award.closes) else 'long'} range."
             )
         return lines + [f"{me} gets away."] * bool(only(exchange.award.flees))
+
+    def _earnings(self, part: Part) -> Iterator[str]:
+        name = self.of(part.ship)
+        if only(part.gains):
+            yield f"{name} gains the upper hand."
+        if earned := only(part.earned):
+            lost = f", {only(part.lost)} lost to the cap" if only(part.lost) else ""
+            yield f"{name} earns {plural(earned, 'invoke')}{lost} (bank: {only(part.ship.bank)})."
 
     def _hit(self, part: Part) -> str:
         struck = f"{self.of(part.ship)} takes {plural(only(part.hit), 'shift')}"

@@ -18,26 +18,36 @@ from sim.core.arrays import (
     total,
     when,
 )
-from sim.fate.actions import ATTACKS, RETURN_FIRE, ROLLED
+from sim.fate.actions import ATTACKS, RETURN_FIRE, Roll
 from sim.fate.situation import Situation
 from sim.fate.switches import Rules
 
 
-def skill(at: Situation, name: str) -> Lanes:
-    """With its modifiers."""
+def skill(at: Situation, name: str | int) -> Lanes:
+    """With its modifiers. A number stands for itself."""
+    if isinstance(name, int):
+        return name
     if name == "guard" and at.me.sheet.roster.modifiers:
         return most(skill(at, "pilot"), skill(at, "physique"))
     return total(at.me.sheet[name], at.bonus(name))
 
 
-def ways(action: str, at: Situation) -> list[tuple[tuple[str, str], Lanes, Lanes, Mask]]:
+def ways(
+    action: str, at: Situation
+) -> list[tuple[tuple[str | int, str | int], Lanes, Lanes, Mask]]:
     """Each pair of skills that an action may roll: by name, by value, and where it is open."""
     foe, found = at.turned(), []
-    for pair in ROLLED[action].skills:
+    for number, pair in enumerate(at.me.setup.sequence.rolled[action].skills):
         mine = skill(at, pair[0])
-        heard = pair[0] != "guile" or both(mine > 0, either(at.rules.flags, at.close))
+        heard = not number or pair[0] != "guile" or both(mine > 0, either(at.rules.flags, at.close))
         found.append((pair, mine, skill(foe, pair[1]), heard))
     return found
+
+
+def lead(roll: Roll, at: Situation) -> Lanes:
+    """A trigger's skill, less the enemy's."""
+    mine, theirs = roll.skills[0]
+    return skill(at, mine) - skill(at.turned(), theirs)
 
 
 def contest(action: str, at: Situation) -> tuple[Lanes, Lanes]:

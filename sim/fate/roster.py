@@ -18,6 +18,7 @@ class Entry(NamedTuple):
     modifiers: tuple[Modifier, ...]
     formation: int
     listed: int  # its index on its side, as the user wrote it
+    house: tuple[tuple[str, int], ...]  # its columns for house rules: which it has, and its tracks
 
 
 class Sheet:
@@ -48,6 +49,7 @@ class Roster:
         modifiers: Sequence[Modifier],
         hulls: Hulls,
         width: Width,
+        track_width: Width,
     ) -> None:
         self.side, self.entries = side, entries
         self.ships = ships = [each.ship for each in entries]
@@ -63,6 +65,8 @@ class Roster:
         self._columns = {name: np.array(each, width) for name, each in values.items()}
         self._columns["hull"] = np.array([hulls.span(ship).start for ship in ships], hulls.dtype)
         self._columns["whole"] = np.array([max(hulls.absorbs(ship), 1) for ship in ships], np.int16)
+        for name, _ in entries[0].house:
+            self._columns[name] = np.array([dict(e.house)[name] for e in entries], track_width)
         # What all the ships agree on is a scalar, which the lanes then fold away.
         self.alike: dict[str, Lanes] = {
             name: value

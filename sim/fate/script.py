@@ -18,8 +18,9 @@ from sim.core.arrays import (
 from sim.core.places import Bits, first_of, highest, those
 from sim.core.policy import View
 from sim.fate import resolution
-from sim.fate.actions import ATTACKS, IF_BLOCKED, ROLLED
-from sim.fate.questions import ACTION, DEFEND, INVOKE, QUESTIONS
+from sim.fate.actions import ATTACKS
+from sim.fate.questions import DEFEND, INVOKE, QUESTIONS
+from sim.fate.sequence import sequence_of
 from sim.fate.setup import rules_of
 from sim.fate.situation import Situation
 from sim.fate.vessel import Vessel
@@ -32,9 +33,7 @@ _WAYS_TO_SPEND = {*INVOKE.options, *DEFEND.options}
 
 class FateScript(Script):
     def __init__(self, matchup: Matchup, side: int) -> None:
-        super().__init__(matchup.sides[side].strategy, QUESTIONS)
-        if falls_back(matchup):
-            self.lists[ACTION.key] += (Rule((IF_BLOCKED,)),)
+        super().__init__(matchup.sides[side].strategy, QUESTIONS, last_resorts(matchup))
 
     def amount(self, option: str, rule: Rule, view: View) -> Lanes | None:
         """0 where a goal is met already, or is out of reach."""
@@ -58,9 +57,10 @@ class FateScript(Script):
         return highest(among, _merit(option, ships))
 
 
-def falls_back(matchup: Matchup) -> bool:
+def last_resorts(matchup: Matchup) -> tuple[str, ...]:
     """A script is not at fault for lacking a choice that these rules have taken from it."""
-    return matchup.scene is not None or not rules_of(matchup).allow_escape
+    restricted = matchup.scene or matchup.house.forbids or not rules_of(matchup).allow_escape
+    return sequence_of(matchup.house).last_resorts if restricted else ()
 
 
 def may_spend_fate_points(strategy: Strategy) -> bool:
@@ -96,7 +96,7 @@ def _extra(rule: Rule, key: str, at: Situation) -> Lanes:
 def _allowance(rule: Rule, at: Situation) -> Lanes:
     """The most that a rule lets its ship spend."""
     me, keep = at.me, most(_extra(rule, "keep", at), 0)
-    may = me.bank if is_zero(keep) else me.bank - least(me.bank, _narrowed(least(keep, 100), at))
+    may = me.bank if is_zero(keep) else me.bank - least(me.bank, me.setup.narrow(least(keep, 100)))
     # Fate points come after the bank is empty, so keeping any of it rules them out.
     if not is_zero(me.fate) and some(
         points := both(rule.extra("fate_points", at, False) != 0, keep == 0)
@@ -105,20 +105,15 @@ def _allowance(rule: Rule, at: Situation) -> Lanes:
     return may
 
 
-def _narrowed(value: Lanes, at: Situation) -> Lanes:
-    width = at.me.setup.width
-    return value.astype(width, copy=False) if isinstance(value, np.ndarray) else width.type(value)
-
-
 def _amount(option: str, at: Situation, may: Lanes, by: Lanes) -> Lanes:
     if option in ("all", ANY_AMOUNT):
         return may
     if option == "one":
-        return _narrowed(count(may > 0), at)
+        return at.me.setup.narrow(count(may > 0))
     need = _need("to_stop" if option == "reduce" else option, at, by)
     if is_zero(need):
         return 0
-    return _narrowed(least(need, may) if option == "reduce" else when(need <= may, need), at)
+    return at.me.setup.narrow(least(need, may) if option == "reduce" else when(need <= may, need))
 
 
 def _need(goal: str, at: Situation, by: Lanes) -> Lanes:
@@ -141,7 +136,8 @@ def _gap(goal: str, at: Situation, by: Lanes) -> Lanes:
     attack = all(name in ATTACKS for name in actions) or resolution.attacks(actions)
 
     def succeeds_at() -> Lanes:
-        return resolution.by_action(actions, {n: ROLLED[n].succeeds_at(rules) for n in actions})
+        rolls = at.me.setup.sequence.rolled
+        return resolution.by_action(actions, {n: rolls[n].succeeds_at(rules) for n in actions})
 
     def survived(hit: Lanes, actor: Vessel) -> Lanes:
         holds = resolution.keeps_upper_hand(actions, rules, actor.upper_hand)

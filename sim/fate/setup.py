@@ -1,14 +1,15 @@
 """A Fate matchup compiled for play. The duel, the fleet and the solver all read this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sim.core.arrays import WIDEST, Mask, Width, narrowest
+from sim.core.arrays import WIDEST, Lanes, Mask, Width, narrowest
 from sim.core.dice import SET_UP, Dice, Words
 from sim.fate.actions import ATTACKS, CONCEDE
 from sim.fate.hull import Hulls
 from sim.fate.roster import Entry, Roster
+from sim.fate.sequence import CLEAR_BOXES, UPPER_HAND, sequence_of
 from sim.fate.ships import SKILLS, Ship
 from sim.fate.switches import Rules
 from sim.spec.matchup import Matchup
@@ -25,11 +26,25 @@ def ships_of(matchup: Matchup, side: int) -> list[Ship]:
     return [ship for ship in matchup.sides[side].ships if isinstance(ship, Ship)]
 
 
+def _house_columns(matchup: Matchup, side: int, index: int) -> Iterator[tuple[str, int]]:
+    for whom in dict.fromkeys(each.ship for each in matchup.house if each.ship):
+        yield f"is {whom}", matchup.covers(whom, side, index)
+    for track in matchup.house.tracks:
+        start, most = matchup.track_of(track, side, index)
+        yield from ((f"start {track.name}", start), (f"most {track.name}", most))
+
+
 def _entries(matchup: Matchup, side: int) -> list[Entry]:
     """In a canonical order, so that the order of listing changes no roll."""
     formations = matchup.sides[side].formations
     entries = [
-        Entry(ship, matchup.modifiers_of(side, index), formations[index], index)
+        Entry(
+            ship,
+            matchup.modifiers_of(side, index),
+            formations[index],
+            index,
+            tuple(_house_columns(matchup, side, index)),
+        )
         for index, ship in enumerate(ships_of(matchup, side))
     ]
     if len(entries) == 1:
@@ -57,9 +72,19 @@ class Setup:
         entries = [list(dict.fromkeys(side)) for side in listed]
         numbers = [{each: number for number, each in enumerate(side)} for side in entries]
         ships = [each.ship for side in entries for each in side]
-        self.hulls = Hulls(ships, rules)
+        house = self.matchup.house
+        self.sequence = sequence = sequence_of(house)
+        self.hulls = Hulls(ships, rules, mends=sequence.most(CLEAR_BOXES) > 0)
+        # The most times in one turn at which an upper hand can be gained.
+        self.ticks = 1 + 2 * sequence.most(UPPER_HAND) * len(self.matchup.places)
+        self.track_tops = {each.name: each.max for each in house.tracks}
+        self.track_width = self.holding(2 * max(self.track_tops.values(), default=0))
+        # How a ship leaves by a house rule: one more than the number of that ending.
+        endings = enumerate(self.matchup.endings, 1)
+        self.departures = {key: code for code, key in endings if key in self.matchup.ruled_out}
         fate = min(rules.fate_points_per_roll, max(ship.fate_points for ship in ships))
         skills = [0, *(getattr(ship, skill) for ship in ships for skill in SKILLS)]
+        skills += [n for m in house.moves for n in (m.roll, m.against) if isinstance(n, int)]
         # No total, margin or gap between a margin and a goal can pass this.
         self.largest: int = (
             max(skills)
@@ -73,7 +98,14 @@ class Setup:
         )
         self.width = self.holding(self.largest + self.hulls.width + rules.style_margin + 2)
         a, b = (
-            Roster(side, entries[side], self.matchup.modifiers, self.hulls, self.width)
+            Roster(
+                side,
+                entries[side],
+                self.matchup.modifiers,
+                self.hulls,
+                self.width,
+                self.track_width,
+            )
             for side in (0, 1)
         )
         self.rosters = (a, b)
@@ -87,6 +119,7 @@ class Setup:
             rules.concede == "interrupt" and any(CONCEDE in rule.do for rule in side.strategy.rules)
             for side in self.matchup.sides
         ]
+        self.each_its_own = len(self.matchup.places) >= rules.multi_ship_from  # upper hand
         self.starts_close = rules.start_range == "close"
         # It would take time, and a third range in the solver, so it is kept only if it is read.
         self.notes_closing = "has_closed" in self.matchup.reads and not self.starts_close
@@ -99,6 +132,12 @@ class Setup:
 
     def holding(self, bound: int) -> Width:
         return WIDEST if self.wide else narrowest(bound)
+
+    def narrow(self, value: Lanes) -> Lanes:
+        """In the type that holds any margin."""
+        if isinstance(value, np.ndarray):
+            return value.astype(self.width, copy=False)
+        return self.width.type(value)
 
     def tie_break(self, dice: Dice, side: int, ship: int) -> Words:
         """Among equal pilots, the higher draw acts first."""

@@ -7,15 +7,29 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Integers, Lanes, Mask, count, either, less, negate, total, when
+from sim.core.arrays import (
+    Integers,
+    Lanes,
+    Mask,
+    both,
+    count,
+    either,
+    less,
+    negate,
+    some,
+    total,
+    when,
+)
 from sim.core.dice import TurnDice
-from sim.core.policy import Question, Value, View
-from sim.fate.actions import ACTIONS, BREAK_AWAY, CONCEDE, ESCAPE, RETURN_FIRE, ROLLS
+from sim.core.policy import Options, Question, Value, View
+from sim.fate.actions import BREAK_AWAY, CONCEDE, ESCAPE, RETURN_FIRE, ROLLS
 from sim.fate.hull import FACTS
 from sim.fate.questions import ACTION, PURPOSES, SWITCHES
 from sim.fate.roster import STATS
 from sim.fate.switches import Rules
 from sim.fate.vessel import AMONG_OTHERS, Vessel
+from sim.spec.coined import word_in
+from sim.spec.house import Forbid, Move
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +95,15 @@ class Situation(View):
     def allows(self, option: str) -> Mask:
         """Where a choice of the `action` list is legal."""
         if option == BREAK_AWAY:
-            return self.me.station.has_company and ACTIONS[ESCAPE].legal(self)
-        return ACTIONS[option].legal(self)
+            return self.me.station.has_company and self.allows(ESCAPE)
+        return self.me.setup.sequence.allows(option, self)
+
+    def options(self, lanes: Mask) -> Options:
+        return Options(lanes, self.me.setup.sequence.choices, self.allows)
+
+    def holds(self, rule: Move | Forbid) -> Mask:
+        has: Mask = not rule.ship or self.me.sheet[f"is {rule.ship}"] != 0
+        return some(has) and both(has, rule.when.holds(self) if rule.when else True)
 
     def read(self, name: str) -> Value:
         return _reader(name)(self)
@@ -99,7 +120,10 @@ class Situation(View):
             return either(*(self.close if word else negate(self.close) for word in words))
         if self.roll.return_fire:
             return ROLLS.index(RETURN_FIRE) in words
-        found = [lanes for each, lanes in self.roll.actions.items() if ROLLS.index(each) in words]
+        return self.rolls([ROLLS[each] for each in words])
+
+    def rolls(self, actions: Sequence[str]) -> Mask:
+        found = [lanes for each, lanes in self.roll.actions.items() if each in actions]
         return len(found) == len(self.roll.actions) or either(*found)
 
     def draw(self, question: Question, limit: Lanes) -> Lanes:
@@ -139,7 +163,8 @@ def _edge(at: Situation) -> Lanes:
 def _action(at: Situation) -> Lanes:
     if at.roll.return_fire:
         return ROLLS.index(RETURN_FIRE)
-    return total(*(when(lanes, ROLLS.index(name)) for name, lanes in at.roll.actions.items()))
+    numbers = {name: (*ROLLS, name).index(name) for name in at.roll.actions}
+    return total(*(when(lanes, numbers[name]) for name, lanes in at.roll.actions.items()))
 
 
 def _all_in(at: Situation) -> Lanes:
@@ -172,6 +197,8 @@ def _reader(name: str) -> Callable[[Situation], Value]:
         return _OF_BATTLE[name]
     if name in SWITCHES:
         return lambda at: getattr(at.rules, name)
+    if action := word_in(name):
+        return lambda at: not at.roll.return_fire and at.rolls([action])
     theirs, _, fact = name.rpartition(".")
 
     def of(ship: Vessel, other: Vessel, close: Mask) -> Value:
@@ -185,6 +212,8 @@ def _reader(name: str) -> Callable[[Situation], Value]:
             return ship.station.allies
         if fact in AMONG_OTHERS:
             return ship.station.fact(fact, other, close)
+        if fact not in ACTION.names:
+            return ship.tracks.get(fact, 0)  # one that these rules lack reads 0
         raise LookupError(f"the name {name!r} is declared, but nothing reads it")
 
     if theirs:

@@ -8,6 +8,7 @@ from sim.core.driver import SIDES, AnyEngine
 from sim.core.policy import Policies, Policy
 from sim.errors import InputError
 from sim.fate import metrics
+from sim.fate.actions import ACTIONS, RATINGS
 from sim.fate.casting import CASTING, FIGHTERS, RUNNERS
 from sim.fate.counters import ENDINGS, FEATS
 from sim.fate.duel import Duel, firsts
@@ -15,14 +16,17 @@ from sim.fate.fleet.engine import Fleet
 from sim.fate.fleet.replay import FleetRecorder
 from sim.fate.fortunes import at_start
 from sim.fate.odds import ONE_BROADSIDE
-from sim.fate.openings import fallbacks, openings
+from sim.fate.openings import fallbacks, openings, resorted_to
 from sim.fate.overview import UNSEEN, overview
-from sim.fate.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, QUESTIONS
+from sim.fate.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, QUESTIONS
 from sim.fate.replay import Recorder
 from sim.fate.script import FateScript, may_spend_fate_points
+from sim.fate.sequence import EFFECTS, OUT
 from sim.fate.setup import Setup, rules_of, ships_of
 from sim.fate.ships import ALIASES, SHIPS, SYNONYMS, TRACKS, Ship
 from sim.fate.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
+from sim.spec.house import Workshop
+from sim.spec.house_notes import strangers
 from sim.spec.matchup import Matchup, Side
 from sim.spec.scene import Staging, built_in_scenes
 from sim.spec.strategy import DEFAULT, EXPERT, OPTIMAL, Strategy, built_in
@@ -104,6 +108,7 @@ def kind_of(matchup: Matchup) -> Hashable | None:
         matchup.rules,
         matchup.modifiers,
         matchup.scene,
+        matchup.house,
         firsts(matchup),
         *(side.strategy for side in matchup.sides),
     )
@@ -136,6 +141,7 @@ def caveats(matchup: Matchup) -> list[str]:
     return ["The merchantman's numbers are our stand-in; the rules publish none."] * ours + [
         *_unspent(matchup),
         *fallbacks(matchup),
+        *strangers(matchup),
     ]
 
 
@@ -154,6 +160,18 @@ SYSTEM = System(
     modifiable=MODIFIABLE,
     modifier_names=MODIFIER_NAMES,
     house_rules=HOUSE_RULES,
+    workshop=Workshop(
+        skills=RATINGS,
+        actions=tuple(ACTIONS),
+        effects=EFFECTS,
+        leaves=OUT,
+        names=NAMES,
+        cookbook={
+            path.stem: path.read_text("utf-8")
+            for path in sorted((Path(__file__).parent / "house_rules").glob("*.toml"))
+        },
+    ),
+    last_resorts=resorted_to,
     unswitched_rulings=UNSWITCHED_RULINGS,
     endings=ENDINGS,
     sections=metrics.SECTIONS,

@@ -1,7 +1,7 @@
 """A ship in many battles at once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from sim.core.arrays import Lanes, Mask, both, but, is_zero, least, less, most, some, total
@@ -65,17 +65,29 @@ class Vessel:
     bank: Lanes
     fate: Lanes
     _upper_hand: Mask | Callable[[], Mask]  # a function, where it is costly and seldom read
+    tracks: Mapping[str, Lanes]
     _facts: dict[str, Lanes] = field(default_factory=dict)  # of its hull
 
     @classmethod
     def at_start(cls, setup: Setup, sheet: Sheet, station: Station) -> "Vessel":
         bank = least(sheet["start_invokes"], setup.width.type(setup.rules.max_invokes))
         upper_hand = sheet["start_upper_hand"] != 0
-        return cls(setup, sheet, station, sheet["hull"], bank, sheet["fate_points"], upper_hand)
+        tracks = {name: sheet[f"start {name}"] for name in setup.track_tops}
+        return cls(
+            setup, sheet, station, sheet["hull"], bank, sheet["fate_points"], upper_hand, tracks
+        )
 
     def _with(self, bank: Lanes, fate: Lanes, upper_hand: Mask) -> "Vessel":
         return Vessel(
-            self.setup, self.sheet, self.station, self.hull, bank, fate, upper_hand, self._facts
+            self.setup,
+            self.sheet,
+            self.station,
+            self.hull,
+            bank,
+            fate,
+            upper_hand,
+            self.tracks,
+            self._facts,
         )
 
     @property
@@ -83,6 +95,11 @@ class Vessel:
         if callable(self._upper_hand):
             self._upper_hand = self._upper_hand()
         return self._upper_hand
+
+    @property
+    def afloat(self) -> Mask:
+        found: Mask = self.hull != TAKEN_OUT
+        return found
 
     @property
     def merchant(self) -> Mask:
@@ -120,8 +137,20 @@ class Vessel:
         sunk: Mask = both(struck, hull == TAKEN_OUT)
         sunk = some(sunk) and sunk
         upper_hand = but(self.upper_hand, sunk)
-        ship = Vessel(self.setup, self.sheet, self.station, hull, self.bank, self.fate, upper_hand)
+        ship = Vessel(
+            self.setup,
+            self.sheet,
+            self.station,
+            hull,
+            self.bank,
+            self.fate,
+            upper_hand,
+            self.tracks,
+        )
         return ship, consequences, sunk
+
+    def mended(self, boxes: Lanes) -> "Vessel":
+        return replace(self, hull=self.setup.hulls.clear(self.hull, boxes), _facts={})
 
     def earn(self, invokes: Lanes) -> tuple["Vessel", Lanes]:
         """Bank invokes. Also returns how many it would hold but for the cap."""

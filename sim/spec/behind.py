@@ -31,7 +31,10 @@ def scenario_behind(matchups: Sequence[Matchup]) -> Scenario:
     if first.scene:
         values |= {PREFIX + key: each for key, each in first.scene.written.items()}
     values |= {key: each for key, each in first.rules.written.items() if each != usual[key]}
-    layer = replace(scenario.read(values), modifiers=first.modifiers, charms=first.charms)
+    scenario = scenario.knowing(first.house.coined)
+    layer = replace(
+        scenario.read(values), modifiers=first.modifiers, charms=first.charms, house=first.house
+    )
     return scenario.changed(layer)
 
 

@@ -30,7 +30,7 @@ def _rule(rule: Rule, question: Question, phrases: Phrasebook) -> str:
     said = " or ".join(options) + ", at random" * bool(options[1:])
     if rule.extras:
         said += f" ({', '.join(f'{_plain(key)}: {each.text}' for key, each in rule.extras)})"
-    parts = [each.text for each in parts_of(rule, question)]
+    parts = [each.text for each in parts_of(rule)]
     joined = " and ".join(
         f"({_condition(each, phrases)})"
         if " or " in each and parts[1:]
@@ -46,7 +46,7 @@ def _answer(matchup: Matchup, side: int, key: str, phrases: Phrasebook) -> str:
     question, openings = system.questions[key], system.openings(matchup, key)
     own = dict(matchup.sides[side].strategy.lists).get(key, ())
     rules = own + read_rules(key, question.fallback, question)
-    dead = {number for number, _ in unreachable(rules, question, openings)}
+    dead = {number for number, _ in unreachable(rules, openings)}
     live = [rule for number, rule in enumerate(rules, 1) if number not in dead]
     if all(f"{key}.{do}" in phrases.unsaid for rule in live for do in rule.do):
         return ""

@@ -8,7 +8,7 @@ import ast
 import math
 import operator
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import Any, TypeVar, cast
@@ -18,6 +18,7 @@ import numpy as np
 from sim.core.arrays import Mask, anywhere, both, either, least, most, negate
 from sim.core.policy import Name, Value, View
 from sim.errors import InputError, show, unknown
+from sim.spec.coined import is_word, key_of, word_in
 
 LONGEST = 400
 DEEPEST = 30
@@ -51,6 +52,7 @@ class Expression:
     reads: frozenset[str] = field(compare=False)
     value: _Node = field(compare=False, repr=False)
     holds: _Test = field(compare=False, repr=False)
+    names: Mapping[str, Name] = field(compare=False, repr=False)  # that it might have read
 
 
 def parse(source: object, names: Mapping[str, Name]) -> Expression:
@@ -71,7 +73,17 @@ def parse(source: object, names: Mapping[str, Name]) -> Expression:
         node = compiler.node(tree, 0)
     except InputError as error:
         raise InputError(f"in the condition {show(text)}, {error}") from None
-    return Expression(text, frozenset(compiler.reads), node, _test(tree, node))
+    return Expression(text, frozenset(compiler.reads), node, _test(tree, node), names)
+
+
+def conjuncts(condition: Expression) -> Iterator[Expression]:
+    """The conditions that `and` joins."""
+    trees = [ast.parse(condition.text.lower(), mode="eval").body]
+    for tree in trees:
+        if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And):
+            trees += tree.values
+        else:
+            yield parse(ast.unparse(tree), condition.names) if trees[1:] else condition
 
 
 def outside_brackets(text: str) -> list[str]:
@@ -214,7 +226,7 @@ class _Compiler:
     def _name(self, tree: ast.expr) -> str:
         name = ast.unparse(tree).removeprefix("me.")
         if name not in self.names:
-            raise unknown("name", name, self.names)
+            raise unknown("name", name, (each for each in self.names if " " not in each))
         self.reads.add(name)
         return name
 
@@ -228,7 +240,10 @@ class _Compiler:
             raise InputError(f"that comparison is not allowed. Allowed: {ALLOWED}.")
         compare: Any = _COMPARE[type(op)]
         if _is_text(left) or _is_text(right):
-            name, index = self._word(*((left, right) if _is_text(right) else (right, left)))
+            named, quoted = (left, right) if _is_text(right) else (right, left)
+            if isinstance(op, ast.Eq | ast.NotEq) and (is_it := self._is_word(named, quoted)):
+                return is_it if isinstance(op, ast.Eq) else lambda view: negate(is_it(view))
+            name, index = self._word(named, quoted)
             words = [
                 word
                 for word in range(len(self.names[name].words))
@@ -242,13 +257,25 @@ class _Compiler:
             return _kept(text, lambda view: anywhere(compare(one(view), right.value)))
         return _kept(text, lambda view: anywhere(compare(one(view), other(view))))
 
+    def _is_word(self, named: ast.expr, text: Any) -> _Test | None:
+        """Not by way of the other words, as a house rule may add to them."""
+        words = self.names[name := self._name(named)].words
+        if text.value in words:
+            index = [words.index(text.value)]
+            return _kept(f"{name} in {index}", lambda view: view.among(name, index))
+        if not words or (flag := is_word(name, key_of(text.value))) not in self.names:
+            return None
+        self.reads.add(flag)
+        return lambda view: _truth(view.value(flag))
+
     def _word(self, named: ast.expr, text: Any) -> tuple[str, int]:
         name = self._name(named)
         words = self.names[name].words
         if not words:
             raise InputError(f"{name} is a number, so it cannot be {show(text.value)}.")
         if text.value not in words:
-            raise unknown(name, text.value, words)
+            flags = (each for each in self.names if each.startswith(f"{name} == "))
+            raise unknown(name, text.value, [*words, *map(word_in, flags)])
         return name, words.index(text.value)
 
 

@@ -13,11 +13,13 @@ from collections.abc import Hashable, Mapping
 from dataclasses import MISSING, dataclass
 from functools import cache, cached_property
 from typing import Any, ClassVar, Self, TypeAlias, cast
+from unicodedata import category
 
 from sim.errors import InputError, fold, show
 
 _TRUTH = {"true": True, "yes": True, "on": True, "y": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "n": False, "0": False}
+_LONGEST_TEXT = 200
 _WHOLE = re.compile(r"[+-]?\d{1,19}(\.0*)?", re.ASCII)
 _DASHES = str.maketrans(dict.fromkeys("\u2212\u2013\u2014\u2010\u2011", "-"))
 
@@ -111,6 +113,22 @@ class Field:
     def _wholes(self, value: object) -> tuple[int, ...] | None:
         wholes = self._list(value, r"[/,;\s]+")
         return None if None in wholes or len(wholes) != len(self.words) else tuple(wholes)
+
+
+@dataclass(frozen=True)
+class Text(Field):
+    def read(self, key: str, value: object) -> str:
+        if (
+            not isinstance(value, str)
+            or len(value) > _LONGEST_TEXT
+            or any(category(letter) in ("Cc", "Cs") for letter in "".join(value.split()))
+        ):
+            raise InputError(f"{key} cannot be {show(value)}. Allowed: {self.allowed}.")
+        return " ".join(value.split())
+
+    @property
+    def allowed(self) -> str:
+        return f"text of up to {_LONGEST_TEXT} characters"
 
 
 def written(value: object) -> str:

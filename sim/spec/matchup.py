@@ -2,20 +2,24 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NotRequired, Self, TypeAlias, TypedDict
 
 from sim.core.driver import SIDES, SideKey
 from sim.core.network import Network
+from sim.core.policy import Question
 from sim.errors import fold
+from sim.spec.coined import ACTION, ANYTHING
 from sim.spec.conditions import Expression
 from sim.spec.fields import BaseCharm, BaseRules, BaseShip
-from sim.spec.modifiers import Modifier, read_modifier
+from sim.spec.house import House, Move, Track
+from sim.spec.house_files import HouseReader
+from sim.spec.modifiers import Modifier
 from sim.spec.referee import ENDINGS, FLIGHTS
 from sim.spec.scene import Scene
 from sim.spec.sides import class_key, owners
-from sim.spec.strategy import Strategy, from_written
+from sim.spec.strategy import Rule, Strategy, from_written
 from sim.system import System, system_named
 
 # What each outcome is worth to side a.
@@ -47,6 +51,7 @@ class MatchupData(Additions):
     ships: dict[str, list[Written]]
     strategies: dict[str, Written]
     scene: NotRequired[dict[str, str]]
+    house: NotRequired[dict[str, Any]]  # tracks, actions, triggers and forbids, as in a rules file
 
 
 @dataclass(frozen=True)
@@ -74,18 +79,29 @@ class Matchup:
     charms: tuple[BaseCharm, ...] = ()
     goal: str = "score"
     scene: Scene | None = None
+    house: House = field(default_factory=House)
 
     @property
     def system(self) -> System:
         return system_named(self.system_name)
 
-    @property
+    @cached_property
     def endings(self) -> Mapping[str, str]:
         """The ways in which a battle can end, in the order of their numbers."""
-        system = self.system
-        if not (self.scene and system.staging):
-            return system.endings
-        return {**system.endings, **ENDINGS, **(FLIGHTS if system.staging.flight else {})}
+        system, found = self.system, dict(self.system.endings)
+        if self.scene and system.staging:
+            found |= ENDINGS | (FLIGHTS if system.staging.flight else {})
+        return found | {key: f"by the house rule {m.name}" for key, m in self.ruled_out.items()}
+
+    @cached_property
+    def ruled_out(self) -> Mapping[str, Move]:
+        """The house rules that are endings too."""
+        return self.house.ending(self.system.workshop.leaves) if self.system.workshop else {}
+
+    @cached_property
+    def questions(self) -> Mapping[str, Question]:
+        """With the actions and the names that its house rules add."""
+        return self.system.questions_with(self.house.coined)
 
     @cached_property
     def may_flee(self) -> tuple[Expression | None, Expression | None]:
@@ -126,7 +142,7 @@ class Matchup:
         names = {name for side in self.sides for name in side.strategy.reads}
         names |= {name for each in self.modifiers if each.when for name in each.when.reads}
         names |= {name for each in self.may_flee if each for name in each.reads}
-        return frozenset(name.rpartition(".")[2] for name in names)
+        return frozenset(name.rpartition(".")[2] for name in names | self.house.reads)
 
     def of_training(self, number: int) -> Self:
         a, b = (side.strategy.of_training(number) for side in self.sides)
@@ -154,6 +170,19 @@ class Matchup:
 
     def modifiers_of(self, side: int, index: int = 0) -> tuple[Modifier, ...]:
         return tuple(each for each in self.modifiers if self.covers(each.ship, side, index))
+
+    def track_of(self, track: Track, side: int, index: int = 0) -> tuple[int, int]:
+        """Where it starts for this ship, and the most that it can be."""
+        if not self.covers(track.ship, side, index):
+            return 0, 0
+        own = (start for whom, start in track.starts[::-1] if self.covers(whom, side, index))
+        return next(own, track.start), track.max
+
+    def keen(self, script: Strategy) -> Strategy:
+        """The same script, but that it takes a new action wherever it can."""
+        first = (Rule(tuple(each.key for each in self.house.actions)),) * bool(self.house.actions)
+        lists = tuple((k, first * (k == ACTION) + rules) for k, rules in script.lists)
+        return replace(script, lists=lists)
 
     def led_by(self, side: str) -> Self:
         """The same matchup, with this side acting first."""
@@ -190,6 +219,8 @@ class Matchup:
         }
         if self.scene:
             data["scene"] = self.scene.written
+        if self.house:
+            data["house"] = self.house.to_dict()
         return data
 
     @cached_property
@@ -204,7 +235,7 @@ class Matchup:
         def side(key: SideKey) -> Side:
             written = data["strategies"][key]
             if networks and "networks" in written:
-                strategy = from_written(written, system.questions, networks)
+                strategy = from_written(written, {}, networks)
             else:
                 strategy = _strategy(system.name, json.dumps(written))
             rows = [dict(row) for row in data["ships"][key]]
@@ -219,20 +250,18 @@ class Matchup:
             system.name,
             system.rules.read(data["rules"]),
             (side("a"), side("b")),
-            tuple(
-                read_modifier(m, system.modifiable, system.modifier_names)
-                for m in data["modifiers"]
-            ),
+            tuple(system.read_modifier(each, ANYTHING) for each in data["modifiers"]),
             tuple(extension.read(*each) for each in data["charms"].items()) if extension else (),
             data["goal"],
             Scene(**data["scene"]) if "scene" in data else None,
+            HouseReader(system, ANYTHING).house(data["house"]) if "house" in data else House(),
         )
 
 
 @lru_cache(maxsize=256)
 def _strategy(system: str, text: str) -> Strategy:
     """Parsing takes longer than a small run does, and many matchups share a few strategies."""
-    return from_written(json.loads(text), system_named(system).questions, {})
+    return from_written(json.loads(text), system_named(system).questions_with(ANYTHING), {})
 
 
 @lru_cache(maxsize=64)

@@ -10,7 +10,7 @@ from sim.spec.conditions import Expression, parse
 from sim.spec.fields import Field
 
 MOST_MODIFIERS = 20
-_ADD = Field("whole", "the bonus or penalty", 0, low=-20, high=20)
+ADD = Field("whole", "the bonus or penalty", 0, low=-20, high=20)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def read_modifier(table: object, targets: Iterable[str], names: Mapping[str, Nam
         raise unknown("thing to modify", table["to"], targets)
     return Modifier(
         fold(str(table["to"])),
-        _ADD.read("add", table["add"]),
+        ADD.read("add", table["add"]),
         parse(table["when"], names) if "when" in table else None,
         str(table.get("ship", "")),
         str(table.get("name", "")),

@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from sim.core.arrays import Flags, Integers, Lanes, Mask
-from sim.core.policy import Question, Value, View
-from sim.spec.conditions import LARGEST, Expression, parse
+from sim.core.arrays import Flags, Integers
+from sim.spec.conditions import LARGEST, Expression, conjuncts
+from sim.spec.effects import Given
 from sim.spec.strategy import Rule
 
 
@@ -22,45 +22,14 @@ class Opening:
     known: Mapping[str, Sequence[int]] = field(default_factory=dict)  # all that a name may be
 
 
-class _Values(View):
-    """A lane for each value of one name."""
-
-    def __init__(self, values: Integers) -> None:
-        super().__init__()
-        self.values = values
-
-    @property
-    def battle(self) -> Integers:
-        return np.arange(len(self.values), dtype=np.intp)
-
-    def read(self, name: str) -> Value:
-        return self.values
-
-    def draw(self, question: Question, limit: Lanes) -> Lanes:
-        raise LookupError("no condition rolls dice")
-
-    def describe(self, lanes: Mask) -> str:
-        return ""
-
-
 @cache
 def _any_number() -> Integers:
     far = np.geomspace(1000, LARGEST, 200).astype(np.int64)
     return np.concatenate([np.arange(-1000, 1001, dtype=np.int64), far, -far])
 
 
-def parts_of(rule: Rule, question: Question) -> Iterator[Expression]:
-    """The conditions that `and` joins."""
-    trees = [ast.parse(rule.when.text.lower(), mode="eval").body] if rule.when else []
-    for tree in trees:
-        if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And):
-            trees += tree.values
-        else:
-            yield rule.when if rule.when and not trees[1:] else _part(tree, question)
-
-
-def _part(tree: ast.expr, question: Question) -> Expression:
-    return parse(ast.unparse(tree), question.names)
+def parts_of(rule: Rule) -> list[Expression]:
+    return list(conjuncts(rule.when)) if rule.when else []
 
 
 @dataclass
@@ -80,27 +49,34 @@ class _Region:
         )
 
 
-def _region(parts: Sequence[Expression], question: Question, opening: Opening) -> _Region:
+def _region(parts: Sequence[Expression], opening: Opening) -> _Region:
     region = _Region()
     for part in parts:
         if len(part.reads) > 1:
             region.rest.add(ast.unparse(ast.parse(part.text.lower())))
             continue
         name = next(iter(part.reads), "")
-        words = question.names[name].words if name else ("",)
+        words = part.names[name].words if name else ("",)
         listed = opening.known.get(name, range(len(words)))
         values = np.array(listed, np.int64) if listed else _any_number()
-        holds = np.broadcast_to(part.holds(_Values(values)), values.shape)
+        holds = np.broadcast_to(part.holds(Given({name: values})), values.shape)
         region.values[name] = holds & region.values.get(name, True)
     return region
 
 
-def unreachable(
-    rules: Sequence[Rule], question: Question, openings: Sequence[Opening]
-) -> Iterator[tuple[int, str]]:
+def truths(condition: Expression | None, opening: Opening) -> set[bool]:
+    """All that it may come to."""
+    region = _region(list(conjuncts(condition)) if condition else [], opening)
+    if region.empty:
+        return {False}
+    sure = not region.rest and all(each.all() for each in region.values.values())
+    return {True, sure}
+
+
+def unreachable(rules: Sequence[Rule], openings: Sequence[Opening]) -> Iterator[tuple[int, str]]:
     """The number of each such rule, from 1, and why."""
-    parts = [list(parts_of(rule, question)) for rule in rules]
-    regions = [[_region(each, question, opening) for each in parts] for opening in openings]
+    parts = [parts_of(rule) for rule in rules]
+    regions = [[_region(each, opening) for each in parts] for opening in openings]
     for at, rule in enumerate(rules):
         holds = [(o, own) for o, own in zip(openings, regions, strict=True) if not own[at].empty]
         legal = [(o, own, open_) for o, own in holds if (open_ := {*rule.do} - {*o.closed})]
@@ -130,11 +106,11 @@ def unreachable(
             yield at + 1, f"rule {' or '.join(map(str, sorted({*earlier})))} always decides first"
 
 
-def always_decides(rules: Sequence[Rule], question: Question, opening: Opening) -> bool:
+def always_decides(rules: Sequence[Rule], opening: Opening) -> bool:
     """Is one of these sure to decide? What cannot be told is taken to be in doubt."""
     covered: dict[str, Flags] = {}
     for rule in (each for each in rules if {*each.do} & {*opening.sure}):
-        region = _region(list(parts_of(rule, question)), question, opening)
+        region = _region(parts_of(rule), opening)
         limits = {name: each for name, each in region.values.items() if not each.all()}
         if region.rest or len(limits) > 1:
             continue

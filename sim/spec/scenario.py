@@ -1,16 +1,20 @@
 """A rule system with a user's ships, strategies and house rules: the maker of matchups."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show, unknown
-from sim.spec.changes import Changes
+from sim.spec import rule_keys
+from sim.spec.changes import Changes, added
+from sim.spec.coined import ACTIONS, TRACKS, Coined
 from sim.spec.fields import BaseCharm, BaseRules, BaseShip, Field, fields_of
+from sim.spec.house import House, Track
+from sim.spec.house_files import MOST, START, HouseReader
 from sim.spec.matchup import GOALS, Additions, Matchup, Side
-from sim.spec.modifiers import MOST_MODIFIERS, read_modifier
+from sim.spec.modifiers import MOST_MODIFIERS
 from sim.spec.referee import check_opening
 from sim.spec.scene import NO_SCENE, PREFIX, SCENE, Scene, choice_of, keys_of, overlaid
 from sim.spec.sides import ENEMY, class_key, owners, read_fleet, seat_in, split_side, write_fleet
@@ -47,6 +51,7 @@ class Scenario:
     goal: str = "score"
     default: str = DEFAULT  # what a side plays that names no strategy
     default_is_fixed: bool = False  # else a scene makes it `expert`
+    coined: Coined = field(default_factory=Coined)  # by its layers, or by variants that are to come
 
     @classmethod
     def of(
@@ -107,14 +112,17 @@ class Scenario:
             return fold(written), switches[fold(written)]
         if self.is_for_scene(written):
             return self._scene_key(fold(written))
+        if self.is_for_a_rule(written):
+            return fold(written), rule_keys.spec_of(written, self.system, self.coined)
         whom, _, name = written.rpartition(".")
+        fields = fields | dict.fromkeys(self.coined.of(TRACKS), START)
         if not whom and fold(name) in fields:
             raise InputError(f"{name} is a ship's field. Say whose: sloop.{name} or a.{name}.")
         if not whom or (fold(whom) == "cost" and "cost" not in self.ships):
             raise missing("switch", written, self.system, lambda system: fields_of(system.rules))
-        whom = self._whom(whom)
+        whom, name = self._whom(whom), self.system.late_fields.get(fold(name), name)
         if fold(name) not in fields:
-            raise missing("field", name, self.system, lambda system: fields_of(system.ship))
+            raise missing("field", name, self.system, lambda each: fields_of(each.ship), *fields)
         return f"{whom}.{fold(name)}", fields[fold(name)]
 
     def is_for_scene(self, key: str) -> bool:
@@ -124,10 +132,14 @@ class Scenario:
             return False
         return fold(key).partition(".")[0] == SCENE
 
+    def is_for_a_rule(self, key: str) -> bool:
+        """As `actions.repair.against` is."""
+        return bool(rule_keys.parts_of(key)) and fold(key).rpartition(".")[0] not in self.ships
+
     def whose(self, key: str) -> str:
         """The ship, side or place that a checked key is for; empty if it is for the battle."""
         general = key in fields_of(self.system.rules) or self.is_for_scene(key)
-        return "" if general else key.rpartition(".")[0]
+        return "" if general or self.is_for_a_rule(key) else key.rpartition(".")[0]
 
     def _scene_key(self, key: str) -> tuple[str, Field]:
         if not (staging := self.system.staging):
@@ -135,7 +147,7 @@ class Scenario:
         if key in (SCENE, f"{PREFIX}base"):
             others = (each.staging for each in other_systems(self.system))
             return SCENE, choice_of(staging, tuple(n for o in others if o for n in o.scenes))
-        own, switches = keys_of(staging), fields_of(self.system.rules)
+        own, switches = keys_of(staging, self.coined), fields_of(self.system.rules)
         if (name := key.removeprefix(PREFIX)) not in (specs := own | switches):
             raise unknown("key of a scene", name, ["base", *specs])
         return key, specs[name]
@@ -147,14 +159,46 @@ class Scenario:
             written = written.partition(".")[2]
         return class_key(self.ship(written).name)
 
-    def read(self, table: Mapping[str, Any]) -> Changes:
+    def read(self, table: Mapping[str, Any], origin: str = "") -> Changes:
         """Check a layer of house rules, with keys either dotted or nested."""
-        table, system = dict(table), self.system
-        modifiers = []
+        layer = self.knowing(Coined.by([table]))._read(dict(table), origin)
+        if layer.house or any(map(self.is_for_a_rule, layer.values)):
+            self.changed(layer).in_force  # noqa: B018  # so that a clash is told with its file
+        return layer
+
+    def knowing(self, coined: Coined) -> Self:
+        new = not coined.rules <= self.coined.rules
+        return replace(self, coined=self.coined | coined) if new else self
+
+    def _house(self, table: dict[str, Any]) -> House:
+        """Takes its definitions out of a layer. What only sets a known rule's numbers stays."""
+        tables, known = {}, self.in_one_layer.coined.rules
+        for kind in (each for each in MOST if each in table and not self._is_a_sheet(each, table)):
+            if not self.system.workshop:
+                raise missing("table", kind, self.system, lambda s: [*MOST] * bool(s.workshop))
+            tables[kind] = own = table.pop(kind)
+            if isinstance(own, Mapping) and kind in (TRACKS, ACTIONS):
+                table[kind] = {
+                    name: each
+                    for name, each in own.items()
+                    if (kind, fold(str(name))) in known and _only_numbers(each)
+                }
+                tables[kind] = {name: each for name, each in own.items() if name not in table[kind]}
+        return HouseReader(self.system, self.coined, self._whom).house(tables)
+
+    def _is_a_sheet(self, key: str, table: Mapping[str, Any]) -> bool:
+        """A user's ship that is named like one of our tables keeps its fields."""
+        own, fields = table[key], fields_of(self.system.ship)
+        return (
+            key in self.ships and isinstance(own, Mapping) and all(fold(k) in fields for k in own)
+        )
+
+    def _read(self, table: dict[str, Any], origin: str) -> Changes:
+        house, modifiers = self._house(table), []
         written = table.pop("modifier", [])
         for number, entry in enumerate(written if isinstance(written, list) else [written], 1):
             with place(f"modifier {number}"):
-                modifier = read_modifier(entry, system.modifiable, system.modifier_names)
+                modifier = self.system.read_modifier(entry, self.coined)
                 modifiers.append(
                     replace(modifier, ship=modifier.ship and self._whom(modifier.ship))
                 )
@@ -165,7 +209,7 @@ class Scenario:
         for name, value in _flatten(table):
             key, spec = self.key(name)
             values[key] = spec.read(key, value)
-        return Changes(values, tuple(modifiers), charms)
+        return Changes(values, tuple(modifiers), charms, house, origin)
 
     def _charms(self, tables: object) -> tuple[BaseCharm, ...]:
         if not isinstance(tables, Mapping):
@@ -183,7 +227,7 @@ class Scenario:
 
     def changed(self, changes: Changes | Mapping[str, Any]) -> Self:
         layer = changes if isinstance(changes, Changes) else self.read(changes)
-        changed = replace(self, layers=(*self.layers, layer))
+        changed = replace(self.knowing(layer.coined), layers=(*self.layers, layer))
         return (
             changed.as_in_a_scene()
             if any(map(self.is_for_scene, layer.values)) and changed.scene
@@ -209,11 +253,25 @@ class Scenario:
             if SCENE in layer.values:  # it takes the place of the scene so far
                 values = {k: v for k, v in values.items() if not self.is_for_scene(k)}
             values |= layer.values
-        return Changes(
-            values,
-            tuple(each for layer in self.layers for each in layer.modifiers),
-            tuple(each for layer in self.layers for each in layer.charms),
-        )
+        return replace(added(self.layers), values=values)
+
+    @cached_property
+    def in_force(self) -> Changes:
+        """The rules that its layers define, with their numbers as its keys have set them."""
+        layer = self.in_one_layer
+        if numbers := {k: v for k, v in layer.values.items() if self.is_for_a_rule(k)}:
+            layer = rule_keys.with_numbers(layer, numbers, self.system)
+        tracks = tuple(map(self._started, layer.house.tracks))
+        return replace(layer, house=replace(layer.house, tracks=tracks))
+
+    def _started(self, track: Track) -> Track:
+        """Within a layer, as for a field, a ship's place beats its side and its class."""
+        starts, spec = list(track.starts), replace(START, high=track.max)
+        for layer in self.layers:
+            own = {self.whose(k): k for k in layer.values if k.endswith(f".{track.name}")}
+            for whom in sorted(filter(None, own), key=lambda w: (len(seat_in(w)[:3]), len(w))):
+                starts.append((whom, spec.read(own[whom], layer.values[own[whom]])))
+        return replace(track, starts=tuple(starts))
 
     @cached_property
     def scene_table(self) -> dict[str, Any]:
@@ -233,7 +291,7 @@ class Scenario:
 
     @property
     def additions(self) -> Additions:
-        layer = self.in_one_layer
+        layer = self.in_force
         return {
             "modifiers": [each.to_dict() for each in layer.modifiers],
             "charms": {each.name: each.to_dict() for each in layer.charms},
@@ -305,7 +363,7 @@ class Scenario:
         return Pairing(matchup, {}, [])
 
     def _unchecked(self, a: str, b: str, any_size: bool) -> Matchup:
-        layer = self.in_one_layer
+        layer = self.in_force
         modifiers = layer.modifiers
         if len(modifiers) > MOST_MODIFIERS:
             raise InputError(
@@ -321,6 +379,7 @@ class Scenario:
             tuple(charms.values()),
             self.goal,
             self.scene,
+            layer.house,
         )
         if not any_size:
             _check_places(replace(layer, charms=matchup.charms).whose, sides)
@@ -338,18 +397,41 @@ class Scenario:
         spec = self.key(key)[1]
         if key == SCENE:
             return self.in_one_layer.values.get(SCENE, NO_SCENE)
+        if self.is_for_a_rule(key):
+            numbers = rule_keys.numbers_of(
+                Changes({}, matchup.modifiers, matchup.charms, matchup.house)
+            )
+            if key not in numbers:
+                raise unknown("number of a rule", key, numbers)
+            return numbers[key]
         if not self.whose(key):
             if spec.attribute:
                 return getattr(matchup.rules, spec.attribute)
             return getattr(matchup.scene or Scene(), key.removeprefix(PREFIX))
-        whom = key.rpartition(".")[0]
+        whom, _, name = key.rpartition(".")
+        track = next((each for each in matchup.house.tracks if each.name == name), None)
         for number, side in enumerate(matchup.sides):
             for index, ship in enumerate(side.ships):
                 if matchup.covers(whom, number, index):
-                    return getattr(ship, spec.attribute)
+                    if spec.attribute:
+                        return getattr(ship, spec.attribute)
+                    return matchup.track_of(track, number, index)[0] if track else 0
         raise InputError(
             f"{key} changes no ship in {matchup.sides[0].fleet} v {matchup.sides[1].fleet}."
         )
+
+
+def _only_numbers(table: object) -> bool:
+    """Of a rule: does it lack all that would define one anew?"""
+    return (
+        isinstance(table, Mapping)
+        and bool(table)
+        and all(
+            key in ("start", "roll", "against")
+            or (key == "then" and isinstance(each, Mapping) and all(str(n).isdigit() for n in each))
+            for key, each in table.items()
+        )
+    )
 
 
 def _check_places(whose: Iterable[str], sides: tuple[Side, Side]) -> None:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
-from unicodedata import category
 
 from sim.core.arrays import Lanes
 from sim.core.driver import SIDES
 from sim.core.policy import Name
-from sim.errors import InputError, fold, place, show, unknown
+from sim.errors import InputError, fold, place, unknown
+from sim.spec.coined import ANYTHING, Coined
 from sim.spec.conditions import Expression, parse
-from sim.spec.fields import Field
+from sim.spec.fields import Field, Text
 
 if TYPE_CHECKING:
     from sim.spec.matchup import Matchup
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 SCENE, NO_SCENE = "scene", "none"
 PREFIX = f"{SCENE}."
 STALEMATE, LESS_HURT = "stalemate", "less_hurt"
-_LONGEST_TEXT = 200
 
 _OF_A_SIDE = {
     "ships": "its ships at the start",
@@ -36,8 +35,9 @@ _OF_A_SIDE = {
 NAMES = {"round": Name("the round, from 1")} | {
     f"{key}.{name}": Name(meaning) for key in SIDES for name, meaning in _OF_A_SIDE.items()
 }
-# One side's `ships`, `merchants`, `out`, `fled`, `merchants_out` and `merchants_fled`; and of all
-# that its ships can take, the `whole` and how much is `used`.
+COUNTS = ("ships", "merchants", "out", "fled", "merchants_out", "merchants_fled")
+# One side's COUNTS; of all that its ships can take, the `whole` and how much is `used`; and each
+# track, added up over its ships that are not out.
 Fortunes: TypeAlias = Callable[[str], Lanes]
 
 
@@ -60,7 +60,7 @@ class Scene:
 
     def may_flee(self, side: int, names: Mapping[str, Name]) -> Expression | None:
         text = (self.a_may_flee, self.b_may_flee)[side]
-        return parse(text, names) if text else None
+        return parse(text, ANYTHING.names(names)) if text else None
 
     def reads(self, side: int) -> frozenset[str]:
         """The names in a side's condition for winning."""
@@ -82,7 +82,7 @@ class Scene:
 
 @lru_cache(maxsize=256)
 def _on_the_battle(text: str) -> Expression | None:
-    return parse(text, NAMES) if text else None
+    return parse(text, ANYTHING.names(NAMES)) if text else None
 
 
 @dataclass(frozen=True)
@@ -99,25 +99,10 @@ class Staging:
 
 
 @dataclass(frozen=True)
-class _Text(Field):
-    def read(self, key: str, value: object) -> str:
-        if (
-            not isinstance(value, str)
-            or len(value) > _LONGEST_TEXT
-            or any(category(letter) in ("Cc", "Cs") for letter in "".join(value.split()))
-        ):
-            raise InputError(f"{key} cannot be {show(value)}. Allowed: {self.allowed}.")
-        return " ".join(value.split())
-
-    @property
-    def allowed(self) -> str:
-        return f"text of up to {_LONGEST_TEXT} characters"
-
-
-@dataclass(frozen=True)
 class _Condition(Field):
     names: Mapping[str, Name] | None = field(default=None, compare=False)
     flight: bool = True  # ships can flee
+    coined: Coined = field(default_factory=Coined)
 
     def read(self, key: str, value: object) -> str:
         word = fold(value) if isinstance(value, str) else value
@@ -128,7 +113,9 @@ class _Condition(Field):
                 if word in (False, "false", "never"):
                     return ""
                 raise InputError(_NO_FLIGHT)
-            found = parse(False if word == "never" else value, self.names or {})
+            sides = [f"{each}." for each in SIDES if self.names is NAMES]
+            names = self.coined.names(self.names or {}, sides)
+            found = parse(False if word == "never" else value, names)
             if not self.flight and any(name.endswith("fled") for name in found.reads):
                 raise InputError(_NO_FLIGHT)
         return found.text
@@ -162,16 +149,21 @@ def choice_of(staging: Staging, elsewhere: tuple[str, ...]) -> Field:
     )
 
 
-def keys_of(staging: Staging) -> dict[str, Field]:
+def keys_of(staging: Staging, coined: Coined) -> dict[str, Field]:
     """Those of a [scene] table, besides the switches that it may set."""
     flight = staging.flight is not None
     found: dict[str, Field] = {
-        "name": _Text("text", "its name, for the output", ""),
-        "question": _Text("text", "what it asks, for the output", ""),
+        "name": Text("text", "its name, for the output", ""),
+        "question": Text("text", "what it asks, for the output", ""),
     }
     for key in SIDES:
         found[f"{key}_wins"] = _Condition(
-            "condition", f"side {key} wins as soon as this holds", "", names=NAMES, flight=flight
+            "condition",
+            f"side {key} wins as soon as this holds",
+            "",
+            names=NAMES,
+            flight=flight,
+            coined=coined,
         )
     found["undecided"] = Field(
         "word",
@@ -182,10 +174,10 @@ def keys_of(staging: Staging) -> dict[str, Field]:
     for key in SIDES:
         meaning = f"where a ship of side {key} may flee from long range"
         found[f"{key}_may_flee"] = _Condition(
-            "condition", meaning, "", names=staging.flight, flight=flight
+            "condition", meaning, "", names=staging.flight, flight=flight, coined=coined
         )
     for key in SIDES:
-        found[f"{key}_feat"] = _Text(
+        found[f"{key}_feat"] = Text(
             "text", f"what the verdict says when {key}_wins holds: gets away", ""
         )
     return found

@@ -1,6 +1,6 @@
 """A strategy's priority lists, as a policy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import cast
 
@@ -8,6 +8,7 @@ from sim.core.arrays import Lanes, Mask, both, but, count, either, is_zero, some
 from sim.core.places import Bits, those
 from sim.core.policy import Amounts, Answer, Chosen, Legal, Options, Question, Ships, View
 from sim.errors import InputError
+from sim.spec.coined import ACTION
 from sim.spec.strategy import Rule, Strategy, read_rules
 
 NOTHING, ANY_AMOUNT, NOBODY = "none", "random", "keep"
@@ -28,10 +29,17 @@ class Script:
     A system says what its strategies' words for amounts and for ships mean, in a subclass.
     """
 
-    def __init__(self, strategy: Strategy, questions: Mapping[str, Question]) -> None:
+    def __init__(
+        self,
+        strategy: Strategy,
+        questions: Mapping[str, Question],
+        last_resorts: Sequence[str] = (),
+    ) -> None:
         self.strategy = strategy
         own = dict(strategy.lists)
         self.lists = {key: own.get(key, ()) + _fallback(each) for key, each in questions.items()}
+        self._resorts = [Rule((each,)) for each in last_resorts]
+        self.lists[ACTION] += tuple(self._resorts)
 
     def amount(self, option: str, rule: Rule, view: View) -> Lanes | None:
         """How much a rule asks for; None if the option takes no amount. 0 passes the rule over."""
@@ -67,7 +75,7 @@ class Script:
             for option in rule.do:
                 if (wanted := both(applies, legal.possible(option))) is False:
                     continue
-                if (amount := self.amount(option, rule, view)) is not None:
+                if question.extras and (amount := self.amount(option, rule, view)) is not None:
                     wanted = both(wanted, amount > 0)
                 open_[option] = both(wanted, legal.affordable(option))
                 unpaid = either(unpaid, but(wanted, open_[option]))
@@ -90,7 +98,9 @@ class Script:
                     if not some(taken):
                         continue
                 options[option] = either(options.get(option, False), taken)
-                if (amount := self.amount(option, rule, view)) is not None:
+                if any(rule is each for each in self._resorts):
+                    chosen.last_resort = either(chosen.last_resort, taken)
+                if question.extras and (amount := self.amount(option, rule, view)) is not None:
                     before = 0 if chosen.amount is None else chosen.amount
                     chosen.amount = total(before, when(taken, amount))
         if not question.fallback and some(stuck := but(legal.lanes, either(*options.values()))):

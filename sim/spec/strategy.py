@@ -87,6 +87,13 @@ class Strategy:
         return [rule for _, rules in self.lists for rule in rules]
 
     @property
+    def actions(self) -> list[str]:
+        """Those that its list names."""
+        return list(
+            dict.fromkeys(do for rule in dict(self.lists).get("action", ()) for do in rule.do)
+        )
+
+    @property
     def reads(self) -> set[str]:
         expressions = [e for rule in self.rules for e in (rule.when, *dict(rule.extras).values())]
         return {name for each in expressions if each for name in each.reads}

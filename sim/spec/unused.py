@@ -6,9 +6,12 @@ from functools import partial
 from typing import Any
 
 from sim.spec.changes import Changes
+from sim.spec.coined import ACTION
 from sim.spec.fields import BaseRules, written
+from sim.spec.house import Forbid, title_of
 from sim.spec.matchup import Matchup
 from sim.spec.reachable import unreachable
+from sim.spec.rule_keys import numbers_of
 from sim.spec.scenario import Scenario
 from sim.spec.scene import PREFIX, SCENE, Scene
 from sim.spec.sides import seat_in
@@ -26,8 +29,11 @@ def settings_of(
         undo = (
             partial(_reset, scenario, whom, spec.attribute)
             if spec.attribute
+            else partial(_unstarted, key)
+            if whom
             else partial(_unstaged, key)
         )
+        sure |= scenario.is_for_a_rule(key)
         yield (
             f"{key}={written(value)}",
             whom,
@@ -38,6 +44,37 @@ def settings_of(
         yield name, each.ship, partial(_without, "modifiers", each)
     for charm in layer.charms:
         yield f"the Charm {charm.name!r}", charm.ship, partial(_without, "charms", charm)
+    for kind, rule in layer.house.named:  # their measures say whether they came into play
+        yield title_of(kind, rule.name), rule.ship, None
+    for number, forbid in enumerate(layer.house.forbids, 1):
+        yield (
+            f"forbid {number} ({', '.join(forbid.actions)})",
+            forbid.ship,
+            partial(_unforbidden, forbid),
+        )
+
+
+def _unforbidden(forbid: Forbid, matchup: Matchup) -> Matchup:
+    rest = tuple(each for each in matchup.house.forbids if each != forbid)
+    return replace(matchup, house=replace(matchup.house, forbids=rest))
+
+
+def _unstarted(key: str, matchup: Matchup) -> Matchup:
+    whom, _, name = key.rpartition(".")
+    tracks = (
+        replace(track, starts=tuple(e for e in track.starts if (e[0], track.name) != (whom, name)))
+        for track in matchup.house.tracks
+    )
+    return replace(matchup, house=replace(matchup.house, tracks=tuple(tracks)))
+
+
+def ruleless(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) -> Iterator[str]:
+    """Keys for a rule that none of these battles has."""
+    if keys := list(filter(scenario.is_for_a_rule, layer.values)):
+        rules = {(each.modifiers, each.charms, each.house) for each in matchups}
+        known = {key for each in rules for key in numbers_of(Changes({}, *each))}
+        for key in (key for key in keys if key not in known):
+            yield f"{key}={written(layer.values[key])} has no effect: no rule here has that number."
 
 
 def _unstaged(key: str, matchup: Matchup) -> Matchup:
@@ -120,9 +157,12 @@ def dead_rules(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]
     met: dict[Strategy, dict[object, Matchup]] = {}
     for matchup in matchups:
         for strategy in (side.strategy for side in matchup.sides):
-            met.setdefault(strategy, {})[matchup.rules, matchup.scene, matchup.is_duel] = matchup
+            met.setdefault(strategy, {})[
+                matchup.rules, matchup.scene, matchup.house, matchup.is_duel
+            ] = matchup
     for strategy, settings in met.items():
         rounds = range(1, max(each.rules.max_rounds for each in settings.values()) + 1)
+        defined = {name for each in settings.values() for name in each.questions[ACTION].options}
         for key, rules in (each for each in strategy.lists if each not in ours):
             found = (each for m in settings.values() for each in system.openings(m, key))
             distinct = {repr(o): replace(o, known={"round": rounds, **o.known}) for o in found}
@@ -130,5 +170,7 @@ def dead_rules(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]
             if not distinct:
                 yield f"{where} has no effect: these battles never ask it."
                 continue
-            for number, why in unreachable(rules, system.questions[key], list(distinct.values())):
+            for number, why in unreachable(rules, list(distinct.values())):
+                if system.workshop and key == ACTION and not defined & {*rules[number - 1].do}:
+                    continue  # the result says that it is passed over
                 yield f"{where}, rule {number} can never decide: {why}."

@@ -7,6 +7,7 @@ from sim.core.dice import TurnDice, battle_keys
 from sim.fate.questions import PURPOSES, QUESTIONS
 from sim.fate.setup import Setup
 from tests.reference import scene
+from tests.reference.house import House
 from tests.reference.script import Names, decide, rules_of, value
 
 ATTACKS = ("rake", "broadside")
@@ -28,7 +29,7 @@ class Boat:
         ]
         self.bank, self.fate, self.hand = 0, self.sheet.fate_points, self.sheet.start_upper_hand
         self.out, self.acted, self.targeted = None, False, 0
-        self.near, self.counts = set(), Counter()
+        self.near, self.counts, self.left = set(), Counter(), False
         self.earn(self.sheet.start_invokes)
 
     def earn(self, invokes):
@@ -56,6 +57,11 @@ class Boat:
     @property
     def used(self):
         return self.whole - sum(self.boxes) - self.rules.consequence_step * sum(self.slots)
+
+    def clear_box(self):
+        marked = [k for k in range(1, self.sheet.boxes + 1) if k not in self.boxes]
+        if len(self.boxes) < self.sheet.boxes:
+            self.boxes.append(1 if self.rules.stress == "condensed" else max(marked))
 
     def take(self, hit):
         """Returns the consequences taken."""
@@ -100,7 +106,9 @@ class Battle:
             ),
         )
         self.many = len(boats) >= self.rules.multi_ship_from
+        self.house = House(self)
         for boat in boats:
+            boat.tracks = self.house.start(boat)
             boat.near = {
                 other
                 for other in boats
@@ -154,11 +162,9 @@ class Battle:
             "place": lambda: self.mates(boat).index(boat) + 1,
             "can_move": lambda: not any(b.acted for b in self.mates(boat, afloat=False)),
         }
-        return (
-            facts[name]()
-            if name in facts
-            else getattr(self.rules if hasattr(self.rules, name) else sheet, name)
-        )
+        if name in facts:
+            return facts[name]()
+        return getattr(self.rules, name, getattr(sheet, name, boat.tracks.get(name, 0)))
 
     def names(self, me, other, **more):
         theirs = Names(lambda name: self.fact(other, me, name))
@@ -173,9 +179,10 @@ class Battle:
         )
 
     def rules_for(self, boat, question):
-        restricted = bool(self.matchup.scene) or not self.rules.allow_escape
+        restricted = bool(self.matchup.scene) or not self.rules.allow_escape or self.house.forbids
         rules = rules_of(self.matchup.sides[boat.side].strategy, QUESTIONS, question)
-        return rules + [{"do": "advantage"}] * (question == "action" and restricted)
+        resorts = [{"do": each} for each in (*self.house.actions, "advantage", "hold")]
+        return rules + resorts * bool(question == "action" and restricted)
 
     def ask(self, question, me, other, legal=lambda option, rule: True, purpose=None):
         def below(limit):
@@ -222,6 +229,7 @@ class Battle:
         all_in = margin + rules.invoke_bonus * (me.bank - other.bank)
         names, amounts = self.names(me, other, action=action, margin=margin, all_in=all_in), {}
         works = 0 if action == "advantage" or (action == "escape" and rules.escape_on_tie) else 1
+        works = self.house.succeeds_at(action) if action in self.house.actions else works
         harms, opposed = action in (*ATTACKS, "return_fire"), action != "return_fire"
         goals = {
             "to_succeed": lambda m: m >= works,
@@ -382,6 +390,7 @@ class Battle:
         """Returns whether the action did what it is for."""
         great = self.rules.style_margin
         margin, mine, theirs = self.roll(action, me, foe)
+        self.margin = margin
         if action == "close":
             return self.approach(margin, me, foe)
         slipped = action == "escape" and margin == 0 and self.rules.escape_on_tie
@@ -403,51 +412,82 @@ class Battle:
         """As the scene's referee wants each ship."""
         return [
             scene.Standing(
-                b.out in ("sunk", "conceded"),
+                b.out not in (None, "fled"),
                 b.out == "fled",
                 b.sheet.merchant,
                 b.used,
                 max(b.whole, 1),
+                b.tracks,
             )
             for b in self.order
             if b.side == side
         ]
 
-    def action(self, me, target, purpose=None):
-        close = target in me.near
+    def legal(self, action, me, target):
+        close, house = target in me.near, self.house
         reach = close or self.rules.long_range_penalty is not None
+        if action == "break_away":
+            return len(self.matchup.sides[me.side].ships) > 1 and self.legal("escape", me, target)
+        if action == "hold" and not any(
+            self.legal(each, me, target) for each in (*house.actions, "advantage")
+        ):
+            return True
         legal = {
             "rake": reach and me.hand,
             "broadside": reach,
             "close": not close,
             "escape": close and self.rules.allow_escape,
             "flee": self.may_flee(me, target) and not self.fact(me, target, "engaged"),
-            "break_away": close
-            and self.rules.allow_escape
-            and len(self.matchup.sides[me.side].ships) > 1,
+            **dict.fromkeys(("advantage", "hold", "concede"), True),
         }
-        return self.ask("action", me, target, lambda option, rule: legal.get(option, True), purpose)
+        if action in house.actions:
+            legal[action] = house.holds(house.actions[action], me, target)
+        return legal.get(action) and not house.forbidden(action, me, target)
+
+    def action(self, me, target, purpose=None):
+        return self.ask(
+            "action", me, target, lambda option, rule: self.legal(option, me, target), purpose
+        )
 
     def turn(self, me):
-        rules, enemies = self.rules, self.present(1 - me.side)
         self.dice = TurnDice(self.keys, self.round, me.side, me.who)
-        held = [self.holds(side) for side in (0, 1)]
         if (
             self.many
             and me.hand
+            and not me.acted
             and (ally := self.pick("pass", me, [b for b in self.present(me.side) if not b.hand]))
         ):
             me.hand, ally.hand = False, True
             me.counts["passes"] += 1
-        target = self.pick("target", me, enemies)
-        target.targeted += 1
+        target = self.pick("target", me, self.present(1 - me.side))
+        target.targeted += not me.acted
+        self.house.fire("turn", me, target)
+        if not (me.acted or me.out or target.out or scene.decided(self)):
+            self.margin = 0
+            action, takers = self.act(me, target)
+            for boat in takers:
+                self.house.fire(action, boat, target, self.margin)
+        for boat in self.order:
+            if not boat.left and boat.out:
+                boat.left = True
+                self.last_left[boat.side] = None if self.present(boat.side) else boat.out
+
+    def act(self, me, target):
+        """Returns the action, and the ships that took it."""
+        rules, enemies = self.rules, self.present(1 - me.side)
+        held = [self.holds(side) for side in (0, 1)]
         action = self.action(me, target)
+        for name in self.house.actions:
+            me.counts[f"rule_{name}_legal"] += bool(self.legal(name, me, target))
         if action in ("close", "escape") and not self.fact(me, target, "can_move"):
-            action = "advantage"
+            action = "advantage" if self.legal("advantage", me, target) else "hold"
         movers = self.mates(me, afloat=False) if action in ("close", "escape") else [me]
+        counted = "escape" if action == "break_away" else action
         for boat in movers:
             boat.acted = True
-            boat.counts["escape" if action == "break_away" else action] += not boat.out
+            boat.counts[
+                f"rule_{action}_used" if action in self.house.actions else counted
+            ] += not boat.out
         for side in (0, 1):
             self.hand_turns[side] += held[side] * sum(not boat.out for boat in movers)
         roller = min((b for b in movers if not b.out), key=lambda b: self.skill(b, target, "pilot"))
@@ -484,11 +524,11 @@ class Battle:
         ):
             target.out, target.hand = "conceded", False
             target.counts["concede"] += 1
+        elif action in self.house.actions:
+            self.margin = self.house.act(action, me, target)
         elif action != "hold":
             self.contest(action, me, target)
-        for boat in (me, target):
-            if not self.present(boat.side):
-                self.last_left[boat.side] = boat.out
+        return counted, movers
 
     def split(self, side):
         wants = [boat for boat in self.present(side) if self.ask("split", boat, boat) == "split"]
@@ -519,7 +559,7 @@ class Battle:
             for boat in self.order:
                 boat.acted = False
             for boat in self.order:
-                if not boat.out and not boat.acted:
+                if not boat.out:
                     self.turn(boat)
                 if found := scene.decided(self):
                     return found
@@ -544,7 +584,7 @@ class Battle:
         ends = Counter(
             left=sum(b.bank for b in boats),
             sunk=sum(b.out == "sunk" for b in boats),
-            out=sum(b.out in ("sunk", "conceded") for b in boats),
+            out=sum(b.out not in (None, "fled") for b in boats),
             won_wounded=won and any(b.counts["wounded"] for b in boats),
             first=self.order[0].side == side,
             wounds=wounds,

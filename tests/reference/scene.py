@@ -1,7 +1,8 @@
 """Who wins a scene, for one battle of either system."""
 
+from collections.abc import Mapping
 from fractions import Fraction
-from types import SimpleNamespace
+from types import MappingProxyType
 from typing import NamedTuple
 
 from tests.reference.script import Names, value
@@ -13,6 +14,7 @@ class Standing(NamedTuple):
     merchant: bool
     used: int
     whole: int
+    tracks: Mapping[str, int] = MappingProxyType({})
 
 
 def _hurt(ships):
@@ -21,7 +23,8 @@ def _hurt(ships):
 
 def _side(ships):
     merchants = [s for s in ships if s.merchant]
-    return SimpleNamespace(
+    return Names(
+        lambda track: sum(s.tracks.get(track, 0) for s in ships if not s.out),
         ships=len(ships),
         merchants=len(merchants),
         afloat=sum(not s.out and not s.fled for s in ships),

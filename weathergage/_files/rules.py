@@ -1,11 +1,12 @@
 """House rules: from a file, from `key=value` text, or by name; and back to a file."""
 
+import contextlib
 import os
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from analysis.experiments.compare import Variant
 from analysis.present.blocks import settings
@@ -13,6 +14,7 @@ from analysis.results import RulesFileResult, header
 from sim import VERSION
 from sim.errors import InputError, fold, place, show
 from sim.spec.changes import Changes
+from sim.spec.coined import Coined
 from sim.spec.fields import fields_of
 from sim.spec.scenario import Scenario, missing
 from sim.spec.scene import PREFIX, SCENE
@@ -22,9 +24,67 @@ from weathergage._files.text import ENDINGS, FORMAT, Source, announce, read_tabl
 _NEXT_KEY = re.compile(r",[^,=<>!()]+=(?!=)")
 
 
-def read_rules(source: Source, scenario: Scenario) -> Changes:
-    with place(source_name(source, "")):
-        return scenario.read(read_tables(source, scenario.system))
+class RulesFile(NamedTuple):
+    """Parsed, and not yet checked."""
+
+    origin: str
+    table: Mapping[str, Any]
+
+    def read(self, scenario: Scenario) -> Changes:
+        with place(self.origin):
+            return scenario.read(self.table, self.origin)
+
+
+def _opened(source: Source, system: System) -> RulesFile:
+    with place(origin := source_name(source, "")):
+        return RulesFile(origin, read_tables(source, system))
+
+
+def _parts(text: str, system: System) -> list[str]:
+    """Of `boarding+mine.toml`. A file's own name may have a +, and so may the value of a last key."""
+    scenes = system.staging.scenes if system.staging else {}
+    parts = [text]
+    while "+" in parts[-1] and not os.path.exists(parts[-1]):
+        first, _, rest = (each.strip() for each in parts[-1].partition("+"))
+        if not (fold(first) in (*system.cookbook, *scenes) or os.path.isfile(first)) or not rest:
+            break
+        parts[-1:] = first, rest
+    return parts
+
+
+def rules_files(source: Source, system: System) -> list[RulesFile]:
+    """What one `--rules` gives: a file, a house rule's name, or some of those joined by +."""
+    if not isinstance(source, str):
+        return [_opened(source, system)]
+    return [
+        _named(part, system, "--rules also takes a file.")
+        if not _is_file(part)
+        and not os.path.exists(part)
+        and os.sep not in part
+        and "." not in part
+        else _opened(part, system)
+        for part in _parts(source, system)
+    ]
+
+
+def _named(name: str, system: System, hint: str) -> RulesFile:
+    if fold(name) not in system.cookbook:
+        error = missing("house rule", name, system, lambda each: each.cookbook)
+        raise InputError(f"{error} {hint}")
+    return RulesFile(f"the house rule {fold(name)}", system.cookbook[fold(name)])
+
+
+def coined_by(sources: Sequence[Any], system: System) -> Coined:
+    """What some variants or scenes will define. Their mistakes are told when they are read."""
+    tables = [each for each in sources if isinstance(each, Mapping)]
+    for source in (each for each in sources if isinstance(each, str | os.PathLike)):
+        for part in _parts(str(source), system):
+            with contextlib.suppress(InputError):
+                own = os.path.isfile(part)  # a pipe can be read only once
+                tables.append(
+                    read_tables(part, system) if own else system.cookbook.get(fold(part), {})
+                )
+    return Coined.by(tables)
 
 
 def read_scene(source: Source, scenario: Scenario) -> Changes:
@@ -39,7 +99,10 @@ def read_scene(source: Source, scenario: Scenario) -> Changes:
             raise InputError(
                 f"{error} --scene also takes a rules file with a [scene] table."
             ) from None
-    layer, switches = read_rules(source, scenario), fields_of(scenario.system.rules)
+    layer, switches = (
+        _opened(source, scenario.system).read(scenario),
+        fields_of(scenario.system.rules),
+    )
     if not any(map(scenario.is_for_scene, layer.values)):
         raise InputError(
             f"{source_name(source, 'scene')}: it has no [scene] table. Add one, or give the file as --rules."
@@ -107,29 +170,43 @@ def _pairs(text: str, scenario: Scenario) -> Iterator[str]:
 
 
 def read_variant(given: Any, scenario: Scenario, name: str | None = None) -> Variant:
-    """A mapping, a rules file, one of our named house rules, or `key=value[,key=value]`."""
+    """A mapping; or rules files, our house rules and `key=value[,key=value]`, joined by +."""
     if isinstance(given, Mapping):
         changes = scenario.read(given)
-        others = [each.name or f"{each.to} {each.add:+}" for each in changes.modifiers] + [
-            each.name for each in changes.charms
+        others = [
+            *(each.name for _, each in changes.house.named),
+            *(f"no {' or '.join(each.actions)}" for each in changes.house.forbids),
+            *(each.name or f"{each.to} {each.add:+}" for each in changes.modifiers),
+            *(each.name for each in changes.charms),
         ]
         return Variant(
             name
             or ", ".join([settings(changes.values)] * bool(changes.values or not others) + others),
             changes,
         )
-    text = str(given)
+    parts = _parts(str(given), scenario.system)
+    if not parts[1:]:
+        return _variant(given, scenario, name)
+    found, scenario = [], scenario.knowing(coined_by(parts, scenario.system))
+    for part in parts:
+        found.append(_variant(part, scenario))
+        scenario = scenario.changed(found[-1].changes)
+    own = replace(scenario, layers=tuple(each.changes for each in found))
+    return Variant(name or "+".join(each.name for each in found), own.in_one_layer)
+
+
+def _variant(given: Any, scenario: Scenario, name: str | None = None) -> Variant:
+    text, system = str(given), scenario.system
     if _is_file(given):
-        return Variant(name or Path(text).name, read_rules(text, scenario), Path(text).as_posix())
+        changes = _opened(text, system).read(scenario)
+        return Variant(name or Path(text).name, changes, Path(text).as_posix())
     with place(f"the variant {show(text)}"):
         if "=" in text:
             return Variant(name or text, read_settings(text, scenario))
-        if (staging := scenario.system.staging) and fold(text) in staging.scenes:
+        if system.staging and fold(text) in system.staging.scenes:
             return Variant(name or fold(text), scenario.read({SCENE: text}))
-        if fold(text) not in scenario.system.house_rules:
-            error = missing("house rule", text, scenario.system, lambda system: system.house_rules)
-            raise InputError(f"{error} A variant may also be a scene, a rules file, or KEY=VALUE.")
-        return Variant(name or fold(text), scenario.read(scenario.system.house_rules[fold(text)]))
+        file = _named(text, system, "A variant may also be a scene, a rules file, or KEY=VALUE.")
+        return Variant(name or fold(text), scenario.read(file.table, file.origin))
 
 
 def toml_text(table: Mapping[str, Any], system: str, option: str) -> str:
@@ -147,15 +224,18 @@ def built_in_file(name: object, scenario: Scenario) -> RulesFileResult:
 
     def files(system: System) -> dict[str, Mapping[str, Any]]:
         scenes = system.staging.scenes if system.staging else {}
-        return {**system.house_rules, **{key: {SCENE: each} for key, each in scenes.items()}}
+        return {**system.cookbook, **{key: {SCENE: each} for key, each in scenes.items()}}
 
     system = scenario.system
     if (table := files(system).get(key := fold(str(name)))) is None:
         raise missing("scene or house rule", str(name), system, files)
+    text = toml_text(table, system.name, "--scene" if SCENE in table else "--rules")
+    if system.workshop and key in system.workshop.cookbook:
+        text = f"{toml_text({}, system.name, '--rules')}\n{system.workshop.cookbook[key]}"
     return {
         **header("rules_file"),
         "system": system.name,
         "name": key,
         "rules_file": table,
-        "text": toml_text(table, system.name, "--scene" if SCENE in table else "--rules"),
+        "text": text,
     }

@@ -3,7 +3,9 @@
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
+from sim.core.policy import Question
 from sim.errors import InputError, fold, place, show
+from sim.spec.coined import Coined
 from sim.spec.scenario import missing
 from sim.spec.strategy import EXPERT, OPTIMAL, Strategy, read_strategy
 from sim.system import System, other_systems
@@ -21,8 +23,14 @@ from weathergage._files.text import (
 MOST_STRATEGIES = 100
 
 
-def read_strategies(sources: Sequence[Source], system: System) -> list[Strategy]:
-    """From files of priority lists, and saved experts. A file may build on those before it."""
+def read_strategies(sources: Sequence[Source], system: System, coined: Coined) -> list[Strategy]:
+    """From files of priority lists, and saved experts. A file may build on those before it.
+
+    Besides what is `coined`, a list may name what any of our house rules defines.
+    """
+    questions = (
+        system.questions_with(coined | Coined.by(system.cookbook.values())) if sources else {}
+    )
     found: dict[str, Strategy] = {}
     origins: dict[str, str] = {}
     for source in sources:
@@ -31,7 +39,7 @@ def read_strategies(sources: Sequence[Source], system: System) -> list[Strategy]
             if is_saved_expert(source):
                 own = [read_expert(source, _name(path_of(source).stem, ()), system)]
             else:
-                own = _scripts(source, system, {**system.strategies, **found})
+                own = _scripts(source, system, questions, {**system.strategies, **found})
             for strategy in own:
                 if (key := fold(strategy.name)) in found:
                     raise InputError(
@@ -54,7 +62,9 @@ def _name(written: object, taken: Container[str]) -> str:
     return name
 
 
-def _scripts(source: Source, system: System, bases: Mapping[str, Strategy]) -> list[Strategy]:
+def _scripts(
+    source: Source, system: System, questions: Mapping[str, Question], bases: Mapping[str, Strategy]
+) -> list[Strategy]:
     tables: dict[str, tuple[str, Mapping[str, Any]]] = {}
 
     def build(key: str, above: tuple[str, ...] = ()) -> Strategy:
@@ -75,7 +85,7 @@ def _scripts(source: Source, system: System, bases: Mapping[str, Strategy]) -> l
                     lambda each: [s for s in each.strategies if s != OPTIMAL],
                     *tables,
                 )
-            return _read(name, table, system, parent)
+            return _read(name, table, system, questions, parent)
 
     for written, table in read_tables(source, system).items():
         if not isinstance(table, Mapping):
@@ -89,9 +99,15 @@ def _scripts(source: Source, system: System, bases: Mapping[str, Strategy]) -> l
     return [build(key) for key in tables]
 
 
-def _read(name: str, table: Mapping[str, Any], system: System, base: Strategy | None) -> Strategy:
+def _read(
+    name: str,
+    table: Mapping[str, Any],
+    system: System,
+    questions: Mapping[str, Question],
+    base: Strategy | None,
+) -> Strategy:
     try:
-        return read_strategy(name, table, system.questions, base)
+        return read_strategy(name, table, questions, base)
     except InputError as error:
         for other in other_systems(system):
             try:

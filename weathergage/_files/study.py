@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from sim.errors import InputError, place, show, unknown
 from weathergage._api import tune
 from weathergage._files.text import ENDINGS, path_of, read_tables
-from weathergage._options import SHARED, Option, options_of
+from weathergage._options import SHARED, Option, options_of, several
 
 
 class _Table(BaseModel):
@@ -60,15 +60,23 @@ def read_study(source: object) -> StudyFile:
     def beside(name: str) -> str:
         return os.path.normpath(path.parent / Path(name.replace("\\", "/")))
 
-    for key in (name for name, option in SHARED.items() if option.file):
+    def among_names(text: str) -> str:
+        """For files that may be joined by + to our house rules."""
+        if os.path.exists(beside(text)) and (text.lower().endswith(ENDINGS) or text in rules):
+            return beside(text)
+        parts = text.split("+")
+        return "+".join(beside(each) if each.lower().endswith(ENDINGS) else each for each in parts)
+
+    rules = several(study.rules)
+    study.rules = list(map(among_names, rules)) or None
+
+    for key in (name for name, option in SHARED.items() if option.file and name != "rules"):
         if name := getattr(study, key):
             setattr(study, key, beside(name) if isinstance(name, str) else list(map(beside, name)))
     if isinstance(study.scene, str) and study.scene.lower().endswith(ENDINGS):
         study.scene = beside(study.scene)
     if study.variants:
-        study.variants = [
-            beside(each) if each.lower().endswith(ENDINGS) else each for each in study.variants
-        ]
+        study.variants = list(map(among_names, study.variants))
     return study
 
 

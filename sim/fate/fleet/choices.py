@@ -55,15 +55,15 @@ def pass_upper_hand(policy: Policy, me: Vessel, asked: Mask, moment: Moment) -> 
     return ally
 
 
-def move_upper_hands(part: Part, view: Situation, each_its_own: bool) -> Bits:
+def move_upper_hands(policy: Policy, part: Part, view: Situation) -> Bits:
     """Give a ship the upper hand that it gained. Returns the enemy that lost one, if any."""
     if part.gains is False and part.boosted is False:
         return 0
     seat = berth(part.ship)
     own, foes = seat.squadron, seat.foes
     held: Mask = foes.holders != 0
-    if each_its_own:
-        part.strips = agrees(part.policy, STRIP, view, both(part.boosted, held))
+    if each_its_own := own.setup.each_its_own:
+        part.strips = agrees(policy, STRIP, view, both(part.boosted, held))
     if part.gains is not False:
         part.steals = anywhere(both(part.gains, held))
         kept = own.holders if each_its_own else own.holders - when(part.gains, own.holders)
@@ -72,7 +72,7 @@ def move_upper_hands(part: Part, view: Situation, each_its_own: bool) -> Bits:
     if (takes := either(part.steals, part.strips)) is False:
         return 0
     holders = Ships(when(takes, foes.holders), foes.size)
-    victim = part.policy.choose(STEAL, facing(part.ship, view.moment), holders)
+    victim = policy.choose(STEAL, facing(part.ship, view.moment), holders)
     foes.holders = foes.holders & ~victim
     return victim
 

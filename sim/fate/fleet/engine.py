@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -15,6 +16,7 @@ from sim.core.arrays import (
     both,
     but,
     count,
+    either,
     flags,
     folded,
     is_zero,
@@ -30,13 +32,17 @@ from sim.core.places import Bits, has
 from sim.core.policy import Policies
 from sim.fate import counters as counted
 from sim.fate.actions import ATTACKS
+from sim.fate.effects import Firing, follow
 from sim.fate.fleet import choices
+from sim.fate.fleet.pair import FleetPair
 from sim.fate.fleet.replay import FleetRecorder
 from sim.fate.fleet.squadron import Squadron
 from sim.fate.fleet.turn import FleetTurn
 from sim.fate.fortunes import of_squadron
+from sim.fate.house_counters import count_firing
 from sim.fate.setup import Setup
 from sim.fate.situation import Moment
+from sim.spec.house import TURN
 from sim.spec.referee import RULING, Referee
 from sim.spec.scene import Fortunes
 
@@ -148,27 +154,56 @@ class Fleet:
                     continue
                 upcoming[side] = upcoming[side] + bit
                 own, foes = squadrons[side], squadrons[1 - side]
-                if not some(asked := both(course.going, has(own.present & ~own.acted, bit))):
-                    continue
-                sides = (policies[side], policies[1 - side])
-                before = own.present, foes.present
-                self._record(
-                    FleetTurn(own, foes, bit, asked, sides, moments[side], dice), slot, counters
+                asked = both(course.going, has(own.present & ~own.acted, bit))
+                spent = bool(self.setup.sequence.opening) and both(
+                    course.going, has(own.present & own.acted, bit)
                 )
-                for squadron, present in zip((own, foes), before, strict=True):
-                    if squadron.present is not present:
-                        course.going = course.going & (squadron.present != 0)
-                if state.referee:
-                    over = state.referee.judge(course.round, state.fortunes, asked)
-                    course.going = flags(but(course.going, over), len(course.going))
+                if some(asked) or some(spent):
+                    sides = (policies[side], policies[1 - side])
+                    turn = FleetTurn(own, foes, bit, asked, spent, sides, moments[side], dice)
+                    self._play(turn, state, spent, course.round * sum(self.sizes) + slot, counters)
 
-    def _record(self, turn: FleetTurn, slot: int, counters: Counters) -> None:
+    def _play(
+        self, turn: FleetTurn, state: FleetState, spent: Mask, number: int, counters: Counters
+    ) -> None:
+        clock = counted.clock_of(self.setup, number)
+        sequence, course, asked = self.setup.sequence, state.course, turn.asked
+        counts = counters.sides[turn.moment.actor], counters.sides[1 - turn.moment.actor]
+        before = [each.present for each in state.squadrons]
+
+        def judge(lanes: Mask) -> None:
+            for squadron, present in zip(state.squadrons, before, strict=True):
+                if squadron.present is not present:
+                    course.going = course.going & (squadron.present != 0)
+            if state.referee:
+                over = state.referee.judge(course.round, state.fortunes, lanes)
+                course.going = flags(but(course.going, over), len(course.going))
+
+        def watch(pair: FleetPair, firing: Firing) -> None:
+            if counters.on:
+                count_firing(firing, counts, clock, pair.places)
+            if self.recorder:
+                self.recorder.firing(firing)
+
+        counts[0].add("passes", turn.passed_to != 0, turn.places)
+        if self.recorder:
+            self.recorder.passed(turn)
+        if sequence.opening:
+            pair, lanes = turn.pair(), either(asked, spent)
+            gone = follow(sequence.opening, pair, {TURN: lanes}, 0, partial(watch, pair))
+            judge(lanes)
+            if not some(asked := but(both(asked, course.going), gone)):
+                return
+        turn.act(asked, counts[0])
         if counters.on:
-            counts = counters.sides[turn.moment.actor], counters.sides[1 - turn.moment.actor]
             turn.count(*counts)
-            counted.count_gains(turn.exchange, counts, slot, sum(self.sizes))
+            counted.count_gains(turn.exchange, counts, clock)
         if self.recorder:
             self.recorder.fleet_turn(turn)
+        for pair, causes in turn.causes() if sequence.following else ():
+            margin = when(turn.exchange.rolling, turn.exchange.margin)
+            follow(sequence.following, pair, causes, margin, partial(watch, pair))
+        judge(asked)
 
     def count_start(self, state: FleetState, counters: Counters) -> None:
         cap, fresh = self.setup.rules.max_invokes, state.course.round == 0
@@ -213,5 +248,5 @@ class Fleet:
                     for entry, each in zip(roster.entries, ships, strict=True):
                         of_ships[f"{key}.{entry.listed + 1}.{name}"] = each
             sides.append(own | {f"lost_{n}": own["sunk"] == n for n in range(len(who) + 1)})
-        ending, columns = counted.concluded(outcome, sides, counters, self.sizes)
+        ending, columns = counted.concluded(outcome, sides, counters, self.setup)
         return ending, columns | of_ships

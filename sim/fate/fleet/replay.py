@@ -48,11 +48,14 @@ class FleetRecorder(Recorder):
         side = SIDES[squadron.roster.side]
         self.note(round_, "split", f"Side {side} splits.", *self._roll_call(squadron), side=side)
 
-    def fleet_turn(self, turn: FleetTurn) -> None:
-        own, foes, me, exchange = turn.own, turn.foes, self.of(turn.ship), turn.exchange
-        for ally in self._names(own, turn.passed_to):
+    def passed(self, turn: FleetTurn) -> None:
+        me = self.of(turn.ship)
+        for ally in self._names(turn.own, turn.passed_to):
             text = f"{me} passes the upper hand to {ally}."
             self.note(turn.moment.round, "pass", text, ship=me, target=ally)
+
+    def fleet_turn(self, turn: FleetTurn) -> None:
+        own, foes, exchange = turn.own, turn.foes, turn.exchange
         formation = self._formation(own, berth(turn.ship).mates)
         lead = f"In {formation}, "
         if only(turn.together):

@@ -34,6 +34,7 @@ class Squadron:
     hull: Integers
     bank: Integers
     fate: Lanes  # plain 0, if no ship has any
+    tracks: dict[str, Integers]
     targeted: Lanes  # plain 0, unless the enemy's strategy goes by it
     # While the side is one formation these two are the same for every ship, and have no rows.
     mates: Bits  # the ships of its formation, afloat or not
@@ -74,6 +75,7 @@ class Squadron:
             hull=np.full(who.shape, ships.hull, setup.hulls.dtype),
             bank=np.full(who.shape, ships.bank, setup.width),
             fate=0 if is_zero(ships.fate) else np.full(who.shape, ships.fate, setup.width),
+            tracks={k: np.full(who.shape, v, setup.track_width) for k, v in ships.tracks.items()},
             targeted=np.zeros(who.shape, setup.holding(foes * setup.rules.max_rounds))
             if spreads
             else 0,
@@ -85,7 +87,10 @@ class Squadron:
         )
 
     def take(self, rows: Rows) -> "Squadron":
-        return replace(self, **{name: part(getattr(self, name), rows) for name in _LANES})
+        tracks = {name: part(each, rows) for name, each in self.tracks.items()}
+        return replace(
+            self, tracks=tracks, **{name: part(getattr(self, name), rows) for name in _LANES}
+        )
 
     @property
     def size(self) -> int:
@@ -116,19 +121,24 @@ class Squadron:
             places.of(self.bank),
             places.of(self.fate),
             has(self.holders, places.bits),
+            {name: places.of(each) for name, each in self.tracks.items()},
         )
 
     def everyone(self, foes: "Squadron") -> Vessel:
         """All its ships, as [place, battle] lanes. It is good until the squadron next changes."""
         holds = partial(has, self.holders, self.bits)
         berth = Berth(self, foes, self.bits)
-        return Vessel(self.setup, self.sheet, berth, self.hull, self.bank, self.fate, holds)
+        return Vessel(
+            self.setup, self.sheet, berth, self.hull, self.bank, self.fate, holds, self.tracks
+        )
 
     def store(self, places: Places, old: Vessel, new: Vessel) -> None:
         places.change(self.hull, old.hull, new.hull)
         places.change(self.bank, old.bank, new.bank)
         if isinstance(self.fate, np.ndarray):
             places.change(self.fate, old.fate, new.fate)
+        for name, table in self.tracks.items():
+            places.change(table, old.tracks[name], new.tracks[name])
 
     def set_range(self, ours: Bits, theirs: Bits, close: bool) -> None:
         """Between whole formations of ours, and these enemies."""

@@ -1,12 +1,12 @@
 """One ship's turn in many fleet battles."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from sim.core.arrays import (
-    Lanes,
     Mask,
     anywhere,
     both,
@@ -14,27 +14,29 @@ from sim.core.arrays import (
     count,
     either,
     is_zero,
+    negate,
     pick,
     some,
-    total,
     when,
 )
 from sim.core.counters import Counts
 from sim.core.dice import Dice
 from sim.core.places import Bits, has, how_many, places_at
-from sim.core.policy import Options, Policies
+from sim.core.policy import Policies
 from sim.fate import counters as counted
-from sim.fate.actions import ACTIONS, BREAK_AWAY, ESCAPE, IF_BLOCKED, ROLLED, Resister
-from sim.fate.exchange import Exchange, Part
+from sim.fate.actions import BREAK_AWAY, ESCAPE, HOLD, IF_BLOCKED, ROLLED, Resister
+from sim.fate.exchange import Exchange
 from sim.fate.fleet import choices
+from sim.fate.fleet.pair import FleetPair, put_back, store
 from sim.fate.fleet.squadron import Squadron, berth
-from sim.fate.questions import ACTION, CHOICES
+from sim.fate.house_counters import count_choice
+from sim.fate.questions import ACTION
 from sim.fate.situation import Moment, Situation
 from sim.fate.vessel import Vessel
 
 
 class FleetTurn:
-    """Construct it to play the turn. What it keeps is for the counters and the replay."""
+    """Construct it to pass and pick a target; then `act`. What it keeps is for the counters and the replay."""
 
     def __init__(
         self,
@@ -42,30 +44,50 @@ class FleetTurn:
         foes: Squadron,
         bit: Bits,
         asked: Mask,
+        spent: Mask,
         policies: Policies,
         moment: Moment,
         dice: Dice,
     ) -> None:
-        """`policies` are the acting side's, then its enemy's."""
+        """`policies` are the acting side's, then its enemy's.
+
+        Where a move has `spent` its action, it only needs a target for its triggers.
+        """
         self.own, self.foes, self.asked, self.policies = own, foes, asked, policies
-        self.each_its_own = own.size + foes.size >= own.setup.rules.multi_ship_from
-        self.held = own.holders, foes.holders
+        self.dice, self.sequence = dice, own.setup.sequence
         self.places = places_at(bit)
         ship = own.ship(self.places, foes)
         self.moment = moment = replace(
             moment, dice=dice.turn(moment.round, moment.actor, ship.station.who)
         )
 
-        self.passed_to = self.each_its_own and choices.pass_upper_hand(
+        self.passed_to = own.setup.each_its_own and choices.pass_upper_hand(
             policies[0], ship, asked, moment
         )
         self.ship = ship = ship.holding(but(ship.upper_hand, self.passed_to != 0))
-        picked = places_at(choices.target(policies[0], ship, asked, moment))
+        self.picked = picked = places_at(
+            choices.target(policies[0], ship, either(asked, spent), moment)
+        )
         if isinstance(foes.targeted, np.ndarray):
             picked.add(foes.targeted, count(asked))
-        self.target = foes.ship(picked, own)
-        at = Situation(ship, self.target, has(berth(ship).near, picked.bits), moment)
-        self.actions = self._choose(at)
+
+    def pair(self) -> FleetPair:
+        return FleetPair(
+            self.own, self.foes, (self.places, self.picked), self.policies, self.moment
+        )
+
+    def act(self, asked: Mask, counts: Counts) -> None:
+        own, foes, policies, bit = self.own, self.foes, self.policies, self.places.bits
+        self.asked, self.held = asked, (own.holders, foes.holders)
+        if self.sequence.opening:
+            self.ship = own.ship(self.places, foes)
+        ship, self.target = self.ship, foes.ship(self.picked, own)
+        close = has(berth(ship).near, self.picked.bits)
+        at = Situation(ship, self.target, close, self.moment)
+        chosen = policies[0].choose(ACTION, at, at.options(asked))
+        if counts.on and self.sequence.house:  # while the squadrons are as it saw them
+            count_choice(counts, at, asked, chosen)
+        self.actions = self._unblocked(at, chosen.options)
 
         self.together = but(self._moves(self.actions), self.alone)
         self.moving = when(asked, bit) | when(self.together, berth(ship).mates)
@@ -75,21 +97,41 @@ class FleetTurn:
         self.exchange = Exchange(at, policies, self.actions, allowed)
         self._settle(self.exchange)
 
-    @staticmethod
-    def _moves(actions: dict[str, Mask]) -> Mask:
-        return either(*(lanes for name, lanes in actions.items() if ACTIONS[name].whole_formation))
+    def causes(self) -> Iterator[tuple[FleetPair, dict[str, Mask]]]:
+        """Each ship that has taken the action, with the target and what it took where."""
+        heeded = {name for step in self.sequence.following for name in step.on}
+        actions = {name: lanes for name, lanes in self.actions.items() if name in heeded}
 
-    def _choose(self, at: Situation) -> dict[str, Mask]:
-        actions = (
-            self.policies[0].choose(ACTION, at, Options(self.asked, CHOICES, at.allows)).options
-        )
+        def of(pair: FleetPair, lanes: Mask) -> tuple[FleetPair, dict[str, Mask]]:
+            lanes = both(lanes, pair.present)
+            return pair, {name: both(each, lanes) for name, each in actions.items()}
+
+        if actions:
+            yield of(self.pair(), negate(self.together))
+        for place in range(self.own.size if some(both(self.together, self._moves(actions))) else 0):
+            bit, moment = self.own.present.dtype.type(1 << place), self.moment
+            dice = self.dice.turn(moment.round, moment.actor, self.own.who[place])
+            places, moment = (places_at(bit), self.picked), replace(moment, dice=dice)
+            pair = FleetPair(self.own, self.foes, places, self.policies, moment)
+            yield of(pair, both(self.together, has(self.acting, bit)))
+
+    def _moves(self, actions: dict[str, Mask]) -> Mask:
+        table = self.sequence.actions
+        return either(*(lanes for name, lanes in actions.items() if table[name].whole_formation))
+
+    def _unblocked(self, at: Situation, actions: dict[str, Mask]) -> dict[str, Mask]:
         self.alone = actions.pop(BREAK_AWAY, False)
         moves = self._moves(actions)
         self.blocked = moves is not False and anywhere(both(moves, at.value("can_move") == 0))
         if self.blocked is False and self.alone is False:
             return actions
         actions = {name: but(lanes, self.blocked) for name, lanes in actions.items()}
-        for name, lanes in ((IF_BLOCKED, self.blocked), (ESCAPE, self.alone)):
+        instead = both(self.blocked, at.allows(IF_BLOCKED))
+        for name, lanes in (
+            (IF_BLOCKED, instead),
+            (ESCAPE, self.alone),
+            (HOLD, but(self.blocked, instead)),
+        ):
             actions[name] = either(actions.get(name, False), lanes)
         return {name: lanes for name, lanes in actions.items() if some(lanes)}
 
@@ -125,15 +167,15 @@ class FleetTurn:
 
     def _settle(self, exchange: Exchange) -> None:
         actor, defender, award = exchange.actor, exchange.defender, exchange.award
-        _store(actor, counted.departure(actor.sunk, award.concedes, award.flees))
-        _store(defender, counted.departure(defender.sunk, exchange.yields, False))
+        store(actor, counted.departure(actor.sunk, award.concedes, award.flees))
+        store(defender, counted.departure(defender.sunk, exchange.yields, False))
         if award.flees is not False:
             self.own.fled = self.own.fled | when(award.flees, berth(actor.ship).bit)
         stored = actor.ship, defender.ship
         view = Situation(*stored, exchange.at.close, self.moment)
         self.victims = [
-            choices.move_upper_hands(part, at, self.each_its_own)
-            for part, at in ((actor, view), (defender, view.turned()))
+            choices.move_upper_hands(*each)
+            for each in zip(self.policies, (actor, defender), (view, view.turned()), strict=True)
         ]
         for part, victim in zip((defender, actor), self.victims, strict=True):
             if not is_zero(victim):
@@ -142,7 +184,7 @@ class FleetTurn:
                 )
         exchange.finish()
         for part, before in zip((actor, defender), stored, strict=True):
-            _put_back(before, part.ship)
+            put_back(before, part.ship)
 
         own, foes = self.own, self.foes
         if some(award.closes):
@@ -165,10 +207,8 @@ class FleetTurn:
         for counts, holders in zip((own, theirs), self.held, strict=True):
             counts.add("hand_turns", when(holders != 0, acting))
         for name, lanes in self.actions.items():
-            own.add(
-                name, when(lanes, acting) if ACTIONS[name].whole_formation else lanes, self.places
-            )
-        own.add("passes", self.passed_to != 0, self.places)
+            by_all = self.sequence.actions[name].whole_formation
+            own.add(counted.counter_of(name), when(lanes, acting) if by_all else lanes, self.places)
         parts = (exchange.actor, exchange.defender)
         adds = [
             partial(each.add, ship=berth(part.ship).places)
@@ -177,22 +217,3 @@ class FleetTurn:
         counted.count_exchange(exchange, *adds)
         adds[1]("taken", exchange.defender.hit)
         adds[1]("dealt", exchange.actor.hit)
-
-
-def _put_back(old: Vessel, new: Vessel) -> None:
-    seat = berth(new)
-    assert seat.places
-    seat.squadron.store(seat.places, old, new)
-
-
-def _store(part: Part, departure: Lanes) -> None:
-    """Put a ship back as the rolls left it, without its upper hand if it has left the battle."""
-    _put_back(part.before, part.ship)
-    seat, leaves = berth(part.ship), anywhere(departure != 0)
-    squadron = seat.squadron
-    if (loses := either(leaves, but(part.before.upper_hand, part.ship.upper_hand))) is not False:
-        squadron.holders = squadron.holders & ~when(loses, seat.bit)
-    if leaves is not False:
-        squadron.present = squadron.present & ~when(leaves, seat.bit)
-        squadron.departed = total(squadron.departed, when(squadron.present == 0, departure))
-        part.ship = part.ship.holding(but(part.ship.upper_hand, leaves))

@@ -37,6 +37,8 @@ class FateSolver:
         return [name for name in ROLLED if any(name not in each.closed for each in found)]
 
     def check(self, matchup: Matchup) -> None:
+        if matchup.house:
+            raise _refusal(matchup, "it has house rules that do things")
         if not matchup.is_duel:
             ships = sum(len(side.ships) for side in matchup.sides)
             raise _refusal(

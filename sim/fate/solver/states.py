@@ -78,6 +78,7 @@ class Axes:
             bank,
             fate if self.fates > 1 else 0,
             upper_hand,
+            {},
         )
 
     def hull(self, vessel: Vessel) -> Lanes:

@@ -1,0 +1,42 @@
+"""What a result should say of scripts and house rules that do not know each other."""
+
+from collections.abc import Iterator
+
+from sim.core.driver import SIDES
+from sim.spec.coined import ACTION
+from sim.spec.matchup import Matchup
+
+
+def strangers(matchup: Matchup) -> Iterator[str]:
+    if not matchup.system.workshop:
+        return
+    questions = matchup.questions
+    known = {name for each in questions.values() for name in each.names}
+    for key, side in zip(SIDES, matchup.sides, strict=True):
+        script = side.strategy
+        absent = [each for each in script.actions if each not in questions[ACTION].options]
+        tracks = sorted({n.rpartition(".")[2] for n in script.reads - known if " " not in n})
+        if absent:
+            yield (
+                f"Side {key}'s {script.name} names {', '.join(absent)}, which these rules lack, so "
+                f"{'they are' if absent[1:] else 'it is'} passed over."
+            )
+        if tracks:
+            yield (
+                f"Side {key}'s {script.name} reads {', '.join(tracks)}, which these rules lack. "
+                "Such a track reads 0."
+            )
+    for move in matchup.house.actions:
+        sides = {side for side, index in matchup.places if matchup.covers(move.ship, side, index)}
+        if sides and not any(_may_take(move.key, matchup, side) for side in sides):
+            yield (
+                f"No side's script ever chooses {move.name}. To see what it is worth, use --expert "
+                f'with sides that name no strategy, or add {{ do = "{move.key}" }} to a strategy.'
+            )
+
+
+def _may_take(action: str, matchup: Matchup, side: int) -> bool:
+    strategy = matchup.sides[side].strategy
+    if not strategy.scripted or action in strategy.actions:
+        return True
+    return action in matchup.system.last_resorts(matchup, side)
