@@ -17,6 +17,7 @@ from sim.core.driver import counters_for
 from sim.fate.situation import Moment
 from sim.fate.solver import game, kernel
 from sim.run.play import play
+from sim.spec.matchup import GOALS as WORTHS
 from sim.system import Resources, system_named
 from tests import arbitrary
 from tests.helpers import ROOT, SIGMAS, error_of, matchup
@@ -69,13 +70,26 @@ def test_a_short_duel_matches_brute_force(rounds):
     assert SOLVER.solve(case).rates == pytest.approx([*rates[:3], odds.sum()], abs=1e-12)
 
 
+SOLVED, GOALS = st.sampled_from(["", "a", "b", "ab"]), st.sampled_from(["score", "sink", "survive"])
+
+
 @settings(max_examples=40)
-@given(
-    arbitrary.fate(small=True) | arbitrary.fate(small=True, scene=True),
-    st.sampled_from(["", "a", "b", "ab"]),
-    st.sampled_from(["score", "sink", "survive"]),
-)
+@given(arbitrary.fate(small=True) | arbitrary.fate(small=True, scene=True), SOLVED, GOALS)
 def test_the_sampler_and_the_solver_agree(case, solved, goal):
+    agree(case, solved, goal)
+
+
+@settings(max_examples=25)
+@given(
+    st.booleans().flatmap(lambda scene: arbitrary.fate(small=True, scene=scene, house=True)),
+    SOLVED,
+    GOALS,
+)
+def test_they_agree_under_house_rules(case, solved, goal):
+    agree(case, solved, goal)
+
+
+def agree(case, solved, goal):
     case, battles = replace(case.matchup, goal=goal), 20_000
     case = case.with_strategies(
         *(
@@ -85,6 +99,9 @@ def test_the_sampler_and_the_solver_agree(case, solved, goal):
     )
     exact, played = SOLVER.solve(case), play([case], 0, 0, battles)
     assert sum(exact.rates) == pytest.approx(1, abs=1e-12)
+    if solved:  # working backwards gives what working forwards does
+        score = np.dot(exact.rates, WORTHS[goal])
+        assert SOLVER.value(case) == pytest.approx(score, abs=1e-9)
     for code, rate in enumerate(exact.rates):
         assert np.mean(played.outcome == code) == pytest.approx(rate, abs=error_of(rate, battles))
     for code, rate in enumerate(np.minimum(exact.odds.sum(axis=(0, 2)), 1)):

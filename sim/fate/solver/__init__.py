@@ -23,7 +23,7 @@ from sim.system import Exact
 
 MOST_STATES = 8_000_000
 MOST_STEPS = 300_000_000  # states times turns; `optimal` keeps nine bytes for each
-MOST_SPENT = 15  # a script's answers are the bits of a uint16
+MOST_SPENT = 15
 MOST_PURSES = 4096
 _STEP_SECONDS, _GRAPH_SECONDS, _FOR_A_NETWORK = 7e-7, 0.1, 15
 
@@ -34,11 +34,10 @@ class FateSolver:
 
     def actions(self, matchup: Matchup) -> list[str]:
         found = openings(matchup, ACTION.key, [0])
-        return [name for name in ROLLED if any(name not in each.closed for each in found)]
+        own = [*ROLLED, *(each.key for each in matchup.house.actions)]
+        return [name for name in own if any(name not in each.closed for each in found)]
 
     def check(self, matchup: Matchup) -> None:
-        if matchup.house:
-            raise _refusal(matchup, "it has house rules that do things")
         if not matchup.is_duel:
             ships = sum(len(side.ships) for side in matchup.sides)
             raise _refusal(

@@ -1,8 +1,9 @@
 """A duel with one side known to act first, solved turn by turn over all its states."""
 
+import operator
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,24 @@ import numpy as np
 from sim.core.arrays import Integers
 from sim.core.driver import OUTCOMES
 from sim.core.progress import Report, share_of
+from sim.errors import InputError
 from sim.fate.questions import ACTION
 from sim.fate.setup import Setup
 from sim.fate.solver import kernel
 from sim.fate.solver.ends import GOES_ON, Ends, ends_of
 from sim.fate.solver.graph import TurnGraph
-from sim.fate.solver.states import States, Values, reads_round, turned
+from sim.fate.solver.states import ROUNDS, States, Values, reads_round, turned
+from sim.fate.solver.steps import Stage, Steps
 from sim.run.cache import Cache
+from sim.spec.house import TURN
 from sim.spec.matchup import GOALS, Matchup
 from sim.spec.referee import Referee
 from sim.spec.script import Script
 
 # Blocks are always dealt into this many parts, so sums round the same way on any machine.
 _PARTS = 4
+MOST_CELLS = 160_000_000  # states, times the stages that can follow an action
+_ONE_PART_FROM = 40_000_000  # cells, as each part carries the odds on into a copy of its own
 _MOST_KEPT = 200_000_000  # bytes
 
 
@@ -36,7 +42,13 @@ class _Turns:
         self._size = 0
         referee = Referee.of(matchup)
         self.opens_rounds = bool(referee and referee.reads_round)
+        self.timely |= self.opens_rounds and bool(matchup.house.moves)
         self._ends = cache(lambda side, round_: ends_of(self.states[side], round_))
+        self._steps = lru_cache(maxsize=4)(lambda side, round_: Steps(self.states[side], round_))
+        self._steps_vary = self.opens_rounds or bool(matchup.house.reads & ROUNDS)
+
+    def steps(self, side: int, round_: int) -> Steps:
+        return self._steps(side, round_ if self._steps_vary else 1)
 
     def ends(self, side: int, round_: int) -> Ends:
         return self._ends(side, round_ if self.opens_rounds else 1)
@@ -46,9 +58,19 @@ class _Turns:
         if key not in self._kept:
             if self._size > _MOST_KEPT and len(self._kept) > 1:
                 self._size -= self._kept.popitem()[1].size
-            self._kept[key] = TurnGraph(self.states[side], key[1], "" if side else self.forbid)
+            self._kept[key] = TurnGraph(self.steps(*key), key[1], "" if side else self.forbid)
             self._size += self._kept[key].size
+            _check_copies(self._kept[key])
         return self._kept[key]
+
+
+def _check_copies(turn: TurnGraph) -> None:
+    """How many there are is known only once the graph is."""
+    if (cells := len(turn.stages) * turn.states.size) > MOST_CELLS:
+        raise InputError(
+            f"cannot solve it exactly: its house rules can follow an action in {len(turn.stages)} "
+            f"ways, which makes {cells:,} states, and the limit is {MOST_CELLS:,}. Sample it instead."
+        )
 
 
 _turns_of = lru_cache(maxsize=1)(_Turns)
@@ -61,8 +83,9 @@ class Game:
         self.states = self._graphs.states
         payoff = np.array(GOALS[matchup.goal] * len(matchup.endings), float)
         self.payoffs = (payoff, -payoff)
-        self.values: Any = None  # [turn, state], to the side that acts, before it does
+        self.values: Any = None  # [turn, state], to the side that acts, as it picks an action
         self.chosen: Any = None
+        self._last: tuple[int, Any] = (-1, None)
 
     def mover(self, turn: int) -> int:
         return (self.first + turn) % 2
@@ -100,15 +123,45 @@ class Game:
     def _flat(self, values: Any, turn: int) -> Any:
         return values.reshape(*self.states[self.mover(turn)].shape[:4], -1)
 
-    def later(self, turn: int, following: Values | None = None) -> Any:
-        """What each state is worth to this turn's mover, once it has acted."""
+    def _opening_steps(self, turn: int) -> Stage:
+        return self._graphs.steps(self.mover(turn), turn // 2 + 1).after(TURN, 0)
+
+    def _before(self, stage: Stage, values: Values, turn: int) -> Any:
+        for step in reversed(stage):
+            values = step.back(values, self.payoffs[self.mover(turn)])
+        return self._flat(values, turn)
+
+    def _begun(self, turn: int, values: Values) -> Values:
+        """What each state is worth to this turn's mover, before its opening steps."""
+        if stage := self._opening_steps(turn):
+            values = self._settle(self._before(stage, values, turn), self._opening(turn), turn)
+        return values.ravel()
+
+    def later(self, turn: int) -> Any:
+        """From the kept values. A turn's questions all ask for the same."""
+        if self._last[0] != turn:
+            following = self.values[turn + 1] if turn + 1 < self.turns else None
+            self._last = turn, self._acted(turn, following)
+        return self._last[1]
+
+    def _acted(self, turn: int, following: Values | None) -> Any:
+        """What each state is worth to this turn's mover once it has acted, for each stage to come."""
         side = self.mover(turn)
-        if turn + 1 == self.turns:
+        if following is None:
             values = np.zeros(self.states[side].size, float)
         else:
-            following = self.values[turn + 1] if following is None else following
-            values = -turned(following.reshape(self.states[1 - side].shape))
-        return self._settle(self._flat(values, turn), self._closing(turn), turn)
+            values = -turned(self._begun(turn + 1, following).reshape(self.states[1 - side].shape))
+        values = self._settle(self._flat(values, turn), self._closing(turn), turn)
+        if len(stages := self.turn(turn).stages) == 1:
+            return values
+        found = np.empty((len(stages), *values.shape), float)
+        for row, stage in zip(found, stages, strict=True):
+            row[...] = self._before(stage, values, turn)
+        return found.reshape(-1, *values.shape[1:])
+
+    def _ended_at_once(self, turn: int) -> Integers | None:
+        """Where the battle is over as the mover comes to pick an action."""
+        return self.ends(turn).called if self._opening_steps(turn) else self._opening(turn)
 
     def induce(self, threads: int, report: Report, keep: bool = True) -> float:
         """Work backwards from the last turn. Returns side a's value at the start."""
@@ -119,7 +172,7 @@ class Game:
         )
         now = None
         for turn in reversed(range(self.turns)):
-            later, now = self.later(turn, now), values[turn % rows]
+            later, now = self._acted(turn, now), values[turn % rows]
             given = (
                 self.graphs(turn),
                 later,
@@ -128,11 +181,13 @@ class Game:
                 self._flat(chosen[turn % rows], turn),
             )
             _in_parts(threads, kernel.backward, [given] * _PARTS)
-            self._settle(self._flat(now, turn), self._opening(turn), turn)
+            self._settle(self._flat(now, turn), self._ended_at_once(turn), turn)
             report(1 - turn / self.turns)
         if keep:
             self.values, self.chosen = values, chosen
-        return float(values[0, self.states[self.first].start]) * (-1 if self.first else 1)
+        return float(self._begun(0, values[0])[self.states[self.first].start]) * (
+            -1 if self.first else 1
+        )
 
     def prepare(self, threads: int, report: Report) -> None:
         """Have the values of every turn, from the cache if it holds them."""
@@ -161,20 +216,26 @@ class Game:
         for turn in range(self.turns):
             side, plan, here = self.mover(turn), self.turn(turn), self._flat(odds, turn)
             found[turn // 2] += self._stop(here, self._opening(turn))
+            if stage := self._opening_steps(turn):
+                here = self._flat(_through(stage, here, found[turn // 2]), turn)
+                found[turn // 2] += self._stop(here, self._ended_at_once(turn))
             later = self.later(turn) if solved else here
             chosen = self._flat(
                 np.array(self.chosen[turn], np.int8) if solved else np.zeros(size, np.int8), turn
             )
+            copies = _PARTS if len(plan.stages) * size < _ONE_PART_FROM else 1
             onward, ended = (
-                np.zeros((_PARTS, *here.shape), float),
-                np.zeros((_PARTS, found.shape[1]), float),
+                np.zeros((copies, len(plan.stages) * len(here), *here.shape[1:]), float),
+                np.zeros((copies, found.shape[1]), float),
             )
             given = (self.graphs(turn), here, later, self.payoffs[side], chosen, solved)
             parts = [(*given, *own) for own in zip(onward, ended, strict=True)]
             stuck = max(_in_parts(threads, kernel.forward, parts))
             if stuck >= 0 and isinstance(script := plan.scripts[0], Script):
                 raise script.stuck(ACTION, plan.at(*divmod(stuck, 3)), True)
-            after = onward.sum(axis=0, dtype=float)
+            after, *others = np.split(reduce(operator.iadd, onward), len(plan.stages))
+            for stage, own in zip(list(plan.stages)[1:], others, strict=True):
+                after += self._flat(_through(stage, own, found[turn // 2]), turn)
             found[turn // 2] += ended.sum(axis=0, dtype=float) + self._stop(
                 after, self._closing(turn)
             )
@@ -183,18 +244,24 @@ class Game:
         return found.reshape(len(found), -1, len(OUTCOMES))
 
 
+def _through(stage: Stage, odds: Values, ended: Values) -> Values:
+    for step in stage:
+        odds = step.forth(odds, ended)
+    return odds
+
+
 def _in_parts(
     threads: int, work: Callable[..., int], arguments: list[tuple[Any, ...]]
 ) -> list[int]:
     """Threads last for one turn, since a forked child would wait for ever on its parent's."""
 
     def part(number: int) -> int:
-        return work(*arguments[number], number, _PARTS)
+        return work(*arguments[number], number, len(arguments))
 
     if threads == 1:
-        return [part(number) for number in range(_PARTS)]
+        return [part(number) for number in range(len(arguments))]
     with ThreadPoolExecutor(min(threads, _PARTS)) as pool:
-        return list(pool.map(part, range(_PARTS)))
+        return list(pool.map(part, range(len(arguments))))
 
 
 @lru_cache(maxsize=2)

@@ -17,7 +17,7 @@ from sim.core.arrays import Integers, Lanes, Mask, count, only, total, when
 from sim.core.dice import FUDGE_WAYS
 from sim.core.policy import Amounts, Chosen, Legal, Options
 from sim.fate import resolution
-from sim.fate.actions import ACTIONS, ATTACKS, CONCEDE, ROLLED
+from sim.fate.actions import ATTACKS, CONCEDE, HOLD, Action
 from sim.fate.awards import Award, Outcome, hold_off, return_fire
 from sim.fate.questions import ACTION, DEFEND, INVOKE, OPPOSE, QUESTIONS, RANGE
 from sim.fate.script import FateScript
@@ -37,15 +37,12 @@ from sim.fate.solver.kernel import (
     UNSCRIPTED,
     Graphs,
 )
-from sim.fate.solver.states import Axes, States
+from sim.fate.solver.states import Axes
+from sim.fate.solver.steps import Stage, Steps
 from sim.learn.policy import NetworkPolicy
 from sim.spec.matchup import Matchup
 
 DICE = range(-4, 5)
-NAMES = tuple(ACTIONS)
-MOST_OPTIONS = 16  # a script's answers are the bits of a uint16
-if len(NAMES) > MOST_OPTIONS:
-    raise ValueError(f"the solver takes at most {MOST_OPTIONS} actions")
 _ASKED = 300  # bytes, for each moment at which a side is asked
 _SPENDING = (INVOKE.key, DEFEND.key)
 
@@ -76,19 +73,25 @@ class Position:
 
 
 class TurnGraph:
-    def __init__(self, states: States, round_: int, forbid: str = "") -> None:
-        self.states, self.round, self.forbid = states, round_, forbid
+    def __init__(self, steps: Steps, round_: int, forbid: str = "") -> None:
+        self.steps, self.round, self.forbid = steps, round_, forbid
+        self.states = states = steps.states
         self.setup, self.rules = states.setup, states.setup.rules
+        self.sequence = self.setup.sequence
+        self.names = tuple(self.sequence.actions)
+        # A script's answers are the bits of a uint32, of which `break_away` takes one.
+        assert len(self.sequence.choices) <= 32
+        self.stages: dict[Stage, int] = {(): 0}  # what house rules can make follow an action
         self.axes = (states.mine, states.theirs)
         self.scripts = [_fixed_policy(self.setup.matchup, each.side) for each in self.axes]
         self.toughest = [
-            int(self.setup.hulls.facts["can_absorb"][a.hulls.start]) for a in self.axes
+            int(self.setup.hulls.facts["can_absorb"][a.hulls].max()) for a in self.axes
         ]
         self.nodes: list[tuple[int, ...]] = []
         self.children: list[int] = []
         self.asked: dict[tuple[int, Decision], int] = {}  # nodes by position, for `optimal`
         self._numbers: dict[tuple[tuple[int, ...], bytes], int] = {}
-        self._bits: list[NDArray[np.uint16]] = []
+        self._bits: list[NDArray[np.uint32]] = []
         self.script = cache(self._script)
         self.at = cache(self._at)
         self.graphs = self._compile()
@@ -117,18 +120,24 @@ class TurnGraph:
         margin = self.setup.width.type(decision.margin)
         roll = Rolling({decision.action: True}, margin, decision.return_fire)
         view = at.turned(roll) if decision.who == ENEMY else at.turned().turned(roll)
-        bits = np.asarray(_answers(script, decision.question, view), np.uint16)
+        bits = np.asarray(_answers(script, decision.question, view), np.uint32)
         if decision.who == ENEMY and decision.question == ACTION.key:
             bits = np.maximum(bits, 1)  # with no legal action, it at least does not concede
         return self._table(bits)
 
-    def _legal(self, at: Situation) -> NDArray[np.uint16]:
+    def _legal(self, at: Situation) -> NDArray[np.uint32]:
         """A bit for each action that `optimal` may take."""
-        open_ = [name for name in NAMES if name != self.forbid and not concedes(name)]
-        bits = (when(at.allows(name), np.int32(1 << NAMES.index(name))) for name in open_)
-        return np.asarray(total(*bits), np.uint16)
+        bits = total(
+            *(
+                when(at.allows(name), np.int64(1 << number))
+                for number, (name, action) in enumerate(self.sequence.actions.items())
+                if name != self.forbid and not concedes(action)
+            )
+        )
+        # Without the action that is being weighed, it may have none.
+        return np.asarray(bits + when(bits == 0, np.int64(1 << self.names.index(HOLD))), np.uint32)
 
-    def _table(self, bits: NDArray[np.uint16]) -> int:
+    def _table(self, bits: NDArray[np.uint32]) -> int:
         bits = bits.reshape((1,) * (4 - bits.ndim) + bits.shape)
         number = self._numbers.setdefault((bits.shape, bits.tobytes()), len(self._numbers))
         if number == len(self._bits):
@@ -138,11 +147,12 @@ class TurnGraph:
     def _positions(self) -> tuple[list[Position], Integers]:
         positions: dict[Position, int] = {}
         program = np.zeros(self.states.shape[:4], np.int32)
+        names, rolled = self.names, self.sequence.rolled
         exposed = [name for name, attack in ATTACKS.items() if attack.return_fire]
         for range_, holder in np.ndindex(program.shape[:2]):
             at = self.at(range_, holder)
-            numbers = [resolution.contest(n, at)[1] if n in ROLLED else 0 for n in NAMES]
-            numbers += [resolution.contest(n, at)[0] if n in exposed else 0 for n in NAMES]
+            numbers = [resolution.contest(n, at)[1] if n in rolled else 0 for n in names]
+            numbers += [resolution.contest(n, at)[0] if n in exposed else 0 for n in names]
             numbers.append(resolution.brace(at))
             spread = np.broadcast_arrays(*numbers, np.zeros((1, 1, 1, 1), np.int8))
             grid = np.stack(spread[:-1], axis=-1)
@@ -151,8 +161,8 @@ class TurnGraph:
                 Position(
                     range_,
                     holder,
-                    tuple(row[: len(NAMES)]),
-                    tuple(row[len(NAMES) : -1]),
+                    tuple(row[: len(names)]),
+                    tuple(row[len(names) : -1]),
                     row[-1],
                 )
                 for row in rows.tolist()
@@ -169,10 +179,10 @@ class TurnGraph:
             [[self.script(_CHOICE, (r, h)) for h in range(3)] for r in range(len(program))],
             np.int32,
         )
-        spans = np.full((len(self.positions), len(ACTIONS), 2), -1, np.int32)
+        spans = np.full((len(self.positions), len(self.names), 2), -1, np.int32)
         for number, position in enumerate(self.positions):
             script = acting[position.range, position.holder]
-            for index, action in enumerate(ACTIONS):
+            for index, action in enumerate(self.names):
                 if (self._bits[script] >> index & 1).any():
                     first = len(self.nodes)
                     spans[number, index] = first, _ActionGraph(self, number, action).root()
@@ -180,7 +190,10 @@ class TurnGraph:
         for row, bits in zip(scripts, self._bits, strict=True):
             row[:] = (
                 offset,
-                *(s // 2 * (n > 1) for s, n in zip(bits.strides, bits.shape, strict=True)),
+                *(
+                    s // bits.itemsize * (n > 1)
+                    for s, n in zip(bits.strides, bits.shape, strict=True)
+                ),
             )
             offset += bits.size
         return Graphs(
@@ -189,7 +202,7 @@ class TurnGraph:
             program,
             spans,
             scripts,
-            np.concatenate([np.zeros(0, np.uint16), *(bits.ravel() for bits in self._bits)]),
+            np.concatenate([np.zeros(0, np.uint32), *(bits.ravel() for bits in self._bits)]),
             acting,
             self.scripts[ME] is None,
             *self._hull_tables(),
@@ -201,15 +214,15 @@ class TurnGraph:
 
     def _hull_tables(self) -> tuple[Integers, Integers]:
         hulls = self.setup.hulls
-        shape = (2, max(len(axes.hulls) for axes in self.axes), hulls.width)
+        shape = (2, max(axes.conditions for axes in self.axes), hulls.width)
         after, consequences = np.zeros(shape, np.int32), np.zeros(shape, np.int32)
         for who, axes in enumerate(self.axes):
-            hull, taken = hulls.absorb(
-                np.array(axes.hulls, np.intp)[:, None],
-                np.arange(hulls.width, dtype=np.intp)[None, :],
+            every, hits = np.ix_(
+                *(np.arange(n, dtype=np.intp) for n in (axes.conditions, hulls.width))
             )
-            after[who, : len(axes.hulls)] = np.where(hull == 0, -1, hull - axes.hulls.start)
-            consequences[who, : len(axes.hulls)] = taken
+            ship, taken, sunk = axes.vessel(every, np.zeros(1, np.intp), False).absorb(hits)
+            after[who, : len(every)] = np.where(sunk, -1, axes.condition(ship))
+            consequences[who, : len(every)] = taken
         return after, consequences
 
     def _purse_tables(self) -> tuple[Integers, Integers]:
@@ -237,9 +250,8 @@ class TurnGraph:
         return np.array(pays, np.int32), np.array(earns, np.int32)
 
 
-def concedes(action: str) -> bool:
-    unopposed = ACTIONS[action].unopposed
-    return unopposed is not None and bool(unopposed(True).concedes)
+def concedes(action: Action) -> bool:
+    return action.unopposed is not None and bool(action.unopposed(True).concedes)
 
 
 def _fixed_policy(matchup: Matchup, side: int) -> FateScript | NetworkPolicy | None:
@@ -255,8 +267,7 @@ def _answers(script: FateScript | NetworkPolicy, key: str, at: Situation) -> Lan
     Bit k is spending k, or the question's kth option.
     """
     question = QUESTIONS[key]
-    names = tuple(question.options)
-    options = Options(True, names, at.allows) if question is ACTION else Options(True, names)
+    options = at.options(True) if question is ACTION else Options(True, tuple(question.options))
     if isinstance(script, NetworkPolicy):
         legal: Legal[Any] = Amounts(True, at.me.spendable) if key in _SPENDING else options
         return 1 << np.asarray(legal.numbers(script.choose(question, at, legal)), np.int64)
@@ -268,7 +279,7 @@ def _answers(script: FateScript | NetworkPolicy, key: str, at: Situation) -> Lan
         return bits + count(bits == 0)
     for _, open_ in script.offers(question, at, options, Chosen({})):
         for option, lanes in open_.items():
-            bits = bits + when(lanes, np.int64(1 << names.index(option)))
+            bits = bits + when(lanes, np.int64(1 << options.names.index(option)))
     return bits
 
 
@@ -281,11 +292,11 @@ class _ActionGraph:
 
     def __init__(self, turn: TurnGraph, program: int, name: str) -> None:
         self.turn, self.program, self.rules = turn, program, turn.rules
-        self.name, self.action = name, ACTIONS[name]
+        self.name, self.action = name, turn.sequence.actions[name]
         self.position = position = turn.positions[program]
         self.where = (position.range, position.holder)
         self.edge, self.skill = (
-            each[NAMES.index(name)] for each in (position.edges, position.skills)
+            each[turn.names.index(name)] for each in (position.edges, position.skills)
         )
         self.exposed = bool(self.action.attack and self.action.attack.return_fire)
         target = turn.setup.rosters[turn.axes[ENEMY].side].ships[0]
@@ -332,7 +343,9 @@ class _ActionGraph:
         ways = [self.roll(rolled)] if self.action.roll else []
         if self.action.attack and self.turn.setup.interrupts[self.turn.axes[ENEMY].side]:
             won = self.node(END, (), IT_CONCEDES)
-            answers = tuple(won if each == CONCEDE else ways[0] for each in ACTION.options)
+            answers = tuple(
+                won if each == CONCEDE else ways[0] for each in self.turn.sequence.choices
+            )
             return self.decide(Decision(ENEMY, ACTION.key, self.name), answers)
         if self.action.unopposed:
             ways.append(self.result(self.action.unopposed(True), 0, 0, (0, 0), rolled=False))
@@ -355,7 +368,8 @@ class _ActionGraph:
 
             return self.spend(Decision(ENEMY, DEFEND.key, self.name, margin - dice, coming), then)
 
-        return self.roll(rolled)
+        assert self.action.roll
+        return self.roll(rolled) if self.action.roll.opposed else self.defended(margin, coming)
 
     def defended(self, margin: int, coming: int) -> int:
         if not self.exposed:
@@ -386,7 +400,9 @@ class _ActionGraph:
 
     def awarded(self, margin: int, answers: tuple[bool, ...]) -> Award | Decision:
         """The action's own award, given these answers to its questions; or its next question."""
-        given = list(answers)
+        given, award_for = list(answers), self.turn.sequence.rolled[self.name].award
+        if not award_for:
+            return Award()
 
         def ask(who: int, question: str, lanes: Mask) -> Mask:
             if not given:
@@ -394,7 +410,7 @@ class _ActionGraph:
             return given.pop(0)
 
         try:
-            award = ROLLED[self.name].award(Outcome(True, margin, self.rules, ask))
+            award = award_for(Outcome(True, margin, self.rules, ask))
         except _Undecided as undecided:
             return Decision(*undecided.args[0])
         hold_off(award, True, margin, self.rules)
@@ -422,10 +438,12 @@ class _ActionGraph:
         hits = (my_hit, min(hit, self.turn.toughest[ENEMY] + 1))
 
         def leaf(closes: Mask) -> int:
-            states = self.turn.states
+            states, stages = self.turn.states, self.turn.stages
             close, closed = states.ranges[self.position.range]
             range_ = states.range_number((close or closes) and not award.opens, closed)
-            return self.node(LEAF, (), 0, 0, int(range_), holder, *hits, *boosts)
+            stage = stages.setdefault(self.turn.steps.after(self.name, margin), len(stages))
+            range_ = stage * len(states.ranges) + int(range_)
+            return self.node(LEAF, (), 0, 0, range_, holder, *hits, *boosts)
 
         if not award.defender_picks_range:
             return leaf(award.closes)

@@ -1,7 +1,8 @@
 """The compiled walks over a turn's graphs: values backwards, odds forwards, and single decisions.
 
-A block is one range, upper hand and pair of hulls. Within it, a node has a value for each pair
-of purses. Values are the mover's: it maximises them, and the enemy minimises.
+A block is one range, upper hand and pair of hulls, a ship's tracks being part of its hull. Within it,
+a node has a value for each pair of purses. Values are the mover's: it maximises them, and the enemy
+minimises. A leaf's range also says which copy of the states it leads to, where steps follow an action.
 
 numba bakes constants into its cache, and compiles again only when this file changes. So this file
 imports nothing of ours: what it needs is defined here or passed in.

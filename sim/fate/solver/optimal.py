@@ -10,7 +10,7 @@ from sim.fate.questions import ACTION, DEFEND
 from sim.fate.situation import Situation
 from sim.fate.solver import kernel
 from sim.fate.solver.game import Game, game_of
-from sim.fate.solver.graph import NAMES, Decision
+from sim.fate.solver.graph import Decision
 from sim.fate.solver.kernel import ENEMY, ME
 from sim.spec.matchup import Matchup
 from sim.system import Resources
@@ -67,7 +67,7 @@ class Optimal:
             plan.asked[position, Decision(who, question.key, action, m, b, roll.return_fire)]
             for position, m, b in moments.tolist()
         ]
-        first = plan.graphs.spans[program, NAMES.index(action), 0]
+        first = plan.graphs.spans[program, plan.names.index(action), 0]
         pair = my_purse * plan.graphs.its_purses + its_purse
         asks, inverse = _distinct(first, mine, its, np.array(nodes, np.intp)[inverse], pair)
         found = np.zeros(len(asks), np.int64)

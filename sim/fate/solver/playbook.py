@@ -7,7 +7,6 @@ import numpy as np
 from sim.fate.metrics import BATTERED_FROM
 from sim.fate.solver.ends import GOES_ON
 from sim.fate.solver.game import Game
-from sim.fate.solver.graph import NAMES
 from sim.fate.solver.states import States
 from sim.spec.reporting import PlaybookRow
 
@@ -33,16 +32,16 @@ def playbook(games: list[Game]) -> list[PlaybookRow]:
     turns = [
         (game, t) for game in games for t in range(max(game.turns // 2, 2)) if game.mover(t) == 0
     ]
-    wounds = states.setup.hulls.facts["wounds"]
+    wounds, names = states.setup.hulls.facts["wounds"], list(states.setup.sequence.actions)
     battered = [
-        wounds[axes.hulls.start : axes.hulls.stop] >= BATTERED_FROM
+        wounds[axes.hulls].repeat(axes.conditions // len(axes.hulls)) >= BATTERED_FROM
         for axes in (states.mine, states.theirs)
     ]
     banks = np.arange(states.mine.purses, dtype=np.intp) // states.mine.fates
     rows: list[PlaybookRow] = []
     for range_, holder, mine, its in product(*map(range, (*states.shape[:2], 2, 2))):
         cell = np.ix_(battered[0] == mine, battered[1] == its)
-        counts, worth = np.zeros((states.mine.banks, len(NAMES)), float), []
+        counts, worth = np.zeros((states.mine.banks, len(names)), float), []
         for game, turn in turns:
             chosen, value = (
                 each[turn].reshape(states.shape)[range_, holder][cell]
@@ -61,11 +60,11 @@ def playbook(games: list[Game]) -> list[PlaybookRow]:
                     "you": _WOUNDS[mine],
                     "enemy": _WOUNDS[its],
                     "actions": {
-                        NAMES[i]: float(shares[i])
+                        names[i]: float(shares[i])
                         for i in np.argsort(-shares, kind="stable")
                         if shares[i] > 0
                     },
-                    "by_invokes": [NAMES[i] for i in counts.argmax(axis=1)],
+                    "by_invokes": [names[i] for i in counts.argmax(axis=1)],
                     "score": float(np.concatenate(worth).mean()),
                 }
             )

@@ -1,6 +1,7 @@
 """The states of a duel: how many there are, and how they are numbered."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,15 +10,18 @@ from numpy.typing import NDArray
 
 from sim.core.arrays import Integers, Lanes, Mask, but, count
 from sim.fate.setup import Setup
+from sim.fate.situation import Moment, Situation
 from sim.fate.vessel import Alone, Vessel
+from sim.spec.house import Track
 from sim.spec.matchup import Matchup
 
 Values = NDArray[np.float64]
+ROUNDS = frozenset({"round", "rounds_left"})
 
 
 def reads_round(matchup: Matchup) -> bool:
     learned = any(side.strategy.learned for side in matchup.sides)
-    return learned or bool(matchup.reads & {"round", "rounds_left"})
+    return learned or bool(matchup.reads & ROUNDS)
 
 
 class Range(NamedTuple):
@@ -34,15 +38,30 @@ def ranges_of(setup: Setup) -> list[Range]:
     return [Range(close, setup.starts_close) for close in (False, True)]
 
 
+def _reach(matchup: Matchup, track: Track, side: int) -> range:
+    """All that a track can come to, going by which way the rules move it."""
+    (start, most), spans = matchup.track_of(track, side), [(0, 0)]
+    for move in matchup.house.moves:
+        for entry in move.then:
+            spans += [entry.me.span(track.name)] * matchup.covers(move.ship, side)
+            spans += [entry.enemy.span(track.name)] * matchup.covers(move.ship, 1 - side)
+    lows, highs = zip(*spans, strict=True)
+    return range(0 if min(lows) < 0 else start, (most if max(highs) > 0 else start) + 1)
+
+
 @dataclass(frozen=True)
 class Axes:
-    """One ship's share of a state: its hull, and its purse of invokes and fate points."""
+    """One ship's share of a state.
+
+    Its condition is its hull and its tracks, and its purse is its invokes and fate points.
+    """
 
     setup: Setup
     side: int
     hulls: range
     banks: int
     fates: int
+    tracks: Mapping[str, range]
 
     @classmethod
     def of(cls, setup: Setup, side: int) -> "Axes":
@@ -53,7 +72,12 @@ class Axes:
             setup.hulls.span(ship),
             setup.rules.max_invokes + 1,
             ship.fate_points + 1,
+            {each.name: _reach(setup.matchup, each, side) for each in setup.matchup.house.tracks},
         )
+
+    @property
+    def conditions(self) -> int:
+        return math.prod(map(len, (self.hulls, *self.tracks.values())))
 
     @property
     def purses(self) -> int:
@@ -64,9 +88,14 @@ class Axes:
         return self.banks - 1 + min(self.fates - 1, self.setup.rules.fate_points_per_roll)
 
     def vessel(
-        self, hull: Integers, purse: Integers, upper_hand: Mask, closed: bool = False
+        self, condition: Integers, purse: Integers, upper_hand: Mask, closed: Mask = False
     ) -> Vessel:
-        setup = self.setup
+        setup, hull, tracks = self.setup, condition, dict[str, Lanes]()
+        for name, reach in reversed(list(self.tracks.items())):
+            hull, digit = np.divmod(hull, len(reach))
+            tracks[name] = (
+                (digit + reach.start).astype(setup.track_width) if reach[1:] else reach.start
+            )
         bank, fate = (each.astype(setup.width) for each in np.divmod(purse, self.fates))
         hull = (hull + self.hulls.start).astype(setup.hulls.dtype)
         sheet = setup.rosters[self.side].sheet(0)
@@ -78,18 +107,22 @@ class Axes:
             bank,
             fate if self.fates > 1 else 0,
             upper_hand,
-            {},
+            tracks,
         )
 
-    def hull(self, vessel: Vessel) -> Lanes:
-        return vessel.hull - self.hulls.start
+    def condition(self, vessel: Vessel) -> Lanes:
+        found = vessel.hull - self.hulls.start
+        for name, reach in self.tracks.items():
+            if reach[1:]:
+                found = np.asarray(found, np.int32) * len(reach) + vessel.tracks[name] - reach.start
+        return found
 
     def purse(self, vessel: Vessel) -> Lanes:
         return np.asarray(vessel.bank, np.int16) * self.fates + vessel.fate
 
 
 class States:
-    """States as one side sees them: [range, holder, my hull, its hull, my purse, its purse].
+    """States as one side sees them: [range, holder, my condition, its, my purse, its].
 
     The holder of the upper hand is 0 for nobody, 1 for me and 2 for the enemy.
     """
@@ -101,8 +134,8 @@ class States:
         self.shape = (
             len(self.ranges),
             3,
-            len(mine.hulls),
-            len(theirs.hulls),
+            mine.conditions,
+            theirs.conditions,
             mine.purses,
             theirs.purses,
         )
@@ -119,11 +152,21 @@ class States:
         return (
             self.range_number(close, me.station.closed),
             holder,
-            mine.hull(me),
-            theirs.hull(enemy),
+            mine.condition(me),
+            theirs.condition(enemy),
             mine.purse(me),
             theirs.purse(enemy),
         )
+
+    def everywhere(self, round_: int) -> Situation:
+        """Every state at once, each part of it along its own axis."""
+        range_, holder, *grid = np.ix_(*(np.arange(size, dtype=np.intp) for size in self.shape))
+        close, closed = (np.array(each, bool)[range_] for each in zip(*self.ranges, strict=True))
+        me, enemy = (
+            axes.vessel(grid[who], grid[2 + who], holder == who + 1, closed)
+            for who, axes in enumerate((self.mine, self.theirs))
+        )
+        return Situation(me, enemy, close, Moment(round_))
 
     @property
     def start(self) -> int:
