@@ -60,7 +60,8 @@ class Experts:
         With `lessons`, those are learned in their place. `apart` gives each its own training.
         """
         for matchup in (each for group in groups for each in group if each.networks):
-            check_saved(matchup)
+            if not matchup.networks.keys() <= {each.digest for each in self._trained.values()}:
+                check_saved(matchup)
             self.played |= matchup.networks
         if not any(each.untrained for group in groups for each in group):
             return [list(group) for group in groups]

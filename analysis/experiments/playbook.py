@@ -37,9 +37,7 @@ class _Editor:
 
     def played(self, lines: Sequence[Line]) -> Matchup:
         table = lists_of(lines, self.matchup)
-        return self.matchup.with_strategy(
-            read_strategy(NAME, table, self.matchup.system.questions), 0
-        )
+        return self.matchup.with_strategy(read_strategy(NAME, table, self.matchup.questions), 0)
 
     def scores(self, drafts: Sequence[Sequence[Line]], step: str) -> list[float]:
         matchups = list(map(self.played, drafts))
@@ -134,9 +132,7 @@ def _explained(lab: Lab, asked: Matchup) -> PlaybookResult:
         }
         for m, tally in zip(group[1:], tallies[1:], strict=True)
     ]
-    names = {
-        name: each for q in scenario.system.questions.values() for name, each in q.names.items()
-    }
+    names = {name: each for q in matchup.questions.values() for name, each in q.names.items()}
     return {
         **header("advise"),
         **matchup.to_dict(),

@@ -38,7 +38,7 @@ _CLOSED = np.float32(1 << 26)  # off a score, this puts it below any other
 def choices_of(matchup: Matchup) -> dict[str, tuple[str, ...]]:
     """By question: what a network needs a score for."""
     found = {}
-    for question in questions_of(matchup.system):
+    for question in questions_of(matchup.system, matchup):
         options = [o for o in question.options if o not in (ANY_CHARM, *question.surrender)]
         options += sorted(charm.option for charm in matchup.charms if question.charms)
         found[question.key] = {

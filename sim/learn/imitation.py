@@ -70,7 +70,7 @@ def _candidates(question: Question, matchup: Matchup) -> list[Rules]:
     """What a line may do."""
     if question.answer == "option":
         names = choices_of(matchup)[question.key]
-        return [({"do": name.replace("charm_", "charm ", 1)},) for name in names]
+        return [({"do": name.replace("charm_", "charm ", question.charms)},) for name in names]
     options = [each for each in question.options if each != ANY_AMOUNT]
     if question.answer == "amount":
         extras = [
@@ -98,7 +98,7 @@ class Observer:
         self.matchup, self.rng = matchup, rng
         self.teacher = NetworkPolicy(matchup, 0)
         self.player: Policy = self.teacher
-        questions = matchup.system.questions
+        questions = matchup.questions
         self.candidates = {key: _candidates(each, matchup) for key, each in questions.items()}
         self.samples: dict[str, _Samples] = {}
         self._scripts: dict[tuple[str, int], Policy] = {}
@@ -115,7 +115,16 @@ class Observer:
             rules = [*candidates[number]] if number < len(candidates) else own.get(question.key, [])
             if rules and question.answer == "amount":
                 rules.append({"do": NOTHING})
-            script = Strategy("", "", ((question.key, read_rules(question.key, rules, question)),))
+            script = Strategy(
+                "",
+                "",
+                (
+                    (
+                        question.key,
+                        read_rules(question.key, rules, self.matchup.questions[question.key]),
+                    ),
+                ),
+            )
             played = self.matchup.with_strategies(script, script)
             self._scripts[question.key, number] = played.system.policies(played, Resources())[0]
         return self._scripts[question.key, number]
@@ -153,11 +162,13 @@ class Observer:
         samples.regrets.append(found)
         samples.gaps.append(np.sort(regrets, axis=0)[1])
         samples.values.append(
-            {} if menu.ships else {n: sampled(view.value(n)) for n in question.names}
+            {}
+            if menu.ships
+            else {n: sampled(view.value(n)) for n in self.matchup.questions[question.key].names}
         )
 
     def lines(self) -> list[Line]:
-        questions = self.matchup.system.questions
+        questions = self.matchup.questions
         return [
             line for key in questions if key in self.samples for line in self._fit(questions[key])
         ]

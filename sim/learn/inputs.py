@@ -1,9 +1,10 @@
 """What a network reads: every declared name, the switches and the goal, as small whole numbers."""
 
+import operator
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from sim.core.distinct import Cells
 from sim.core.driver import SIDES
 from sim.core.network import LARGEST_INPUT
 from sim.core.policy import Question, Value, View
+from sim.spec.coined import Coined
 from sim.spec.fields import BaseRules, fields_of
 from sim.spec.matchup import GOALS, Matchup
 from sim.spec.scene import SCENE, Scene
@@ -22,15 +24,17 @@ from sim.system import System
 
 Bytes = NDArray[np.int8]
 _Rule = Callable[[Any], Value] | None
-CUE = "cue "
+CUE, HOUSE = "cue ", "house "
 _WORTHS = ("worth of both lost", "worth of a stalemate")
 _EXACT_TO = 100
 # Past that, each step is a twelfth more. Whole numbers alone make it, so every machine agrees.
 _STEPS = np.array([_EXACT_TO * 13**n // 12**n for n in range(LARGEST_INPUT - _EXACT_TO)], np.int64)
 
 
-def questions_of(system: System) -> list[Question]:
-    return [*system.questions.values(), *system.learning.questions]
+def questions_of(system: System, *matchups: Matchup) -> list[Question]:
+    """With all that the house rules of these matchups add."""
+    coined = reduce(operator.or_, (each.house.coined for each in matchups), Coined())
+    return [*system.questions_with(coined).values(), *system.learning.questions]
 
 
 def _squashed(table: Integers) -> Bytes:
@@ -129,15 +133,16 @@ def parts_of(question: Question) -> list[Part]:
     found = []
     for key, name in question.names.items():
         if name.counts or not name.words:
-            found.append(Part(key, key))
+            found.append(Part(HOUSE * name.coined + key, key))
         found += [Part(f"{key}={word}", key, word=n) for n, word in enumerate(name.words)]
         found += [Part(f"{key}>={step}", key, step=step) for step in name.steps]
     return found
 
 
-def inputs_of(system: System) -> list[str]:
+def inputs_of(system: System, *matchups: Matchup) -> list[str]:
     """All but the context."""
-    return list(dict.fromkeys(part.input for q in questions_of(system) for part in parts_of(q)))
+    questions = questions_of(system, *matchups)
+    return list(dict.fromkeys(part.input for q in questions for part in parts_of(q)))
 
 
 @dataclass(slots=True)
@@ -172,7 +177,8 @@ class Reading:
 class Reader:
     """Reads one side's inputs in one run of battles. One that a view lacks has its usual value."""
 
-    def __init__(self, usual: Mapping[str, int], context: Mapping[str, int]) -> None:
+    def __init__(self, usual: Mapping[str, int], matchup: Matchup, side: int) -> None:
+        context, self._questions = context_of(matchup, side), matchup.questions
         self.numbers = {name: number for number, name in enumerate(usual)}
         self._start = [context.get(name, value) for name, value in usual.items()]
         self._plans: dict[Question, tuple[Bytes, list[tuple[int, Part]]]] = {}
@@ -181,6 +187,7 @@ class Reader:
         fixed, changing = list(self._start), []
         if (asked := self.numbers.get(f"question {question.key}")) is not None:
             fixed[asked] = 1
+        question = self._questions.get(question.key, question)
         for part in parts_of(question):
             if part.input in self.numbers:
                 steady = question.names[part.name].steady and part.input == part.name

@@ -90,10 +90,15 @@ class Model:
                 weights[:] = rng.standard_normal(weights.shape) * read / math.sqrt(size)
         return model
 
-    def grown(self, usual: Mapping[str, int], outputs: Mapping[str, Sequence[str]]) -> "Model":
+    def grown(
+        self,
+        usual: Mapping[str, int],
+        outputs: Mapping[str, Sequence[str]],
+        spreads: Mapping[str, float] | None = None,
+    ) -> "Model":
         """For these inputs and outputs. A new input changes nothing until it is learned."""
         old = self.layout
-        spread = dict(zip(old.usual, old.spread, strict=True))
+        spread = {**(spreads or {}), **dict(zip(old.usual, old.spread, strict=True))}
         model = Model(
             replace(
                 old,

@@ -7,7 +7,7 @@ from sim.core.distinct import Cells, kinds_of
 from sim.core.network import HIDDEN_UNIT, LARGEST_HIDDEN, WEIGHT_UNIT, Floats, Network
 from sim.core.policy import Answer, Legal, Policies, Question, View
 from sim.learn.choices import Decisions, Menu, among, best, menu_of
-from sim.learn.inputs import Bytes, Reader, Reading, context_of
+from sim.learn.inputs import Bytes, Reader, Reading
 from sim.spec.matchup import Matchup
 from sim.system import Resources
 
@@ -20,7 +20,7 @@ class NetworkPolicy:
         learned = matchup.sides[side].strategy.learned
         assert learned and len(learned.networks) == 1, "an expert must be made ready to play"
         self.network: Network = learned.networks[0]
-        self.reader = Reader(self.network.usual, context_of(matchup, side))
+        self.reader = Reader(self.network.usual, matchup, side)
         self._usual = np.array(list(self.network.usual.values()), _F)
         self._layers: dict[str, tuple[Floats, Floats]] = {}
 

@@ -15,8 +15,8 @@ from sim.core.distinct import Cells
 from sim.core.driver import AnyEngine, State
 from sim.core.network import Floats
 from sim.core.policy import Answer, Legal, Policy, Question, View
-from sim.learn.choices import Menu, among, choices_of, menu_of
-from sim.learn.inputs import Reader, context_of
+from sim.learn.choices import Menu, among, menu_of
+from sim.learn.inputs import Reader
 from sim.learn.model import Batch, Model
 from sim.learn.policy import NetworkPolicy
 from sim.spec.matchup import Matchup
@@ -90,11 +90,13 @@ class _Pupil:
             log,
             rng,
         )
-        self.reader = Reader(learner.critic.layout.usual, context_of(matchup, side))
+        self.reader = Reader(learner.critic.layout.usual, matchup, side)
         self.unseen = [self.reader.numbers[name] for name in self.system.learning.unseen]
-        self.choices = choices_of(matchup)
+        self.choices = learner.actor.layout.outputs
         scripts = Scenario.of(self.system).scripts(not matchup.is_duel, every=bool(matchup.scene))
         script = scripts[rng.integers(len(scripts))]
+        if matchup.house.actions and rng.random() < 0.5:
+            script = matchup.keen(script)
         self.script = self.system.policies(matchup.with_strategies(script, script), Resources())[
             side
         ]

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
+from sim.core.network import LARGEST_INPUT
 from sim.learn.choices import choices_of
-from sim.learn.inputs import CUE, context_of, inputs_of, parts_of, questions_of
+from sim.learn.inputs import CUE, HOUSE, context_of, inputs_of, parts_of, questions_of
 from sim.learn.model import Layout, Model, unpacked
 from sim.learn.practice import Learner, Log
 from sim.spec.matchup import Matchup
@@ -30,7 +31,7 @@ def _inputs(matchups: Sequence[Matchup]) -> tuple[dict[str, int], dict[str, int]
     context = {
         k: v for m in matchups[::-1] for side in (0, 1) for k, v in context_of(m, side).items()
     }
-    own = dict.fromkeys(inputs_of(system), 0) | {
+    own = dict.fromkeys(inputs_of(system, *matchups), 0) | {
         key: 0 if key.startswith(CUE) else context[key] for key in sorted(context)
     }
     more = [*(f"question {each.key}" for each in questions_of(system)), *system.learning.unseen]
@@ -65,13 +66,16 @@ def grown(start: bytes, matchups: Sequence[Matchup]) -> Learner:
     """With every input and choice that these matchups have."""
     (actor, critic), _ = unpacked(start)
     choices: dict[str, dict[str, None]] = {}
-    for matchup in {each.charms: each for each in matchups}.values():
+    for matchup in {(each.charms, each.house): each for each in matchups}.values():
         for key, options in choices_of(matchup).items():
             choices.setdefault(key, {}).update(dict.fromkeys(options))
     own, everything = _inputs(matchups)
+    tops = {track.name: track.max for each in matchups for track in each.house.tracks}
+    tracks = {name: tops.get(name.removeprefix(HOUSE).rpartition(".")[2], 1) for name in own}
+    spreads = {name: min(top, LARGEST_INPUT) / 2 for name, top in tracks.items() if top > 1}
     return Learner(
-        actor.grown(own, {key: tuple(each) for key, each in choices.items()}),
-        critic.grown(everything, critic.layout.outputs),
+        actor.grown(own, {key: tuple(each) for key, each in choices.items()}, spreads),
+        critic.grown(everything, critic.layout.outputs, spreads),
     )
 
 

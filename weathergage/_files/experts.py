@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from sim.core.network import Network, damaged
 from sim.errors import InputError
-from sim.learn.inputs import CUE, context_names, inputs_of
+from sim.learn.inputs import CUE, HOUSE, context_names, inputs_of
 from sim.spec.strategy import Learned, Strategy
 from sim.system import System
 from weathergage._files.text import Source, check_system, decode, path_of, read_bytes, read_json
@@ -48,7 +48,7 @@ def read_expert(source: Source, name: str, system: System) -> Strategy:
     check_system(network.system, system)
     known = {*inputs_of(system), *context_names(system)}
     if strange := [
-        each for each in network.usual if each not in known and not each.startswith(CUE)
+        each for each in network.usual if each not in known and not each.startswith((CUE, HOUSE))
     ]:
         raise InputError(
             f"its expert reads {strange[0]!r}, which the {system.name} system does not have. "
