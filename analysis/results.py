@@ -176,6 +176,7 @@ class BattleResult(MatchupResult):
     shared: Sections
     by_round: ByRound
     first_move: FirstMove | None
+    new_actions: NotRequired[dict[str, dict[str, str]]]  # how much each side uses each, in words
     single_attack: list[OddsRow] | None
     ways: dict[str, Way] | None  # in a scene, by outcome
 
@@ -525,6 +526,10 @@ class RulesResult(Header, Additions):
     scenes: NotRequired[dict[str, Written]]
     scene_keys: NotRequired[list[FieldRow]]
     scene: NotRequired[Written]  # the one in force
+    house: NotRequired[Written]  # the tracks, actions, triggers and forbids in force
+    numbers: NotRequired[Written]  # the keys of the rules in force, and where each stands
+    effects: NotRequired[list[FieldRow]]
+    about: NotRequired[dict[str, str]]  # some of the house rules, each in a line
 
 
 class RulesFileResult(Header):

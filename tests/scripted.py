@@ -32,7 +32,10 @@ class Dictated:
     def _next(self):
         return np.array([self.rolls.pop(0) if self.rolls else 0], np.int8)
 
-    def fudge_pair(self):
+    def fudge(self, purpose):
+        return self._next()
+
+    def fudge_pair(self, purpose=0):
         return self._next(), self._next()
 
     def fudge_third(self):

@@ -1,9 +1,10 @@
 """Variants against a baseline, on the same dice."""
 
+import operator
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, count
+from itertools import combinations, count, dropwhile
 
 from analysis.experiments.adapt import adapted
 from analysis.experiments.lab import Lab
@@ -26,6 +27,7 @@ from sim.errors import InputError, place
 from sim.run.tally import Tally, trainings_of
 from sim.run.worker import FIRST_MOVES
 from sim.spec.changes import Changes
+from sim.spec.house import SECTION
 from sim.spec.matchup import GOALS, Matchup
 
 MOST_VARIANTS = 200
@@ -85,7 +87,12 @@ def paired(
 def what_happened(tally: Tally) -> Tally:
     """Every count and sum of squares. If two runs share them all, no battle went differently."""
     paired = ("joint", "rounds_gap", FIRST_MOVES)
-    return {key: row for key, row in tally.items() if not key.endswith(paired)}
+    return {
+        key: list(dropwhile(operator.not_, row[::-1]))  # a house rule may add endings
+        for key, row in tally.items()
+        # A rule's own counts show that it was there, and not that it made a difference.
+        if not key.endswith(paired) and f".{SECTION}" not in key
+    }
 
 
 def contrasts(

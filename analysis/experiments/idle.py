@@ -24,7 +24,8 @@ def idle_settings(lab: Lab) -> list[str]:
     for layer in lab.scenario.layers:
         for name, whom, undo in settings_of(lab.scenario, layer):
             if why := unmatched(whom, matchups) or (undo and _untried(lab, matchups, undo)):
-                notes.append(f"{name} has no effect: {why}.")
+                within = f" in {layer.origin}" * bool(layer.origin and layer.house)
+                notes.append(f"{name}{within} has no effect: {why}.")
         notes += outranked(layer, matchups, lab.scenario)
         notes += ruleless(layer, matchups, lab.scenario)
     return [*notes, *dead_rules(lab.scenario, matchups)]

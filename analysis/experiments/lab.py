@@ -168,7 +168,7 @@ def _single_attacks(matchups: Sequence[Matchup]) -> list[list[OddsRow] | None]:
     alike: dict[object, list[int]] = {}
     for index, each in enumerate(matchups):
         if each.is_duel:
-            alike.setdefault((each.rules, each.modifiers), []).append(index)
+            alike.setdefault((each.rules, each.modifiers, each.house), []).append(index)
     for indices in alike.values():
         if odds := matchups[indices[0]].system.one_attack:
             for index, rows in zip(indices, odds.rows([matchups[i] for i in indices]), strict=True):

@@ -9,6 +9,7 @@ from sim.core.driver import SIDES
 from sim.errors import InputError, fold
 from sim.spec.fields import BaseShip, Field, fields_of
 from sim.spec.matchup import Written
+from sim.spec.rule_keys import numbers_of
 from sim.spec.scenario import Scenario
 from sim.spec.scene import keys_of
 from sim.spec.sides import seat_in
@@ -54,6 +55,7 @@ def ships(scenario: Scenario, only: Sequence[str] = ()) -> ShipsResult:
 
 
 def strategies(scenario: Scenario, name: str | None = None) -> StrategiesResult:
+    questions = scenario.system.questions_with(scenario.coined)
     chosen = [scenario.strategy(name)] if name else scenario.strategies.values()
     return {
         **header("strategies"),
@@ -67,18 +69,19 @@ def strategies(scenario: Scenario, name: str | None = None) -> StrategiesResult:
                 "fallback": [dict(rule) for rule in question.fallback],
                 "names": list(question.names),
             }
-            for key, question in scenario.system.questions.items()
+            for key, question in questions.items()
         },
         "names": {
             key: f"{each.meaning}: {', '.join(each.words)}" if each.words else each.meaning
-            for question in scenario.system.questions.values()
+            for question in questions.values()
             for key, each in question.names.items()
         },
     }
 
 
 def rules(scenario: Scenario) -> RulesResult:
-    system = scenario.system
+    system, workshop = scenario.system, scenario.system.workshop
+    files = workshop.cookbook if workshop else {}
     return {
         **header("rules"),
         "system": system.name,
@@ -87,9 +90,13 @@ def rules(scenario: Scenario) -> RulesResult:
         "fields": _fields(fields_of(system.ship)),
         **scenario.additions,
         "modifiable": dict(system.modifiable),
-        "house_rules": dict(system.house_rules),
+        "house_rules": dict(system.cookbook),
         "no_switch": list(system.unswitched_rulings),
         "scenes": dict(system.staging.scenes if system.staging else {}),
         "scene_keys": _fields(keys_of(system.staging, scenario.coined) if system.staging else {}),
         "scene": scenario.scene_table,
+        "house": scenario.in_force.house.to_dict(),
+        "numbers": numbers_of(scenario.in_force),
+        "effects": _fields(workshop.effects if workshop else {}),
+        "about": {name: text.partition("\n")[0].removeprefix("# ") for name, text in files.items()},
     }

@@ -250,7 +250,7 @@ class Study:
                 detail=True,
             )
         )
-        for section, title in system.sections.items():
+        for section, title in sample.sections.items():
             metrics = [m for m in system.metrics(sample)["a"] if m.key.startswith(f"{section}.")]
             rows = [
                 [label, *(amount(look_up(c["metrics"][s], m.key), m.share) for m in metrics)]

@@ -1,5 +1,6 @@
 """Fate at the table: which scripts suit an opponent, and how to tell them, a ship and a battle."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
@@ -140,10 +141,21 @@ def _attack(turn: Mapping[str, Any]) -> tuple[int, str]:
     return 9 if sunk else 5 if scars else 3 if me["hit"] or foe["hit"] else 0, text
 
 
+def _by_a_house_rule(turn: Mapping[str, Any]) -> Iterator[Highlight]:
+    """A trigger is worth telling only where it does harm."""
+    harm = [each for each in turn["details"] if re.search(r" takes \d| is out of", each)]
+    leaves = any(each.endswith(("taken out.", "afloat.")) for each in harm)
+    if harm or turn["kind"] == "turn":
+        text = ", and ".join(each.rstrip(".") for each in (turn["text"], *harm))
+        yield Highlight(turn["round"], 9 if leaves else 3 if harm else 1, text)
+
+
 def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight]:
-    for turn in (cast(Mapping[str, Any], each) for each in events if each["kind"] == "turn"):
+    for turn in (cast(Mapping[str, Any], e) for e in events if e["kind"] in ("turn", "trigger")):
         me, foe, at = turn["ship"], turn["target"], turn["round"]
-        if turn["action"] in ATTACKS:
+        if turn.get("action") not in ACTIONS:
+            yield from _by_a_house_rule(turn)
+        elif turn["action"] in ATTACKS:
             yield Highlight(at, *_attack(turn))
         elif turn["action"] == "concede":
             yield Highlight(at, 9, f"{me} concedes")

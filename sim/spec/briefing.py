@@ -5,6 +5,10 @@ from collections.abc import Iterator
 
 from sim.core.policy import Question
 from sim.spec.casting import Phrasebook
+from sim.spec.coined import ACTION
+from sim.spec.conditions import Expression
+from sim.spec.fields import written
+from sim.spec.house import TURN, Move
 from sim.spec.matchup import Matchup
 from sim.spec.reachable import parts_of, unreachable
 from sim.spec.strategy import Rule, read_rules
@@ -46,6 +50,7 @@ def _answer(matchup: Matchup, side: int, key: str, phrases: Phrasebook) -> str:
     question, openings = system.questions[key], system.openings(matchup, key)
     own = dict(matchup.sides[side].strategy.lists).get(key, ())
     rules = own + read_rules(key, question.fallback, question)
+    rules += tuple(Rule((each,)) for each in system.last_resorts(matchup, side) if key == ACTION)
     dead = {number for number, _ in unreachable(rules, openings)}
     live = [rule for number, rule in enumerate(rules, 1) if number not in dead]
     if all(f"{key}.{do}" in phrases.unsaid for rule in live for do in rule.do):
@@ -78,3 +83,31 @@ def stunts(matchup: Matchup, side: int, index: int) -> Iterator[str]:
     for charm in matchup.charms:
         if system.extension and matchup.covers(charm.ship, side, index):
             yield f"{system.extension.noun}: {charm.name}"
+    own = [each for each in matchup.house if matchup.covers(each.ship, side, index)]
+    for move in (each for each in own if isinstance(each, Move)):
+        yield _move(move, system.casting.phrases)
+    for forbid in (each for each in matchup.house.forbids if each in own):
+        when = f" if {_condition(forbid.when.text, system.casting.phrases)}" if forbid.when else ""
+        yield f"Cannot {' or '.join(map(_plain, forbid.actions))}{when}"
+
+
+def _move(move: Move, phrases: Phrasebook) -> str:
+    def only_if(when: Expression | None) -> str:
+        return f"if {_condition(when.text, phrases)}, " if when else ""
+
+    after = f"after {' or '.join(map(_plain, move.on))}"
+    cause = "each turn" if TURN in move.on else after if move.on else "an action"
+    roll = f"roll {move.roll} against {move.against}; " * (move.roll is not None)
+    entries = (
+        only_if(entry.when)
+        + (
+            " and ".join(
+                f"{whose} {_plain(key)} {f'{n:+}' if type(n) is int else written(n)}"
+                for whose, own in (("own", entry.me), ("enemy", entry.enemy))
+                for key, n in own.written.items()
+            )
+            or "nothing"
+        )
+        for entry in move.then
+    )
+    return f"{move.name} ({cause}): {only_if(move.when)}{roll}{'; else '.join(entries)}"

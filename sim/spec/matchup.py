@@ -15,6 +15,7 @@ from sim.spec.conditions import Expression
 from sim.spec.fields import BaseCharm, BaseRules, BaseShip
 from sim.spec.house import House, Move, Track
 from sim.spec.house_files import HouseReader
+from sim.spec.house_measures import sections_of
 from sim.spec.modifiers import Modifier
 from sim.spec.referee import ENDINGS, FLIGHTS
 from sim.spec.scene import Scene
@@ -97,6 +98,11 @@ class Matchup:
     def ruled_out(self) -> Mapping[str, Move]:
         """The house rules that are endings too."""
         return self.house.ending(self.system.workshop.leaves) if self.system.workshop else {}
+
+    @property
+    def sections(self) -> Mapping[str, str]:
+        """The titles of the sides' metrics."""
+        return {**sections_of(self.house), **self.system.sections}
 
     @cached_property
     def questions(self) -> Mapping[str, Question]:

@@ -19,7 +19,7 @@ from analysis.present.blocks import (
     score,
     share,
 )
-from analysis.present.views import scene
+from analysis.present.views import house, scene
 from analysis.present.views.expert import doubts, slack_table
 from analysis.present.views.lengths import lengths_of
 from analysis.results import (
@@ -277,6 +277,7 @@ def battle(data: BattleResult) -> list[Block]:
     losses = "" if matchup.scene else f" {losses}"
     blocks: list[Block] = [
         Text(f"{headline(data, matchup)}{losses}{doubts(data)}", "lead"),
+        *(Text(each, "item") for each in house.verdicts(data)),
         outcome_picture(data),
         outcome_table(
             data,
@@ -295,7 +296,7 @@ def battle(data: BattleResult) -> list[Block]:
     ]
     both = list({metric.key: metric for key in SIDES for metric in declared[key]}.values())
     blocks += metric_tables(
-        system.sections, both, {name[key]: data["metrics"][key] for key in SIDES}
+        matchup.sections, both, {name[key]: data["metrics"][key] for key in SIDES}
     )
     shared = declared.get("battle", ())
     blocks += metric_tables(system.shared_sections, shared, {"value": data["shared"]}, "shared_")

@@ -1,6 +1,6 @@
 """The results of `compare`, `sweep`, `weights` and `audit`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from analysis.present.blocks import (
@@ -20,6 +20,7 @@ from analysis.present.blocks import (
     settings,
     share,
 )
+from analysis.present.views import house
 from analysis.present.views.battle import defaults_note, mean_length
 from analysis.present.views.matrix import mix
 from analysis.results import (
@@ -50,6 +51,17 @@ def _idle(names: list[str], where: str) -> list[Block]:
         Text(f"Warning: {name} never came into play: no battle {where} went differently.", "item")
         for name in names
     ]
+
+
+def _notes(data: CompareResult) -> Iterator[str]:
+    """One that holds only under some of the rules says which."""
+    runs = {"": data["baseline"], **{each["name"]: each["result"] for each in data["variants"]}}
+    for note in dict.fromkeys(note for each in runs.values() for note in each["notes"]):
+        names = [name for name, each in runs.items() if note in each["notes"]]
+        if "" not in names:
+            yield f"With {listed(names, 'or')}: {note}"
+        else:
+            yield f"As the rules stand: {note}" if runs.keys() - names else note
 
 
 def compare(data: CompareResult) -> list[Block]:
@@ -95,6 +107,11 @@ def compare(data: CompareResult) -> list[Block]:
     )
     blocks: list[Block] = [
         Text(lead, "lead"),
+        *(
+            Text(f"With {each['name']}: {said}", "item")
+            for each in variants
+            for said in house.verdicts(each["result"])
+        ),
         *_idle(
             [each["name"] for each in variants if not each["came_into_play"]], "of this matchup"
         ),
@@ -129,7 +146,7 @@ def compare(data: CompareResult) -> list[Block]:
         *blocks,
         Text(_PAIRED, "note"),
         *defaults_note(baseline),
-        *(Text(note, "note") for note in baseline["notes"]),
+        *(Text(note, "note") for note in _notes(data)),
     ]
 
 
@@ -155,7 +172,7 @@ def compare_roster(data: RosterResult) -> list[Block]:
         for variant in each["variants"]
     ]
     names = list(dict.fromkeys(variant["name"] for variant in matchups[0]["variants"]))
-    notes = dict.fromkeys(note for each in matchups for note in each["baseline"]["notes"])
+    notes = dict.fromkeys(note for each in matchups for note in _notes(each))
     where, _, top = max(trials, key=lambda trial: abs(trial[2]["difference"]["value"]))
     moved = sorted(
         range(len(labels)),
@@ -183,6 +200,11 @@ def compare_roster(data: RosterResult) -> list[Block]:
         Text(
             f"Over {len(matchups)} matchups, the largest change is {top['name']} in {where}: {gap(top['difference'])}, {top['verdict']}.",
             "lead",
+        ),
+        *(
+            Text(f"With {name}: {said}", "item")
+            for name in names
+            for said in house.across([v["result"] for *_, v in trials if v["name"] == name])
         ),
         *_idle(
             [

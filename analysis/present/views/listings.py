@@ -183,7 +183,13 @@ def rules(data: RulesResult) -> list[Block]:
         for s in data["switches"]
     ]
     house = [
-        [name, "; ".join(map(_inline, each["modifier"])) if "modifier" in each else settings(each)]
+        [
+            name,
+            data.get("about", {}).get(name)
+            or (
+                "; ".join(map(_inline, each["modifier"])) if "modifier" in each else settings(each)
+            ),
+        ]
         for name, each in data["house_rules"].items()
     ]
     targets = [
@@ -197,6 +203,10 @@ def rules(data: RulesResult) -> list[Block]:
             for name, each in cast(Written, data)[extension.key].items()
         ]
         title += f" and {extension.noun}s"
+    for kind, rules_ in data.get("house", {}).items():
+        named = rules_.items() if isinstance(rules_, dict) else enumerate(rules_, 1)
+        own += [[f"{kind} {name}: {_inline(each)}"] for name, each in named]
+        title = "Your house rules"
     return [
         Table(
             "rules",
@@ -205,11 +215,23 @@ def rules(data: RulesResult) -> list[Block]:
             switches,
         ),
         Table("yours", title, ("rule",), own),
+        Table(
+            "numbers",
+            "The numbers of your rules: --set KEY=VALUE",
+            ("key", "value"),
+            [[key, _cell(each)] for key, each in data.get("numbers", {}).items()],
+        ),
         _field_table(data["fields"]),
+        Table(
+            "effects",
+            "What an action or a trigger may do to a ship, besides adding to a track",
+            ("effect", "allowed", "meaning"),
+            [[e["name"], e["allowed"], e["meaning"]] for e in data.get("effects", ())],
+        ),
         Table("modifiable", "What a [[modifier]] may add to", ("to", "meaning"), targets),
         Table(
             "house_rules",
-            "House rules worth trying: compare --variant NAME",
+            "House rules worth trying: compare --variant NAME, or --rules NAME",
             ("name", "rule"),
             house,
         ),

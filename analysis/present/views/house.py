@@ -1,0 +1,70 @@
+"""What became of the new actions and the triggers of house rules, in words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from analysis.present.blocks import listed, percent
+from analysis.results import BattleResult
+from analysis.stats.uses import ALWAYS, NEVER, SELDOM
+from sim.core.driver import SIDES, SideKey
+from sim.spec.house import SECTION, Move
+from sim.spec.matchup import Matchup
+
+
+def _share(data: BattleResult, side: str, move: Move, name: str) -> str:
+    return percent(data["metrics"][side][SECTION + move.key][name]["value"])
+
+
+def _total(data: BattleResult, side: str, move: Move, name: str) -> int:
+    return data["metrics"][side][SECTION + move.key][name]["total"]
+
+
+def _of_a_side(data: BattleResult, side: SideKey, move: Move, use: str) -> str:
+    who = f"{data[side]} ({side})"
+    if use == NEVER:
+        return (
+            f"{who} never {'takes it' if _total(data, side, move, 'legal') else 'gets the chance'}."
+        )
+    battles, chosen, works, ends = (
+        _share(data, side, move, name) for name in ("battles", "chosen", "works", "ends")
+    )
+    if use == SELDOM:
+        return f"{who} takes it in {battles} of battles."
+    said = f"{who} takes it on {chosen} of the turns when it may, in {battles} of battles"
+    said += f"; it works {works} of the time" * (move.roll is not None)
+    return said + f", and ends {ends} of battles" * bool(_total(data, side, move, "ends")) + "."
+
+
+def _summed_up(move: Move, uses: dict[str, str]) -> str:
+    if not {*uses.values()} - {NEVER, SELDOM}:
+        return f"{move.name} is {SELDOM if SELDOM in uses.values() else NEVER}."
+    if always := [f"side {key}" for key, use in uses.items() if use == ALWAYS]:
+        return f"For {listed(always)}, {move.name} {ALWAYS} wherever it is legal."
+    return f"{move.name} is used at times, and not always."
+
+
+def verdicts(data: BattleResult) -> Iterator[str]:
+    house = Matchup.from_dict(data).house
+    for move in {each.key: each for each in house.moves}.values():
+        if not move.on:
+            uses = data["new_actions"][move.key]
+            sides = (_of_a_side(data, key, move, uses[key]) for key in SIDES if key in uses)
+            yield " ".join([_summed_up(move, uses), *sides])
+        elif not any(_total(data, key, move, "works") for key in SIDES):
+            fires = any(_total(data, key, move, "used") for key in SIDES)
+            yield f"The trigger {move.name} {'never takes effect' if fires else 'is never set off'}."
+        elif ends := sum(_total(data, key, move, "ends") for key in SIDES):
+            yield f"The trigger {move.name} ends {percent(ends / data['battles'])} of battles."
+
+
+def across(results: Sequence[BattleResult]) -> Iterator[str]:
+    """Over several matchups under one set of rules."""
+    for move in Matchup.from_dict(results[0]).house.actions:
+        uses = [{*each["new_actions"][move.key].values()} for each in results]
+        found = Counter(ALWAYS if ALWAYS in e else bool(e - {NEVER, SELDOM}) for e in uses)
+        if found[False] == len(uses):
+            yield _summed_up(move, {each: each for own in uses for each in own})
+        else:
+            always = f" In {found[ALWAYS]}, it {ALWAYS} wherever it is legal, for a side at least."
+            used = f"{move.name} is used in {len(uses) - found[False]} of {len(uses)} matchups."
+            yield used + always * bool(found[ALWAYS])

@@ -1,0 +1,33 @@
+"""Is a house rule's new action ever worth taking, and is it always?"""
+
+from collections.abc import Mapping
+
+from analysis.results import Sections
+from sim.core.driver import SIDES
+from sim.spec.house import SECTION
+from sim.spec.matchup import Matchup
+
+NEVER, SELDOM, SOMETIMES = "never used", "almost never used", "sometimes used"
+ALWAYS = "crowds out everything else"
+_FEW_BATTLES, _MOST_CHANCES = 0.01, 0.9
+
+
+def uses_of(matchup: Matchup, metrics: Mapping[str, Sections]) -> dict[str, dict[str, str]]:
+    """By action, and for each side that has it."""
+    return {
+        move.key: {
+            key: _use(metrics[key], SECTION + move.key)
+            for side, key in enumerate(SIDES)
+            if any(matchup.covers(move.ship, *at) for at in matchup.places if at[0] == side)
+        }
+        for move in matchup.house.actions
+    }
+
+
+def _use(metrics: Sections, section: str) -> str:
+    own = metrics[section]
+    if not own["used"]["total"]:
+        return NEVER
+    if (own["battles"]["value"] or 0) < _FEW_BATTLES:
+        return SELDOM
+    return ALWAYS if (own["chosen"]["value"] or 0) >= _MOST_CHANCES else SOMETIMES
