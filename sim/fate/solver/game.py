@@ -12,6 +12,7 @@ from sim.core.arrays import Integers
 from sim.core.driver import OUTCOMES
 from sim.core.progress import Report, share_of
 from sim.errors import InputError
+from sim.fate.actions import ACTIONS
 from sim.fate.questions import ACTION
 from sim.fate.setup import Setup
 from sim.fate.solver import kernel
@@ -173,14 +174,20 @@ class Game:
         now = None
         for turn in reversed(range(self.turns)):
             later, now = self._acted(turn, now), values[turn % rows]
+            graphs, choices = self.graphs(turn), self._flat(chosen[turn % rows], turn)
+            weighs = graphs.free and self.matchup.house.actions
+            ties = np.zeros(choices.shape if weighs else (0,) * choices.ndim, np.int64)
             given = (
-                self.graphs(turn),
+                graphs,
                 later,
                 self.payoffs[self.mover(turn)],
                 self._flat(now, turn),
-                self._flat(chosen[turn % rows], turn),
+                choices,
+                ties,
             )
             _in_parts(threads, kernel.backward, [given] * _PARTS)
+            if weighs:
+                _favour(choices, ties, range(len(ACTIONS), len(self.turn(turn).names)))
             self._settle(self._flat(now, turn), self._ended_at_once(turn), turn)
             report(1 - turn / self.turns)
         if keep:
@@ -242,6 +249,18 @@ class Game:
             odds = turned(after.reshape(self.states[side].shape))
             report((turn + 1) / self.turns)
         return found.reshape(len(found), -1, len(OUTCOMES))
+
+
+def _favour(chosen: Integers, ties: Integers, new: range) -> None:
+    """Give the ties to a new action that is more often better than ours than it is worse.
+
+    They would otherwise hide a dominant action, as a ship that is sure to win is in no hurry.
+    """
+    best = [ties >> action & 1 > 0 for action in new]
+    needed = np.isin(chosen, new)
+    for action, own in reversed(list(zip(new, best, strict=True))):
+        if np.count_nonzero(own & needed) > np.count_nonzero((ties >> 32 + action & 1) > own):
+            chosen[own] = action
 
 
 def _through(stage: Stage, odds: Values, ended: Values) -> Values:

@@ -201,9 +201,12 @@ def _room(g: Graphs) -> Any:
 
 @_compiled
 def backward(
-    g: Graphs, later: Any, payoff: Any, now: Any, chosen: Any, part: int, parts: int
+    g: Graphs, later: Any, payoff: Any, now: Any, chosen: Any, ties: Any, part: int, parts: int
 ) -> None:
-    """The value of each state and the action that `optimal` takes, for every `parts`th block."""
+    """The value of each state and the action that `optimal` takes, for every `parts`th block.
+
+    Unless `ties` is empty it gets a bit for each best action, and 32 above those, for each legal one.
+    """
     actions, pairs = g.spans.shape[1], g.pays.shape[2]
     value, worth, picks = (
         _room(g),
@@ -240,6 +243,8 @@ def backward(
             for action in range(actions - 1, -1, -1):
                 if worth[action, pair] >= best - TIE:
                     chosen[close, holder, mine, its, pair] = action
+                    if len(ties):
+                        ties[close, holder, mine, its, pair] |= 1 << action | acts[pair] << 32
 
 
 @_inner
