@@ -24,6 +24,7 @@ _SOLVED_IN = 10.0  # of work, at most, for one duel
 _AT_ONCE = 1.5
 _ALL_SOLVED_IN = 12 * _SOLVED_IN
 _MOST_CUES = 256
+_UNDER_HOUSE_RULES = 2  # times the work, for actions and triggers that the weights never met
 _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
 
 Groups: TypeAlias = Sequence[Sequence[Matchup]]
@@ -42,6 +43,7 @@ class Experts:
     recalled: list[Network] = field(
         default_factory=list
     )  # a saved result's, for the next trainings
+    _stand_ins: dict[bool, Network] = field(default_factory=dict)  # for duels, and for fleets
     _trained: dict[bytes, Network] = field(default_factory=dict)
 
     def ready(
@@ -72,7 +74,7 @@ class Experts:
             for group, by_solver in zip(groups, solved, strict=True)
         ]
         classes: dict[Hashable, dict[Matchup, None]] = {}
-        class_of = (lambda matchup: matchup) if apart else _enemy
+        class_of = (lambda matchup: matchup) if apart else _class_of
         for matchup in map(cued, lessons) if lessons else (m for group in groups for m in group):
             if matchup.untrained:
                 classes.setdefault(class_of(matchup), {})[matchup] = None
@@ -92,19 +94,32 @@ class Experts:
 
     def untaught(self, matchups: Sequence[Matchup]) -> list[Matchup]:
         """With the starting weights as they are, in place of play that is solved or learned."""
-        found = []
-        for matchup in matchups:
-            slow = [n for n, side in enumerate(matchup.sides) if side.strategy.optimal]
-            if (matchup := cued(matchup.with_strategy(UNTRAINED, *slow))).untrained:
-                matchup = playing(matchup, _untaught(shipped([matchup]), matchup.system_name))
-            found.append(matchup)
-        return found
+        found = [
+            cued(
+                m.with_strategy(
+                    UNTRAINED, *(n for n, s in enumerate(m.sides) if s.strategy.optimal)
+                )
+            )
+            for m in matchups
+        ]
+        return [playing(m, self._stand_in(m, found)) if m.untrained else m for m in found]
+
+    def _stand_in(self, matchup: Matchup, others: Sequence[Matchup]) -> Network:
+        """The starting weights would never take a new action, so those are learned first, once."""
+        if not matchup.house.actions:
+            return _untaught(shipped([matchup]), matchup.system_name)
+        if matchup.is_duel not in self._stand_ins:
+            alike = tuple(m for m in others if m.untrained and m.is_duel == matchup.is_duel)
+            training = self.training(alike, 0, 1 / min(math.sqrt(len(alike)), _MOST_FOR_MATCHUPS))
+            (self._stand_ins[matchup.is_duel],) = self.train([training], "Learning the house rules")
+        return self._stand_ins[matchup.is_duel]
 
     def roughly(self, matchups: Sequence[Matchup], step: str) -> list[Matchup]:
         """Ready, for a side question. Between two experts the starting weights' mistakes cancel."""
         rough = [
             self.effort == "quick"
             and len(each.untrained) == 2
+            and not each.house.moves
             and bool(each.system.learning.party)  # or its weights know no scene
             and _work_to_solve(each) > _AT_ONCE
             for each in matchups
@@ -150,6 +165,7 @@ class Experts:
             * (learning.against_a_script if enemy and enemy.scripted else 1)
             * min((ships / 2) ** 0.85, _MOST_FOR_SHIPS)
             * min(math.sqrt(len(matchups)), _MOST_FOR_MATCHUPS)
+            * (_UNDER_HOUSE_RULES if any(each.house.moves for each in matchups) else 1)
             * EFFORTS[self.effort]
         )
         schedule = Schedule(round(work * share, 3), tables=min(len(matchups), 2))
@@ -202,3 +218,8 @@ def _cued(group: Sequence[Matchup]) -> list[Matchup]:
 def _enemy(matchup: Matchup) -> Strategy | None:
     """The strategy that a side keeps. Each needs a training of its own, as self-play does."""
     return next((side.strategy for side in matchup.sides if not side.strategy.untrained), None)
+
+
+def _class_of(matchup: Matchup) -> Hashable:
+    """Other house rules make another game, and one network learns two games badly."""
+    return _enemy(matchup), matchup.house.coined

@@ -8,7 +8,6 @@ from sim.core.policy import Value, View
 from sim.fate.fleet.squadron import Berth
 from sim.fate.fortunes import of_ship, of_squadron
 from sim.fate.situation import Situation
-from sim.fate.vessel import Vessel
 from sim.spec.scene import Fortunes
 
 _HULL, _SKILLS = ("can_absorb", "stress_left"), ("pilot", "shoot", "guard")
@@ -27,16 +26,16 @@ def overview(view: View) -> list[Value]:
     seat, moment = view.me.station, view.moment
     found: list[Value] = [moment.actor == view.me.sheet.roster.side, view.roll.beside]
     if not isinstance(seat, Berth):
-        for ship in (view.me, view.enemy):
-            found += _each(ship, moment.actor in (moment.first, ship.sheet.roster.side))
+        for at in (view, view.turned()):
+            found += _each(at, moment.actor in (moment.first, at.me.sheet.roster.side))
         return found + _scored(
             view, [of_ship(ship, False, False) for ship in (view.me, view.enemy)]
         )
     for own, foes in ((seat.squadron, seat.foes), (seat.foes, seat.squadron)):
         table = np.empty((len(_TOTALS), *own.who.shape), np.int16)
-        for row, each in zip(
-            table, _each(own.everyone(foes), has(~own.acted, own.bits)), strict=True
-        ):
+        # With no one enemy to face, a modifier that reads the enemy is only a guess.
+        at = Situation(ships := own.everyone(foes), ships, False, moment)
+        for row, each in zip(table, _each(at, has(~own.acted, own.bits)), strict=True):
             row[...] = each
         found += list((table * has(own.present, own.bits)).sum(1, np.int16))
     return found + _scored(
@@ -55,12 +54,13 @@ def _scored(view: Situation, sides: list[Fortunes]) -> list[Value]:
     ]
 
 
-def _each(ships: Vessel, yet_to_act: Mask) -> list[Lanes]:
+def _each(at: Situation, yet_to_act: Mask) -> list[Lanes]:
+    ships = at.me
     return [
         count(yet_to_act),
         ships.bank,
         ships.fate,
         count(ships.upper_hand),
         *map(ships.hull_fact, _HULL),
-        *(ships.sheet[skill] for skill in _SKILLS),
+        *map(at.skill, _SKILLS),
     ]

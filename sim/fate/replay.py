@@ -146,7 +146,7 @@ class Recorder:
             for n, (at, name) in enumerate(zip(views, roll.skills[0], strict=True)):
                 rolls = [Spending(firing.dice[n], 0, 0)] * (roll.opposed or not n)
                 part = Part(at.me, at.me, rolls)
-                yield self._first_roll(part, (name, only(resolution.skill(at, name))))
+                yield self._first_roll(part, (name, only(at.skill(name))))
             yield f"Margin {only(firing.margin):+}."
 
     def _changed(self, change: Change) -> Iterator[str]:

@@ -23,31 +23,22 @@ from sim.fate.situation import Situation
 from sim.fate.switches import Rules
 
 
-def skill(at: Situation, name: str | int) -> Lanes:
-    """With its modifiers. A number stands for itself."""
-    if isinstance(name, int):
-        return name
-    if name == "guard" and at.me.sheet.roster.modifiers:
-        return most(skill(at, "pilot"), skill(at, "physique"))
-    return total(at.me.sheet[name], at.bonus(name))
-
-
 def ways(
     action: str, at: Situation
 ) -> list[tuple[tuple[str | int, str | int], Lanes, Lanes, Mask]]:
     """Each pair of skills that an action may roll: by name, by value, and where it is open."""
     foe, found = at.turned(), []
     for number, pair in enumerate(at.me.setup.sequence.rolled[action].skills):
-        mine = skill(at, pair[0])
+        mine = at.skill(pair[0])
         heard = not number or pair[0] != "guile" or both(mine > 0, either(at.rules.flags, at.close))
-        found.append((pair, mine, skill(foe, pair[1]), heard))
+        found.append((pair, mine, foe.skill(pair[1]), heard))
     return found
 
 
 def lead(roll: Roll, at: Situation) -> Lanes:
     """A trigger's skill, less the enemy's."""
     mine, theirs = roll.skills[0]
-    return skill(at, mine) - skill(at.turned(), theirs)
+    return at.skill(mine) - at.turned().skill(theirs)
 
 
 def contest(action: str, at: Situation) -> tuple[Lanes, Lanes]:
@@ -73,7 +64,7 @@ def contest(action: str, at: Situation) -> tuple[Lanes, Lanes]:
 
 def brace(at: Situation) -> Lanes:
     """The firer's skill against its own return fire."""
-    return total(skill(at, "physique"), at.bonus(RETURN_FIRE))
+    return total(at.skill("physique"), at.bonus(RETURN_FIRE))
 
 
 def by_action(actions: Mapping[str, Mask], values: Mapping[str, Lanes]) -> Lanes:

@@ -15,6 +15,7 @@ from sim.core.arrays import (
     count,
     either,
     less,
+    most,
     negate,
     some,
     total,
@@ -22,7 +23,7 @@ from sim.core.arrays import (
 )
 from sim.core.dice import TurnDice
 from sim.core.policy import Options, Question, Value, View
-from sim.fate.actions import BREAK_AWAY, CONCEDE, ESCAPE, RETURN_FIRE, ROLLS
+from sim.fate.actions import BREAK_AWAY, CONCEDE, ESCAPE, RATINGS, RETURN_FIRE, ROLLS
 from sim.fate.hull import FACTS
 from sim.fate.questions import ACTION, PURPOSES, SWITCHES
 from sim.fate.roster import STATS
@@ -109,7 +110,10 @@ class Situation(View):
         return _reader(name)(self)
 
     def source(self, name: str) -> tuple[Value, Callable[[Any], Value] | None]:
+        """A network takes skills with their modifiers, as it knows what a skill is worth."""
         theirs, _, fact = name.rpartition(".")
+        if fact in RATINGS and self.me.setup.matchup.modifiers:
+            return (self.turned() if theirs else self).skill(fact), None
         if fact not in FACTS:
             return self.value(name), None
         ship = self.enemy if theirs else self.me
@@ -139,6 +143,14 @@ class Situation(View):
             f"at {'close' if close.flat[first] else 'long'} range "
             f"{'with' if holds.flat[first] else 'without'} the upper hand"
         )
+
+    def skill(self, name: str | int) -> Lanes:
+        """With its modifiers. A number stands for itself."""
+        if isinstance(name, int):
+            return name
+        if name == "guard" and self.me.sheet.roster.modifiers:
+            return most(self.skill("pilot"), self.skill("physique"))
+        return total(self.me.sheet[name], self.bonus(name))
 
     def bonus(self, to: str) -> Lanes:
         """What the house rules' modifiers add to one of my skills or rolls."""

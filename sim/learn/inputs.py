@@ -179,6 +179,7 @@ class Reader:
 
     def __init__(self, usual: Mapping[str, int], matchup: Matchup, side: int) -> None:
         context, self._questions = context_of(matchup, side), matchup.questions
+        self._modified = bool(matchup.modifiers)
         self.numbers = {name: number for number, name in enumerate(usual)}
         self._start = [context.get(name, value) for name, value in usual.items()]
         self._plans: dict[Question, tuple[Bytes, list[tuple[int, Part]]]] = {}
@@ -191,7 +192,11 @@ class Reader:
         for part in parts_of(question):
             if part.input in self.numbers:
                 steady = question.names[part.name].steady and part.input == part.name
-                if steady and not isinstance(value := view.value(part.name), np.ndarray):
+                if (
+                    steady
+                    and not self._modified
+                    and not isinstance(value := view.value(part.name), np.ndarray)
+                ):
                     fixed[self.numbers[part.input]] = _small(value)
                 else:
                     changing.append((self.numbers[part.input], part))

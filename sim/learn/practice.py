@@ -19,6 +19,7 @@ from sim.learn.choices import Menu, among, menu_of
 from sim.learn.inputs import Reader
 from sim.learn.model import Batch, Model
 from sim.learn.policy import NetworkPolicy
+from sim.spec.coined import ACTION
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
 from sim.spec.strategy import OPTIMAL
@@ -31,6 +32,7 @@ EXPLORE = (
 # The share of picks of a ship that go to the best, as all will in play. Ships score much alike, so
 # a fleet that drew them by their odds would learn to count on spreading its fire.
 _FIRM = np.float32(0.7)
+_NOVELTY = 0.1  # more for a house rule's actions, of which the starting weights know nothing
 _MOST_ROUNDS = 80  # of a longer battle, the beginning or the end is played
 _LONGEST_LEAD = 16  # rounds
 _STRAGGLERS = 0.03  # of the battles: mostly they are not worth the rounds that they take
@@ -60,6 +62,7 @@ class Entry:
 class Log:
     entries: list[Entry] = field(default_factory=list)
     outcome: Integers = field(default_factory=lambda: np.zeros(0, np.int8))
+    new: Sequence[int] = ()  # the outputs of the actions that house rules add
     calls: int = 0  # of a policy, which is what costs time in Python
 
 
@@ -93,6 +96,7 @@ class _Pupil:
         self.reader = Reader(learner.critic.layout.usual, matchup, side)
         self.unseen = [self.reader.numbers[name] for name in self.system.learning.unseen]
         self.choices = learner.actor.layout.outputs
+        log.new = [self.choices[ACTION].index(each.key) for each in matchup.house.actions]
         scripts = Scenario.of(self.system).scripts(not matchup.is_duel, every=bool(matchup.scene))
         script = scripts[rng.integers(len(scripts))]
         if matchup.house.actions and rng.random() < 0.5:
@@ -126,6 +130,10 @@ class _Pupil:
         odds = softmax(among(asked.open, self.actor.forward(batch)[0]))
         meant = (1 - _FIRM) * odds + _FIRM * (odds == odds.max(axis=0)) if menu.ships else odds
         tried = (1 - EXPLORE) * meant + asked.open * (EXPLORE / asked.open.sum(0, np.float32))
+        if question.key == ACTION and self.log.new:
+            new = asked.open * np.isin(menu.outputs, self.log.new)[:, None]
+            tried += new * np.float32(_NOVELTY / len(self.log.new))
+            tried /= tried.sum(0, np.float32)
         so_far = _running_sums(len(odds)) @ tried
         # Ships that are asked together share a draw. Where any one of them can oppose an escape,
         # separate draws would make each one's answer seem not to matter.

@@ -7,15 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from sim.core.arrays import Rows
+from sim.core.arrays import Flags, Rows
 from sim.core.network import Floats
 from sim.learn.choices import Decisions, among
 from sim.learn.model import Batch, Model
 from sim.learn.practice import Entry, Learner, Log, softmax
+from sim.spec.coined import ACTION
 
 _F = np.float32
 _CLIP = 0.3
 _GIVEN_UP = 0.003  # odds that are pushed no lower, so that they can recover
+_NUDGE = 0.04  # against advantages of about 1
 _STEP_ROWS = 2048
 _FEWEST_ROWS = 256  # of one question in one step
 _LEAST_SPREAD = 0.01  # where every battle ends alike, what is left is noise
@@ -24,8 +26,9 @@ _LEAST_SPREAD = 0.01  # where every battle ends alike, what is left is noise
 class Lesson:
     """All of one side's choices for one question, in one log, and what each was worth."""
 
-    def __init__(self, entries: Sequence[Entry], critic: Model) -> None:
+    def __init__(self, entries: Sequence[Entry], critic: Model, new: Sequence[int]) -> None:
         self.batch, self.asked, self.picks = _joined(entries)
+        self.new = [n for n, each in enumerate(self.batch.outputs) if each in new]
         self.odds = np.concatenate([each.odds for each in entries])
         size = len(self.odds)
         self.counts = np.concatenate([each.counts for each in entries])
@@ -85,7 +88,10 @@ def lessons_of(log: Log, worth: Sequence[float], critic: Model, trace: float) ->
     groups: dict[tuple[int, str], list[Entry]] = {}
     for entry in log.entries:
         groups.setdefault((entry.side, entry.batch.question), []).append(entry)
-    lessons = {key: Lesson(entries, critic) for key, entries in groups.items()}
+    lessons = {
+        key: Lesson(entries, critic, log.new if key[1] == ACTION else ())
+        for key, entries in groups.items()
+    }
     ends = {key: len(lesson.found) for key, lesson in lessons.items()}
     later = np.array([*worth, np.nan], _F)[log.outcome]  # by battle, to side a
     for entry in reversed(log.entries):
@@ -118,13 +124,16 @@ def study(learner: Learner, lessons: Sequence[Lesson], pace: Pace, rng: Generato
             learner.critic.backward(tape, (_chance(outputs) - found)[None] / _STEP_ROWS)
             outputs, tape = learner.actor.forward(lesson.batch._replace(table=asked.inputs))
             advantage = np.asarray((found - lesson.expected[rows]) / spread, _F)
+            odds = softmax(among(asked.open, outputs))
             slope = _slope(
-                softmax(among(asked.open, outputs)),
+                odds,
                 lesson.picks[rows],
                 lesson.odds[rows],
                 advantage,
                 pace.entropy,
             )
+            for choice in lesson.new:
+                slope += _tie_break(odds, asked.open[choice], choice)
             learner.actor.backward(
                 tape, slope.ravel()[: outputs.size].reshape(outputs.shape) / _F(_STEP_ROWS)
             )
@@ -142,6 +151,17 @@ def _steps(
             for number, part in enumerate(np.array_split(rows, parts)):
                 steps[(start + number * count // parts) % count].append((lesson, part))
     return filter(None, steps)
+
+
+def _tie_break(odds: Floats, open_: Flags, choice: int) -> Floats:
+    """Where it makes no difference, a new action is taken only if it is the usual choice.
+
+    Otherwise chance would decide, and no action would be found useless or dominant.
+    """
+    usual = 2 * odds[choice].sum(dtype=float) > np.count_nonzero(open_)
+    slope: Floats = odds * odds[choice]
+    slope[choice] -= odds[choice]
+    return slope * _F(_NUDGE if usual else -_NUDGE)
 
 
 def _slope(odds: Floats, picks: Rows, before: Floats, advantage: Floats, entropy: float) -> Floats:

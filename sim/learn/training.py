@@ -20,6 +20,7 @@ CALL, ROW = 2.5e-4, 2.5e-6
 _FEWEST_ROWS, _MOST_ROWS = 30_000, 300_000  # in one practice
 _FIRST_SIZE = 256
 _AT_ONCE = 24  # matchups of one kind
+_UNDER_HOUSE_RULES = 0.85  # lambda, as the critic starts with no idea what a track is worth
 _CHECKPOINT = 2.0  # of work
 
 Draw: TypeAlias = Callable[[Generator], Sequence[Matchup]]  # matchups that can share an engine
@@ -50,7 +51,8 @@ def _trace(matchup: Matchup, ships: int) -> float:
 
     Play then stays in a rut, such as a stalemate. A fleet's plans take far more choices.
     """
-    return float(matchup.system.learning.trace ** ((2 / ships) ** 4))
+    trace = max(matchup.system.learning.trace, _UNDER_HOUSE_RULES * bool(matchup.house))
+    return float(trace ** ((2 / ships) ** 4))
 
 
 def improve(

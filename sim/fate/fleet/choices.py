@@ -3,7 +3,6 @@
 from sim.core.arrays import Mask, anywhere, both, either, is_zero, some, when
 from sim.core.places import Bits, first_of, has, highest, how_many, those
 from sim.core.policy import Policy, Ships, agrees
-from sim.fate import resolution
 from sim.fate.exchange import Part
 from sim.fate.fleet.squadron import Squadron, berth
 from sim.fate.questions import OPPOSE, PASS, SPLIT, STEAL, STRIP, TARGET
@@ -31,7 +30,7 @@ def pilot_of(among: Bits, against: Vessel, moment: Moment, best: bool) -> Bits:
     roster = berth(against).foes.roster
     if "pilot" not in roster.modifiers and (best or "pilot" in roster.alike):
         return first_of(among)  # places go by pilot
-    pilots = resolution.skill(facing(against, moment).turned(), "pilot")
+    pilots = facing(against, moment).turned().skill("pilot")
     return highest(among, pilots if best else -pilots)
 
 
