@@ -142,6 +142,8 @@ def _fate_sheet(small):
         merchant=st.booleans(),
         guile=integers(0, 6),
         nerve=integers(0, 3),
+        weapon=one_of([0, 1, 3]),
+        armour=one_of([0, 1, 2]),
         fate_points=integers(0, 2),
         start_invokes=integers(0, 4),
     )

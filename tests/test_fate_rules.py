@@ -210,3 +210,29 @@ def test_captain_spends_fate_points_and_a_script_that_never_does_is_said():
         "Side b has fate points, and raker never spends any"
     ]
     assert wg.battle("frigate", "frigate:raker", battles=10).to_dict()["notes"] == []
+
+
+@pytest.mark.parametrize(
+    ("margin", "weapon", "armour", "hit", "boosts"),
+    [(0, 2, 0, 2, 0), (-1, 2, 0, 0, 0), (2, 0, 2, 0, 1), (2, 1, 2, 1, 0), (0, 1, 1, 0, 1)],
+)
+def test_weapon_and_armour(margin, weapon, armour, hit, boosts):
+    rules = {
+        "start_range": "close",
+        "a.start_upper_hand": True,
+        "a.weapon": weapon,
+        "b.armor": armour,
+    }
+    _, (turn, _) = fate(("sloop", "raker"), ("sloop", {"action": "hold"}), [margin + 1, 0], rules)
+    assert (turn["margin"], turn["defender"]["hit"], turn["actor"]["invokes"]) == (
+        margin,
+        hit,
+        boosts,
+    )
+
+
+@pytest.mark.parametrize(("dice", "hit"), [(1, 2), (2, 0)])
+def test_return_fire_takes_the_targets_weapon_and_the_firers_armour(dice, hit):
+    rules = {"start_range": "close", "b.weapon": 3, "a.armour": 1}
+    _, (turn, _) = fate(("sloop", "berserker"), ("sloop", {"action": "hold"}), [0, 0, dice], rules)
+    assert (turn["actor"]["hit"], turn["actor"]["invokes"]) == (hit, 0)

@@ -13,7 +13,7 @@ def _read(name):
     return list(csv.DictReader((Path(__file__).parent / "data" / name).read_text().splitlines()))
 
 
-LATER = [row for row in _read("known-values-2.csv") if "weapon" not in row["set"]]
+LATER = _read("known-values-2.csv")
 ROWS = [*_read("known-values.csv"), *({"system": "fate", **row} for row in LATER)]
 RATES = {"a": "win_a", "b": "win_b", "both_lost": "both_lost", "stalemate": "stalemate"}
 

@@ -316,3 +316,24 @@ def test_json_in_our_own_shapes(here):
 def test_any_other_format_is_refused_with_those_that_we_read(here, name, content, expected):
     (here / name).write_bytes(content)
     refused(["ships", "--ships", name], name, expected)
+
+
+@pytest.mark.parametrize(
+    ("cells", "weapon", "note"),
+    [
+        (("2", ""), 2, "is read as the ship's weapon"),
+        (("2", "carronades"), 0, "is not used, as weapon cannot be 'carronades'"),
+        (("2", "74"), 0, "is not used, as weapon cannot be '74'"),
+    ],
+)
+def test_a_weapon_column_counts_only_if_it_holds_ratings(cells, weapon, note, here):
+    (here / "ships.csv").write_text(
+        "name,base,Weapon,Armor,Weapons,Armory\nbrig,sloop,{},1,12,yes\ncog,sloop,{},0,4,no\n".format(
+            *cells
+        )
+    )
+    result = cli("ships", "--ships", "ships.csv", "--json")
+    brig = json.loads(result.stdout)["ships"][0]
+    assert (brig["weapon"], brig["armour"]) == (weapon, 1)
+    assert note in result.stderr
+    assert cli("ships", "--ships", "ships.csv", "--system", "tempo").exit_code == 0

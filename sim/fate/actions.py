@@ -119,7 +119,7 @@ def _attack(attack: Attack) -> Roll:
         skills=(("shoot", "guard"),),
         resister=Resister.TARGET,
         succeeds_at=lambda rules: 1,
-        award=lambda roll: Award(actor_boost=roll.tie, actor_seizes=roll.style),
+        award=lambda roll: Award(actor_boost=roll.glances, actor_seizes=roll.style),
         attack=attack,
     )
 

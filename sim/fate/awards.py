@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 
-from sim.core.arrays import Lanes, Mask, both, but, either, some
+from sim.core.arrays import Lanes, Mask, both, but, either, is_zero, some
 from sim.fate.switches import Rules
 
 ACTOR, DEFENDER = range(2)
@@ -47,18 +47,25 @@ def hold_off(award: Award, rolled: Mask, margin: Lanes, rules: Rules) -> None:
         award.defender_boost = either(award.defender_boost, held_off)
 
 
-def return_fire(rolled: Mask, margin: Lanes, rules: Rules) -> tuple[Mask, Mask]:
+def glances(margin: Lanes, arms: Lanes) -> Mask:
+    """Where an attack reaches its target and deals nothing. `arms` is weapon less armour."""
+    found: Mask = margin == 0 if is_zero(arms) else both(margin >= 0, margin <= -arms)
+    return found
+
+
+def return_fire(rolled: Mask, margin: Lanes, rules: Rules, arms: Lanes) -> tuple[Mask, Mask]:
     """Where it gives the firer a boost, and where the target. `margin` is the returning total's."""
     if not rules.return_fire_boosts:
         return False, False
-    return both(rolled, margin <= -rules.style_margin), both(rolled, margin == 0)
+    return both(rolled, margin <= -rules.style_margin), both(rolled, glances(margin, arms))
 
 
 class Outcome:
     """One action's roll. Each mask holds only where that action was rolled."""
 
-    def __init__(self, lanes: Mask, margin: Lanes, rules: Rules, ask: Ask) -> None:
+    def __init__(self, lanes: Mask, margin: Lanes, rules: Rules, ask: Ask, arms: Lanes) -> None:
         self._lanes, self._margin, self.rules, self._ask = lanes, margin, rules, ask
+        self._arms = arms
 
     def at_least(self, margin: int) -> Mask:
         return both(self._lanes, self._margin >= margin)
@@ -74,6 +81,10 @@ class Outcome:
     @property
     def tie(self) -> Mask:
         return both(self._lanes, self._margin == 0)
+
+    @property
+    def glances(self) -> Mask:
+        return both(self._lanes, glances(self._margin, self._arms))
 
     @property
     def failure(self) -> Mask:

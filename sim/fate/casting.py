@@ -97,7 +97,7 @@ def _stat_block(sheet: BaseShip, switches: BaseRules) -> StatBlock:
     ship, rules = cast(Ship, sheet), cast(Rules, switches)
     stats = [
         (name, f"{getattr(ship, name):+}")
-        for name in SKILLS
+        for name in (*SKILLS, "weapon", "armour")
         if name in SKILLS[:3] or getattr(ship, name)
     ]
     stats += [("merchant", "")] * ship.merchant + [

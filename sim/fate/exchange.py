@@ -80,6 +80,7 @@ class Exchange:
         self.policies, self.sequence = policies, at.me.setup.sequence
         self.actor, self.defender = Part(at.me, at.me), Part(at.enemy, at.enemy)
         self.margin: Lanes = 0
+        self.arms = resolution.arms(at.me, at.enemy)
         self.returning: Lanes = 0
         self.asked: list[str] = []  # the questions that the result raised
         self.rolled: dict[str, Mask] = {}
@@ -100,7 +101,9 @@ class Exchange:
             self._roll()
         for name, lanes in self.rolled.items():
             if award_for := self.sequence.rolled[name].award:
-                outcome = Outcome(lanes, self.margin, self.rules, partial(self._ask, name))
+                outcome = Outcome(
+                    lanes, self.margin, self.rules, partial(self._ask, name), self.arms
+                )
                 found.append(award_for(outcome))
         self.award = award = awards.merged(found)
         self._origin = self._view(DEFENDER) if award.defender_picks_range is not False else None
@@ -172,12 +175,13 @@ class Exchange:
             back: Lanes = self.returning - third - resolution.brace(at)
             roll = Rolling(exposed, back, return_fire=True, beside=margin)
             back = less(back, self._spend(ACTOR, DEFEND, lanes, roll, third) * bonus)
-            self._returned = awards.return_fire(lanes, back, rules)
-            self.actor.hit = when(lanes, resolution.return_hit(back, rules, *cap))
+            arms = resolution.arms(at.enemy, at.me)
+            self._returned = awards.return_fire(lanes, back, rules, arms)
+            self.actor.hit = when(lanes, resolution.return_hit(back, rules, arms, *cap))
         if (attack := resolution.attacks(rolled)) is not False:
             holds = resolution.keeps_upper_hand(rolled, rules, at.me.upper_hand)
             self.actor.ship = self.actor.ship.holding(holds)
-            self.defender.hit = when(attack, resolution.hit_of(margin, rules, holds))
+            self.defender.hit = when(attack, resolution.hit_of(margin, rules, holds, self.arms))
             for part in (self.actor, self.defender):
                 part.ship, part.consequences, part.sunk = part.ship.absorb(part.hit)
 

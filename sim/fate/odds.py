@@ -52,9 +52,11 @@ def _rows(setup: Setup, matchups: Sequence[Matchup], side: int) -> Iterator[list
     )
     (shoot, lead), cap = resolution.contest("broadside", at), (enemy.merchant, enemy.sheet["shoot"])
     margin = lanes + lead + own + invokes * rules.invoke_bonus - theirs
-    dealt = resolution.hit_of(margin, rules, me.upper_hand)
+    dealt = resolution.hit_of(margin, rules, me.upper_hand, resolution.arms(me, enemy))
     coming = resolution.returning(lanes + shoot + own + 0 * invokes, invokes, rules, *cap)
-    suffered = resolution.return_hit(coming - resolution.brace(at) - back, rules, *cap)
+    suffered = resolution.return_hit(
+        coming - resolution.brace(at) - back, rules, resolution.arms(enemy, me), *cap
+    )
     sinks, sunk = dealt > enemy.hull_fact("can_absorb"), suffered > me.hull_fact("can_absorb")
     means = {
         "dealt": _mean(dealt),

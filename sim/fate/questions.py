@@ -11,7 +11,7 @@ from sim.spec.sides import MOST_SHIPS
 
 SWITCHES = ("max_invokes", "invoke_bonus", "style_margin", "rake_bonus", "return_fire_bonus")
 _SHIP = {
-    **{name: f"its {name}, as on the sheet" for name in SKILLS},
+    **{name: f"its {name}, as on the sheet" for name in (*SKILLS, "weapon", "armour")},
     "guard": "the better of its pilot and physique",
     "edge": "its shoot and guard together, less the other ship's, plus one for each ship more on its side; below 0 it is outgunned",
     "boxes": "its stress boxes, marked or not",
@@ -120,7 +120,7 @@ DEFEND = Question(
     "what to spend against the enemy's roll, or against return fire",
     _AMOUNTS
     | {
-        "reduce": "one at a time while the action succeeds or the hit is above 0",
+        "reduce": "one at a time while the action succeeds or an attack's margin is above 0",
         "to_stop": "enough that the action fails or the hit is 0",
         "to_deny_style": "enough that the action has no style",
         "to_hold_off": "enough to hold the enemy off",

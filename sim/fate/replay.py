@@ -52,7 +52,7 @@ class Recorder:
             ship = self.setup.rosters[side].ships[who]
             extras = [
                 f"{k.replace('_', ' ')} {v}"
-                for k in ("guile", "nerve", "fate_points", "start_invokes")
+                for k in ("guile", "nerve", "weapon", "armour", "fate_points", "start_invokes")
                 if (v := getattr(ship, k))
             ]
             extras += [f"marked box {box}" for box in ship.marked_boxes]
@@ -259,13 +259,25 @@ class Recorder:
             lines.append(f"{me} gives up the upper hand.")
         if only(exchange.award.at_a_cost):
             lines.append(f"{me} succeeds at a cost.")
-        lines += [self._hit(part) for part in (defender, actor) if only(part.hit)]
+        if action in ATTACKS and only(exchange.margin) >= 0:
+            lines += self._arms(actor.ship, defender.ship)
+        lines += [self._hit(defender)] if only(defender.hit) else []
+        lines += (
+            [*self._arms(defender.ship, actor.ship), self._hit(actor)] if only(actor.hit) else []
+        )
         lines += (*self._earnings(actor), *self._earnings(defender))
         if "range" in exchange.asked:
             lines.append(
                 f"{enemy} chooses {'close' if only(exchange.award.closes) else 'long'} range."
             )
         return lines + [f"{me} gets away."] * bool(only(exchange.award.flees))
+
+    def _arms(self, striker: Vessel, struck: Vessel) -> list[str]:
+        return [
+            f"The {key} of {self.of(ship)} {verb} {number}."
+            for ship, key, verb in ((striker, "weapon", "adds"), (struck, "armour", "takes off"))
+            if (number := only(ship.sheet[key]))
+        ]
 
     def _earnings(self, part: Part) -> Iterator[str]:
         name = self.of(part.ship)

@@ -9,6 +9,7 @@ from sim.core.arrays import (
     but,
     count,
     either,
+    is_zero,
     least,
     less,
     most,
@@ -21,6 +22,7 @@ from sim.core.arrays import (
 from sim.fate.actions import ATTACKS, RETURN_FIRE, Roll
 from sim.fate.situation import Situation
 from sim.fate.switches import Rules
+from sim.fate.vessel import Vessel
 
 
 def ways(
@@ -88,15 +90,29 @@ def keeps_upper_hand(actions: Mapping[str, Mask], rules: Rules, holds: Mask) -> 
     return holds
 
 
-def hit_of(margin: Lanes, rules: Rules, holds: Mask) -> Lanes:
+def arms(striker: Vessel, struck: Vessel) -> Lanes:
+    return less(striker.sheet["weapon"], struck.sheet["armour"])
+
+
+def _shifts(margin: Lanes, arms: Lanes) -> Lanes:
+    return most(margin, 0) if is_zero(arms) else when(margin >= 0, most(margin + arms, 0))
+
+
+def hit_of(margin: Lanes, rules: Rules, holds: Mask, arms: Lanes) -> Lanes:
     cost = but(margin >= rules.style_margin, holds) if rules.style_costs_shift else False
-    return less(most(margin, 0), count(cost))
+    return _shifts(margin, less(arms, count(cost)))
 
 
-def margin_within(hit: Lanes, rules: Rules, holds: Mask) -> Lanes:
+def unarmed(hit: Lanes, arms: Lanes) -> Lanes:
+    """The largest margin that these arms make no more than this hit."""
+    return hit if is_zero(arms) else most(hit - arms, -1)
+
+
+def margin_within(hit: Lanes, rules: Rules, holds: Mask, arms: Lanes) -> Lanes:
     """The largest margin that deals no more than this hit."""
-    cost = but(hit >= rules.style_margin - 1, holds) if rules.style_costs_shift else False
-    return total(hit, count(cost))
+    margin = less(hit, arms)
+    cost = but(margin >= rules.style_margin - 1, holds) if rules.style_costs_shift else False
+    return total(unarmed(hit, arms), count(cost))
 
 
 def returning(rolled: Lanes, invokes: Lanes, rules: Rules, merchant: Mask, shoot: Lanes) -> Lanes:
@@ -106,8 +122,9 @@ def returning(rolled: Lanes, invokes: Lanes, rules: Rules, merchant: Mask, shoot
     return _capped(whole, merchant, shoot) if rules.merchant_cap == "before" else whole
 
 
-def return_hit(margin: Lanes, rules: Rules, merchant: Mask, shoot: Lanes) -> Lanes:
-    return most(_capped(margin, merchant, shoot) if rules.merchant_cap == "after" else margin, 0)
+def return_hit(margin: Lanes, rules: Rules, arms: Lanes, merchant: Mask, shoot: Lanes) -> Lanes:
+    after = _capped(margin, merchant, shoot) if rules.merchant_cap == "after" else margin
+    return _shifts(after, arms)
 
 
 def _capped(value: Lanes, merchant: Mask, shoot: Lanes) -> Lanes:

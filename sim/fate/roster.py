@@ -10,7 +10,8 @@ from sim.fate.hull import Hulls
 from sim.fate.ships import SKILLS, Ship
 from sim.spec.modifiers import Modifier
 
-STATS = (*SKILLS, "guard", "boxes", "consequences", "merchant")  # those that conditions read
+# Those that conditions read.
+STATS = (*SKILLS, "guard", "boxes", "consequences", "merchant", "weapon", "armour")
 
 
 class Entry(NamedTuple):

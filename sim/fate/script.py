@@ -110,7 +110,7 @@ def _amount(option: str, at: Situation, may: Lanes, by: Lanes) -> Lanes:
         return may
     if option == "one":
         return at.me.setup.narrow(count(may > 0))
-    need = _need("to_stop" if option == "reduce" else option, at, by)
+    need = _need(option, at, by)
     if is_zero(need):
         return 0
     return at.me.setup.narrow(least(need, may) if option == "reduce" else when(need <= may, need))
@@ -141,7 +141,8 @@ def _gap(goal: str, at: Situation, by: Lanes) -> Lanes:
 
     def survived(hit: Lanes, actor: Vessel) -> Lanes:
         holds = resolution.keeps_upper_hand(actions, rules, actor.upper_hand)
-        return resolution.margin_within(hit, rules, holds)
+        arms = _arms(goal, actor, at.enemy if actor is at.me else at.me)
+        return resolution.margin_within(hit, rules, holds, arms)
 
     match goal:
         case "to_succeed":
@@ -152,7 +153,7 @@ def _gap(goal: str, at: Situation, by: Lanes) -> Lanes:
             return margin - (rules.style_margin - 1)
         case "to_hold_off":
             return margin + rules.style_margin
-        case "to_stop":
+        case "to_stop" | "reduce":
             return less(margin, total(succeeds_at() - 1, when(attack, survived(0, at.enemy))))
         case "to_sink" | "to_survive" | "to_spare_hull" if attack is False:
             return 0
@@ -162,8 +163,13 @@ def _gap(goal: str, at: Situation, by: Lanes) -> Lanes:
     return when(attack, margin - survived(_bearable(goal, at.me), at.enemy))
 
 
+def _arms(goal: str, striker: Vessel, struck: Vessel) -> Lanes:
+    """`reduce` goes by the margin alone."""
+    return 0 if goal == "reduce" else resolution.arms(striker, struck)
+
+
 def _bearable(goal: str, ship: Vessel) -> Lanes:
-    if goal == "to_stop":
+    if goal in ("to_stop", "reduce"):
         return 0
     return ship.hull_fact({"to_survive": "can_absorb", "to_spare_hull": "stress_left"}[goal])
 
@@ -171,7 +177,7 @@ def _bearable(goal: str, ship: Vessel) -> Lanes:
 def _against_return_fire(goal: str, at: Situation) -> Lanes:
     if goal in ("to_deny_style", "to_hold_off"):
         return 0
-    bearable = _bearable(goal, at.me)
+    bearable = resolution.unarmed(_bearable(goal, at.me), _arms(goal, at.enemy, at.me))
     gap = less(at.roll.margin, bearable)
     if at.rules.merchant_cap == "before":
         return gap

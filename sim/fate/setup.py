@@ -90,6 +90,8 @@ class Setup:
             max(skills)
             - min(skills)
             + 8
+            + max(ship.weapon for ship in ships)
+            + max(ship.armour for ship in ships)
             + (rules.max_invokes + fate + 1) * rules.invoke_bonus
             + max(abs(attack.bonus(rules)) for attack in ATTACKS.values())
             + abs(rules.return_fire_bonus)

@@ -32,6 +32,8 @@ class Ship(BaseShip):
     merchant: bool = flag(False, "its return fire is at most its shoot")
     guile: int = _skill(0, "the captain's best personal skill to attack with")
     nerve: int = _skill(0, "the captain's best personal skill to resist with")
+    weapon: int = whole(0, 0, 20, "shifts added to its hits, and to its return fire")
+    armour: int = whole(0, 0, 20, "shifts taken off attacks and return fire that hit it")
     fate_points: int = whole(0, 0, 20, "fate points at the start", stat=True)
     marked_boxes: tuple[int, ...] = declare(
         "slots", (), "boxes already marked", low=1, high=MOST_BOXES
@@ -85,4 +87,5 @@ SYNONYMS = {
     },
     "physical_consequences": "consequences",
 }
+LATE_FIELDS = {"weapon": "weapon", "armour": "armour", "armor": "armour"}
 TRACKS = {"boxes": "marked_boxes", "consequences": "filled_consequences"}

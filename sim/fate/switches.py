@@ -119,6 +119,7 @@ UNSWITCHED_RULINGS = (
     "Boosts and free invokes form one bank, and each gives a flat bonus. There are no rerolls.",
     "The actor spends invokes before the defender rolls; the defender then spends last.",
     "Fate points are spent only once the bank is empty.",
+    "Return fire takes the target's weapon and the firer's armour, from a margin of 0.",
     "What an action earns arrives after its return fire.",
     "Wounds that a ship starts with give the enemy no invokes.",
     "Ships alternate, one action a turn.",

@@ -23,7 +23,7 @@ from sim.fate.replay import Recorder
 from sim.fate.script import FateScript, may_spend_fate_points
 from sim.fate.sequence import EFFECTS, OUT
 from sim.fate.setup import Setup, rules_of, ships_of
-from sim.fate.ships import ALIASES, SHIPS, SYNONYMS, TRACKS, Ship
+from sim.fate.ships import ALIASES, LATE_FIELDS, SHIPS, SYNONYMS, TRACKS, Ship
 from sim.fate.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
 from sim.spec.house import Workshop
 from sim.spec.house_notes import strangers
@@ -196,6 +196,7 @@ SYSTEM = System(
     fleets=metrics.FLEETS,
     aliases=ALIASES,
     synonyms=SYNONYMS,
+    late_fields=LATE_FIELDS,
     tracks=TRACKS,
     one_attack=ONE_BROADSIDE,
     solving=Solving(_solver, metrics.ADVICE),

@@ -13,6 +13,11 @@ from tests.reference.script import Names, decide, rules_of, value
 ATTACKS = ("rake", "broadside")
 
 
+def armed_hit(margin, striker, struck, armed=True):
+    arms = (striker.sheet.weapon - struck.sheet.armour) * armed
+    return max(margin + arms, 0) if margin >= 0 else 0
+
+
 class Boat:
     def __init__(self, matchup, side, who, listed):
         self.sheet, self.rules = matchup.sides[side].ships[listed], matchup.rules
@@ -236,6 +241,7 @@ class Battle:
             "for_style": lambda m: m >= rules.style_margin,
             "to_sink": lambda m: not harms or harm(m) > other.can_absorb,
             "to_stop": lambda m: harm(m) <= 0 if harms else m < works,
+            "reduce": lambda m: harm(m, armed=False) <= 0 if harms else m < works,
             "to_deny_style": lambda m: not opposed or m < rules.style_margin,
             "to_hold_off": lambda m: not opposed or m <= -rules.style_margin,
             "to_spare_hull": lambda m: not harms or harm(m) <= me.stress_left,
@@ -249,7 +255,7 @@ class Battle:
                 may += min(me.fate, rules.fate_points_per_roll)
             amount = {"none": 0, "one": min(may, 1), "all": may, "random": may}.get(option)
             if amount is None:
-                goal = goals["to_stop" if option == "reduce" else option]
+                goal = goals[option]
                 enough = (
                     n for n in range(may + 1) if goal(margin + way * (n * rules.invoke_bonus - by))
                 )
@@ -287,18 +293,13 @@ class Battle:
             )
         holds = me.hand and not (action == "rake" and rules.rake_spends_upper_hand)
 
-        def hit(margin):
-            return max(margin, 0) - (
-                rules.style_costs_shift and margin >= rules.style_margin and not holds
-            )
+        def hit(margin, armed=True):
+            cost = rules.style_costs_shift and margin >= rules.style_margin and not holds
+            return max(armed_hit(margin, me, foe, armed) - cost, 0)
 
-        def backfire(margin):
-            return max(
-                min(margin, foe.sheet.shoot)
-                if foe.sheet.merchant and rules.merchant_cap == "after"
-                else margin,
-                0,
-            )
+        def backfire(margin, armed=True):
+            capped = foe.sheet.merchant and rules.merchant_cap == "after"
+            return armed_hit(min(margin, foe.sheet.shoot) if capped else margin, foe, me, armed)
 
         own, other = (int(dice[0]) for dice in self.dice.fudge_pair())
         invoked = self.spend("invoke", me, foe, action, mine + own - theirs, hit)
@@ -322,7 +323,7 @@ class Battle:
             back -= self.spend("defend", me, foe, "return_fire", back, backfire)
             suffered = backfire(back)
             if rules.return_fire_boosts:
-                boosts = back <= -rules.style_margin, back == 0
+                boosts = back <= -rules.style_margin, back >= 0 and not armed_hit(back, foe, me)
             me.counts.update(
                 broadside_suffered=suffered, broadside_backfires=int(suffered > hit(margin))
             )
@@ -394,7 +395,11 @@ class Battle:
         if action == "close":
             return self.approach(margin, me, foe)
         slipped = action == "escape" and margin == 0 and self.rules.escape_on_tie
-        mine += margin >= 0 if action == "advantage" else margin == 0 and action in ATTACKS
+        mine += (
+            margin >= 0
+            if action == "advantage"
+            else (action in ATTACKS and margin >= 0 and not armed_hit(margin, me, foe))
+        )
         if margin >= great and action in ("advantage", "escape"):
             mine += self.style(me, foe)
         if margin >= great and action in ATTACKS and not me.hand and not me.out:

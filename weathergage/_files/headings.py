@@ -40,7 +40,16 @@ def _known(system_name: str) -> dict[str, Meaning]:
     plain = {key: key for key in ("name", "base", *fields_of(system.ship))} | _ANY_SYSTEMS
     known = {key: Meaning(each, "synonym") for key, each in system.synonyms.items()}
     known |= {key: Meaning(each) for key, each in (plain | dict(system.aliases)).items()}
-    return {key.replace("_", ""): each for key, each in known.items()}
+    return {k.replace("_", ""): each for k, each in known.items() if k not in system.late_fields}
+
+
+def _fields(system: System) -> list[str]:
+    """Those that a heading may be a slip for."""
+    return [key for key in fields_of(system.ship) if key not in system.late_fields]
+
+
+def late_field(heading: str, system: System) -> str | None:
+    return system.late_fields.get(fold(tidy(heading).rstrip(":")))
 
 
 def _used_up(key: str | None, system: System) -> str | None:
@@ -103,8 +112,8 @@ def columns_of(
     header: Sequence[str], system: System, row: int
 ) -> tuple[dict[int, str], dict[int, str]]:
     """By column: the key that it gives; and what should be said of it, if it has any cells."""
-    theirs = [key for other in other_systems(system) for key in fields_of(other.ship)]
-    ours = ["name", "base", *fields_of(system.ship), *system.aliases]
+    theirs = [key for other in other_systems(system) for key in _fields(other)]
+    ours = ["name", "base", *_fields(system), *system.aliases]
     meanings = [meaning(each, system) for each in header]
     keys: dict[int, str] = {}
     notes: dict[int, str] = {}

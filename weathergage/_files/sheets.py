@@ -9,10 +9,10 @@ from typing import NamedTuple
 from sim.errors import InputError, fold, place, show
 from sim.spec.fields import fields_of
 from sim.system import System, other_systems
-from weathergage._files.cells import Grid, Merged, MergedAcross, Unusable, tidy
+from weathergage._files.cells import Grid, Merged, MergedAcross, Unusable, read_cell, tidy
 from weathergage._files.entries import Entry
 from weathergage._files.grids import Header, read_grids
-from weathergage._files.headings import columns_of, letter, meaning, with_names
+from weathergage._files.headings import columns_of, late_field, letter, meaning, with_names
 from weathergage._files.text import announce, checked_name
 
 _TOTALS = ("total", "totals", "subtotal", "grand_total", "sum")
@@ -126,6 +126,17 @@ def _rows(grid: Grid, span: tuple[int, int], system: System, path: Path, title: 
         raise InputError(
             f"row {top + 1} is the header, and has no name column. Each ship needs a row, and each field a column."
         )
+    for index, heading in enumerate(header):
+        if (key := late_field(heading, system)) and key not in keys.values():
+            below = (row[index : index + 1] for row in grid[top + 1 : end] if row != grid[top])
+            column = f"column {letter(index)} ({show(tidy(heading))})"
+            try:
+                for cell in (each for row in below for each in row if not _across(each)):
+                    read_cell(key, fields_of(system.ship)[key], cell)
+            except InputError as error:
+                notes[index] = f"{column} is not used, as {error}"
+            else:
+                keys[index], notes[index] = key, f"{column} is read as the ship's {key}."
     for index, note in notes.items():
         if any(tidy(cell) for row in grid[top + 1 : end] for cell in row[index : index + 1]):
             announce(f"{path}: {note}")

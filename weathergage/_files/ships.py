@@ -10,7 +10,7 @@ from sim.spec.scenario import missing
 from sim.system import System
 from weathergage._files.entries import Entry
 from weathergage._files.grids import MARKDOWN
-from weathergage._files.headings import key_of, unknown_field
+from weathergage._files.headings import key_of, late_field, unknown_field
 from weathergage._files.sheets import from_sheet
 from weathergage._files.text import (
     Source,
@@ -50,7 +50,8 @@ def _from_tables(source: Source, system: System) -> Iterator[Entry]:
         seen: dict[str, str] = {}
         with place(entry.where):
             for heading, value in table.items():
-                if (key := key_of(str(heading), system)) is None or key == "name":
+                key = late_field(str(heading), system) or key_of(str(heading), system)
+                if key is None or key == "name":
                     raise unknown_field(str(heading), system)
                 if seen.setdefault(key, heading) != heading and key != "notes":
                     raise InputError(f"{seen[key]!r} and {heading!r} both give {key}.")

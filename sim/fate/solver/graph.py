@@ -301,6 +301,10 @@ class _ActionGraph:
         self.exposed = bool(self.action.attack and self.action.attack.return_fire)
         target = turn.setup.rosters[turn.axes[ENEMY].side].ships[0]
         self.cap = (target.merchant, target.shoot)
+        at = turn.at(*self.where)
+        self.arms, self.its_arms = (
+            int(resolution.arms(*each)) for each in ((at.me, at.enemy), (at.enemy, at.me))
+        )
         self.known: dict[tuple[object, ...], int] = {}
         for method in ("invoked", "defence", "defended", "braced", "settled", "awarded"):
             setattr(self, method, cache(getattr(self, method)))
@@ -380,9 +384,12 @@ class _ActionGraph:
         def then(invokes: int) -> int:
             left = back - invokes * self.rules.invoke_bonus
             hit = min(
-                int(resolution.return_hit(left, self.rules, *self.cap)), self.turn.toughest[ME] + 1
+                int(resolution.return_hit(left, self.rules, self.its_arms, *self.cap)),
+                self.turn.toughest[ME] + 1,
             )
-            return self.settled(margin, hit, tuple(map(int, return_fire(True, left, self.rules))))
+            return self.settled(
+                margin, hit, tuple(map(int, return_fire(True, left, self.rules, self.its_arms)))
+            )
 
         return self.spend(Decision(ME, DEFEND.key, self.name, back, margin, True), then)
 
@@ -410,7 +417,7 @@ class _ActionGraph:
             return given.pop(0)
 
         try:
-            award = award_for(Outcome(True, margin, self.rules, ask))
+            award = award_for(Outcome(True, margin, self.rules, ask, self.arms))
         except _Undecided as undecided:
             return Decision(*undecided.args[0])
         hold_off(award, True, margin, self.rules)
@@ -431,7 +438,7 @@ class _ActionGraph:
             int(award.defender_boost) + int(theirs[1]) + returned[ENEMY],
         )
         hit = (
-            only(resolution.hit_of(margin, self.rules, holds))
+            only(resolution.hit_of(margin, self.rules, holds, self.arms))
             if self.action.attack and rolled
             else 0
         )
