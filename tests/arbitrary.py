@@ -366,6 +366,9 @@ def _tempo_strategy():
 def _tempo_switches():
     numbers = {
         "start_range": range(3),
+        "target_number": range(5, 9),
+        "doubles": range(8, 12),
+        "melee_doubles": range(9, 11),
         "start_tempo": range(30),
         "cost.ram": range(8),
         "cost.board": range(8),
@@ -386,7 +389,7 @@ def _tempo_switches():
 @st.composite
 def tempo(draw, rounds=(3, 14), scene=False):
     rules = draw(_tempo_switches()) | {"max_rounds": draw(integers(*rounds))}
-    rules["modifier"] = draw(_modifiers(TEMPO, ["a", "y"], SAILING, 4))
+    rules["modifier"] = draw(_modifiers(TEMPO, ["a", "y"], SAILING, 6))
     if scene:
         rules["scene"] = draw(_scene(False))
     slots = st.lists(

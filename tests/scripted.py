@@ -41,8 +41,8 @@ class Dictated:
     def fudge_third(self):
         return self._next()
 
-    def pool(self, purpose, size, double_tens=True):
-        self.pools.append(double_tens)
+    def pool(self, purpose, size, die):
+        self.pools.append(die)
         return self._next().astype(size.dtype)
 
 

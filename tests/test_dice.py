@@ -3,7 +3,15 @@ import pytest
 from scipy.stats import chi2
 
 from sim.core import dice as dice_module
-from sim.core.dice import _PAIR_WIDTH, DICE_VERSION, FUDGE_WAYS, TurnDice, battle_keys, pool_odds
+from sim.core.dice import (
+    _PAIR_WIDTH,
+    D10,
+    DICE_VERSION,
+    FUDGE_WAYS,
+    TurnDice,
+    battle_keys,
+    pool_odds,
+)
 from sim.errors import RunError
 from tests.helpers import SIGMAS
 
@@ -98,14 +106,21 @@ def test_the_odds_of_a_pool():
     assert (pool_odds(1) @ [0, 1, 2], pool_odds(1) @ [0.25, 0.25, 2.25]) == pytest.approx(
         (0.5, 0.45)
     )
-    assert pool_odds(1, double_tens=False).tolist() == [0.6, 0.4, 0]
+    assert pool_odds(1, D10(7, 11)).tolist() == [0.6, 0.4, 0]
+    assert pool_odds(1, D10(5, 8)).tolist() == [0.4, 0.3, 0.3]
+    assert pool_odds(1, D10(9, 7)).tolist() == [0.8, 0, 0.2]  # only a success counts twice
 
 
-@pytest.mark.parametrize("double_tens", [True, False])
+@pytest.mark.parametrize("die", [D10(7, 10), D10(7, 11), D10(4, 8)])
 @pytest.mark.parametrize("size", [1, 6, 15, 64, 65, 300])
-def test_pools_follow_their_odds(size, double_tens):
-    successes = TurnDice(battle_keys(0, 0, SIZE), 1, 0).pool(0, np.full(SIZE, size), double_tens)
-    assert fits(successes, pool_odds(size, double_tens))
+def test_pools_follow_their_odds(size, die):
+    successes = TurnDice(battle_keys(0, 0, SIZE), 1, 0).pool(0, np.full(SIZE, size), die)
+    assert fits(successes, pool_odds(size, die))
+
+
+def test_the_largest_tabled_pool_with_every_success_doubled():
+    rolled = TurnDice(battle_keys(0, 0, SIZE), 1, 0).pool(0, np.full(SIZE, 64), D10(2, 2))
+    assert (rolled.max(), np.count_nonzero(rolled % 2)) == (128, 0)
 
 
 def test_a_pool_far_larger_than_the_table():
@@ -118,7 +133,7 @@ def test_a_pool_far_larger_than_the_table():
     ("constant", "check"),
     [
         ("_PAIR_WIDTH", dice_module._check_fudge.__wrapped__),
-        ("_STIR_32", lambda: dice_module._checked_pools.__wrapped__(False)),
+        ("_STIR_32", lambda: dice_module._checked_pools.__wrapped__(D10(7, 11))),
     ],
 )
 def test_dice_that_roll_wrongly_are_refused(constant, check, monkeypatch):
@@ -136,4 +151,4 @@ def test_pools_whose_tables_were_built_in_32_bits_are_refused(monkeypatch):
         lambda *span, dtype: arange(*span, dtype=np.int32 if dtype is np.int64 else dtype),
     )
     with pytest.raises(RunError):
-        dice_module._checked_pools.__wrapped__(True)
+        dice_module._checked_pools.__wrapped__(D10(7, 10))

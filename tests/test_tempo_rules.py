@@ -169,7 +169,7 @@ def test_boarding_and_the_unexpected_attack(play, rolls, damage_dice):
     _, events, dice = tempo(play, HOLD, [*rolls, 3], CLOSE)
     melee = step(events, "melee")
     assert (pools(melee), melee["state"]["b"]["magnitude"]) == ([9, damage_dice], 6)
-    assert dice.pools[len(rolls)] is False  # a 10 counts once
+    assert dice.pools[len(rolls)] == (7, 11)  # a 10 counts once
 
 
 def test_a_prone_crew_attacks_worse_until_its_turn_ends():
@@ -387,3 +387,20 @@ def test_the_captain_holds_its_own(reference):
         for b in ships
     ]
     assert sum(each["low"] for each in scores) / 9 > 0.5
+
+
+@pytest.mark.parametrize(
+    ("rules", "die"),
+    [
+        ({"target_number": 5, "doubles": 8}, (5, 8)),
+        (
+            {"modifier": [{"to": "doubles", "add": -1}, {"to": "generate.doubles", "add": -1}]},
+            (7, 8),
+        ),
+        ({"modifier": [{"to": "target_number", "add": -20}]}, (2, 10)),
+        ({"modifier": [{"to": "bail.target_number", "add": -1}]}, (7, 10)),
+        ({"modifier": [{"to": "target_number", "add": -1, "ship": "b"}]}, (7, 10)),
+    ],
+)
+def test_which_faces_count(rules, die):
+    assert tempo(doing("generate"), HOLD, rules=rules)[2].pools[0] == die

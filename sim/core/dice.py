@@ -7,7 +7,7 @@ Any change to what a key rolls needs a new DICE_VERSION.
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,17 @@ PURPOSES = 1 << 8  # in one turn; slots above that carry on a pool too large for
 
 Words: TypeAlias = NDArray[np.uint32]
 Keys: TypeAlias = Words
+
+
+class D10(NamedTuple):
+    """The lowest face that is a success, and the lowest that counts twice if it is one."""
+
+    target: int
+    doubles: int
+
+
+NO_FACE = 11
+USUAL_D10 = D10(7, 10)
 
 _WORD = (1 << 64) - 1
 _PHI = 0x9E3779B97F4A7C15
@@ -41,7 +52,7 @@ _GOLDEN_FUDGE = [
     [-1, -3, 1, 1, 1, -2],
     [28, 45, 97, 82, 13, 66],
 ]
-_GOLDEN_POOLS = {True: [0, 0, 4, 4, 27, 31], False: [0, 0, 3, 3, 21, 25]}
+_GOLDEN_POOLS = {USUAL_D10: [0, 0, 4, 4, 27, 31], D10(7, NO_FACE): [0, 0, 3, 3, 21, 25]}
 
 
 def _mix(word: int) -> int:
@@ -158,9 +169,9 @@ class TurnDice:
         """The 4dF against return fire, from that word's remainder by 81."""
         return _fudge(self._word.astype(np.uint8) - (self._word // 81).astype(np.uint8) * 81)
 
-    def pool(self, purpose: int, size: Integers, double_tens: bool = True) -> Integers:
+    def pool(self, purpose: int, size: Integers, die: D10 = USUAL_D10) -> Integers:
         """Successes on `size` d10, which is 0 or more."""
-        tables = _checked_pools(double_tens)
+        tables = _checked_pools(die)
         if size.max(initial=0) <= LARGEST_TABLED_POOL:
             return tables.successes(self.word(purpose), size).astype(size.dtype, copy=False)
         # A sum of independent pools is a pool, so a large one is rolled a table's worth at a time.
@@ -173,21 +184,22 @@ class TurnDice:
         return successes
 
 
-def pool_odds(size: int, double_tens: bool = True) -> NDArray[np.float64]:
-    """The chance of 0, 1, 2... successes: 7 to 9 is one, and 10 is two or one."""
-    odds = np.ones(1, float)
+def pool_odds(size: int, die: D10 = USUAL_D10) -> NDArray[np.float64]:
+    """The chance of 0, 1, 2... successes."""
+    odds, twice = np.ones(1, float), max(die)
+    faces = (die.target - 1, twice - die.target, NO_FACE - twice)
     for _ in range(size):
-        odds = np.convolve(odds, (0.6, 0.3, 0.1) if double_tens else (0.6, 0.4, 0.0))
+        odds = np.convolve(odds, [each / 10 for each in faces])
     return odds
 
 
 class _PoolTables:
     """Cumulative odds of all pools end to end, and a guide that settles most draws at a glance."""
 
-    def __init__(self, double_tens: bool) -> None:
+    def __init__(self, die: D10) -> None:
         edges = []
         for size in range(LARGEST_TABLED_POOL + 1):
-            odds = np.cumsum(pool_odds(size, double_tens), dtype=float)
+            odds = np.cumsum(pool_odds(size, die), dtype=float)
             edges.append(
                 (size << 32) + np.minimum(np.rint(odds * 2.0**32), 2.0**32).astype(np.int64)
             )
@@ -196,6 +208,7 @@ class _PoolTables:
         cells = np.arange(len(edges) << _GUIDE_BITS, dtype=np.int64) << (32 - _GUIDE_BITS)
         low = self.edges.searchsorted(cells, "right")
         high = self.edges.searchsorted(cells + (1 << (32 - _GUIDE_BITS)) - 1, "right")
+        # 128 successes wrap to below 0, and so are looked up as any doubtful draw is.
         self.guide = np.where(low == high, low - self.starts[cells >> 32], -1).astype(np.int8)
 
     def successes(self, word: Words, size: Integers) -> Integers:
@@ -230,7 +243,11 @@ def _check_fudge() -> None:
 
 
 @cache
-def _checked_pools(double_tens: bool) -> _PoolTables:
-    tables, sizes = _PoolTables(double_tens), np.array([0, 1, 8, 15, 40, 64], np.int16)
-    _require([tables.successes(_golden().word(6), sizes)], [_GOLDEN_POOLS[double_tens]])
+def _checked_pools(die: D10) -> _PoolTables:
+    """The usual die's tables vouch for those of the others, which are built in the same way."""
+    tables, sizes = _PoolTables(die), np.array([0, 1, 8, 15, 40, 64], np.int16)
+    if die in _GOLDEN_POOLS:
+        _require([tables.successes(_golden().word(6), sizes)], [_GOLDEN_POOLS[die]])
+    else:
+        _checked_pools(USUAL_D10)
     return tables

@@ -40,7 +40,7 @@ def shoot(step: Step, source: str, fired: Mask, hits: Mask, extra: Lanes) -> Non
             at.stat("damage"), extra, when(me.aimed, rules.aim_dice), -at.turned().stat("soak")
         )
         dice = most(dice - me.penalty if rules.penalty_on_damage else dice, me.ship.overwhelming)
-        bilge = step.roll("damage", RESULT, dice, hits)
+        bilge = step.roll("damage", RESULT, dice, {"damage": hits})
         step.theirs.take_bilge(source, bilge)
         step.own.counts.add(f"dealt_{source}", bilge)
     me.aimed = but(me.aimed, fired)
@@ -69,7 +69,7 @@ def perform(step: Step, slot: str, deeds: Mapping[str, Mask]) -> None:
         lanes = either(*rolled.values())
         pool = total(*(when(where, _pool(deed, slot, at)) for deed, where in rolled.items()))
         successes = step.roll(
-            next(iter(rolled)), ROLL, with_next_roll(me, pool - me.penalty, lanes), lanes
+            next(iter(rolled)), ROLL, with_next_roll(me, pool - me.penalty, lanes), rolled
         )
     for deed, lanes in deeds.items():
         own = successes if len(rolled) == 1 else when(lanes, successes)

@@ -106,7 +106,11 @@ def _ram(step: Step, use: str, lanes: Mask, once: Lanes) -> None:
 def _stagger(step: Step, lanes: Mask) -> None:
     enemy = step.at.enemy
     successes = step.roll(
-        "the enemy crew's footing", RESULT, step.at.turned().stat("crew_footing"), lanes
+        "the enemy crew's footing",
+        RESULT,
+        step.at.turned().stat("crew_footing"),
+        {"crew_footing": lanes},
+        by_enemy=True,
     )
     enemy.prone = either(enemy.prone, both(lanes, successes < enemy.rules.footing_difficulty))
 

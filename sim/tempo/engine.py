@@ -127,7 +127,11 @@ class TempoEngine:
         for side, key in enumerate(SIDES):
             at = Situation(state, side)
             pool, successes = roll(
-                at, dice.turn(SET_UP, side), 0, at.stat("join_battle") - at.me.penalty, True
+                at,
+                dice.turn(SET_UP, side),
+                0,
+                at.stat("join_battle") - at.me.penalty,
+                {"join_battle": True},
             )
             rolls.append(successes)
             if self.recorder:

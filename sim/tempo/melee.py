@@ -36,9 +36,9 @@ def attack(step: Step, lanes: Mask, unexpected: Mask) -> None:
         when(unexpected, -rules.unexpected_defence),
     )
     dice = at.stat("crew_damage") + strength - foe.stat("crew_soak") - enemy.crew_size
-    extra = step.roll("the crew's attack", ROLL, with_next_roll(me, pool, lanes), lanes) - most(
-        defence, 0
-    )
+    extra = step.roll(
+        "the crew's attack", ROLL, with_next_roll(me, pool, lanes), {"crew_attack": lanes}
+    ) - most(defence, 0)
     me.order_dice = when(negate(lanes), me.order_dice)
     if rules.obstacle_lasts == "one_attack":
         me.obstructed = but(me.obstructed, lanes)
@@ -46,7 +46,7 @@ def attack(step: Step, lanes: Mask, unexpected: Mask) -> None:
         dice = most(
             total(dice + extra, -penalty if rules.penalty_on_damage else 0), rules.melee_minimum
         )
-        damage = step.roll("damage", RESULT, dice, hits, double_tens=False)
+        damage = step.roll("damage", RESULT, dice, {"crew_damage": hits})
         step.own.counts.add("dealt_melee", damage)
         step.own.counts.add("dealt_board", when(me.boarder, damage))
         enemy.magnitude = enemy.magnitude - damage
@@ -62,7 +62,7 @@ def _check_rout(step: Step, broken: Mask) -> None:
             pool = pool - when(negate(crew.boarder), crew.penalty)
         difficulty = rules.rout_difficulty + rules.poor_drill_rout * (crew.ship.crew_drill == 0)
         holds = (
-            step.roll("the rout check", slot, pool, broken)
+            step.roll("the rout check", slot, pool, {"crew_willpower": broken}, by_enemy=True)
             >= difficulty + crew.ship.crew_size - crew.crew_size
         )
         holds = both(both(broken, holds), crew.crew_size > 1)

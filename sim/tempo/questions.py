@@ -47,6 +47,11 @@ NAMES = {
     "rounds_left": Name("the rounds after this one"),
     **{f"cost.{effect}": Name("that switch", steady=True) for effect in EFFECTS},
 }
+TARGET_NUMBER, DOUBLES = "target_number", "doubles"
+ROLLS = (
+    *(deed for deed in DEEDS if deed != "aim"),
+    *("join_battle", "damage", "crew_attack", "crew_damage", "crew_willpower", "crew_footing"),
+)
 MODIFIABLE = {
     **dict.fromkeys(
         ("sail", "war", "gunnery", "perception", "join_battle", "officer_pool"), "that pool"
@@ -68,6 +73,13 @@ MODIFIABLE = {
         ),
         "that number",
     ),
+    TARGET_NUMBER: "that switch, in all its rolls: -1 makes a 6 a success",
+    DOUBLES: "that switch, in all its rolls but damage in melee: -1 gives double 9s",
+    **{
+        f"{roll}.{key}": "the same, in that roll alone"
+        for key in (TARGET_NUMBER, DOUBLES)
+        for roll in ROLLS
+    },
 }
 
 # Each way to use an effect, and the effect whose cost it pays.

@@ -43,6 +43,11 @@ class Rules(BaseRules):
     first: str = word(("join_battle", "random", "a", "b"), "who acts first")
     start_range: int = whole(4, 0, 4, "the range at the start: 0 is close, 4 extreme", stat=True)
     start_tempo: int = whole(0, 0, 10_000, "tempo at the start", stat=True)
+    target_number: int = whole(7, 2, 10, "the lowest face of a d10 that is a success")
+    doubles: int = whole(
+        10, 2, 11, "the lowest face that counts twice: 9 for double 9s, 11 for none"
+    )
+    melee_doubles: int = whole(11, 2, 11, "the same, for damage in melee")
     flooding: str = word(
         ("each_turn", "once"),
         "once: only steps above the worst so far cost health",
@@ -181,7 +186,7 @@ class Rules(BaseRules):
 
 UNSWITCHED_RULINGS = (
     "Duels between characters are not modelled, so the order of acting never changes.",
-    "Exalted's dice are fixed: 7 to 9 is one success and 10 is two. Botches do nothing more.",
+    "Botches do nothing more than any other failure.",
     "A ship with no health left has lost. In Venture it stays afloat, and can only bail.",
     "A ship of weight 0 floods as one of weight 1 does.",
     "The only commands to the crew are bail and ready.",

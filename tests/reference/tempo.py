@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from sim.core.dice import TurnDice, battle_keys
+from sim.core.dice import D10, TurnDice, battle_keys
 from sim.tempo.questions import QUESTIONS, USES
 from sim.tempo.step import FIRST_ROUT_CHECK, STEPS
 from tests.reference import scene
@@ -148,12 +148,19 @@ class Battle:
     def stat(self, me, name):
         return getattr(me.sheet, name) + self.bonus(me, name)
 
-    def roll(self, slot, pool, double_tens=True):
-        return int(self.dice.pool(slot, np.array([max(pool, 0)]), double_tens)[0])
+    def roll(self, boat, name, slot, pool):
+        target = self.rules.target_number + self.bonus(boat, "target_number")
+        doubles = self.rules.doubles + self.bonus(boat, "doubles")
+        doubles = self.rules.melee_doubles if name == "crew_damage" else doubles
+        die = D10(
+            min(max(target + self.bonus(boat, f"{name}.target_number"), 2), 10),
+            min(max(doubles + self.bonus(boat, f"{name}.doubles"), 2), 11),
+        )
+        return int(self.dice.pool(slot, np.array([max(pool, 0)]), die)[0])
 
-    def action_roll(self, me, slot, pool):
+    def action_roll(self, me, name, slot, pool):
         bonus, me.next_roll = me.next_roll, 0
-        return self.roll(slot, pool + bonus)
+        return self.roll(me, name, slot, pool + bonus)
 
     def shoot(self, me, slot, extra):
         rules, foe = self.rules, self.other(me)
@@ -163,6 +170,8 @@ class Battle:
             )
             foe.flood(
                 self.roll(
+                    me,
+                    "damage",
                     slot + 1,
                     max(dice - me.penalty * rules.penalty_on_damage, me.sheet.overwhelming),
                 )
@@ -182,7 +191,7 @@ class Battle:
             own = {"fire": "gunnery", "order": "war", "assess": "perception"}.get(deed, "sail")
             pool = self.stat(me, rules.command_pool if step == "nautical" else own)
         pool += self.bonus(me, deed) - me.penalty + me.sheet.accuracy[self.range] * (deed == "fire")
-        successes = self.action_roll(me, slot, pool)
+        successes = self.action_roll(me, deed, slot, pool)
         if deed == "generate":
             me.tempo += successes
             me.counts["tempo_from_generated"] += successes
@@ -247,7 +256,8 @@ class Battle:
             self.part()
         if (
             option in ("ram_prone", "swerve")
-            and self.roll(slot + 1, self.stat(foe, "crew_footing")) < rules.footing_difficulty
+            and self.roll(foe, "crew_footing", slot + 1, self.stat(foe, "crew_footing"))
+            < rules.footing_difficulty
         ):
             foe.prone = True
         if effect == "ram":
@@ -345,11 +355,11 @@ class Battle:
             - foe.crew_size
             - penalty * rules.penalty_on_damage
         )
-        extra = self.action_roll(me, slot, pool) - max(defence, 0)
+        extra = self.action_roll(me, "crew_attack", slot, pool) - max(defence, 0)
         me.order_dice, me.obstructed = 0, me.obstructed and rules.obstacle_lasts == "boarding"
         if extra < 0:
             return
-        damage = self.roll(slot + 1, max(dice + extra, rules.melee_minimum), double_tens=False)
+        damage = self.roll(me, "crew_damage", slot + 1, max(dice + extra, rules.melee_minimum))
         me.counts["dealt_melee"] += damage
         foe.magnitude -= damage
         check = FIRST_ROUT_CHECK
@@ -363,7 +373,7 @@ class Battle:
                 - foe.crew_size
                 + rules.poor_drill_rout * (foe.sheet.crew_drill == 0)
             )
-            if self.roll(check, pool) >= difficulty and foe.crew_size > 1:
+            if self.roll(foe, "crew_willpower", check, pool) >= difficulty and foe.crew_size > 1:
                 foe.crew_size -= 1
                 foe.magnitude += rules.magnitude_base + foe.crew_size
             elif rules.rout == "captured":
@@ -409,7 +419,9 @@ class Battle:
         rolls = []
         for boat in self.boats:
             self.dice = TurnDice(self.keys, 0, boat.side)
-            rolls.append(self.roll(0, self.stat(boat, "join_battle") - boat.penalty))
+            rolls.append(
+                self.roll(boat, "join_battle", 0, self.stat(boat, "join_battle") - boat.penalty)
+            )
         first = int(TurnDice(self.keys, 0, 0).below(1, 2)[0])
         if self.rules.first == "join_battle" and rolls[0] != rolls[1]:
             first = int(rolls[1] > rolls[0])
