@@ -332,7 +332,9 @@ def fate(draw, fleets=False, small=False, rounds=None, scene=False, house=False)
 @cache
 def _charm(slot):
     def amounts(low, *keys):
-        return _table(**dict.fromkeys(keys, integers(low, 4)))
+        return _table(
+            **dict.fromkeys(keys, integers(low, 4) | one_of(["-bilge / 2", "enemy.bilge - 3"]))
+        )
 
     return _table(
         {

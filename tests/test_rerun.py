@@ -80,7 +80,8 @@ def test_it_really_plays(here, system):
     with pytest.warns(UserWarning, match=r"differs from the saved one: counts\.a was 1"):
         assert wg.rerun("saved.json").to_dict()["counts"] == counts
     other = wg.rerun("saved.json", battles=7, seed=9).to_dict()
-    assert (other["battles"], other["seed"], other["ships"]) == (7, 9, saved["ships"])
+    assert (other["battles"], other["seed"]) == (7, 9)
+    assert all(other["ships"][key][0].items() >= saved["ships"][key][0].items() for key in "ab")
 
 
 def test_what_cannot_be_run_again(here):

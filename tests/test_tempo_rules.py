@@ -404,3 +404,18 @@ def test_the_captain_holds_its_own(reference):
 )
 def test_which_faces_count(rules, die):
     assert tempo(doing("generate"), HOLD, rules=rules)[2].pools[0] == die
+
+
+def test_a_charms_amount_may_be_a_sum_or_a_key():
+    charm = {"cost": {"tempo": 4}, "enemy": {"bilge": "tempo / 3"}}
+    rules = {"charms": {"squall": charm}}
+    for more, left in (({}, 4), ({"charms.squall.cost.tempo": 9}, 9)):
+        before, after = (
+            step(
+                tempo(doing(each), HOLD, rules=rules | more)[1],
+                "income" if each == "hold" else "action",
+            )["state"]
+            for each in ("hold", "charm squall")
+        )
+        assert after["a"]["tempo"] == before["a"]["tempo"] - left
+        assert after["b"]["bilge"] == before["a"]["tempo"] // 3

@@ -1,9 +1,11 @@
 """What tempo buys: the eleven effects, and users' Charms."""
 
-from sim.core.arrays import Lanes, Mask, both, but, either, least, most, negate, total, when
+from collections.abc import Mapping
+
+from sim.core.arrays import Lanes, Mask, both, but, either, least, most, negate, some, total, when
 from sim.tempo import deeds
 from sim.tempo.account import Account
-from sim.tempo.charms import Amounts, Charm
+from sim.tempo.charms import Charm
 from sim.tempo.questions import USES
 from sim.tempo.situation import Situation
 from sim.tempo.state import Vessel
@@ -116,25 +118,34 @@ def _stagger(step: Step, lanes: Mask) -> None:
 
 
 def cast(step: Step, charm: Charm, lanes: Mask) -> None:
+    """Its amounts are worked out before it is paid for, and nothing is hidden from them."""
     once, name = when(lanes, step.at.me.number(1)), charm.option
-    step.own.pay(name, once * charm.cost.tempo)
-    step.own.counts.add(f"paid_{name}", once * charm.cost.tempo)
-    step.own.take_bilge(name, once * charm.cost.bilge, preventable=False)
-    step.own.hurt("charms", once * charm.cost.health)
-    _change(step.own, name, charm.me, once)
-    step.own.counts.add(f"dealt_{name}", once * max(charm.enemy.bilge, 0))
-    step.own.counts.add(f"dealt_health_{name}", _change(step.theirs, name, charm.enemy, once))
+    view = Situation(step.at.state, step.at.side, sees_all=True)
+    mine, theirs = (
+        {key: once * amount for key, amount in each.worked_out(view).items()}
+        for each in (charm.me, charm.enemy)
+    )
+    step.own.pay(name, once * charm.costs("tempo"))
+    step.own.counts.add(f"paid_{name}", once * charm.costs("tempo"))
+    step.own.take_bilge(name, once * charm.costs("bilge"), preventable=False)
+    step.own.hurt("charms", once * charm.costs("health"))
+    _change(step.own, name, mine)
+    step.own.counts.add(f"dealt_{name}", most(theirs.get("bilge", 0), 0))
+    step.own.counts.add(f"dealt_health_{name}", _change(step.theirs, name, theirs))
 
 
-def _change(account: Account, name: str, by: Amounts, once: Lanes) -> Lanes:
+def _change(account: Account, name: str, by: Mapping[str, Lanes]) -> Lanes:
     """Apply a Charm's changes to one ship. Returns the health that it lost."""
-    ship = account.ship
-    account.gain(name, once * max(by.tempo, 0))
-    account.pay(name, least(ship.tempo, once * max(-by.tempo, 0)))
-    account.take_bilge(name, once * max(by.bilge, 0))
-    account.lose_bilge(name, once * max(-by.bilge, 0))
-    ship.next_roll = total(ship.next_roll, once * by.next_roll)
-    if by.health > 0:
-        ship.health = least(ship.health + once * by.health, ship.ship.health)
+    ship, (tempo, bilge, health) = (
+        account.ship,
+        (by.get(k, 0) for k in ("tempo", "bilge", "health")),
+    )
+    account.gain(name, most(tempo, 0))
+    account.pay(name, least(ship.tempo, most(-tempo, 0)))
+    account.take_bilge(name, most(bilge, 0))
+    account.lose_bilge(name, most(-bilge, 0))
+    ship.next_roll = total(ship.next_roll, by.get("next_roll", 0))
+    if some(health > 0):
+        ship.health = least(ship.health + most(health, 0), ship.ship.health)
         ship.patched = least(ship.patched, ship.ship.health - ship.health)
-    return account.hurt("charms", once * max(-by.health, 0))
+    return account.hurt("charms", most(-health, 0))

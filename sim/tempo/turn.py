@@ -142,13 +142,15 @@ class TempoTurn:
             return (
                 charm is not None
                 and step in SLOTS[charm.slot]
-                and self.at.me.health > charm.cost.health
+                and self.at.me.health > charm.costs("health")
             )
         return deeds.possible(option, self.at)
 
     def _affordable(self, option: str) -> Mask:
         me, charm = self.at.me, self.charms.get(option)
-        price = charm.cost.tempo if charm else me.rules.cost(USES[option]) if option in USES else 0
+        price = (
+            charm.costs("tempo") if charm else me.rules.cost(USES[option]) if option in USES else 0
+        )
         return not price or me.tempo >= price
 
     def _units(self, step: str, chosen: Chosen) -> dict[str, Lanes]:

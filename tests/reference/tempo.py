@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -275,9 +276,19 @@ class Battle:
         me.bail(units * (effect == "remove"))
 
     def cast(self, me, charm):
-        me.tempo, me.bilge = me.tempo - charm.cost.tempo, me.bilge + charm.cost.bilge
-        me.hurt(charm.cost.health)
-        for boat, by in ((me, charm.me), (self.other(me), charm.enemy)):
+        names, written = self.names(me, False), charm.to_dict()
+        cost, mine, theirs = (
+            SimpleNamespace(
+                **{
+                    name: min(max(math.floor(value(own.get(name, 0), names)), -1000), 1000)
+                    for name in ("tempo", "bilge", "health", "next_roll")
+                }
+            )
+            for own in (written.get(key, {}) for key in ("cost", "me", "enemy"))
+        )
+        me.tempo, me.bilge = me.tempo - cost.tempo, me.bilge + cost.bilge
+        me.hurt(cost.health)
+        for boat, by in ((me, mine), (self.other(me), theirs)):
             boat.tempo, boat.next_roll = (
                 max(boat.tempo + by.tempo, 0),
                 boat.next_roll + by.next_roll,
@@ -310,8 +321,8 @@ class Battle:
             if option.startswith("charm_"):
                 return (
                     option in fits
-                    and me.tempo >= me.charms[option].cost.tempo
-                    and me.health > me.charms[option].cost.health
+                    and me.tempo >= me.charms[option].costs("tempo")
+                    and me.health > me.charms[option].costs("health")
                 )
             return self.possible(me, option, amount(rule)) and me.tempo >= (
                 self.rules.cost(USES[option]) if option in USES else 0
