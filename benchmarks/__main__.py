@@ -5,7 +5,7 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that one core means one core
 
-from benchmarks import encounters, engines, experiments, expert
+from benchmarks import encounters, engines, experiments, expert, house
 
 BENCHMARKS = {
     each.__name__: each
@@ -28,6 +28,9 @@ BENCHMARKS = {
         expert.playbooks,
         expert.scenes,
         encounters.encounters,
+        house.house_turns,
+        house.house_learning,
+        house.house_solver,
     )
 }
 

@@ -95,7 +95,7 @@ def tempo() -> None:
     _scaling(TEMPO, 4_000_000, "--system", "tempo")
 
 
-def _turns(result: Any) -> int:
+def turns_in(result: Any) -> int:
     """Those in which a ship took an action."""
     sides = (result["metrics"][key]["actions"].values() for key in "ab")
     return sum(each["total"] for side in sides for each in side)
@@ -106,7 +106,7 @@ def turns() -> None:
     cases = (("sloop", "frigate"), ("3xsloop", "3xfrigate"), ("10xsloop", "4xgalleon"))
     for size in (100_000, 500_000):
         calls = [partial(wg.battle, a, b, battles=size, jobs=1) for a, b in cases]
-        counts = [_turns(call().to_dict()) for call in calls]
+        counts = [turns_in(call().to_dict()) for call in calls]
         duel, *others = (took / count for took, count in zip(seconds(*calls), counts, strict=True))
         show(f"nanoseconds for a turn of sloop v frigate, at {size:,} battles", duel * 1e9)
         for (a, b), cost, target in zip(cases[1:], others, (2, 3), strict=True):
@@ -128,6 +128,6 @@ def fleets() -> None:
             1,
             "--json",
         )
-        costs.append(ran.seconds / _turns(ran.json))
+        costs.append(ran.seconds / turns_in(ran.json))
     show("time for a ship's turn, 20 v 20 over 2 v 2", costs[1] / costs[0], most=10)
     show("MB at 20 v 20", ran.megabytes, most=500)

@@ -26,7 +26,7 @@ def overview(view: View) -> list[Value]:
     seat, moment = view.me.station, view.moment
     found: list[Value] = [moment.actor == view.me.sheet.roster.side, view.roll.beside]
     if not isinstance(seat, Berth):
-        for at in (view, view.turned()):
+        for at in (view, view.foe):
             found += _each(at, moment.actor in (moment.first, at.me.sheet.roster.side))
         return found + _scored(
             view, [of_ship(ship, False, False) for ship in (view.me, view.enemy)]

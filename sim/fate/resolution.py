@@ -29,7 +29,7 @@ def ways(
     action: str, at: Situation
 ) -> list[tuple[tuple[str | int, str | int], Lanes, Lanes, Mask]]:
     """Each pair of skills that an action may roll: by name, by value, and where it is open."""
-    foe, found = at.turned(), []
+    foe, found = at.foe, []
     for number, pair in enumerate(at.me.setup.sequence.rolled[action].skills):
         mine = at.skill(pair[0])
         heard = not number or pair[0] != "guile" or both(mine > 0, either(at.rules.flags, at.close))
@@ -40,7 +40,7 @@ def ways(
 def lead(roll: Roll, at: Situation) -> Lanes:
     """A trigger's skill, less the enemy's."""
     mine, theirs = roll.skills[0]
-    return at.skill(mine) - at.turned().skill(theirs)
+    return at.skill(mine) - at.foe.skill(theirs)
 
 
 def contest(action: str, at: Situation) -> tuple[Lanes, Lanes]:
@@ -56,7 +56,7 @@ def contest(action: str, at: Situation) -> tuple[Lanes, Lanes]:
     if attack := ATTACKS.get(action):
         far = when(negate(at.close), -penalty) if (penalty := at.rules.long_range_penalty) else 0
         mine = total(mine, far, attack.bonus(at.rules))
-        theirs = total(theirs, at.turned().bonus("defence"))
+        theirs = total(theirs, at.foe.bonus("defence"))
     mine = total(mine, at.bonus(action))
     found = mine, mine - theirs
     if at.me.setup.steady:

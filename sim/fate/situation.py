@@ -75,6 +75,14 @@ class Situation(View):
         return Situation(self.enemy, self.me, self.close, self.moment, roll)
 
     @property
+    def foe(self) -> "Situation":
+        """The same, kept, so that what modifiers read there is worked out once."""
+        found: Situation | None = self.known.get("the foe")
+        if found is None:
+            found = self.known["the foe"] = self.turned()
+        return found
+
+    @property
     def battle(self) -> Integers:
         assert self.moment.battle is not None
         return self.moment.battle
@@ -113,7 +121,7 @@ class Situation(View):
         """A network takes skills with their modifiers, as it knows what a skill is worth."""
         theirs, _, fact = name.rpartition(".")
         if fact in RATINGS and self.me.setup.matchup.modifiers:
-            return (self.turned() if theirs else self).skill(fact), None
+            return (self.foe if theirs else self).skill(fact), None
         if fact not in FACTS:
             return self.value(name), None
         ship = self.enemy if theirs else self.me
@@ -148,9 +156,16 @@ class Situation(View):
         """With its modifiers. A number stands for itself."""
         if isinstance(name, int):
             return name
-        if name == "guard" and self.me.sheet.roster.modifiers:
-            return most(self.skill("pilot"), self.skill("physique"))
-        return total(self.me.sheet[name], self.bonus(name))
+        if not self.me.sheet.roster.modifiers:
+            return self.me.sheet[name]
+        if (key := f"skill {name}") not in self.known:
+            self.known[key] = (
+                most(self.skill("pilot"), self.skill("physique"))
+                if name == "guard"
+                else total(self.me.sheet[name], self.bonus(name))
+            )
+        found: Lanes = self.known[key]
+        return found
 
     def bonus(self, to: str) -> Lanes:
         """What the house rules' modifiers add to one of my skills or rolls."""

@@ -8,7 +8,7 @@ from typing import Any
 from sim.spec.changes import Changes
 from sim.spec.coined import ACTION
 from sim.spec.fields import BaseRules, written
-from sim.spec.house import Forbid, title_of
+from sim.spec.house import title_of
 from sim.spec.matchup import Matchup
 from sim.spec.reachable import unreachable
 from sim.spec.rule_keys import numbers_of
@@ -41,7 +41,9 @@ def settings_of(
         )
     for number, each in enumerate(layer.modifiers, 1):
         name = f"modifier {number} ({each.name or f'{each.to} {each.add:+}'})"
-        yield name, each.ship, partial(_without, "modifiers", each)
+        # One that waits on a track is part of a rule whose measures say if it came into play.
+        waits = each.when and any(each.when.names[name].coined for name in each.when.reads)
+        yield name, each.ship, None if waits else partial(_without, "modifiers", each)
     for charm in layer.charms:
         yield f"the Charm {charm.name!r}", charm.ship, partial(_without, "charms", charm)
     for kind, rule in layer.house.named:  # their measures say whether they came into play
@@ -50,13 +52,8 @@ def settings_of(
         yield (
             f"forbid {number} ({', '.join(forbid.actions)})",
             forbid.ship,
-            partial(_unforbidden, forbid),
+            None,
         )
-
-
-def _unforbidden(forbid: Forbid, matchup: Matchup) -> Matchup:
-    rest = tuple(each for each in matchup.house.forbids if each != forbid)
-    return replace(matchup, house=replace(matchup.house, forbids=rest))
 
 
 def _unstarted(key: str, matchup: Matchup) -> Matchup:
