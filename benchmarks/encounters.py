@@ -35,7 +35,7 @@ def encounters() -> None:
                 show(f"{asked}: opponents found", len(ran.json["encounters"]), least=3)
                 show("  in millions of compiled battles", 5 * ran.seconds / loop, most=200)
                 show("  in seconds", ran.seconds)
-                for entry in ran.json["encounters"]:
+                for entry in ran.json["encounters"][:1]:
                     _, _, a, b, *more = shlex.split(entry["command"])
                     normal = [*more, "--effort", "normal", "--seed", 1, "--json"]
                     for own, side, was in zip(

@@ -23,8 +23,8 @@ from sim.spec.sides import split_side
 
 BATTLES, SCENE, EFFORT = 20_000, "fight", "quick"  # unless it is told otherwise
 WANTED = 3
-_WAVES, _MOST_TRAINED = 6, 9  # of confirming, each of which teaches the search; and experts
-_HOPE = 0.03  # an opponent that is expected to miss by more is not worth confirming
+_WAVES, _MOST_TRAINED = 6, 10  # of confirming, each of which teaches the search; and experts
+_HOPE = 0.07  # an opponent that is expected to miss by more is not worth confirming
 _SIDE_QUESTION = 10_000  # battles
 
 
@@ -153,9 +153,12 @@ def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
     for wave in range(_WAVES):
         fit = [o for o, each in confirmed.items() if not wishes.misses(each.figures)]
         trained = sum(bool(each.matchup.networks) for each in confirmed.values())
-        if not (wanted := WANTED - len(fit)) or trained >= _MOST_TRAINED:
+        if (wanted := WANTED - len(fit)) <= 0 or trained >= _MOST_TRAINED:
             break
         chosen = scout.refine(wanted, fit)
+        # Trainings run two at a time or more, so a spare costs little, and some will miss.
+        if sum(len(each.ships) > 1 for each in chosen) % 2:
+            chosen = scout.shortlist(wanted + 1, fit)
         hopeful = [o for o in chosen if sum(wishes.misses(scout.expected(o)).values()) < _HOPE]
         if not (chosen := hopeful or chosen * (wave == 0)):
             break
@@ -180,7 +183,7 @@ def encounter(lab: Lab, brief: Brief) -> EncounterResult:
         )
     fit = [each for each in ranked if not wishes.misses(confirmed[each].figures)]
     nearest = {each.kind: each for each in ranked[::-1]}
-    shown = fit or [each for each in ranked if each in nearest.values()][:WANTED]
+    shown = (fit or [each for each in ranked if each in nearest.values()])[:WANTED]
     staged = [scout.staged[each] for each in shown]
     careless = [
         m.with_strategy(system.strategies[scout.stage.casting.careless(m)], 0) for *_, m in staged

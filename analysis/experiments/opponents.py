@@ -70,6 +70,15 @@ def variations(opponent: Opponent, tweaks: Sequence[Tweak]) -> Iterator[Opponent
                 yield replace(opponent, steps=tuple(zip(some, steps, strict=True)))
 
 
+def one_step_on(opponent: Opponent, tweaks: Sequence[Tweak], way: int) -> Iterator[Opponent]:
+    """With one stat moved up or down. This may take a near miss one past the usual change."""
+    for moved in tweaks:
+        steps = [(t, dict(opponent.steps).get(t, 0) + way * (t == moved)) for t in tweaks]
+        sizes = [abs(each) for _, each in steps]
+        if max(sizes) <= _LARGEST_STEP and sum(sizes) <= _LARGEST_CHANGE + 1:
+            yield replace(opponent, steps=tuple(each for each in steps if each[1]))
+
+
 class Staged(NamedTuple):
     b: str
     values: Settings

@@ -1,7 +1,6 @@
 """The search for opponents: a few battles each, with the starting weights in place of `expert`."""
 
 import contextlib
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import permutations
@@ -15,6 +14,7 @@ from analysis.experiments.opponents import (
     Tweak,
     likeness,
     lineup_of,
+    one_step_on,
     variations,
 )
 from analysis.experiments.wishes import Figures, Wishes, figures_of
@@ -24,8 +24,11 @@ from sim.spec.sides import MOST_SHIPS
 GLANCE, CLOSE_LOOK = 500, 3000  # battles: for each candidate, and for those that might be confirmed
 _FAMILIES = 24  # whose number of ships is looked for
 _JOINED, _JOINING = 4, 4  # for fleets of two classes: the lineups, and the classes that join them
-_PASSES, _DUELS = 3, 4  # of changing stats; and the further duels to try in each
-_TRAINING = (0.25, 0.6)  # about what it adds to the logit of the score: in a duel, and in a fleet
+_PASSES, _DUELS = 2, 4  # of changing stats; and the further duels to try in each
+# About what the real expert adds to the logits of the figures. It takes its time, and wins more.
+_TRAINING = ((0.55, -0.3, -0.3, 0, 0), (0.75, -0.4, -0.5, 0, 0))  # in a duel, and in a fleet
+_SWEPT = 15  # kinds of duel
+_CLEARLY = 0.1  # too easy or too hard, so that only changes the other way are tried
 _WITHIN_REACH = 0.45  # a miss that a few changes might make up
 _EVEN = 0.7  # the score to look near, where none is wished
 
@@ -40,6 +43,7 @@ class Scout:
     staged: dict[Opponent, Staged] = field(default_factory=dict)
     seen: dict[Opponent, Figures] = field(default_factory=dict)
     studied: set[Opponent] = field(default_factory=set)  # those that had a close look
+    swept: set[Opponent] = field(default_factory=set)  # kinds with no change left to try
     refusals: list[InputError] = field(default_factory=list)
     # How the confirmed figures differ from those seen here, as the real expert plays better.
     errors: dict[Opponent, list[float]] = field(default_factory=dict)
@@ -78,15 +82,15 @@ class Scout:
             self.seen[each] = figures_of(matchup, tally, self.wishes)
 
     def expected(self, opponent: Opponent, seen: Figures | None = None) -> Figures:
-        """Corrected by what was confirmed: of its own kind if any was, else of its script."""
+        """Corrected by what was confirmed: of its own kind if any was, and else in part."""
         seen, fleet = seen or self.seen[opponent], len(opponent.ships) > 1
-        alike = {o: e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet}
-        errors = [e for o, e in alike.items() if o.kind == opponent.kind][-1:] or [
-            e for o, e in alike.items() if o.script == opponent.script
-        ]
-        means = [sum(each) / len(each) for each in zip(*errors, strict=True)]
         learns = not self.stage.own.strategy.scripted
-        return seen.shifted(means or [_TRAINING[fleet] * learns, 0, 0, 0, 0])
+        alike = {o: e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet}
+        errors = [e for o, e in alike.items() if o.kind == opponent.kind] or [
+            [each * learns for each in _TRAINING[fleet]],
+            *(e for o, e in alike.items() if o.script == opponent.script),
+        ]
+        return seen.shifted([sum(each) / len(each) for each in zip(*errors, strict=True)])
 
     def miss(self, found: Figures) -> float:
         return sum(self.wishes.misses(found, room=True).values())
@@ -97,7 +101,7 @@ class Scout:
         return (
             (6 * bool(beyond) + 10 * sum(beyond.values()) + 15 * self.miss(found))
             + 0.2 * opponent.size
-            + 0.08 * len(opponent.ships) / len(self.stage.own.ships)
+            + 0.3 * len(opponent.ships) / len(self.stage.own.ships)
             + 0.2 * (len(opponent.ships) > 1)  # a fleet's odds are the less sure
             + 2 * (found.draws + found.folly)
         )
@@ -155,6 +159,7 @@ class Scout:
         # One more ship, of another class, is a finer step than one more of the same.
         barred = [name for name in roster if all(each.ships != [name] for each in singles)]
         joining = [*dict.fromkeys(each.ships[0] for each in easy), *barred][:_JOINING]
+        most = min(most, 1 + 2 * party + len(barred))  # a large mixed fleet is slow, and misjudged
         short = [each for each in self.seen if self._too_easy(each) and len(each.ships) < most]
         bases: dict[Lineup, Opponent] = {}
         for each in sorted(short, key=lambda each: self.cost(each, self.expected(each))):
@@ -206,12 +211,13 @@ class Scout:
 
     def _further(self, opponent: Opponent) -> Iterator[Opponent]:
         """One more step. Far from where they were measured, the effects no longer add up."""
-        way, was = 1 if self._too_easy(opponent) else -1, Counter(dict(opponent.steps))
-        for each in variations(opponent, self.stage.tweaks(opponent, self.settled)):
-            more = Counter(dict(each.steps))
-            more.subtract(was)
-            if each.size > opponent.size > 0 and [n for n in more.values() if n] == [way]:
-                yield each
+        tweaks, way = self.stage.tweaks(opponent, self.settled), 2 * self._too_easy(opponent) - 1
+        if opponent.steps:
+            yield from one_step_on(opponent, tweaks, way)
+        if opponent.kind in self.swept:  # which cost little, so a step may be traded for another
+            for back in one_step_on(opponent, tweaks, -way):
+                for once in one_step_on(back, tweaks, way):
+                    yield from (once, *one_step_on(once, tweaks, way))
 
     def _near_duels(self) -> list[Opponent]:
         """Those that are yet to have their stats changed. A duel costs little to try."""
@@ -220,6 +226,34 @@ class Scout:
         misses = {each: self.miss(self.expected(each)) for each in duels}
         near = (each for each in duels if 0 < misses[each] < _WITHIN_REACH)
         return sorted(near, key=misses.__getitem__)[:_DUELS]
+
+    def _sweep(self) -> None:
+        """Duels that share an engine cost so little that every small change can be played."""
+        system, aim = self.stage.scenario.system, self.wishes.win
+        changed = {each.kind for each in self.seen if each.steps}
+        kinds = [
+            each
+            for each in self.seen
+            if each.kind not in changed and system.kind_of(self.staged[each].matchup)
+        ]
+        kinds.sort(key=lambda each: abs(self.expected(each).score - (aim or _EVEN)))
+
+        def changes(kind: Opponent) -> Iterator[Opponent]:
+            gap = 0.0 if aim is None else self.expected(kind).score - aim
+            for each in variations(kind, self.stage.tweaks(kind, self.settled)):
+                if abs(gap) < _CLEARLY or gap * sum(steps for _, steps in each.steps) > 0:
+                    yield each
+
+        self.look(each for kind in kinds[:_SWEPT] for each in changes(kind))
+        self.swept.update(kinds[:_SWEPT])
+
+    def _best_swept(self, beside: Sequence[Opponent]) -> list[Opponent]:
+        """Of each kind, for the few that come nearest."""
+        kinds, best = self.swept - {each.kind for each in beside}, dict[Opponent, Opponent]()
+        own = (each for each in self.seen if each.kind in kinds)
+        for each in sorted(own, key=lambda each: self.miss(self.expected(each))):
+            best.setdefault(each.kind, each)
+        return list(best.values())[:_DUELS]
 
     def shortlist(self, wanted: int, beside: Sequence[Opponent]) -> list[Opponent]:
         """A glance flatters some, so each pick gets a close look before it counts."""
@@ -234,11 +268,16 @@ class Scout:
             unlike = all(likeness(*pair) < 1 for pair in permutations([*beside, *chosen], 2))
             if unlike and not any(self.miss(self.expected(each)) for each in chosen):
                 return chosen
-            others = self.choose(wanted + 1, beside)
+            if not self.swept:
+                self._sweep()
+            others = self.choose(wanted + bool(self.errors), beside)
             kinds = [each.kind for each in others if self.miss(self.expected(each))]
             kinds += [each for each in self._near_duels() if each not in kinds]
+            kinds = [each for each in kinds if each not in self.swept]
             self.look(each for kind in kinds for each in self._probes(kind).values())
             self.look(each for kind in kinds for each in self._promising(kind, 2))
             far = [o for o in self.choose(wanted, beside) if self.wishes.misses(self.expected(o))]
+            far += self._best_swept(beside)
+            far += [o for o in self.errors if all(o.kind != each.kind for each in beside)]
             self.look(each for opponent in far for each in self._further(opponent))
         return self.shortlist(wanted, beside)
