@@ -26,7 +26,7 @@ _FAMILIES = 24  # whose number of ships is looked for
 _JOINED, _JOINING = 4, 4  # for fleets of two classes: the lineups, and the classes that join them
 _PASSES, _DUELS = 2, 4  # of changing stats; and the further duels to try in each
 # About what the real expert adds to the logits of the figures. It takes its time, and wins more.
-_TRAINING = ((0.55, -0.3, -0.3, 0, 0), (0.75, -0.4, -0.5, 0, 0))  # in a duel, and in a fleet
+_TRAINING = ((0.65, -0.3, -0.3, 0, 0), (0.75, -0.4, -0.5, 0, 0))  # in a duel, and in a fleet
 _SWEPT = 15  # kinds of duel
 _CLEARLY = 0.1  # too easy or too hard, so that only changes the other way are tried
 _WITHIN_REACH = 0.45  # a miss that a few changes might make up
@@ -88,6 +88,7 @@ class Scout:
         alike = {o: e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet}
         errors = [e for o, e in alike.items() if o.kind == opponent.kind] or [
             [each * learns for each in _TRAINING[fleet]],
+            *alike.values(),
             *(e for o, e in alike.items() if o.script == opponent.script),
         ]
         return seen.shifted([sum(each) / len(each) for each in zip(*errors, strict=True)])
