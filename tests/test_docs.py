@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from analysis.experiments import encounter, experts, scouting
 from tests.helpers import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -14,7 +15,12 @@ FENCE = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DO
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if "\nweathergage " in p.read_text()], ids=lambda page: page.name
 )
-def test_examples_run(page, here):
+def test_examples_run(page, here, monkeypatch):
+    # That they run is what matters here, and not how well they search or play.
+    monkeypatch.setattr(experts, "_SOLVED_IN", 1.0)
+    monkeypatch.setattr(encounter, "_WAVES", 1)
+    for name in ("_SWEPT", "_FAMILIES", "_JOINED", "_PASSES"):
+        monkeypatch.setattr(scouting, name, 1)
     for language, name, text in FENCE.findall(page.read_text()):
         if name:
             (here / name).write_text(text)

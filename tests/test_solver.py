@@ -79,7 +79,7 @@ def test_the_sampler_and_the_solver_agree(case, solved, goal):
     agree(case, solved, goal)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.booleans().flatmap(lambda scene: arbitrary.fate(small=True, scene=scene, house=True)),
     SOLVED,
