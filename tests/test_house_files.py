@@ -171,13 +171,14 @@ def test_a_saved_expert_keeps_to_the_actions_that_it_learned(here):
 
 
 def test_a_users_words_stay_text(here):
-    name, says = "<b>Ram & {0}</b>", "rams {enemy} <script>{x}</script>"
+    name, says = '=<b>Ram, "../{0}"</b>', "rams {enemy} <script>{x}</script>"
     rules = {"actions": {name: {"says": says, "then": [{"enemy": {"out": True}}]}}}
     options = {"rules": rules, "strategies": {"mine": {"action": name}}, "battles": 20}
     assert "rams sloop (b) <script>{x}</script>." in said(
         wg.replay("sloop:mine", "sloop", **options | {"battles": None})
     )
-    result = wg.battle("sloop:mine", "sloop", out="page.html", **options)
+    result = wg.battle("sloop:mine", "sloop", out="page.html", records="each.csv", **options)
+    assert ",b_ram_0_b," in (here / "each.csv").read_text()
     assert f"by the house rule {name}" in said(result)
     assert "<b>Ram" not in (here / "page.html").read_text()
 

@@ -18,7 +18,7 @@ from analysis.experiments.worth import worth as count_ships
 from analysis.results import BattleResult, Header
 from sim import VERSION
 from sim.errors import InputError, RunError
-from sim.spec.coined import ACTIONS, CHARMS, TRACKS
+from sim.spec.coined import CHARMS, Coined
 from sim.spec.scene import SCENE
 from sim.spec.sides import MOST_SHIPS
 from weathergage._files.output import atomically, claim
@@ -235,7 +235,8 @@ def compare(
         by_name = (
             isinstance(given, Mapping)
             and given
-            and not given.keys() & {CHARMS, TRACKS, ACTIONS}
+            and CHARMS not in given
+            and not Coined.by([given]).rules
             and all(isinstance(v, Mapping) for v in given.values())
         )
         named += (

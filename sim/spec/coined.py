@@ -1,6 +1,6 @@
 """The names that house rules add to those of a system."""
 
-import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,19 +15,18 @@ _T = TypeVar("_T")
 
 
 def key_of(name: str) -> str:
-    """What keys, measures and endings call a rule. A dot would cut those in two."""
-    return fold(name.replace(".", " "))
+    """What keys, measures and endings call a rule. It is safe in a file's name or a cell."""
+    return re.sub(r"[\W_]+", "_", fold(name)).strip("_")
 
 
 def is_word(name: str, word: str) -> str:
     """The name of the flag that stands for a word which a house rule has added."""
-    return f"{name} == {json.dumps(word, ensure_ascii=False)}"
+    return f"{name} == '{word}'"
 
 
 def word_in(flag: str) -> str:
     """The reverse of that; empty for any other name."""
-    quoted = flag.partition(" == ")[2]
-    return quoted and str(json.loads(quoted))
+    return flag.partition(" == ")[2].strip("'")
 
 
 class _Open(dict[str, _T]):

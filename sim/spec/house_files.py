@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from sim.core.policy import Name
-from sim.errors import InputError, fold, place, show, unknown
+from sim.errors import InputError, place, show, unknown
 from sim.spec.coined import ACTION, ACTIONS, FORBIDS, TRACKS, TRIGGERS, Coined, key_of
 from sim.spec.conditions import Expression, parse
 from sim.spec.effects import WHOSE, read_effects
@@ -68,9 +68,9 @@ def _listed(key: str, written: object) -> Sequence[object]:
 
 def _name(written: object) -> str:
     name = " ".join(written.split()) if isinstance(written, str) else ""
-    if not key_of(name).strip("_") or len(name) > LONGEST_NAME:
+    if not key_of(name) or len(name) > LONGEST_NAME:
         raise InputError(
-            f"its name cannot be {show(written)}. Allowed: text of 1 to {LONGEST_NAME} characters."
+            f"its name cannot be {show(written)}. Allowed: up to {LONGEST_NAME} characters, with a letter or a digit."
         )
     return _SAYS.read("its name", name)
 
@@ -125,7 +125,7 @@ class HouseReader:
 
     def track(self, name: str, written: object) -> Track:
         with place(title_of(TRACKS, name)):
-            key = fold(_name(name))
+            key = key_of(_name(name))
             plain = unicodedata.normalize("NFKC", key) == key and not keyword.iskeyword(key)
             if not (key.isidentifier() and plain):
                 raise InputError(
@@ -162,9 +162,9 @@ class HouseReader:
                 f'{key} cannot be {show(written)}. Allowed: a list of actions, such as ["{next(iter(known))}"].'
             )
         for each in listed:
-            if fold(str(each)) not in known:
+            if key_of(str(each)) not in known:
                 raise unknown("action", each, known)
-        return tuple(dict.fromkeys(fold(str(each)) for each in listed))
+        return tuple(dict.fromkeys(key_of(str(each)) for each in listed))
 
     @property
     def _after_a_roll(self) -> Mapping[str, Name]:
@@ -216,10 +216,7 @@ class HouseReader:
     def action(self, name: str, written: object) -> Move:
         asked = self.system.questions[ACTION]
         with place(title_of(ACTIONS, name)):
-            if "." in (name := _name(name)):
-                raise InputError(
-                    "an action's name cannot have a dot, which keys use. Leave it out."
-                )
+            name = _name(name)
             self._unused(key_of(name), asked.options, "actions")
             self._unused(key_of(name), (*self.system.modifiable, TURN), "names")
             keys = ("when", "roll", "against", "then", "ship", "says")

@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.core.policy import Name
 from sim.errors import InputError, fold, show, unknown
+from sim.spec.coined import key_of
 from sim.spec.conditions import Expression, parse
 from sim.spec.fields import Field
 
@@ -36,10 +37,11 @@ def read_modifier(table: object, targets: Iterable[str], names: Mapping[str, Nam
     for key in table:
         if key not in keys:
             raise unknown("key", key, keys)
-    if fold(str(table["to"])) not in targets:
+    to = fold(str(table["to"]))
+    if (to := to if to in targets else key_of(to)) not in targets:
         raise unknown("thing to modify", table["to"], targets)
     return Modifier(
-        fold(str(table["to"])),
+        to,
         ADD.read("add", table["add"]),
         parse(table["when"], names) if "when" in table else None,
         str(table.get("ship", "")),

@@ -21,17 +21,15 @@ _OF_AN_ENTRY = re.compile(r"then\.[1-9]\d?\.(?:me|enemy)\.([^.]+)", re.ASCII)
 _Rule = Track | Move | BaseCharm | Modifier
 
 
-def parts_of(key: str) -> tuple[str, str, str] | None:
-    """The kind of rule, its key, and the path within it."""
+def parts_of(key: str) -> tuple[str, ...]:
+    """The kind of rule, its key, and the path within it; nothing for any other key."""
     kind, *rest = fold(key).split(".", 2)
-    return (kind, rest[0], rest[1]) if kind in KINDS and rest[1:] else None
+    return (kind, key_of(rest[0]), rest[1]) if kind in KINDS and rest[1:] else ()
 
 
 def spec_of(key: str, system: System, coined: Coined) -> Field:
     """Going by the key's shape, as the rule may be one that only a variant brings."""
-    parts = parts_of(key)
-    assert parts
-    kind, name, path = parts
+    kind, name, path = parts_of(key)
     if kind != MODIFIERS and (KINDS[kind], name) not in coined.rules:
         error = unknown(kind.removesuffix("s"), name, coined.of(KINDS[kind]))
         ours = [

@@ -9,7 +9,7 @@ from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show, unknown
 from sim.spec import rule_keys
 from sim.spec.changes import Changes, added
-from sim.spec.coined import ACTIONS, TRACKS, Coined
+from sim.spec.coined import ACTIONS, TRACKS, Coined, key_of
 from sim.spec.fields import BaseCharm, BaseRules, BaseShip, Field, fields_of
 from sim.spec.house import House, Track
 from sim.spec.house_files import MOST, START, HouseReader
@@ -113,7 +113,9 @@ class Scenario:
         if self.is_for_scene(written):
             return self._scene_key(fold(written))
         if self.is_for_a_rule(written):
-            return fold(written), rule_keys.spec_of(written, self.system, self.coined)
+            return ".".join(rule_keys.parts_of(written)), rule_keys.spec_of(
+                written, self.system, self.coined
+            )
         whom, _, name = written.rpartition(".")
         fields = fields | dict.fromkeys(self.coined.of(TRACKS), START)
         if not whom and fold(name) in fields:
@@ -181,7 +183,7 @@ class Scenario:
                 table[kind] = {
                     name: each
                     for name, each in own.items()
-                    if (kind, fold(str(name))) in known and _only_numbers(each)
+                    if (kind, key_of(str(name))) in known and _only_numbers(each)
                 }
                 tables[kind] = {name: each for name, each in own.items() if name not in table[kind]}
         return HouseReader(self.system, self.coined, self._whom).house(tables)

@@ -11,6 +11,7 @@ from sim.core.arrays import Mask
 from sim.core.network import Network
 from sim.core.policy import Question, Value, View
 from sim.errors import InputError, fold, place, show, unknown
+from sim.spec.coined import key_of
 from sim.spec.conditions import Expression, parse
 
 MOST_RULES = 100
@@ -193,6 +194,10 @@ def _read_rule(entry: object, question: Question) -> Rule:
             raise unknown("key", key, ["when", "do", *question.extras])
     listed = entry["do"] if isinstance(entry["do"], list) else [entry["do"]]
     options = tuple(fold(str(option)) for option in listed)
+    options = tuple(
+        key_of(each) if key_of(each) in question.options and not question.charms else each
+        for each in options
+    )
     for option in options:
         if option not in question.options and not (question.charms and option[:6] == "charm_"):
             raise unknown("choice", option, question.options)
