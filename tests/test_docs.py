@@ -18,7 +18,7 @@ FENCE = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DO
 def test_examples_run(page, here, monkeypatch):
     # That they run is what matters here, and not how well they search or play.
     monkeypatch.setattr(experts, "_SOLVED_IN", 1.0)
-    monkeypatch.setattr(encounter, "_WAVES", 1)
+    monkeypatch.setattr(encounter, "_WAVES", 2)
     for name in ("_SWEPT", "_FAMILIES", "_JOINED", "_PASSES"):
         monkeypatch.setattr(scouting, name, 1)
     for language, name, text in FENCE.findall(page.read_text()):

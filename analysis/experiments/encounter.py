@@ -1,5 +1,6 @@
 """Opponents that give a party the scene that a game master wants, confirmed on fresh dice."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -23,7 +24,7 @@ from sim.spec.sides import split_side
 
 BATTLES, SCENE, EFFORT = 20_000, "fight", "quick"  # unless it is told otherwise
 WANTED = 3
-_WAVES, _MOST_TRAINED = 6, 10  # of confirming, each of which teaches the search; and experts
+_WAVES, _MOST_TRAINED = 7, 10  # of confirming, each of which teaches the search; and experts
 _HOPE = 0.07  # an opponent that is expected to miss by more is not worth confirming
 _SIDE_QUESTION = 10_000  # battles
 
@@ -103,8 +104,7 @@ def _scout(lab: Lab, brief: Brief) -> tuple[Scout, list[str]]:
         )
     brief.wishes.check(scout.staged[first[0]].matchup)
     lab.check_size(WANTED * _WAVES)
-    if roster:
-        scout.muster(roster, first)
+    scout.unmustered = roster
     scout.look(first)
     return scout, roster
 
@@ -162,6 +162,11 @@ def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
         hopeful = [o for o in chosen if sum(wishes.misses(scout.expected(o)).values()) < _HOPE]
         if not (chosen := hopeful or chosen * (wave == 0)):
             break
+        works = {each: lab.experts.work_to_solve(scout.staged[each].matchup) for each in chosen}
+        if wave == 0 and max(works.values()) < math.inf:
+            chosen = [
+                min(chosen, key=works.__getitem__)
+            ]  # which will correct the picks of the rest
         step = lab.doing(f"Confirming {len(chosen)} {'more ' * bool(wave)}on fresh dice")
         found = _confirm(step, [scout.staged[each].matchup for each in chosen], wishes)
         for opponent, each in zip(chosen, found, strict=True):

@@ -131,6 +131,11 @@ class Experts:
             for each, will_do in zip(matchups, rough, strict=True)
         ]
 
+    def work_to_solve(self, matchup: Matchup) -> float:
+        """Infinite where it has no expert, or a learned one."""
+        solved = matchup.untrained and self._solved([[matchup]])[0]
+        return _work_to_solve(matchup) if solved else math.inf
+
     def embedded_in(self, result: Header) -> Header:
         """The result, with all that is needed to play its experts again."""
         if not (self.used or self.played):

@@ -1,8 +1,9 @@
 """The search for opponents: a few battles each, with the starting weights in place of `expert`."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import permutations
 
 from analysis.experiments.lab import Lab
@@ -40,6 +41,7 @@ class Scout:
     wishes: Wishes
     play: Sequence[str]  # the only scripts to try, if any are named
     settled: bool  # the opponent's ships are given, so only changes can help
+    unmustered: Sequence[str] = ()  # the classes that fleets are yet to be made of
     staged: dict[Opponent, Staged] = field(default_factory=dict)
     seen: dict[Opponent, Figures] = field(default_factory=dict)
     studied: set[Opponent] = field(default_factory=set)  # those that had a close look
@@ -88,7 +90,7 @@ class Scout:
         alike = {o: e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet}
         errors = [e for o, e in alike.items() if o.kind == opponent.kind] or [
             [each * learns for each in _TRAINING[fleet]],
-            *alike.values(),
+            *[*alike.values()] * (1 if fleet else 3),  # one party's duels err much alike
             *(e for o, e in alike.items() if o.script == opponent.script),
         ]
         return seen.shifted([sum(each) / len(each) for each in zip(*errors, strict=True)])
@@ -147,11 +149,12 @@ class Scout:
     def singles(self, roster: Sequence[str]) -> list[Opponent]:
         return [each for name in roster for each in self.kinds(((name,),))]
 
-    def muster(self, roster: Sequence[str], singles: Sequence[Opponent]) -> None:
-        """Each class alone and in numbers, and then some fleets of two classes."""
-        self.look(singles)
-        if not self.stage.scenario.system.fleets:
+    def _muster(self) -> None:
+        """Each class in numbers, and then some fleets of two classes. Once, as fleets are slow."""
+        roster, self.unmustered = self.unmustered, ()
+        if not (roster and self.stage.scenario.system.fleets):
             return
+        singles = [each for each in self.seen if not each.steps]
         party = len(self.stage.own.ships)
         most = min(2 + 3 * party, MOST_SHIPS)
         # The strongest first, as they need the fewest ships.
@@ -161,7 +164,7 @@ class Scout:
         barred = [name for name in roster if all(each.ships != [name] for each in singles)]
         joining = [*dict.fromkeys(each.ships[0] for each in easy), *barred][:_JOINING]
         most = min(most, 1 + 2 * party + len(barred))  # a large mixed fleet is slow, and misjudged
-        short = [each for each in self.seen if self._too_easy(each) and len(each.ships) < most]
+        short = [o for o in self.seen if self._too_easy(o) and len(o.ships) < most and not o.steps]
         bases: dict[Lineup, Opponent] = {}
         for each in sorted(short, key=lambda each: self.cost(each, self.expected(each))):
             bases.setdefault(each.lineup, each)
@@ -235,7 +238,9 @@ class Scout:
         kinds = [
             each
             for each in self.seen
-            if each.kind not in changed and system.kind_of(self.staged[each].matchup)
+            if each.kind not in changed
+            and system.kind_of(self.staged[each].matchup)
+            and self.miss(self.expected(each))
         ]
         kinds.sort(key=lambda each: abs(self.expected(each).score - (aim or _EVEN)))
 
@@ -245,8 +250,9 @@ class Scout:
                 if abs(gap) < _CLEARLY or gap * sum(steps for _, steps in each.steps) > 0:
                     yield each
 
-        self.look(each for kind in kinds[:_SWEPT] for each in changes(kind))
-        self.swept.update(kinds[:_SWEPT])
+        del kinds[_SWEPT - len(self.swept) :]
+        self.look(each for kind in kinds for each in changes(kind))
+        self.swept.update(kinds)
 
     def _best_swept(self, beside: Sequence[Opponent]) -> list[Opponent]:
         """Of each kind, for the few that come nearest."""
@@ -263,22 +269,28 @@ class Scout:
         return chosen
 
     def refine(self, wanted: int, beside: Sequence[Opponent]) -> list[Opponent]:
-        """Change the stats of the most promising kinds, until enough that are unlike fit."""
-        for _ in range(_PASSES):
+        """Widen the search, the cheapest way first, until enough that are unlike fit."""
+        change: Callable[[], None] = partial(self._change, wanted, beside)
+        for step in [self._sweep, self._muster] + [change] * _PASSES:
             chosen = self.shortlist(wanted, beside)
             unlike = all(likeness(*pair) < 1 for pair in permutations([*beside, *chosen], 2))
-            if unlike and not any(self.miss(self.expected(each)) for each in chosen):
+            if (
+                len(chosen) == wanted
+                and unlike
+                and not any(self.miss(self.expected(e)) for e in chosen)
+            ):
                 return chosen
-            if not self.swept:
-                self._sweep()
-            others = self.choose(wanted + bool(self.errors), beside)
-            kinds = [each.kind for each in others if self.miss(self.expected(each))]
-            kinds += [each for each in self._near_duels() if each not in kinds]
-            kinds = [each for each in kinds if each not in self.swept]
-            self.look(each for kind in kinds for each in self._probes(kind).values())
-            self.look(each for kind in kinds for each in self._promising(kind, 2))
-            far = [o for o in self.choose(wanted, beside) if self.wishes.misses(self.expected(o))]
-            far += self._best_swept(beside)
-            far += [o for o in self.errors if all(o.kind != each.kind for each in beside)]
-            self.look(each for opponent in far for each in self._further(opponent))
+            step()
         return self.shortlist(wanted, beside)
+
+    def _change(self, wanted: int, beside: Sequence[Opponent]) -> None:
+        others = self.choose(wanted + bool(self.errors), beside)
+        kinds = [each.kind for each in others if self.miss(self.expected(each))]
+        kinds += [each for each in self._near_duels() if each not in kinds]
+        kinds = [each for each in kinds if each not in self.swept]
+        self.look(each for kind in kinds for each in self._probes(kind).values())
+        self.look(each for kind in kinds for each in self._promising(kind, 2))
+        far = [o for o in self.choose(wanted, beside) if self.wishes.misses(self.expected(o))]
+        far += self._best_swept(beside)
+        far += [o for o in self.errors if all(o.kind != each.kind for each in beside)]
+        self.look(each for opponent in far for each in self._further(opponent))
