@@ -261,3 +261,42 @@ def test_tracks_count_towards_the_solvers_limit():
     rules = {"tracks": {"wind": {"max": 1000}}, "actions": {"x": {"then": [{"me": {"wind": 1}}]}}}
     with pytest.raises(wg.InputError, match="states, and the limit is 8,000,000"):
         wg.solve("sloop", "sloop", rules=rules)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "battle sloop:keen_raker 2xsloop:keen_brawler",
+        "solve sloop sloop:keen_raker",
+        "replay sloop:keen_brawler sloop:keen_brawler --battle 1",
+        "advise sloop:keen_raker sloop:brawler --set max_rounds=1",
+        "advise 2xsloop sloop:brawler",
+        "encounter sloop sloop:keen_brawler",
+        "matrix --play keen_raker --roster sloop --roster frigate",
+        "compare --variant chain_shot --roster sloop --adapt",
+        "worth sloop:keen_brawler frigate:brawler --max 2",
+        "weights sloop:keen_raker sloop:brawler",
+        "rules",
+        "strategies keen_raker",
+    ],
+)
+def test_every_command_takes_them_with_a_scene(words, here):
+    shared = ["--scene", "fight", "--set", "max_rounds=3", "--strategies", KEEN["strategies"]]
+    rules = ["--rules", "boarding+reload+morale+critical_hits", "-n", 200, "--out", "page.html"]
+    name, *rest = words.split()
+    result = cli(name, *shared, *rest, *rules)
+    assert result.exit_code == 0, result.stderr
+    assert "sloop" in (here / "page.html").read_text() or name == "strategies"
+
+
+def test_a_study_takes_them_by_name(here):
+    (here / "mine").mkdir()
+    (here / "mine/guns.toml").write_text(NINE["reload"])
+    (here / "mine/study.toml").write_text(
+        'rules = ["morale", "guns.toml+crew"]\nvariants = ["boarding+critical_hits"]\n'
+        'roster = ["sloop", "frigate"]\nplay = ["raker"]\nbattles = 100\n'
+        'sections = ["profiles", "variants"]'
+    )
+    wg.report("mine/study.toml", out="report")
+    page = (here / "report/index.html").read_text()
+    assert ("House rule: Guns fired" in page, "board is never used" in page) == (True, True)

@@ -208,7 +208,7 @@ def _tests(question: Question, values: Mapping[str, Any]) -> Iterator[tuple[Test
         if seen.min() == seen.max():
             continue
         if name.words and not name.counts:
-            for number in np.unique(seen).tolist():
+            for number in np.unique(seen[seen < len(name.words)]).tolist():  # others have flags
                 yield Test(key, "==", name.words[number]), seen == number
                 yield Test(key, "!=", name.words[number]), seen != number
         elif seen.dtype == bool:

@@ -38,6 +38,8 @@ def feat(matchup: Matchup, side: int, ending: str) -> str:
         loser = "the enemy"
     if ending == OUT_OF_ROUNDS and scene.is_won_by_flight(1 - side):
         return f"holds {called(matchup, 1 - side)} until the rounds run out"
+    if ending in matchup.ruled_out:
+        return f"beats {loser} by the house rule {matchup.ruled_out[ending].name}"
     return {**FEATS, **staging.feats}[ending].replace("{}", loser)
 
 
