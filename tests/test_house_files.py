@@ -137,6 +137,8 @@ def test_a_result_says_when_scripts_fall_back_or_ignore_an_action():
     assert "No side's script ever chooses board" in notes("sloop:brawler", "boarding")
     assert "It then falls back on reload." in notes("sloop:brawler", "reload")
     assert "ever chooses" not in notes("sloop:brawler", "reload") + notes(SIDES[1], "boarding")
+    mixed = wg.battle(SIDES[0], "sloop:raker", rules="reload", **KEEN).to_dict()["notes"]
+    assert "Side b's raker never chooses reload." in mixed
     assert "falls back" not in notes(SIDES[1], "reload")
 
 

@@ -9,6 +9,7 @@ from analysis.report.page import templates
 from analysis.results import EncounterResult
 from analysis.stats.summary import look_up
 from sim.spec import briefing, telling
+from sim.spec.briefing import rules_for_all
 from sim.spec.matchup import Matchup
 
 
@@ -28,12 +29,12 @@ def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
 
 
 def _house_rules(matchup: Matchup) -> str:
-    """The switches that are neither the usual ones nor a built-in scene's."""
+    """The switches that are neither the usual ones nor a built-in scene's, and rules for every ship."""
     system = matchup.system
     assert system.staging and matchup.scene
     usual = {**system.rules().written, **system.staging.scenes.get(matchup.scene.name, {})}
     changed = {key: each for key, each in matchup.rules.written.items() if each != usual[key]}
-    return settings(changed) if changed else ""
+    return ". ".join([settings(changed)] * bool(changed) + rules_for_all(matchup))
 
 
 def handout(data: EncounterResult) -> str:

@@ -1,13 +1,12 @@
 """A script and a ship's house rules, told so that a person can run them at the table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sim.core.policy import Question
 from sim.spec.casting import Phrasebook
 from sim.spec.coined import ACTION
 from sim.spec.conditions import Expression
-from sim.spec.fields import written
 from sim.spec.house import TURN, Move
 from sim.spec.matchup import Matchup
 from sim.spec.reachable import parts_of, unreachable
@@ -24,7 +23,9 @@ def _plain(name: str) -> str:
 def _condition(text: str, phrases: Phrasebook) -> str:
     if text in phrases.conditions or not (found := _COMPARISON.fullmatch(text)):
         return phrases.conditions.get(text, text)
-    whose = "the enemy's" if found[1] else "the" if found[2].startswith("round") else "its"
+    whose = (
+        "the enemy's" if found[1] else "the" if found[2].startswith(("round", "margin")) else "its"
+    )
     return f"{whose} {_plain(found[2])} is {_HOW[found[3]].format(found[4])}"
 
 
@@ -83,12 +84,30 @@ def stunts(matchup: Matchup, side: int, index: int) -> Iterator[str]:
     for charm in matchup.charms:
         if system.extension and matchup.covers(charm.ship, side, index):
             yield f"{system.extension.noun}: {charm.name}"
-    own = [each for each in matchup.house if matchup.covers(each.ship, side, index)]
-    for move in (each for each in own if isinstance(each, Move)):
-        yield _move(move, system.casting.phrases)
-    for forbid in (each for each in matchup.house.forbids if each in own):
-        when = f" if {_condition(forbid.when.text, system.casting.phrases)}" if forbid.when else ""
+    for track in matchup.house.tracks:
+        start, most = matchup.track_of(track, side, index)
+        yield from [f"{_plain(track.name)} starts at {start} (0 to {most})"] * bool(most)
+    yield from _rules(matchup, lambda whom: bool(whom) and matchup.covers(whom, side, index))
+
+
+def rules_for_all(matchup: Matchup) -> list[str]:
+    """The actions, triggers and forbids that every ship has."""
+    return list(_rules(matchup, lambda whom: not whom))
+
+
+def _rules(matchup: Matchup, wanted: Callable[[str], bool]) -> Iterator[str]:
+    assert matchup.system.casting
+    house, phrases = matchup.house, matchup.system.casting.phrases
+    yield from (_move(each, phrases) for each in house.moves if wanted(each.ship))
+    for forbid in (each for each in house.forbids if wanted(each.ship)):
+        when = f" if {_condition(forbid.when.text, phrases)}" if forbid.when else ""
         yield f"Cannot {' or '.join(map(_plain, forbid.actions))}{when}"
+
+
+def _effect(whose: str, key: str, amount: object) -> str:
+    if isinstance(amount, bool):
+        return f"{whose} {_plain(key)}: {'yes' if amount else 'no'}"
+    return f"{whose} {_plain(key)} {f'{amount:+}' if isinstance(amount, int) else f'+ ({amount})'}"
 
 
 def _move(move: Move, phrases: Phrasebook) -> str:
@@ -97,12 +116,12 @@ def _move(move: Move, phrases: Phrasebook) -> str:
 
     after = f"after {' or '.join(map(_plain, move.on))}"
     cause = "each turn" if TURN in move.on else after if move.on else "an action"
-    roll = f"roll {move.roll} against {move.against}; " * (move.roll is not None)
+    roll = f"roll 4dF + {move.roll} against {move.against}; " * (move.roll is not None)
     entries = (
         only_if(entry.when)
         + (
             " and ".join(
-                f"{whose} {_plain(key)} {f'{n:+}' if type(n) is int else written(n)}"
+                _effect(whose, key, n)
                 for whose, own in (("own", entry.me), ("enemy", entry.enemy))
                 for key, n in own.written.items()
             )

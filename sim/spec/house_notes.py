@@ -28,7 +28,11 @@ def strangers(matchup: Matchup) -> Iterator[str]:
             )
     for move in matchup.house.actions:
         sides = {side for side, index in matchup.places if matchup.covers(move.ship, side, index)}
-        if sides and not any(_may_take(move.key, matchup, side) for side in sides):
+        idle = {side for side in sides if not _may_take(move.key, matchup, side)}
+        if idle and idle != sides:
+            script = matchup.sides[number := min(idle)].strategy
+            yield f"Side {SIDES[number]}'s {script.name} never chooses {move.name}."
+        elif idle:
             yield (
                 f"No side's script ever chooses {move.name}. To see what it is worth, use --expert "
                 f'with sides that name no strategy, or add {{ do = "{move.key}" }} to a strategy.'
