@@ -13,6 +13,10 @@ for path in [Path(name) for name in sys.argv[1:]] or sorted(Path(__file__).paren
     for key in ("language_info", "widgets"):  # they differ from run to run
         notebook.metadata.pop(key, None)
     for cell in notebook.cells:
-        if "outputs" in cell:  # a progress bar leaves an empty one
-            cell.outputs = [each for each in cell.outputs if each.get("data") != {}]
+        if "outputs" in cell:  # a progress bar leaves an empty one, and a warning has a local path
+            cell.outputs = [
+                each
+                for each in cell.outputs
+                if each.get("data") != {} and each.get("name") != "stderr"
+            ]
     nbformat.write(notebook, path)
