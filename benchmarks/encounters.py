@@ -11,7 +11,7 @@ from benchmarks import plain_duel
 from benchmarks.measure import empty_cache, run, seconds, show
 
 STUNTS = [{"ship": "a", "to": "rake", "add": 1}, {"ship": "a", "to": "escape", "add": 2}]
-# None but the first two was looked at in choosing how to search.
+# None but the first three was looked at in choosing how to search.
 ASKED = (
     "sloop --win 0.7",
     "sloop --rules PARTY --win 0.7 --rounds 4..8",
