@@ -176,7 +176,7 @@ class BattleResult(MatchupResult):
     shared: Sections
     by_round: ByRound
     first_move: FirstMove | None
-    new_actions: NotRequired[dict[str, dict[str, str]]]  # how much each side uses each, in words
+    new_actions: NotRequired[dict[str, dict[str, str]]]  # how often each side takes each, in words
     single_attack: list[OddsRow] | None
     ways: dict[str, Way] | None  # in a scene, by outcome
 

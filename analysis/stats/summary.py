@@ -22,7 +22,7 @@ from analysis.results import (
     header,
 )
 from analysis.stats import estimates
-from analysis.stats.uses import uses_of
+from analysis.stats.usage import usage_of
 from sim.core.driver import OUTCOMES, SIDES, STALEMATE
 from sim.run.tally import Tally, trainings_of
 from sim.spec.matchup import GOALS, Matchup
@@ -293,5 +293,5 @@ def summary(
         "first_move": _first_move(matchup, first_moves) if first_moves else None,
         "single_attack": odds,
         "ways": _ways(matchup, tally) if matchup.scene else None,
-        "new_actions": uses_of(matchup, metrics),
+        "new_actions": usage_of(matchup, metrics),
     }

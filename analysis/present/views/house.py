@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from analysis.present.blocks import listed, percent
 from analysis.results import BattleResult
-from analysis.stats.uses import ALWAYS, NEVER, SELDOM
+from analysis.stats.usage import ALWAYS, NEVER, SELDOM
 from sim.core.driver import SIDES, SideKey
 from sim.spec.house import SECTION, Move
 from sim.spec.matchup import Matchup
@@ -35,10 +35,10 @@ def _of_a_side(data: BattleResult, side: SideKey, move: Move, use: str) -> str:
     return said + f", and ends {ends} of battles" * bool(_total(data, side, move, "ends")) + "."
 
 
-def _summed_up(move: Move, uses: dict[str, str]) -> str:
-    if not {*uses.values()} - {NEVER, SELDOM}:
-        return f"{move.name} is {SELDOM if SELDOM in uses.values() else NEVER}."
-    if always := [f"side {key}" for key, use in uses.items() if use == ALWAYS]:
+def _summed_up(move: Move, usage: dict[str, str]) -> str:
+    if not {*usage.values()} - {NEVER, SELDOM}:
+        return f"{move.name} is {SELDOM if SELDOM in usage.values() else NEVER}."
+    if always := [f"side {key}" for key, use in usage.items() if use == ALWAYS]:
         return f"For {listed(always)}, {move.name} {ALWAYS} wherever it is legal."
     return f"{move.name} is used at times, and not always."
 
@@ -47,12 +47,12 @@ def verdicts(data: BattleResult) -> Iterator[str]:
     house = Matchup.from_dict(data).house
     for move in {each.key: each for each in house.moves}.values():
         if not move.on:
-            uses = data["new_actions"][move.key]
-            sides = (_of_a_side(data, key, move, uses[key]) for key in SIDES if key in uses)
-            yield " ".join([_summed_up(move, uses), *sides])
+            usage = data["new_actions"][move.key]
+            sides = (_of_a_side(data, key, move, usage[key]) for key in SIDES if key in usage)
+            yield " ".join([_summed_up(move, usage), *sides])
         elif not any(_total(data, key, move, "works") for key in SIDES):
-            fires = any(_total(data, key, move, "used") for key in SIDES)
-            yield f"The trigger {move.name} {'never takes effect' if fires else 'is never set off'}."
+            set_off = any(_total(data, key, move, "used") for key in SIDES)
+            yield f"The trigger {move.name} {'never takes effect' if set_off else 'is never set off'}."
         elif ends := sum(_total(data, key, move, "ends") for key in SIDES):
             yield f"The trigger {move.name} ends {percent(ends / data['battles'])} of battles."
 
@@ -60,11 +60,11 @@ def verdicts(data: BattleResult) -> Iterator[str]:
 def across(results: Sequence[BattleResult]) -> Iterator[str]:
     """Over several matchups under one set of rules."""
     for move in Matchup.from_dict(results[0]).house.actions:
-        uses = [{*each["new_actions"][move.key].values()} for each in results]
-        found = Counter(ALWAYS if ALWAYS in e else bool(e - {NEVER, SELDOM}) for e in uses)
-        if found[False] == len(uses):
-            yield _summed_up(move, {each: each for own in uses for each in own})
+        usage = [{*each["new_actions"][move.key].values()} for each in results]
+        found = Counter(ALWAYS if ALWAYS in e else bool(e - {NEVER, SELDOM}) for e in usage)
+        if found[False] == len(usage):
+            yield _summed_up(move, {each: each for own in usage for each in own})
         else:
             always = f" In {found[ALWAYS]}, it {ALWAYS} wherever it is legal, for a side at least."
-            used = f"{move.name} is used in {len(uses) - found[False]} of {len(uses)} matchups."
+            used = f"{move.name} is used in {len(usage) - found[False]} of {len(usage)} matchups."
             yield used + always * bool(found[ALWAYS])

@@ -12,7 +12,7 @@ ALWAYS = "crowds out everything else"
 _FEW_BATTLES, _MOST_CHANCES = 0.01, 0.9
 
 
-def uses_of(matchup: Matchup, metrics: Mapping[str, Sections]) -> dict[str, dict[str, str]]:
+def usage_of(matchup: Matchup, metrics: Mapping[str, Sections]) -> dict[str, dict[str, str]]:
     """By action, and for each side that has it."""
     return {
         move.key: {
