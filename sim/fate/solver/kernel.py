@@ -18,6 +18,7 @@ TIE = 1e-12  # options this close are equal, and the first of them is taken
 LEAF, END, ROLL, CHOOSE, SPEND = range(5)
 ME, ENEMY = range(2)
 UNSCRIPTED = -1
+_SLOTS = 64
 SUNK, I_FLEE, I_CONCEDE, IT_CONCEDES = range(4)  # how a ship leaves
 # Columns of a node: its kind and its children; then who decides and by what script, or for a
 # leaf the new range and upper hand, the hits and the boosts. An END says in WHO how.
@@ -44,6 +45,15 @@ class Graphs(NamedTuple):
     its_purses: int
     dice: Any  # the odds of each total of 4dF, from -4 up
     ends: Any  # [how, my hull + 1, its hull + 1]: where in the payoffs it is, when a ship leaves
+
+
+class _Room(NamedTuple):
+    """One thread's scratch space. A route is a script's answers, decoded for the nodes that share it."""
+
+    value: Any  # [node - first, pair]
+    picks: Any
+    routes: Any  # [slot, pair]: the option, and the pair after paying for it
+    routed: Any  # [slot]: whose route it holds, and whether every answer is a single option
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
@@ -80,18 +90,31 @@ def _read_script(
 
 
 @_inner
+def _route(g: Graphs, node: int, mine: int, its: int, room: _Room) -> int:
+    """The slot with this node's route, or -1 if its script leaves something to chance."""
+    script, who, spends = g.nodes[node, SCRIPT], g.nodes[node, WHO], g.nodes[node, KIND] == SPEND
+    start = g.scripts[script, 0] + mine * g.scripts[script, 1] + its * g.scripts[script, 2]
+    key, slot = 4 * start + 2 * who + spends + 1, script % _SLOTS
+    if room.routed[slot, 0] != key:
+        _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, room.picks)
+        room.routed[slot, 0], room.routed[slot, 1] = key, True
+        for pair in range(len(room.picks)):
+            bits = room.picks[pair]
+            if bits == 0 or bits & (bits - 1):
+                room.routed[slot, 1] = False
+                break
+            option = _ones(bits - 1)
+            room.routes[slot, pair, 0] = option
+            room.routes[slot, pair, 1] = g.pays[who, option * spends, pair]
+    return slot if room.routed[slot, 1] else -1
+
+
+@_inner
 def _evaluate(
-    g: Graphs,
-    first: int,
-    last: int,
-    mine: int,
-    its: int,
-    later: Any,
-    payoff: Any,
-    value: Any,
-    picks: Any,
+    g: Graphs, first: int, last: int, mine: int, its: int, later: Any, payoff: Any, room: _Room
 ) -> None:
-    """Fill value[node - first] for one action's nodes in one block."""
+    """Fill room.value for one action's nodes in one block."""
+    value, picks, routes = room.value, room.picks, room.routes
     nodes, children, pays, earns, after, taken = (
         g.nodes,
         g.children,
@@ -158,6 +181,12 @@ def _evaluate(
                         best, other = value[row, pair], value[child, paid]
                         value[row, pair] = max(best, other) if who == ME else min(best, other)
         else:
+            slot = _route(g, node, mine, its, room)
+            if slot >= 0:
+                for pair in range(pairs):
+                    child = np.uint32(children[np.uint32(start + routes[slot, pair, 0])] - first)
+                    value[row, pair] = value[child, routes[slot, pair, 1]]
+                continue
             who = nodes[node, WHO]
             _read_script(g.scripts, g.bits, nodes[node, SCRIPT], mine, its, g.its_purses, picks)
             for pair in range(pairs):
@@ -195,8 +224,14 @@ def _best(
 
 
 @_compiled
-def _room(g: Graphs) -> Any:
-    return np.zeros(((g.spans[:, :, 1] - g.spans[:, :, 0]).max() + 1, g.pays.shape[2]), np.float64)
+def _room(g: Graphs) -> _Room:
+    nodes, pairs = (g.spans[:, :, 1] - g.spans[:, :, 0]).max() + 1, g.pays.shape[2]
+    return _Room(
+        np.zeros((nodes, pairs), np.float64),
+        np.zeros(pairs, np.int64),
+        np.zeros((_SLOTS, pairs, 2), np.uint16),
+        np.zeros((_SLOTS, 2), np.int64),
+    )
 
 
 @_compiled
@@ -208,11 +243,7 @@ def backward(
     Unless `ties` is empty it gets a bit for each best action, and 32 above those, for each legal one.
     """
     actions, pairs = g.spans.shape[1], g.pays.shape[2]
-    value, worth, picks = (
-        _room(g),
-        np.zeros((actions, pairs), np.float64),
-        np.zeros(pairs, np.int64),
-    )
+    room, worth = _room(g), np.zeros((actions, pairs), np.float64)
     for block, (close, holder, mine, its) in enumerate(np.ndindex(g.program.shape)):
         if block % parts != part:
             continue
@@ -225,11 +256,9 @@ def backward(
             first, root = g.spans[program, action, 0], g.spans[program, action, 1]
             worth[action] = -np.inf
             if root >= 0 and wanted >> action & 1:
-                _evaluate(
-                    g, np.int64(first), np.int64(root), mine, its, later, payoff, value, picks
-                )
+                _evaluate(g, np.int64(first), np.int64(root), mine, its, later, payoff, room)
                 for pair in range(pairs):
-                    worth[action, pair] = value[root - first, pair]
+                    worth[action, pair] = room.value[root - first, pair]
         for pair in range(pairs):
             best = -np.inf if g.free else 0.0
             for action in range(actions):
@@ -335,12 +364,8 @@ def forward(
 ) -> int:
     """Play one turn from these odds of each state. Returns a position with no action, or -1."""
     actions, pairs = g.spans.shape[1], g.pays.shape[2]
-    value, mass, picks, acts = (
-        _room(g),
-        _room(g),
-        np.zeros(pairs, np.int64),
-        np.zeros(pairs, np.int64),
-    )
+    room = _room(g)
+    mass, acts = np.zeros_like(room.value), np.zeros(pairs, np.int64)
     for block, (close, holder, mine, its) in enumerate(np.ndindex(g.program.shape)):
         if block % parts != part:
             continue
@@ -360,20 +385,20 @@ def forward(
                     np.int64(g.spans[program, action, 1]),
                 )
                 if solved:
-                    _evaluate(g, first, root, mine, its, later, payoff, value, picks)
+                    _evaluate(g, first, root, mine, its, later, payoff, room)
                 for pair in range(pairs):
                     if acts[pair] >> action & 1:
                         mass[root - first, pair] = odds[close, holder, mine, its, pair] / _ones(
                             acts[pair]
                         )
-                _push(g, first, root, mine, its, value, mass, picks, onward, ended)
+                _push(g, first, root, mine, its, room.value, mass, room.picks, onward, ended)
     return -1
 
 
 @_compiled
 def answer(g: Graphs, later: Any, payoff: Any, asks: Any, out: Any) -> None:
     """The best option for each (first node, my hull, its hull, node, pair), sorted last to first."""
-    value, picks = _room(g), np.zeros(g.pays.shape[2], np.int64)
+    room = _room(g)
     for row in range(len(asks)):
         first, mine, its, node, pair = (
             asks[row, 0],
@@ -388,5 +413,5 @@ def answer(g: Graphs, later: Any, payoff: Any, asks: Any, out: Any) -> None:
             or mine != asks[row - 1, 1]
             or its != asks[row - 1, 2]
         ):
-            _evaluate(g, first, node, mine, its, later, payoff, value, picks)
-        out[row] = _best(g.nodes, g.children, g.pays, node, first, pair, value)
+            _evaluate(g, first, node, mine, its, later, payoff, room)
+        out[row] = _best(g.nodes, g.children, g.pays, node, first, pair, room.value)
