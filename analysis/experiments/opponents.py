@@ -36,7 +36,7 @@ class Opponent:
     def commonest(self) -> str:
         return max(self.ships, key=self.ships.count)
 
-    @property
+    @cached_property
     def kind(self) -> "Opponent":
         return replace(self, steps=())
 

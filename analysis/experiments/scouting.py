@@ -114,11 +114,13 @@ class Scout:
         chosen = list(beside)
         costs = {o: self.cost(o, self.expected(o)) for o in self.seen if o not in self.errors}
         for _ in range(count):
-            costs = {o: c for o, c in costs.items() if all(o.kind != e.kind for e in chosen)}
-            if costs:
-                chosen.append(
-                    min(costs, key=lambda o: costs[o] + sum(likeness(o, e) for e in chosen))
-                )
+            alike = {
+                kind: sum(likeness(kind, each) for each in chosen)
+                for kind in {each.kind for each in costs} - {each.kind for each in chosen}
+            }
+            totals = {o: cost + alike[o.kind] for o, cost in costs.items() if o.kind in alike}
+            if totals:
+                chosen.append(min(totals, key=totals.__getitem__))
         return chosen[len(beside) :]
 
     def _too_easy(self, opponent: Opponent) -> bool:
