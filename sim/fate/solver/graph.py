@@ -45,6 +45,7 @@ from sim.spec.matchup import Matchup
 DICE = range(-4, 5)
 _ASKED = 300  # bytes, for each moment at which a side is asked
 _SPENDING = (INVOKE.key, DEFEND.key)
+_REMEMBERED = ("invoked", "defence", "defended", "braced", "returned", "settled", "awarded")
 
 
 class Decision(NamedTuple):
@@ -306,7 +307,7 @@ class _ActionGraph:
             int(resolution.arms(*each)) for each in ((at.me, at.enemy), (at.enemy, at.me))
         )
         self.known: dict[tuple[object, ...], int] = {}
-        for method in ("invoked", "defence", "defended", "braced", "settled", "awarded"):
+        for method in _REMEMBERED:
             setattr(self, method, cache(getattr(self, method)))
 
     def node(self, kind: int, children: tuple[int, ...] = (), *columns: int) -> int:
@@ -382,21 +383,19 @@ class _ActionGraph:
 
     def braced(self, margin: int, back: int) -> int:
         def then(invokes: int) -> int:
-            left = back - invokes * self.rules.invoke_bonus
-            hit = min(
-                int(resolution.return_hit(left, self.rules, self.its_arms, *self.cap)),
-                self.turn.toughest[ME] + 1,
-            )
-            return self.settled(
-                margin, hit, tuple(map(int, return_fire(True, left, self.rules, self.its_arms)))
-            )
+            return self.settled(margin, *self.returned(back - invokes * self.rules.invoke_bonus))
 
         return self.spend(Decision(ME, DEFEND.key, self.name, back, margin, True), then)
+
+    def returned(self, margin: int) -> tuple[int, tuple[int, ...]]:
+        """The hit that I take from return fire, and each ship's boosts."""
+        hit = int(resolution.return_hit(margin, self.rules, self.its_arms, *self.cap))
+        boosts = return_fire(True, margin, self.rules, self.its_arms)
+        return min(hit, self.turn.toughest[ME] + 1), tuple(map(int, boosts))
 
     def settled(
         self, margin: int, my_hit: int, returned: tuple[int, ...], answers: tuple[bool, ...] = ()
     ) -> int:
-        """`returned` is each ship's boosts from return fire."""
         award = self.awarded(margin, answers)
         if isinstance(award, Award):
             return self.result(award, margin, my_hit, returned)
