@@ -5,7 +5,8 @@ import numpy as np
 from sim.core.arrays import Lanes, Mask, both, count, negate, pick, when
 from sim.core.places import has, how_many
 from sim.fate.fleet.squadron import Squadron
-from sim.fate.setup import Setup, ships_of
+from sim.fate.hull import Shape, hull_of
+from sim.fate.setup import rules_of, ships_of
 from sim.fate.vessel import Vessel
 from sim.spec.matchup import Matchup
 from sim.spec.scene import COUNTS, Fortunes
@@ -52,12 +53,13 @@ def of_squadron(own: Squadron, foes: Squadron) -> Fortunes:
 
 
 def at_start(matchup: Matchup, side: int) -> Fortunes:
-    hulls, ships = Setup([matchup]).hulls, ships_of(matchup, side)
+    ships = ships_of(matchup, side)
+    shapes = [Shape.of(ship, rules_of(matchup)) for ship in ships]
     found = {
         "ships": len(ships),
         "merchants": sum(ship.merchant for ship in ships),
-        "used": sum(int(hulls.used[hulls.span(ship).start]) for ship in ships),
-        "whole": sum(max(hulls.absorbs(ship), 1) for ship in ships),
+        "used": sum(int(hull_of(shape).used[0]) for shape in shapes),
+        "whole": sum(max(sum(shape.worth), 1) for shape in shapes),
     }
     for track in matchup.house.tracks:
         found[track.name] = sum(matchup.track_of(track, side, n)[0] for n in range(len(ships)))
