@@ -9,7 +9,7 @@ import pytest
 import weathergage as wg
 from analysis.experiments.opponents import Opponent, Stage, variations
 from analysis.experiments.scouting import Scout
-from analysis.experiments.wishes import Wishes
+from analysis.experiments.wishes import Figures, Wishes
 from sim.run.runner import Runner
 from sim.spec.briefing import how_to_play
 from tests.helpers import cli, matchup, refused
@@ -263,3 +263,32 @@ def test_an_opponent_that_sinks_itself_comes_after_one_that_fights():
     follies = {each.script: scout.seen[each].folly for each in kinds}
     assert follies["berserker"] > 0.3 > follies["marauder"] >= follies["privateer"] == 0
     assert scout.choose(1)[0].script not in ("berserker", "brawler")
+
+
+def scout_of(lab, party, win):
+    return Scout(lab, Stage(lab.scenario, party), Wishes(win, 0.05, None, None), ["brawler"], False)
+
+
+def test_no_more_ships_are_tried_where_more_are_no_harder():
+    largest = {}
+    for scene, ship in (("blockade", "galleon"), ("fight", "sloop")):
+        with lab_of({"scene": scene, "set": {"a.fate_points": 6, "max_rounds": 6}}) as lab:
+            scout = scout_of(lab, "frigate", 0.05)
+            scout.look(scout.singles([ship]))
+            scout.unmustered = [ship]
+            scout._muster()
+        largest[scene] = max(len(each.ships) for each in scout.seen)
+    assert largest["blockade"] <= 3 < largest["fight"]
+
+
+def test_a_near_miss_with_other_ships_comes_before_the_same_ships_under_another_script():
+    with lab_of({"scene": "fight"}) as lab:
+        scout = scout_of(lab, "sloop:raker", 0.7)
+    first, twin, other = (
+        Opponent(((ship,),), script)
+        for ship, script in (("frigate", "raker"), ("frigate", "brawler"), ("galleon", "brawler"))
+    )
+    for score, second in ((0.755, other), (0.9, twin)):
+        scores = {first: 0.7, twin: 0.71, other: score}
+        scout.seen = {each: Figures(own, 1, 0.5, 0, 0) for each, own in scores.items()}
+        assert scout.choose(2) == [first, second]

@@ -31,6 +31,8 @@ _TRAINING = ((0.65, -0.3, -0.3, 0, 0), (0.75, -0.4, -0.5, 0, 0))  # in a duel, a
 _SWEPT = 15  # kinds of duel
 _CLEARLY = 0.1  # too easy or too hard, so that only changes the other way are tried
 _WITHIN_REACH = 0.45  # a miss that a few changes might make up
+_SAME_SHIPS, _UNTIL = 5.0, 5  # what two picks of one lineup also cost, until so many are confirmed
+_NO_HARDER, _FOREGONE = 0.01, 0.97  # a fall in the score that is none; a score that hides any
 _EVEN = 0.7  # the score to look near, where none is wished
 
 
@@ -113,9 +115,10 @@ class Scout:
         """The best that are not yet confirmed, and unlike these and each other."""
         chosen = list(beside)
         costs = {o: self.cost(o, self.expected(o)) for o in self.seen if o not in self.errors}
+        same = _SAME_SHIPS * (len(self.errors) < _UNTIL)
         for _ in range(count):
             alike = {
-                kind: sum(likeness(kind, each) for each in chosen)
+                kind: sum(likeness(kind, o) + same * (kind.lineup == o.lineup) for o in chosen)
                 for kind in {each.kind for each in costs} - {each.kind for each in chosen}
             }
             totals = {o: cost + alike[o.kind] for o, cost in costs.items() if o.kind in alike}
@@ -131,6 +134,7 @@ class Scout:
     def _count(self, families: Sequence[tuple[Opponent, str]], most: int) -> None:
         """For each opponent, the number of further ships of a class that brackets the score."""
         spans = dict.fromkeys(families, (0, most + 1))  # too few, and too many
+        last = {family: self.seen[family[0]].score for family in families}
         while spans:
             tried = {}
             for (base, name), (low, high) in spans.items():
@@ -142,11 +146,17 @@ class Scout:
                         replace(base, lineup=lineup_of([*base.ships, *[name] * more])),
                     )
             self.look(each for _, each in tried.values())
-            spans = {
-                key: (more, spans[key][1]) if self._too_easy(each) else (spans[key][0], more)
-                for key, (more, each) in tried.items()
-                if each in self.seen
-            }
+            before, spans = spans, {}
+            for family, (more, each) in tried.items():
+                if each not in self.seen:
+                    continue
+                if not self._too_easy(each):
+                    spans[family] = before[family][0], more
+                    continue
+                was, last[family] = last[family], self.seen[each].score
+                # In some scenes numbers do not count, as a runner need beat only the nearest.
+                if was > _FOREGONE or was - last[family] > _NO_HARDER:
+                    spans[family] = more, before[family][1]
 
     def singles(self, roster: Sequence[str]) -> list[Opponent]:
         return [each for name in roster for each in self.kinds(((name,),))]
@@ -276,12 +286,13 @@ class Scout:
         for step in [self._sweep, self._muster] + [change] * _PASSES:
             chosen = self.shortlist(wanted, beside)
             unlike = all(likeness(*pair) < 1 for pair in permutations([*beside, *chosen], 2))
-            if (
-                len(chosen) == wanted
-                and unlike
-                and not any(self.miss(self.expected(e)) for e in chosen)
-            ):
-                return chosen
+            if len(chosen) == wanted and unlike:
+                expected = list(map(self.expected, chosen))
+                if not any(map(self.miss, expected)):
+                    return chosen
+                # Fleets are slow to try, and a change can give these the room that they lack.
+                if step == self._muster and not any(map(self.wishes.misses, expected)):
+                    continue
             step()
         return self.shortlist(wanted, beside)
 
