@@ -9,8 +9,10 @@ import time
 
 import psutil
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import weathergage as wg
+from sim.learn.policy import NetworkPolicy
 from sim.run import machine, pool, processes, runner, worker
 from tests.helpers import COMMAND, cli
 
@@ -139,3 +141,21 @@ def test_ctrl_c_stops_the_workers_and_leaves_no_file(here, with_workers, wait):
     assert (process.returncode, out, "Traceback" in err) == (130, "", False), err
     assert not psutil.wait_procs(workers, timeout=20)[1]
     assert not list(here.iterdir())
+
+
+def test_a_network_plays_on_one_thread_and_leaves_the_users_setting(monkeypatch):
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    seen, outputs = [], NetworkPolicy.outputs
+
+    def watched(*arguments):
+        seen.append(seen[-1] if len(seen) % 50 else threads())
+        return outputs(*arguments)
+
+    monkeypatch.setattr(NetworkPolicy, "outputs", watched)
+    with threadpool_limits(2):
+        wg.battle("2xsloop:expert", "sloop:raker", set="max_rounds=2", battles=200, jobs=1)
+        assert threads() == {2}
+    assert seen
+    assert [each for each in seen if each != {1}] == []

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sim.core.progress import Report
+from sim.core.threads import one_thread
 from sim.learn import start
 from sim.learn.model import packed, unpacked
 from sim.learn.practice import Learner, practise
@@ -65,9 +66,7 @@ def improve(
     keep: Callable[[bytes], None] | None = None,
 ) -> None:
     """`keep` is given checkpoints. Going on from one gives just what would have come anyway."""
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):  # with more threads, sums would round differently
+    with one_thread():  # with more threads, sums would round differently
         while (done := stage.spent / schedule.work) < 1:
             rng, before, lessons = np.random.default_rng([seed, stage.studies]), stage.spent, []
             for _ in range(schedule.tables):

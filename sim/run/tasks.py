@@ -2,11 +2,13 @@
 
 import base64
 import json
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any, TypeAlias
 
 from sim.core.network import Network
 from sim.core.progress import Report
+from sim.core.threads import one_thread
 from sim.errors import InputError, RunError
 from sim.learn.training import Schedule
 from sim.run import worker
@@ -25,7 +27,12 @@ def cost(task: Task) -> float:
 
 
 def do(task: Task, report: Report) -> Done:
-    return task.run(report) if isinstance(task, Training) else worker.play(task, report)
+    if isinstance(task, Training):
+        with one_thread():
+            return task.run(report)
+    networks = any(each.networks for run in task for each in run.matchups)
+    with one_thread() if networks else nullcontext():
+        return worker.play(task, report)
 
 
 def pack(task: Task) -> bytes:
