@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 from analysis.experiments import encounter, experts, playbook, scouting, slack
 from sim.run import machine, runner
+from sim.spec.scenario import Scenario
 
 settings.register_profile(
     "seeded",
@@ -16,6 +18,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Modules last until the exit, and searching them for garbage slows every test."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -50,6 +58,13 @@ def eager_workers(monkeypatch):
     """Small runs would otherwise stay in this process, and prove nothing about workers."""
     monkeypatch.setattr(machine, "WORTH_WORKERS", 0)
     monkeypatch.setattr(runner, "chunk_of", lambda run: 1500)
+
+
+@pytest.fixture
+def few_scripts(monkeypatch):
+    """Where every script meets every other, and it does not matter which does best."""
+    every = Scenario.scripts
+    monkeypatch.setattr(Scenario, "scripts", lambda *given, **more: every(*given, **more)[:3])
 
 
 @pytest.fixture

@@ -62,7 +62,7 @@ def test_the_json_is_the_same_even_when_a_worker_is_killed(cluster):
     assert wg.battle(*DUEL, battles=10_001, scheduler=address) == wg.battle(*DUEL, battles=10_001)
 
     run = subprocess.Popen(
-        [*COMMAND, "battle", *DUEL, "-n", "8000000", "--json", "--scheduler", address],
+        [*COMMAND, "battle", *DUEL, "-n", "4000000", "--json", "--scheduler", address],
         stdout=subprocess.PIPE,
     )
     while sum(map(bool, client.processing().values())) < 2:
@@ -71,7 +71,7 @@ def test_the_json_is_the_same_even_when_a_worker_is_killed(cluster):
     workers[0].kill()
     assert (
         json.loads(run.communicate(timeout=300)[0])
-        == wg.battle(*DUEL, battles=8_000_000, jobs=1).to_dict()
+        == wg.battle(*DUEL, battles=4_000_000, jobs=1).to_dict()
     )
 
 

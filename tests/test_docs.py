@@ -10,12 +10,25 @@ from tests.helpers import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+SAMPLING = ("advise", "battle", "compare", "encounter", "report", "sweep", "train", "tune")
+
+
+def briefly(words):
+    """The same command, with few and short battles."""
+    if words[0] not in SAMPLING or "--precision" in words:
+        return words
+    at = words.index("-n") if "-n" in words else len(words)
+    words = [*words[:at], "-n", "200", *words[at + 2 :]]
+    # What `tune` finds is used by later examples, and short battles have no fair rules.
+    if words[0] == "tune" or any("max_rounds" in each for each in words):
+        return words
+    return [*words, "--set", "max_rounds=4"]
 
 
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if "\nweathergage " in p.read_text()], ids=lambda page: page.name
 )
-def test_examples_run(page, here, monkeypatch):
+def test_examples_run(page, here, few_scripts, monkeypatch):
     # That they run is what matters here, and not how well they search or play.
     monkeypatch.setattr(experts, "_SOLVED_IN", 1.0)
     monkeypatch.setattr(encounter, "_WAVES", 2)
@@ -28,7 +41,7 @@ def test_examples_run(page, here, monkeypatch):
             exec(text, {})
         elif language == "sh":
             for line in (line for line in text.splitlines() if line.startswith("weathergage ")):
-                result = cli(*shlex.split(line, comments=True)[1:])
+                result = cli(*briefly(shlex.split(line, comments=True)[1:]))
                 assert result.exit_code == 0, (line, result.stderr)
 
 

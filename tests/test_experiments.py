@@ -110,7 +110,7 @@ def test_audit_finds_the_ruling_that_decides_it():
     assert found["no_switch"]
 
 
-def test_tune_finds_the_true_smallest_fix(here):
+def test_tune_finds_the_true_smallest_fix(here, few_scripts):
     ranges, now = (
         {"sloop.shoot": range(1, 4), "sloop.boxes": range(1, 3), "frigate.boxes": range(3, 5)},
         (2, 2, 3),

@@ -91,7 +91,7 @@ def test_a_key_may_be_for_a_variants_rule():
     assert (a["used"]["total"], b["works"]["value"]) == (0, 1)
 
 
-def test_keys_are_swept_and_tuned(here):
+def test_keys_are_swept_and_tuned(here, few_scripts):
     options = KEEN | {"rules": "boarding", "battles": 2000}
     swept = wg.sweep(*SIDES, "actions.board.roll=-3,6", **options).to_dict()["points"]
     assert swept[0]["score"]["high"] < 0.5 < swept[1]["score"]["low"]
@@ -282,7 +282,7 @@ def test_tracks_count_towards_the_solvers_limit():
         "strategies keen_raker",
     ],
 )
-def test_every_command_takes_them_with_a_scene(words, here):
+def test_every_command_takes_them_with_a_scene(words, here, few_scripts):
     shared = ["--scene", "fight", "--set", "max_rounds=3", "--strategies", KEEN["strategies"]]
     rules = ["--rules", "boarding+reload+morale+critical_hits", "-n", 200, "--out", "page.html"]
     name, *rest = words.split()

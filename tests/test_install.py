@@ -35,9 +35,8 @@ def test_what_init_writes_runs_unedited(installed, here, system):
     )
     assert found.stdout.startswith(installed["PYTHONPATH"])
     assert command("init", "mine", "--system", system, env=installed).returncode == 0
-    assert (
-        command("report", "mine/study.toml", "--out", "out", "-n", 300, env=installed).stderr == ""
-    )
+    brief = ["-n", 300, "--set", "max_rounds=4"]
+    assert command("report", "mine/study.toml", "--out", "out", *brief, env=installed).stderr == ""
     assert "Findings" in (here / "out" / "index.html").read_text()
     copies = sorted(here.glob("mine/notebooks/*.ipynb"))
     assert (
