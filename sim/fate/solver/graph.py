@@ -45,7 +45,7 @@ from sim.spec.matchup import Matchup
 DICE = range(-4, 5)
 _ASKED = 300  # bytes, for each moment at which a side is asked
 _SPENDING = (INVOKE.key, DEFEND.key)
-_REMEMBERED = ("invoked", "defence", "defended", "braced", "returned", "settled", "awarded")
+_REMEMBERED = ("defence", "defends", "defended", "braced", "returned", "settled", "awarded")
 
 
 class Decision(NamedTuple):
@@ -367,14 +367,16 @@ class _ActionGraph:
         return self.defence(self.edge + dice + invokes * self.rules.invoke_bonus, int(coming))
 
     def defence(self, margin: int, coming: int) -> int:
-        def rolled(dice: int) -> int:
-            def then(invokes: int) -> int:
-                return self.defended(margin - dice - invokes * self.rules.invoke_bonus, coming)
-
-            return self.spend(Decision(ENEMY, DEFEND.key, self.name, margin - dice, coming), then)
-
         assert self.action.roll
-        return self.roll(rolled) if self.action.roll.opposed else self.defended(margin, coming)
+        if not self.action.roll.opposed:
+            return self.defended(margin, coming)
+        return self.roll(lambda dice: self.defends(margin - dice, coming))
+
+    def defends(self, margin: int, coming: int) -> int:
+        def then(invokes: int) -> int:
+            return self.defended(margin - invokes * self.rules.invoke_bonus, coming)
+
+        return self.spend(Decision(ENEMY, DEFEND.key, self.name, margin, coming), then)
 
     def defended(self, margin: int, coming: int) -> int:
         if not self.exposed:
