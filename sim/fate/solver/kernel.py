@@ -54,6 +54,7 @@ class _Room(NamedTuple):
     picks: Any
     routes: Any  # [slot, pair]: the option, and the pair after paying for it
     routed: Any  # [slot]: whose route it holds, and whether every answer is a single option
+    runs: Any  # [who, invokes, n]: neighbours that pay alike: the first, what it becomes, how many
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
@@ -114,7 +115,7 @@ def _evaluate(
     g: Graphs, first: int, last: int, mine: int, its: int, later: Any, payoff: Any, room: _Room
 ) -> None:
     """Fill room.value for one action's nodes in one block."""
-    value, picks, routes = room.value, room.picks, room.routes
+    value, picks, routes, runs = room.value, room.picks, room.routes, room.runs
     nodes, children, pays, earns, after, taken = (
         g.nodes,
         g.children,
@@ -175,11 +176,19 @@ def _evaluate(
                 value[row, pair] = value[child, pair]
             for option in range(1, nodes[node, COUNT]):
                 child, spent = np.uint32(children[start + option] - first), option * (kind == SPEND)
-                for pair in range(pairs):
-                    paid = pays[who, spent, pair]
-                    if paid >= 0:
-                        best, other = value[row, pair], value[child, paid]
-                        value[row, pair] = max(best, other) if who == ME else min(best, other)
+                for run in range(pairs):
+                    own, paid = runs[who, spent, run, 0], runs[who, spent, run, 1]
+                    length = runs[who, spent, run, 2]
+                    if length == 0:
+                        break
+                    if who == ME:
+                        for n in range(length):
+                            best, other = value[row, own + n], value[child, paid + n]
+                            value[row, own + n] = other if other > best else best
+                    else:
+                        for n in range(length):
+                            best, other = value[row, own + n], value[child, paid + n]
+                            value[row, own + n] = other if other < best else best
         else:
             slot = _route(g, node, mine, its, room)
             if slot >= 0:
@@ -224,6 +233,22 @@ def _best(
 
 
 @_compiled
+def _runs(pays: Any) -> Any:
+    """A run is compared several pairs at a time, which looking each one up would prevent."""
+    runs = np.zeros((*pays.shape, 3), np.uint64)
+    for who, spent in np.ndindex(pays.shape[:2]):
+        run, paid = -1, pays[who, spent]
+        for pair in range(len(paid)):
+            if paid[pair] < 0:
+                continue
+            if pair == 0 or paid[pair - 1] < 0 or paid[pair] != paid[pair - 1] + 1:
+                run += 1
+                runs[who, spent, run, 0], runs[who, spent, run, 1] = pair, paid[pair]
+            runs[who, spent, run, 2] += 1
+    return runs
+
+
+@_compiled
 def _room(g: Graphs) -> _Room:
     nodes, pairs = (g.spans[:, :, 1] - g.spans[:, :, 0]).max() + 1, g.pays.shape[2]
     return _Room(
@@ -231,6 +256,7 @@ def _room(g: Graphs) -> _Room:
         np.zeros(pairs, np.int64),
         np.zeros((_SLOTS, pairs, 2), np.uint16),
         np.zeros((_SLOTS, 2), np.int64),
+        _runs(g.pays),
     )
 
 
