@@ -11,14 +11,19 @@ from benchmarks import plain_duel
 from benchmarks.measure import empty_cache, run, seconds, show
 
 STUNTS = [{"ship": "a", "to": "rake", "add": 1}, {"ship": "a", "to": "escape", "add": 2}]
-# None but the first three was looked at in choosing how to search.
+# The last three played no part in choosing how to search.
 ASKED = (
     "sloop --win 0.7",
     "sloop --rules PARTY --win 0.7 --rounds 4..8",
     "frigate --set a.fate_points=3 --win 0.6 --hurt 0.3..0.7",
     "galleon --win 0.8",
     "frigate --set a.fate_points=6 --scene blockade --win 0.5",
+    "frigate --win 0.5 --rounds 5..10",
+    "sloop --set a.fate_points=4 --scene escape --win 0.6",
+    "galleon --set a.fate_points=2 --scene skirmish --win 0.65",
     "frigate --set a.fate_points=4 --scene convoy --win 0.7",
+    "frigate --set a.fate_points=2 --scene skirmish --win 0.75",
+    "sloop --set a.fate_points=5 --win 0.55 --hurt 0.4..0.9",
 )
 
 

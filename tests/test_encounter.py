@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 import weathergage as wg
+from analysis.experiments import encounter
 from analysis.experiments.opponents import Opponent, Stage, variations
 from analysis.experiments.scouting import Scout
 from analysis.experiments.wishes import Figures, Wishes
@@ -292,3 +293,14 @@ def test_a_near_miss_with_other_ships_comes_before_the_same_ships_under_another_
         scores = {first: 0.7, twin: 0.71, other: score}
         scout.seen = {each: Figures(own, 1, 0.5, 0, 0) for each, own in scores.items()}
         assert scout.choose(2) == [first, second]
+
+
+def test_it_goes_on_picking_only_while_that_is_cheap(monkeypatch):
+    def confirmed(most_work):
+        monkeypatch.setattr(encounter, "_MOST_WORK", most_work)
+        found = wg.encounter("sloop:raker", "sloop", win=0.5, tolerance=0.001, **SHORT)
+        return found.to_dict()["search"]["confirmed"]
+
+    monkeypatch.setattr(encounter, "_SURE_WAVES", 1)
+    monkeypatch.setattr(encounter, "_WAVES", 2)
+    assert confirmed(0) <= 3 < confirmed(100)

@@ -24,7 +24,9 @@ from sim.spec.sides import split_side
 
 BATTLES, SCENE, EFFORT = 20_000, "fight", "quick"  # unless it is told otherwise
 WANTED = 3
-_WAVES, _MOST_TRAINED = 7, 10  # of confirming, each of which teaches the search; and experts
+_WAVES, _MOST_TRAINED = 20, 10  # of confirming, each of which teaches the search; and experts
+# After so many waves it goes on only while they have been cheap, in the solver's units of work.
+_SURE_WAVES, _MOST_WORK, _A_WAVE, _A_TRAINING = 7, 45.0, 1.0, 4.0
 _HOPE = 0.07  # an opponent that is expected to miss by more is not worth confirming
 _SIDE_QUESTION = 10_000  # battles
 
@@ -150,7 +152,10 @@ def _entry(
 
 def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
     wishes, confirmed = scout.wishes, dict[Opponent, _Confirmed]()
+    spent = 0.0
     for wave in range(_WAVES):
+        if wave >= _SURE_WAVES and spent > _MOST_WORK:
+            break
         fit = [o for o, each in confirmed.items() if not wishes.misses(each.figures)]
         trained = sum(bool(each.matchup.networks) for each in confirmed.values())
         if (wanted := WANTED - len(fit)) <= 0 or trained >= _MOST_TRAINED:
@@ -164,9 +169,9 @@ def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
             break
         works = {each: lab.experts.work_to_solve(scout.staged[each].matchup) for each in chosen}
         if wave == 0 and max(works.values()) < math.inf:
-            chosen = [
-                min(chosen, key=works.__getitem__)
-            ]  # which will correct the picks of the rest
+            # The cheapest alone, which will correct the picks of the rest.
+            chosen = [min(chosen, key=works.__getitem__)]
+        spent += _A_WAVE + sum(works[o] if works[o] < math.inf else _A_TRAINING for o in chosen)
         step = lab.doing(f"Confirming {len(chosen)} {'more ' * bool(wave)}on fresh dice")
         found = _confirm(step, [scout.staged[each].matchup for each in chosen], wishes)
         for opponent, each in zip(chosen, found, strict=True):

@@ -30,7 +30,7 @@ _PASSES, _DUELS = 2, 4  # of changing stats; and the further duels to try in eac
 _TRAINING = ((0.65, -0.3, -0.3, 0, 0), (0.75, -0.4, -0.5, 0, 0))  # in a duel, and in a fleet
 _SWEPT = 15  # kinds of duel
 _CLEARLY = 0.1  # too easy or too hard, so that only changes the other way are tried
-_WITHIN_REACH = 0.45  # a miss that a few changes might make up
+_WITHIN_REACH, _A_CHANGE_AWAY = 0.45, 0.02  # a miss that a few changes might make up, and one will
 _SAME_SHIPS, _UNTIL = 5.0, 5  # what two picks of one lineup also cost, until so many are confirmed
 _NO_HARDER, _FOREGONE = 0.01, 0.97  # a fall in the score that is none; a score that hides any
 _EVEN = 0.7  # the score to look near, where none is wished
@@ -51,6 +51,11 @@ class Scout:
     refusals: list[InputError] = field(default_factory=list)
     # How the confirmed figures differ from those seen here, as the real expert plays better.
     errors: dict[Opponent, list[float]] = field(default_factory=dict)
+
+    @property
+    def _fussy(self) -> bool:
+        """About having other ships in each pick. After some misses, another script will do."""
+        return len(self.errors) < _UNTIL
 
     def kinds(self, lineup: Lineup) -> list[Opponent]:
         """With each script that suits it; none if the scene does not permit it."""
@@ -115,7 +120,7 @@ class Scout:
         """The best that are not yet confirmed, and unlike these and each other."""
         chosen = list(beside)
         costs = {o: self.cost(o, self.expected(o)) for o in self.seen if o not in self.errors}
-        same = _SAME_SHIPS * (len(self.errors) < _UNTIL)
+        same = _SAME_SHIPS * self._fussy
         for _ in range(count):
             alike = {
                 kind: sum(likeness(kind, o) + same * (kind.lineup == o.lineup) for o in chosen)
@@ -286,12 +291,13 @@ class Scout:
         for step in [self._sweep, self._muster] + [change] * _PASSES:
             chosen = self.shortlist(wanted, beside)
             unlike = all(likeness(*pair) < 1 for pair in permutations([*beside, *chosen], 2))
-            if len(chosen) == wanted and unlike:
+            if len(chosen) == wanted and (unlike or not self._fussy):
                 expected = list(map(self.expected, chosen))
                 if not any(map(self.miss, expected)):
                     return chosen
-                # Fleets are slow to try, and a change can give these the room that they lack.
-                if step == self._muster and not any(map(self.wishes.misses, expected)):
+                # Fleets are slow to try, and a change can make up what these lack.
+                misses = (sum(self.wishes.misses(each).values()) for each in expected)
+                if step == self._muster and max(misses) < _A_CHANGE_AWAY:
                     continue
             step()
         return self.shortlist(wanted, beside)
