@@ -164,7 +164,7 @@ def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
         # Trainings run two at a time or more, so a spare costs little, and some will miss.
         if sum(len(each.ships) > 1 for each in chosen) % 2:
             chosen = scout.shortlist(wanted + 1, fit)
-        hopeful = [o for o in chosen if sum(wishes.misses(scout.expected(o)).values()) < _HOPE]
+        hopeful = [o for o in chosen if wishes.miss(scout.expected(o)) < _HOPE]
         if not (chosen := hopeful or chosen * (wave == 0)):
             break
         works = {each: lab.experts.work_to_solve(scout.staged[each].matchup) for each in chosen}
@@ -187,7 +187,7 @@ def encounter(lab: Lab, brief: Brief) -> EncounterResult:
     if wishes.win is None:  # the hardest first
         ranked.sort(
             key=lambda each: (
-                sum(wishes.misses(confirmed[each].figures).values()),
+                wishes.miss(confirmed[each].figures),
                 confirmed[each].figures.score,
             )
         )

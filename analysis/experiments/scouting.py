@@ -103,13 +103,13 @@ class Scout:
         return seen.shifted([sum(each) / len(each) for each in zip(*errors, strict=True)])
 
     def miss(self, found: Figures) -> float:
-        return sum(self.wishes.misses(found, room=True).values())
+        return self.wishes.miss(found, room=True)
 
     def cost(self, opponent: Opponent, found: Figures) -> float:
         """Meeting the wishes comes first. Then few changes, ships and draws, and no self-harm."""
-        beyond = self.wishes.misses(found)
+        beyond = self.wishes.miss(found)
         return (
-            (6 * bool(beyond) + 10 * sum(beyond.values()) + 15 * self.miss(found))
+            (6 * bool(beyond) + 10 * beyond + 15 * self.miss(found))
             + 0.2 * opponent.size
             + 0.3 * len(opponent.ships) / len(self.stage.own.ships)
             + 0.2 * (len(opponent.ships) > 1)  # a fleet's odds are the less sure
@@ -159,7 +159,7 @@ class Scout:
                     spans[family] = before[family][0], more
                     continue
                 was, last[family] = last[family], self.seen[each].score
-                # In some scenes numbers do not count, as a runner need beat only the nearest.
+                # In some scenes, such as a blockade, more ships are no harder to beat.
                 if was > _FOREGONE or was - last[family] > _NO_HARDER:
                     spans[family] = more, before[family][1]
 
@@ -296,8 +296,7 @@ class Scout:
                 if not any(map(self.miss, expected)):
                     return chosen
                 # Fleets are slow to try, and a change can make up what these lack.
-                misses = (sum(self.wishes.misses(each).values()) for each in expected)
-                if step == self._muster and max(misses) < _A_CHANGE_AWAY:
+                if step == self._muster and max(map(self.wishes.miss, expected)) < _A_CHANGE_AWAY:
                     continue
             step()
         return self.shortlist(wanted, beside)

@@ -67,6 +67,10 @@ class Wishes:
             )
         return {key: each for key, each in gaps.items() if each > 1e-12}
 
+    def miss(self, found: Figures, room: bool = False) -> float:
+        """All of them together."""
+        return sum(self.misses(found, room).values())
+
     def check(self, matchup: Matchup) -> None:
         """Raises InputError for what no opponent could give this party."""
         scene, staging, limit = matchup.scene, matchup.system.staging, matchup.rules.max_rounds
