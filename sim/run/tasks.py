@@ -27,12 +27,9 @@ def cost(task: Task) -> float:
 
 
 def do(task: Task, report: Report) -> Done:
-    if isinstance(task, Training):
-        with one_thread():
-            return task.run(report)
-    networks = any(each.networks for run in task for each in run.matchups)
+    networks = isinstance(task, Training) or any(m.networks for run in task for m in run.matchups)
     with one_thread() if networks else nullcontext():
-        return worker.play(task, report)
+        return task.run(report) if isinstance(task, Training) else worker.play(task, report)
 
 
 def pack(task: Task) -> bytes:

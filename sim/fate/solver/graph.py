@@ -398,6 +398,7 @@ class _ActionGraph:
     def settled(
         self, margin: int, my_hit: int, returned: tuple[int, ...], answers: tuple[bool, ...] = ()
     ) -> int:
+        """`returned` is each ship's boosts from return fire."""
         award = self.awarded(margin, answers)
         if isinstance(award, Award):
             return self.result(award, margin, my_hit, returned)
