@@ -135,7 +135,8 @@ class Study:
         if attack := scenario.system.one_attack:
             rows = (row for each in firsts for row in each["single_attack"] or ())
             if odds := {tuple(row[key] for key in attack.labels): row for row in rows}:
-                blocks.append(replace(battle.odds_table(attack, odds.values()), detail=True))
+                table = battle.odds_table(attack, odds.values(), firsts[0])
+                blocks.append(replace(table, detail=True))
         play = [word for name in self.plan.play for word in ("--play", name)]
         return Section(
             "matchups",

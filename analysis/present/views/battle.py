@@ -237,10 +237,12 @@ def exhibit(
     return Picture(shown.name, shown.title, chart) if bars else None
 
 
-def odds_table(attack: OneAttack, rows: Iterable[OddsRow]) -> Table:
+def odds_table(attack: OneAttack, rows: Iterable[OddsRow], battle: BattleResult) -> Table:
+    """`battle` is one that was played under the same rules."""
+    triggers = "trigger" in battle.get("house", ())
     return Table(
         attack.name,
-        attack.title,
+        attack.title + ", and leaving out the house rules' triggers" * triggers,
         (*attack.labels, *attack.amounts, *attack.chances),
         [
             [
@@ -301,7 +303,7 @@ def battle(data: BattleResult) -> list[Block]:
     shared = declared.get("battle", ())
     blocks += metric_tables(system.shared_sections, shared, {"value": data["shared"]}, "shared_")
     if system.one_attack and (odds := data.get("single_attack")):
-        blocks.append(odds_table(system.one_attack, odds))
+        blocks.append(odds_table(system.one_attack, odds, data))
     pictures = (
         exhibit(each, matchup, {name[key]: (data, key) for key in SIDES})
         for each in system.exhibits
