@@ -13,18 +13,18 @@ from sim.core.arrays import (
     count,
     either,
     is_zero,
-    less,
     negate,
     some,
     total,
     when,
 )
-from sim.core.policy import Amounts, Policies, Question, agrees
+from sim.core.policy import Amounts, Policies, agrees
 from sim.fate import awards, resolution
-from sim.fate.actions import ATTACKS, CONCEDE, Roll
+from sim.fate.actions import CONCEDE, Roll
 from sim.fate.awards import ACTOR, DEFENDER, Award, Outcome
-from sim.fate.questions import ACTION, DEFEND, INVOKE, QUESTIONS, RANGE
+from sim.fate.questions import ACTION, QUESTIONS, RANGE
 from sim.fate.situation import Rolling, Situation
+from sim.fate.throws import THROWS, Terms, Throw, Totals, draws_fire
 from sim.fate.vessel import Vessel
 
 
@@ -107,15 +107,16 @@ class Exchange:
                 found.append(award_for(outcome))
         self.award = award = awards.merged(found)
         self._origin = self._view(DEFENDER) if award.defender_picks_range is not False else None
-        if (contested := self._where(lambda roll: roll.award)) is not False:
+        if (contested := self._where(self._rolls(lambda roll: roll.award))) is not False:
             awards.hold_off(award, contested, self.margin, self.rules)
         self._claim(self.actor, award.actor_style, award.actor_seizes)
         self._claim(self.defender, award.defender_style, False)
 
-    def _where(self, test: Callable[[Roll], object]) -> Mask:
-        """Where the roll is of some kind."""
-        found = [lanes for name, lanes in self.rolled.items() if test(self.sequence.rolled[name])]
-        return self.rolling if len(found) == len(self.rolled) else either(*found)
+    def _rolls(self, test: Callable[[Roll], object]) -> dict[str, Mask]:
+        return {n: lanes for n, lanes in self.rolled.items() if test(self.sequence.rolled[n])}
+
+    def _where(self, rolls: Mapping[str, Mask]) -> Mask:
+        return self.rolling if len(rolls) == len(self.rolled) else either(*rolls.values())
 
     def _yields(self) -> Mask:
         """Where the target of an attack concedes before the roll, as it would on its own turn."""
@@ -134,48 +135,42 @@ class Exchange:
         view = self._view(who, Rolling({action: True}, self.margin))
         return agrees(self.policies[who], QUESTIONS[question], view, asked)
 
-    def _spend(
-        self, who: int, question: Question, asked: Mask, roll: Rolling, dice: Lanes
-    ) -> Lanes:
-        part = self.defender if who else self.actor
-        invokes = self.policies[who].choose(
-            question, self._view(who, roll), Amounts(asked, part.ship.spendable)
-        )
+    def _throw(self, throw: Throw, dice: Lanes, totals: Totals, terms: Terms) -> Totals:
+        rolls = self._rolls(throw.is_in)
+        lanes, part = self._where(rolls), self.defender if throw.who else self.actor
+        if throw.return_fire:
+            self.returning = totals[1]
+        elif lanes is not self.rolling:
+            dice = when(lanes, dice)
+        totals = throw.thrown(totals, dice, terms)
+        margin, beside = throw.shown(totals)
+        asked = rolls if throw.return_fire else self.rolled
+        view = self._view(throw.who, Rolling(asked, margin, throw.return_fire, beside))
+        legal = Amounts(lanes, part.ship.spendable)
+        invokes = self.policies[throw.who].choose(throw.question, view, legal)
         part.ship, points = part.ship.spend(invokes)
         part.rolls.append(Spending(dice, invokes, points))
-        return invokes
+        return throw.invoked(totals, invokes, terms)
 
     def _roll(self) -> None:
-        at, rules, rolled = self.at, self.rules, self.rolled
-        dice, width, bonus = at.moment.dice, at.me.setup.width, rules.invoke_bonus
+        at, rules, rolled, dice = self.at, self.rules, self.rolled, self.at.moment.dice
         assert dice
         contests = {name: resolution.contest(name, at) for name in rolled}
-        theirs: Lanes
-        own, theirs = (each.astype(width, copy=False) for each in dice.fudge_pair())
-        margin = total(own, resolution.by_action(rolled, {n: c[1] for n, c in contests.items()}))
-        invokes = self._spend(ACTOR, INVOKE, self.rolling, Rolling(rolled, margin), own)
-        if (opposed := self._where(lambda roll: roll.opposed)) is not self.rolling:
-            theirs = when(opposed, theirs)
-        margin = total(margin - theirs, invokes * bonus)
-
-        exposed = {
-            n: lanes for n, lanes in rolled.items() if n in ATTACKS and ATTACKS[n].return_fire
-        }
-        cap = (at.enemy.merchant, at.enemy.sheet["shoot"]) if exposed else (False, 0)
-        if exposed:
-            shoot = resolution.by_action(exposed, {name: contests[name][0] for name in exposed})
-            self.returning = resolution.returning(own + shoot, invokes, rules, *cap)
-        if opposed is not False:
-            roll = Rolling(rolled, margin, beside=self.returning)
-            margin = less(margin, self._spend(DEFENDER, DEFEND, opposed, roll, theirs) * bonus)
+        lead = resolution.by_action(rolled, {name: each[1] for name, each in contests.items()})
+        totals: Totals = lead, 0
+        terms = Terms(rules)
+        if exposed := self._rolls(draws_fire):
+            totals = lead, resolution.by_action(exposed, {n: contests[n][0] for n in exposed})
+            cap = (at.enemy.merchant, at.enemy.sheet["shoot"])
+            terms = Terms(rules, True, resolution.brace(at), *cap)
+        faces = (*dice.fudge_pair(), dice.fudge_third() if exposed else 0)
+        for throw, own in zip(THROWS, faces, strict=True):
+            if self._rolls(throw.is_in):
+                totals = self._throw(throw, at.me.setup.narrow(own), totals, terms)
+        margin, back = totals
         self.margin = margin
-
         if exposed:
-            lanes, third = either(*exposed.values()), dice.fudge_third().astype(width, copy=False)
-            back: Lanes = self.returning - third - resolution.brace(at)
-            roll = Rolling(exposed, back, return_fire=True, beside=margin)
-            back = less(back, self._spend(ACTOR, DEFEND, lanes, roll, third) * bonus)
-            arms = resolution.arms(at.enemy, at.me)
+            lanes, arms = self._where(exposed), resolution.arms(at.enemy, at.me)
             self._returned = awards.return_fire(lanes, back, rules, arms)
             self.actor.hit = when(lanes, resolution.return_hit(back, rules, arms, *cap))
         if (attack := resolution.attacks(rolled)) is not False:

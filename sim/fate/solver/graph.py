@@ -17,7 +17,7 @@ from sim.core.arrays import Integers, Lanes, Mask, count, only, total, when
 from sim.core.dice import FUDGE_WAYS
 from sim.core.policy import Amounts, Chosen, Legal, Options
 from sim.fate import resolution
-from sim.fate.actions import ATTACKS, CONCEDE, HOLD, Action
+from sim.fate.actions import CONCEDE, HOLD, Action
 from sim.fate.awards import Award, Outcome, hold_off, return_fire
 from sim.fate.questions import ACTION, DEFEND, INVOKE, OPPOSE, QUESTIONS, RANGE
 from sim.fate.script import FateScript
@@ -39,13 +39,14 @@ from sim.fate.solver.kernel import (
 )
 from sim.fate.solver.states import Axes
 from sim.fate.solver.steps import Stage, Steps
+from sim.fate.throws import THROWS, Terms, Totals, draws_fire
 from sim.learn.policy import NetworkPolicy
 from sim.spec.matchup import Matchup
 
 DICE = range(-4, 5)
 _ASKED = 300  # bytes, for each moment at which a side is asked
 _SPENDING = (INVOKE.key, DEFEND.key)
-_REMEMBERED = ("defence", "defends", "defended", "braced", "returned", "settled", "awarded")
+_REMEMBERED = ("throws", "invokes", "returned", "settled", "awarded")
 
 
 class Decision(NamedTuple):
@@ -149,7 +150,7 @@ class TurnGraph:
         positions: dict[Position, int] = {}
         program = np.zeros(self.states.shape[:4], np.int32)
         names, rolled = self.names, self.sequence.rolled
-        exposed = [name for name, attack in ATTACKS.items() if attack.return_fire]
+        exposed = [name for name, roll in rolled.items() if draws_fire(roll)]
         for range_, holder in np.ndindex(program.shape[:2]):
             at = self.at(range_, holder)
             numbers = [resolution.contest(n, at)[1] if n in rolled else 0 for n in names]
@@ -299,9 +300,10 @@ class _ActionGraph:
         self.edge, self.skill = (
             each[turn.names.index(name)] for each in (position.edges, position.skills)
         )
-        self.exposed = bool(self.action.attack and self.action.attack.return_fire)
-        target = turn.setup.rosters[turn.axes[ENEMY].side].ships[0]
+        roll, target = self.action.roll, turn.setup.rosters[turn.axes[ENEMY].side].ships[0]
+        self.dice = [each for each in THROWS if roll and each.is_in(roll)]
         self.cap = (target.merchant, target.shoot)
+        self.terms = Terms(self.rules, bool(roll and draws_fire(roll)), position.brace, *self.cap)
         at = turn.at(*self.where)
         self.arms, self.its_arms = (
             int(resolution.arms(*each)) for each in ((at.me, at.enemy), (at.enemy, at.me))
@@ -335,17 +337,8 @@ class _ActionGraph:
         self.turn.asked[self.program, decision] = node
         return node
 
-    def spend(self, decision: Decision, then: Callable[[int], int]) -> int:
-        return self.decide(
-            decision, tuple(map(then, range(self.turn.axes[decision.who].most_spent + 1)))
-        )
-
     def root(self) -> int:
-        def rolled(dice: int) -> int:
-            decision = Decision(ME, INVOKE.key, self.name, self.edge + dice)
-            return self.spend(decision, lambda invokes: self.invoked(dice, invokes))
-
-        ways = [self.roll(rolled)] if self.action.roll else []
+        ways = [self.throws(0, (self.edge, self.skill))] if self.action.roll else []
         if self.action.attack and self.turn.setup.interrupts[self.turn.axes[ENEMY].side]:
             won = self.node(END, (), IT_CONCEDES)
             answers = tuple(
@@ -360,34 +353,22 @@ class _ActionGraph:
             else ways[0]
         )
 
-    def invoked(self, dice: int, invokes: int) -> int:
-        coming = self.exposed and resolution.returning(
-            self.skill + dice, invokes, self.rules, *self.cap
+    def throws(self, number: int, totals: Totals) -> int:
+        """The dice of this throw and those after it."""
+        if number < len(self.dice):
+            thrown = self.dice[number].thrown
+            return self.roll(lambda dice: self.invokes(number, thrown(totals, dice, self.terms)))
+        margin, back = map(int, totals)
+        return self.settled(margin, *self.returned(back) if self.terms.exposed else (0, (0, 0)))
+
+    def invokes(self, number: int, totals: Totals) -> int:
+        throw = self.dice[number]
+        margin, beside = map(int, throw.shown(totals))
+        amounts = range(self.turn.axes[throw.who].most_spent + 1)
+        return self.decide(
+            Decision(throw.who, throw.question.key, self.name, margin, beside, throw.return_fire),
+            tuple(self.throws(number + 1, throw.invoked(totals, n, self.terms)) for n in amounts),
         )
-        return self.defence(self.edge + dice + invokes * self.rules.invoke_bonus, int(coming))
-
-    def defence(self, margin: int, coming: int) -> int:
-        assert self.action.roll
-        if not self.action.roll.opposed:
-            return self.defended(margin, coming)
-        return self.roll(lambda dice: self.defends(margin - dice, coming))
-
-    def defends(self, margin: int, coming: int) -> int:
-        def then(invokes: int) -> int:
-            return self.defended(margin - invokes * self.rules.invoke_bonus, coming)
-
-        return self.spend(Decision(ENEMY, DEFEND.key, self.name, margin, coming), then)
-
-    def defended(self, margin: int, coming: int) -> int:
-        if not self.exposed:
-            return self.settled(margin, 0, (0, 0))
-        return self.roll(lambda dice: self.braced(margin, coming - self.position.brace - dice))
-
-    def braced(self, margin: int, back: int) -> int:
-        def then(invokes: int) -> int:
-            return self.settled(margin, *self.returned(back - invokes * self.rules.invoke_bonus))
-
-        return self.spend(Decision(ME, DEFEND.key, self.name, back, margin, True), then)
 
     def returned(self, margin: int) -> tuple[int, tuple[int, ...]]:
         """The hit that I take from return fire, and each ship's boosts."""
