@@ -302,10 +302,3 @@ def test_a_study_takes_them_by_name(here):
     wg.report("mine/study.toml", out="report")
     page = (here / "report/index.html").read_text()
     assert ("House rule: Guns fired" in page, "board is never used" in page) == (True, True)
-
-
-def test_the_odds_of_one_broadside_say_that_they_leave_triggers_out():
-    for rules, told in (("critical_hits", True), (None, False)):
-        result = wg.battle("sloop:brawler", "sloop:brawler", rules=rules, battles=10)
-        assert "One broadside" in said(result)
-        assert ("leaving out the house rules' triggers" in said(result)) == told

@@ -5,6 +5,7 @@ slow paths: on int8, `where` takes 100 times as long as an addition, and `minimu
 against a scalar 20 to 30 times.
 """
 
+import hashlib
 from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar, cast, overload
 
@@ -189,3 +190,11 @@ def only(value: Lanes) -> int: ...
 def only(value: Any) -> Any:
     """The plain Python value of a run of one battle."""
     return value.item(0) if isinstance(value, ndarray | np.generic) else value
+
+
+def fingerprint(*arrays: Lanes | Mask) -> bytes:
+    """The same for the same values, shapes and types."""
+    found = hashlib.sha256()
+    for each in map(np.asarray, arrays):
+        found.update(repr((each.shape, each.dtype)).encode() + each.tobytes())
+    return found.digest()

@@ -20,6 +20,7 @@ from sim.core.arrays import (
     total,
     when,
 )
+from sim.core.dice import FUDGE_WAYS
 from sim.fate import resolution
 from sim.fate.counters import departure
 from sim.fate.exchange import Part
@@ -69,6 +70,14 @@ class Duellists:
         me, enemy = (change.other, change.part) if change.who else (change.part, change.other)
         self.at = Situation(me.ship, enemy.ship, self.at.close, self.at.moment)
         self.left[change.who] = total(self.left[change.who], change.departure)
+
+
+def throws_of(step: Step) -> dict[int, int]:
+    """What its dice can add to its margin, and in how many ways."""
+    ways = np.array(FUDGE_WAYS if step.roll else [1], np.int64)
+    if step.roll and step.roll.opposed:
+        ways = np.convolve(ways, ways)
+    return dict(enumerate(ways.tolist(), -(len(ways) // 2)))
 
 
 def _thrown(step: Step, at: Situation) -> tuple[Lanes, Lanes]:

@@ -73,7 +73,12 @@ class Exchange:
     """
 
     def __init__(
-        self, at: Situation, policies: Policies, actions: Mapping[str, Mask], allowed: Mask
+        self,
+        at: Situation,
+        policies: Policies,
+        actions: Mapping[str, Mask],
+        allowed: Mask,
+        may_yield: bool = True,
     ) -> None:
         """`policies` are the actor's and the defender's. `allowed` is where none chose to resist."""
         self.at, self.actions, self.allowed, self.rules = at, actions, allowed, at.rules
@@ -85,7 +90,8 @@ class Exchange:
         self.asked: list[str] = []  # the questions that the result raised
         self.rolled: dict[str, Mask] = {}
         self._returned: tuple[Mask, Mask] = (False, False)  # boosts from return fire
-        self.yields: Mask = at.me.setup.interrupts[at.enemy.sheet.roster.side] and self._yields()
+        may_yield = may_yield and at.me.setup.interrupts[at.enemy.sheet.roster.side]
+        self.yields: Mask = may_yield and self._yields()
         found = []
         for name, lanes in actions.items():
             action, resisted = self.sequence.actions[name], lanes

@@ -90,6 +90,7 @@ class OneAttack:
 
     name: str
     title: str
+    with_triggers: str  # what the title adds, under house rules that have any
     labels: Sequence[str]  # the keys that tell rows apart
     amounts: Sequence[str]
     chances: Mapping[str, str]  # by heading

@@ -242,7 +242,7 @@ def odds_table(attack: OneAttack, rows: Iterable[OddsRow], battle: BattleResult)
     triggers = "trigger" in battle.get("house", ())
     return Table(
         attack.name,
-        attack.title + ", and leaving out the house rules' triggers" * triggers,
+        f"{attack.title}. {attack.with_triggers}" if triggers else attack.title,
         (*attack.labels, *attack.amounts, *attack.chances),
         [
             [

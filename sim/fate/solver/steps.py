@@ -3,7 +3,6 @@
 The engine's own code plays a step, on every state at once. So a condition or a sum may read anything.
 """
 
-import hashlib
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, anywhere
-from sim.core.dice import FUDGE_WAYS
-from sim.fate.effects import Duellists, Firing
+from sim.core.arrays import Lanes, Mask, anywhere, fingerprint
+from sim.fate.effects import Duellists, Firing, throws_of
 from sim.fate.sequence import Step
 from sim.fate.situation import Rolling
 from sim.fate.solver.ends import judged
@@ -63,13 +61,6 @@ class Transition:
 Stage = tuple[Transition, ...]  # in the order of play
 
 
-def _fingerprint(*arrays: Lanes | Mask) -> bytes:
-    found = hashlib.sha256()
-    for each in map(np.asarray, arrays):
-        found.update(repr((each.shape, each.dtype)).encode() + each.tobytes())
-    return found.digest()
-
-
 class Steps:
     """One side's, in one round. Steps that come to the same are one object."""
 
@@ -91,17 +82,14 @@ class Steps:
         lanes = anywhere(at.holds(step.move)) if step.is_trigger else True
         if lanes is False:
             return None
-        key = step, _fingerprint(lanes), margin * (MARGIN in step.move.reads and not step.roll)
+        key = step, fingerprint(lanes), margin * (MARGIN in step.move.reads and not step.roll)
         if key not in self._played:
             self._played[key] = self._play(step, margin)
         return self._played[key]
 
     def _play(self, step: Step, margin: int) -> Transition | None:
-        ways = np.array(FUDGE_WAYS if step.roll else [1], np.int64)
-        if step.roll and step.roll.opposed:
-            ways = np.convolve(ways, ways)
         found, changes = dict[_Landing, int](), False
-        for dice, count in enumerate(ways.tolist(), -(len(ways) // 2)):
+        for dice, count in throws_of(step).items():
             pair, lead = Duellists(self.at), self.states.setup.narrow(margin)
             changes |= bool(Firing(step, pair, True, lead, (dice, 0)).changes)
             landing = self._landing(pair)
@@ -120,5 +108,5 @@ class Steps:
         )
         digits = self.states.digits(at.me, at.enemy, at.close)
         return self._landings.setdefault(
-            _fingerprint(*digits, over, code), _Landing(digits, over, code)
+            fingerprint(*digits, over, code), _Landing(digits, over, code)
         )
