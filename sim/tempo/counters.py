@@ -69,6 +69,7 @@ def concluded(
             "won": won,
             "lost": (own["health_left"] == 0) | (own["captured"] > 0),
             "sunk": own["health_left"] == 0,
+            "rammed_or_boarded": (own["used_ram"] > 0) | (own["used_board"] > 0),
             "flooded": own["flood_round"] > 0,
             **{
                 f"won_{name}": when(won, own[name])

@@ -37,6 +37,12 @@ _SIDE = [
     Metric("outcome.sunk", "sunk", "sunk", share=True),
     Metric("outcome.captured", "captured", "captured", share=True),
     Metric("outcome.harm", "health lost by the end", "wounds", "whole", share=True),
+    Metric(
+        "outcome.rams_or_boards",
+        "battles in which it rams or boards",
+        "rammed_or_boarded",
+        share=True,
+    ),
     Metric("outcome.acts_first", "acts first", "first", share=True),
     Metric("winner.wounds", "health lost, when it wins", "won_wounds", "won_whole", share=True),
     Metric("winner.bilge", "bilge aboard, when it wins", "won_bilge_out_left", "won"),
