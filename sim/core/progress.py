@@ -1,7 +1,10 @@
 """Saying how far the work has come. Whoever shows it is outside `sim`."""
 
+import contextlib
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import NamedTuple, TypeAlias
 
 Report: TypeAlias = Callable[[float], None]  # is told the share of some work that is done
@@ -12,6 +15,28 @@ class Status(NamedTuple):
     done: float  # of this step, from 0 to 1
     began: float  # by time.monotonic
     last: bool  # nothing follows, so the time that this step has left is all that is left
+
+
+class OutOfTime(BaseException):
+    """Like Ctrl-C, it is no error of the work that it ends."""
+
+
+_DUE = ContextVar("due", default=math.inf)  # so that only the thread that set it is stopped
+
+
+def check_time() -> None:
+    if time.monotonic() > _DUE.get():
+        raise OutOfTime
+
+
+@contextlib.contextmanager
+def deadline(seconds: float | None) -> Iterator[None]:
+    """After that long, the next report of progress raises OutOfTime."""
+    before = _DUE.set(math.inf if seconds is None else time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _DUE.reset(before)
 
 
 def ignore(done: float) -> None:
@@ -42,7 +67,13 @@ class Progress:
 
     def step(self, name: str, last: bool = False) -> Report:
         show, began = self._show, time.monotonic()
-        if show is None:
+        if show is None and _DUE.get() == math.inf:
             return ignore
-        show(Status(name, 0.0, began, last))
-        return lambda done: show(Status(name, done, began, last))
+
+        def report(done: float) -> None:
+            check_time()
+            if show:
+                show(Status(name, done, began, last))
+
+        report(0.0)
+        return report

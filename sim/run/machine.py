@@ -8,6 +8,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
+from sim.core.progress import check_time
 from sim.run.pool import Finished, Pool, Watch, Wave, WorkersLost, taken
 from sim.run.tasks import Task, cost, do
 
@@ -79,6 +80,7 @@ def _awaited(finished: SimpleQueue[Finished | WorkersLost]) -> Finished:
         try:
             news = finished.get(timeout=0.5)  # on Windows, Ctrl-C cannot end a wait without one
         except Empty:
+            check_time()
             continue
         if isinstance(news, WorkersLost):
             raise news
