@@ -380,9 +380,13 @@ class TargetRow(Sides):
     low: float
     high: float
     baseline: Brief
+    confirmed: NotRequired[bool]  # else the search was stopped, and this is from a glance
 
 
 class Confirmed(Brief):
+    rates: NotRequired[dict[str, Estimate]]
+    rounds: NotRequired[Reading]
+    wished: NotRequired[dict[str, Reading]]  # `in_rounds`, and each measure that was required
     adapted: Game
     undone: bool  # by players who adapt
 
@@ -393,28 +397,52 @@ class RosterEffect(Sides, Paired):
 
 class Proposal(Confirmed):
     set: Settings
+    house_rules: NotRequired[list[str]]
     was: Settings
     size: int
+    in_character: NotRequired[bool]
+    confirmed: NotRequired[bool]
     targets: list[Confirmed]
     rules_file: Written
     roster: list[RosterEffect]
 
 
+class Stopped(TypedDict):
+    by: Literal["time", "interrupt"]
+    at_step: int
+
+
+class Required(TypedDict):
+    key: str
+    low: float
+    high: float
+
+
+class Demanded(TypedDict):
+    rounds: Sequence[int] | None
+    require: list[Required]
+
+
 class SearchSummary(TypedDict):
     keys: list[str]
-    vary: dict[str, list[Setting]]
+    vary: Mapping[str, Sequence[Setting]]
     lock: list[str]
     rules_only: bool
     grid: float
     candidates: int
     battles: int
     complete_to_size: int
+    judged: NotRequired[int | None]  # the candidates that were solved or learned, under strong play
+    time: NotRequired[float | None]
+    stopped: NotRequired[Stopped | None]
+    pairs_left_out: NotRequired[int | None]  # of the roster; None if it was not checked at all
 
 
 class TuneResult(Experiment):
     confirmed_with_seed: int
     targets: list[TargetRow]
     max_stalemate: float
+    wishes: NotRequired[Demanded]
     reached: bool
     proposals: list[Proposal]
     nearest: list[Proposal]

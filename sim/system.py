@@ -207,6 +207,8 @@ class System:
     alarms: Sequence[Alarm] = ()
     claim: Claim | None = None
     tunable: Sequence[str]  # the stats that `tune` changes, unless it is told which
+    # What it tries under strong play besides: switches that are no stats, with their values in order.
+    levers: Mapping[str, Sequence[object]] = field(default_factory=dict)
     stand_ins: Sequence[str] = ()  # ship fields that are our guesses, which `audit` varies
     unswitched_rulings: Sequence[str] = ()
     caveats: Callable[["Matchup"], list[str]] = lambda matchup: []

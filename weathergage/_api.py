@@ -10,6 +10,7 @@ from analysis.experiments import exact, listings, playbook, sensitivity, slack
 from analysis.experiments import records as single
 from analysis.experiments.compare import compare as compare_variants
 from analysis.experiments.lab import MOST_BATTLES, Lab
+from analysis.experiments.limit import Limit
 from analysis.experiments.matrix import matrix as every_pair
 from analysis.experiments.matrix import roster_sides
 from analysis.experiments.parameters import Vary
@@ -37,7 +38,7 @@ from weathergage._options import (
     words_of,
 )
 from weathergage._result import NO_EXACT_PLAYBOOK, Result, load
-from weathergage._wishes import read_wishes
+from weathergage._wishes import read_seconds, read_wishes
 
 __all__ = ["VERSION", "InputError", "Result", "RunError", "load"]
 
@@ -299,6 +300,27 @@ def tune(
         float | None,
         Option(float, "SHARE", "The most stalemates to accept. Default 0.2.", in_study=float),
     ] = None,
+    rounds: Annotated[
+        str | Sequence[int] | None,
+        Option(
+            str,
+            "LO..HI",
+            "At least half of the battles are to last this long.",
+            in_study=str | list[int],
+        ),
+    ] = None,
+    require: Annotated[
+        str | Sequence[str] | Mapping[str, Any] | None,
+        Option(
+            list[str],
+            "KEY=LO..HI",
+            "Keep a measure in this range, as in a.actions.broadside=0.1..1. Repeatable.",
+            in_study=str | list[str] | dict[str, Any],
+        ),
+    ] = None,
+    time: Annotated[
+        float | str | None, Option(str, "SECONDS", "Stop then, with the best so far.")
+    ] = None,
     targets: Sequence[Mapping[str, Any]] | None = None,
     study: Annotated[
         Any, Option(str, "FILE", "Take the targets, and all else, from a study.")
@@ -308,7 +330,8 @@ def tune(
     """What is the smallest change that makes it a fair fight?
 
     By default the target is 0.5, the tolerance 0.05 and `max_stalemate` 0.2. `targets`, or a
-    `study` file, gives several matchups at once.
+    `study` file, gives several matchups at once. At the `time` limit or on Ctrl-C, it returns the
+    best so far.
     """
     from weathergage._files.study import read_targets
     from weathergage._study import aim_of, opened
@@ -326,9 +349,12 @@ def tune(
         lock=lock,
         rules_only=rules_only,
         max_stalemate=max_stalemate,
+        rounds=rounds,
+        require=require,
         targets=tables,
     )
-    return run(merged, lambda lab: search(lab, aim), "tune")
+    limit = Limit(read_seconds(time), interruptible=True)
+    return run(merged, lambda lab: search(lab, replace(aim, seconds=limit.seconds), limit), "tune")
 
 
 def report(

@@ -76,7 +76,7 @@ def study_notebook(study: Study, sections: Sequence[str], options: Options, fold
         "tune": (
             "The smallest fix",
             f"wg.tune(\n    targets={targets!r},\n    vary={aim.vary!r},\n    lock={list(aim.lock)!r},\n"
-            f"    rules_only={aim.rules_only},\n    max_stalemate={aim.max_stalemate},\n    **options,\n)",
+            f"    rules_only={aim.rules_only},\n    max_stalemate={aim.demands.max_stalemate},\n    **options,\n)",
         ),
         "audit": ("Which rulings matter", "wg.audit(a, b, **options)"),
     }

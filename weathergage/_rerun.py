@@ -8,13 +8,15 @@ from itertools import takewhile
 from typing import Any, cast
 
 from analysis.experiments import exact, playbook, records, sensitivity, slack
+from analysis.experiments.axes import NAMED, Aim, axes_of
 from analysis.experiments.compare import Variant, compare
+from analysis.experiments.demands import Demands, Target
 from analysis.experiments.encounter import Brief, encounter
 from analysis.experiments.inputs import scenario_from
 from analysis.experiments.lab import MOST_BATTLES, Lab
+from analysis.experiments.limit import Limit
 from analysis.experiments.matrix import matrix
-from analysis.experiments.search import Target
-from analysis.experiments.tune import Aim, axes_of, tune
+from analysis.experiments.tune import tune
 from analysis.experiments.worth import MOST_BY_DEFAULT, balance_of, worth
 from analysis.results import Header
 from analysis.stats.estimates import reach
@@ -29,7 +31,7 @@ from weathergage._files.text import announce, path_of
 from weathergage._lab import run, whole
 from weathergage._options import SCENARIO, Options
 from weathergage._result import Result, load
-from weathergage._wishes import read_wishes
+from weathergage._wishes import read_required, read_rounds, read_wishes
 
 Saved = dict[str, Any]
 _UNCOMPARED = ("weathergage", "notes", "no_switch", "description")
@@ -56,16 +58,23 @@ def _advise(lab: Lab, data: Saved) -> Header:
 
 def _tune(lab: Lab, data: Saved) -> Header:
     targets = [Target(t["a"], t["b"], t["low"], t["high"]) for t in data["targets"]]
-    aim, search = Aim(targets, max_stalemate=data["max_stalemate"]), data["search"]
+    wishes, search = data.get("wishes", {}), data["search"]
+    required = [
+        f"{each['key']}={each['low']}..{each['high']}" for each in wishes.get("require", ())
+    ]
+    demands = Demands(
+        data["max_stalemate"], read_rounds(wishes.get("rounds")), read_required(required)
+    )
+    aim = Aim(targets, demands=demands, seconds=search.get("time"))
     if "vary" in search:
-        return tune(lab, replace(aim, **{k: search[k] for k in ("vary", "lock", "rules_only")}))
+        aim = replace(aim, **{key: search[key] for key in ("vary", "lock", "rules_only")})
+        return tune(lab, aim, Limit(like=search.get("stopped")))
     # An earlier release kept the keys that it searched, and the size of their grid.
     for guess in (aim, replace(aim, rules_only=True)):
         axes = axes_of(lab.scenario, guess)
         if math.prod(len(axes.get(key, ())) for key in search["keys"]) == search["grid"]:
-            return tune(
-                lab, replace(guess, lock=[key for key in axes if key not in search["keys"]])
-            )
+            lock = [key for key in axes if key not in search["keys"]] + [NAMED] * guess.rules_only
+            return tune(lab, replace(guess, lock=lock))
     vary: dict[str, list[Any]] = {}
     for entry in (*data["proposals"], *data["nearest"]):
         for key, value in entry["set"].items():

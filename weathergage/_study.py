@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any, cast
 
+from analysis.experiments.axes import Aim
+from analysis.experiments.demands import Demands, Target
 from analysis.experiments.lab import Lab
 from analysis.experiments.parameters import read_ranges, ship_parameters
-from analysis.experiments.search import Target
 from analysis.experiments.sensitivity import MOST_POINTS
-from analysis.experiments.tune import Aim, axes_of
+from analysis.experiments.tune import checked_axes
 from analysis.report.findings import findings
 from analysis.report.parts import Plan
 from analysis.report.sections import SECTIONS, USUAL_SECTIONS, Study
@@ -23,6 +24,7 @@ from weathergage._files.text import announce
 from weathergage._lab import fraction, lab_of, tell_unused
 from weathergage._notebooks import study_notebook
 from weathergage._options import SCENARIO, SHARED, Options, pairs_of, several, words_of
+from weathergage._wishes import read_required, read_rounds
 
 REPORT_BATTLES = 5000
 NOTEBOOK = "study.ipynb"
@@ -80,7 +82,11 @@ def aim_of(study: StudyFile, sides: Sequence[str] | None, **given: Any) -> Aim:
         asked["vary"] or [],
         [str(each) for each in several(asked["lock"])],
         bool(asked["rules_only"]),
-        fraction("max_stalemate", asked["max_stalemate"], 0.2),
+        Demands(
+            fraction("max_stalemate", asked["max_stalemate"], 0.2),
+            read_rounds(asked["rounds"]),
+            read_required(asked["require"]),
+        ),
     )
 
 
@@ -147,7 +153,7 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
             scenario.value(key, matchup)
     with place("[tune]"):
         aim = aim_of(study, (a, b))
-        axes_of(scenario, aim)
+        checked_axes(scenario, aim)
     tune = ["--study", str(source)] if study.tune.model_fields_set else []
     tune = tune if study.tune.targets else [a, b, *tune]
     return Plan(

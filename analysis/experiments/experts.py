@@ -43,7 +43,8 @@ class Experts:
     recalled: list[Network] = field(
         default_factory=list
     )  # a saved result's, for the next trainings
-    _stand_ins: dict[bool, Network] = field(default_factory=dict)  # for duels, and for fleets
+    # By whether each is for duels, with the new actions that it has learned.
+    _stand_ins: dict[frozenset[object], Network] = field(default_factory=dict)
     _trained: dict[bytes, Network] = field(default_factory=dict)
 
     def ready(
@@ -53,13 +54,13 @@ class Experts:
         *,
         trainings: int = 1,
         solver: bool = True,
-        lessons: Sequence[Matchup] | None = None,
         apart: bool = False,
+        patience: float = 1,
     ) -> list[list[Matchup]]:
         """The same matchups, with a solved or a learned strategy in place of each `expert`.
 
         A group's members are compared, so all are solved or none, and each is told which it is.
-        With `lessons`, those are learned in their place. `apart` gives each its own training.
+        `apart` gives each its own training. `patience` multiplies the work that solving may take.
         """
         for matchup in (each for group in groups for each in group if each.networks):
             if not matchup.networks.keys() <= {each.digest for each in self._trained.values()}:
@@ -68,14 +69,16 @@ class Experts:
         if not any(each.untrained for group in groups for each in group):
             return [list(group) for group in groups]
         self.used = True
-        solved = self._solved(groups) if solver else [group[0].has_optimal for group in groups]
+        solved = (
+            self._solved(groups, patience) if solver else [group[0].has_optimal for group in groups]
+        )
         groups = [
             list(map(_solving, group)) if by_solver else _cued(group)
             for group, by_solver in zip(groups, solved, strict=True)
         ]
         classes: dict[Hashable, dict[Matchup, None]] = {}
         class_of = (lambda matchup: matchup) if apart else _class_of
-        for matchup in map(cued, lessons) if lessons else (m for group in groups for m in group):
+        for matchup in (m for group in groups for m in group):
             if matchup.untrained:
                 classes.setdefault(class_of(matchup), {})[matchup] = None
         share = 1 / math.sqrt(math.sqrt(trainings))
@@ -92,7 +95,7 @@ class Experts:
             for group in groups
         ]
 
-    def untaught(self, matchups: Sequence[Matchup]) -> list[Matchup]:
+    def untaught(self, matchups: Sequence[Matchup], learning: bool = True) -> list[Matchup]:
         """With the starting weights as they are, in place of play that is solved or learned."""
         found = [
             cued(
@@ -102,17 +105,23 @@ class Experts:
             )
             for m in matchups
         ]
-        return [playing(m, self._stand_in(m, found)) if m.untrained else m for m in found]
+        others = found * learning
+        return [playing(m, self._stand_in(m, others)) if m.untrained else m for m in found]
 
     def _stand_in(self, matchup: Matchup, others: Sequence[Matchup]) -> Network:
         """The starting weights would never take a new action, so those are learned first, once."""
-        if not matchup.house.actions:
+        if not (matchup.house.actions and others):
             return _untaught(shipped([matchup]), matchup.system_name)
-        if matchup.is_duel not in self._stand_ins:
-            alike = tuple(m for m in others if m.untrained and m.is_duel == matchup.is_duel)
-            training = self.training(alike, 0, 1 / min(math.sqrt(len(alike)), _MOST_FOR_MATCHUPS))
-            (self._stand_ins[matchup.is_duel],) = self.train([training], "Learning the house rules")
-        return self._stand_ins[matchup.is_duel]
+        wanted = (matchup.is_duel, *(each.key for each in matchup.house.actions))
+        if found := next((n for k, n in self._stand_ins.items() if {*wanted} <= k), None):
+            return found
+        alike = tuple(
+            m for m in others if m.untrained and m.house.actions and m.is_duel == matchup.is_duel
+        )
+        training = self.training(alike, 0, 1 / min(math.sqrt(len(alike)), _MOST_FOR_MATCHUPS))
+        known = frozenset((matchup.is_duel, *(each.key for m in alike for each in m.house.actions)))
+        (self._stand_ins[known],) = self.train([training], "Learning the house rules")
+        return self._stand_ins[known]
 
     def roughly(self, matchups: Sequence[Matchup], step: str) -> list[Matchup]:
         """Ready, for a side question. Between two experts the starting weights' mistakes cancel."""
@@ -136,6 +145,11 @@ class Experts:
         solved = matchup.untrained and self._solved([[matchup]])[0]
         return _work_to_solve(matchup) if solved else math.inf
 
+    def work_to_ready(self, matchup: Matchup, patience: float) -> float:
+        if self._solved([[matchup]], patience)[0]:
+            return _work_to_solve(matchup)
+        return self.training((matchup,), 0).schedule.work
+
     def embedded_in(self, result: Header) -> Header:
         """The result, with all that is needed to play its experts again."""
         if not (self.used or self.played):
@@ -150,9 +164,9 @@ class Experts:
         }
         return cast(Header, {**result, **more})
 
-    def _solved(self, groups: Groups) -> list[bool]:
+    def _solved(self, groups: Groups, patience: float = 1) -> list[bool]:
         """By size alone, so that the same command always takes the same way."""
-        effort = max(EFFORTS[self.effort], 1)
+        effort = max(EFFORTS[self.effort], patience)
         works = [[_work_to_solve(each) for each in group if each.untrained] for group in groups]
         quick = [max(each, default=0) <= _SOLVED_IN * effort for each in works]
         in_all = sum(sum(each) for each, small in zip(works, quick, strict=True) if small)

@@ -19,24 +19,33 @@ _RANGE = re.compile(r"\s*([+-]?\d{1,18})\s*\.\.\s*([+-]?\d{1,18})\s*", re.ASCII)
 Vary = str | Iterable[str] | Mapping[str, Any]
 
 
-def read_ranges(scenario: Scenario, vary: Vary, limit: int) -> dict[str, list[Setting]]:
-    """The values of each key, from `KEY=LO..HI`, `KEY=x,y,z` or a mapping to either."""
+def entries_of(scenario: Scenario, vary: Vary) -> list[tuple[str, Any]]:
+    """From `KEY=LO..HI`, `KEY=x,y,z` or a mapping to either. Nothing is checked yet."""
     entries = [vary] if isinstance(vary, str) else vary
     if not isinstance(entries, Iterable):
         raise InputError(f"vary cannot be {show(vary)}. Allowed: KEY=LO..HI or KEY=x,y,z.")
-    pairs = (
-        entries.items()
-        if isinstance(entries, Mapping)
-        else [_split(str(each), scenario) for each in entries]
-    )
+    if isinstance(entries, Mapping):
+        return list(entries.items())
+    return [_split(str(each), scenario) for each in entries]
+
+
+def read_ranges(scenario: Scenario, vary: Vary, limit: int) -> dict[str, list[Setting]]:
+    """The values of each key."""
+    return ranges_of(scenario, entries_of(scenario, vary), limit)
+
+
+def ranges_of(
+    scenario: Scenario, pairs: Sequence[tuple[str, Any]], limit: int, times: int = 1
+) -> dict[str, list[Setting]]:
+    """`times` is the size of the rest of the grid."""
     spans: dict[str, tuple[Field, Sequence[Any]]] = {}
     for written, values in pairs:
         with place(f"--vary {written}"):
             key, spec = scenario.key(written)
             if key in spans:
                 raise InputError("that key is given twice.")
-            spans[key] = spec, _values(values)
-    if (size := math.prod(len(values) for _, values in spans.values())) > limit:
+            spans[key] = spec, values_of(values)
+    if (size := times * math.prod(len(values) for _, values in spans.values())) > limit:
         raise InputError(f"--vary makes a grid of {size:,} points. The limit is {limit:,}.")
     with place("--vary"):
         return {
@@ -52,7 +61,7 @@ def _split(text: str, scenario: Scenario) -> tuple[str, str]:
     return text.rpartition("=")[::2] if "=" in text else (text, "")
 
 
-def _values(written: Any) -> Sequence[Any]:
+def values_of(written: Any) -> Sequence[Any]:
     if isinstance(written, str) and (ends := _RANGE.fullmatch(written)):
         low, high = int(ends[1]), int(ends[2])
         if low > high:

@@ -1,16 +1,16 @@
 """The search behind `tune`: candidates in order of size, raced so that poor ones cost little."""
 
 import math
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
 
+from analysis.experiments.axes import Aim, Candidate, Choice, Grid
+from analysis.experiments.demands import Band
 from analysis.experiments.lab import MOST_BATTLES, Lab
-from analysis.experiments.parameters import attempt
-from analysis.results import Settings
-from analysis.stats.summary import measure_of, measures, score_of, size_of, stalemates_of
+from analysis.experiments.limit import Limit
+from analysis.results import Reading, Slack
+from analysis.stats import estimates
+from analysis.stats.summary import measure_of, measures, size_of
 from sim.core.driver import SIDES
 from sim.run.tally import Tally, merged
 from sim.run.worker import Run
@@ -19,227 +19,165 @@ from sim.spec.matchup import Matchup
 STAGES = (300, 1200, 4800)
 SURE = 3.0  # standard errors to drop or accept on: many candidates are tried, so 95% is not enough
 WHOLE_LEVEL = 250  # a level larger than this grows from the best of the level before
+LARGEST = 12  # points in all, unless ranges are given
 BEAM = 6
 _MOST_EXTENSION = 16
-_LESSONS = 300
-Choice = tuple[int, ...]  # an option on each axis
 
 
-@dataclass(frozen=True)
-class Target:
-    a: str
-    b: str
-    low: float
-    high: float
+@dataclass(eq=False)
+class Trial:
+    """A candidate, as it has been played."""
 
-    @property
-    def middle(self) -> float:
-        return (self.low + self.high) / 2
-
-
-@dataclass(frozen=True)
-class Option:
-    values: Settings
-    size: int  # points of change
-
-
-@dataclass
-class Candidate:
-    choice: Choice
-    values: Settings
-    size: int
-    asked: list[Matchup]
-    matchups: list[Matchup] = field(default_factory=list)  # the same, ready to play
+    candidate: Candidate
+    matchups: list[Matchup]  # ready to play
+    confirmed: bool = False  # on dice that had no part in choosing it, and under the real experts
     tallies: list[Tally] = field(default_factory=list)
-    confirmed: bool = False
+    slacks: Sequence[Slack | None] = ()
 
 
-def _named(candidates: Sequence[Candidate]) -> str:
-    count, size = len(candidates), max((each.size for each in candidates), default=0)
+def named(trials: Sequence[Trial]) -> str:
+    count, size = len(trials), max((each.candidate.size for each in trials), default=0)
     return f"{count:,} change{'s' * (count != 1)} of {size} point{'s' * (size != 1)}"
 
 
+def includes(larger: Candidate, smaller: Candidate) -> bool:
+    return smaller.values.items() <= larger.values.items() and {*smaller.named} <= {*larger.named}
+
+
 class Search:
-    def __init__(
-        self,
-        lab: Lab,
-        axes: list[list[Option]],
-        targets: Sequence[Target],
-        max_stalemate: float,
-        whole: bool,
-    ) -> None:
-        """With `whole`, every point of the grid is a candidate, however many are of one size."""
-        self.lab, self.axes, self.targets, self.max_stalemate, self.whole = (
-            lab,
-            axes,
-            targets,
-            max_stalemate,
-            whole,
-        )
-        self.tried: list[Candidate] = []
+    def __init__(self, lab: Lab, grid: Grid, aim: Aim, limit: Limit) -> None:
+        self.lab, self.grid, self.aim, self.limit = lab, grid, aim, limit
+        self.largest = len(grid.counts) if aim.vary else LARGEST
+        self.tried: list[Trial] = []
+        self.found: list[Trial] = []
         self.battles = 0
         self.complete_to = -1  # every change up to this size was tried
-        self.counts = [1]  # of the points of each size
-        for axis in axes:
-            grown = [0] * (len(self.counts) + max(option.size for option in axis))
-            for option in axis:
-                for size, count in enumerate(self.counts):
-                    grown[size + option.size] += count
-            self.counts = grown
 
-    def run(self, wanted: int, largest: int) -> list[Candidate]:
-        """The smallest candidates that reach every target, best first."""
-        found: list[Candidate] = []
-        level: list[Candidate] = []
-        for size, count in enumerate(self.counts[: largest + 1]):
-            if len(found) >= wanted or (found and size > found[0].size + 1):
+    def run(self) -> None:
+        """Fills `found` with the smallest candidates that reach every target."""
+        found, wanted, level = self.found, self.aim.proposals, list[Trial]()
+        for size, count in enumerate(self.grid.counts[: self.largest + 1]):
+            if len(found) >= wanted or (found and size > found[0].candidate.size + 1):
                 break
-            if self.complete_to == size - 1 and (self.whole or count <= WHOLE_LEVEL):
-                choices, self.complete_to = list(self._of_size(size)), size
-            else:
-                choices = self._grown(sorted(level, key=self.distance)[:BEAM])
-            level = [each for each in map(self._candidate, choices) if each]
+            whole = self.complete_to == size - 1 and (self.aim.vary or count <= WHOLE_LEVEL)
+            choices = self.grid.of_size(size) if whole else self._grown(level, size)
             # One that only adds to a proposal is no news.
             level = [
-                c for c in level if not any(f.values.items() <= c.values.items() for f in found)
+                Trial(each, each.asked)
+                for each in filter(None, map(self.grid.candidate, choices))
+                if not any(includes(each, f.candidate) for f in found)
             ]
-            self.tried += level
             waiting = sorted(self._race(level), key=self.distance)
             while waiting and len(found) < wanted:
                 batch, waiting = waiting[: wanted - len(found)], waiting[wanted - len(found) :]
-                self.confirm(batch)
-                found += [each for each in batch if self._standing(each) == "in"]
-        return sorted(found, key=lambda each: (each.size, self._off_centre(each)))
+                found += [each for each in self._anew(batch) if self.standing(each) == "in"]
+            self.complete_to = size if whole else self.complete_to
+        if not found:
+            self._anew(self._closest(self.tried))
 
-    def _of_size(self, size: int, axis: int = 0) -> Iterator[Choice]:
-        if axis == len(self.axes):
-            yield from [()] * (size == 0)
-            return
-        for index, option in enumerate(self.axes[axis]):
-            if option.size <= size:
-                yield from ((index, *rest) for rest in self._of_size(size - option.size, axis + 1))
+    def _grown(self, level: list[Trial], size: int) -> Iterator[Choice]:
+        parents = (each.candidate.choice for each in sorted(level, key=self.distance)[:BEAM])
+        near = dict.fromkeys(each for parent in parents for each in self.grid.next_to(parent))
+        return (each for each in near if self.grid.size(each) == size)
 
-    def _grown(self, parents: list[Candidate]) -> list[Choice]:
-        """Each parent with one more point on one axis, whose options lie in order."""
-        grown = [
-            (*parent.choice[:axis], index + step, *parent.choice[axis + 1 :])
-            for parent in parents
-            for axis, (options, index) in enumerate(zip(self.axes, parent.choice, strict=True))
-            for step in (-1, 1)
-            if 0 <= index + step < len(options)
-            and options[index + step].size == options[index].size + 1
-        ]
-        return list(dict.fromkeys(grown))
-
-    def _candidate(self, choice: Choice) -> Candidate | None:
-        options = [axis[index] for axis, index in zip(self.axes, choice, strict=True)]
-        values = {key: value for option in options for key, value in option.values.items()}
-        matchups = [m for t in self.targets if (m := attempt(self.lab.scenario, values, t.a, t.b))]
-        if len(matchups) < len(self.targets):
-            return None
-        return Candidate(choice, values, sum(option.size for option in options), matchups)
-
-    def _extend(self, candidates: list[Candidate], seed: int, battles: int, step: str) -> None:
-        starts = [size_of(each.tallies[0]) if each.tallies else 0 for each in candidates]
+    def extend(self, trials: Sequence[Trial], seed: int, battles: int, step: str) -> None:
+        self.limit.step()
+        starts = [size_of(each.tallies[0]) if each.tallies else 0 for each in trials]
         runs = [
             Run((m,), seed, start, battles)
-            for each, start in zip(candidates, starts, strict=True)
+            for each, start in zip(trials, starts, strict=True)
             for m in each.matchups
         ]
-        self.battles += sum(run.stop - run.start for run in runs)
         results = iter(self.lab.doing(f"{step}, to {battles:,} battles each").run(runs))
-        for each in candidates:
+        self.battles += sum(run.stop - run.start for run in runs)
+        for each in trials:
             each.tallies = [
                 merged(old, next(results)[0]) for old in each.tallies or [{} for _ in each.matchups]
             ]
 
-    @cached_property
-    def _lessons(self) -> list[Matchup]:
-        """Candidates from all over the range, for `expert` to learn at once."""
-        rng, found = random.Random(self.lab.seed), []
-        for _ in range(_LESSONS):
-            choice = [min(range(len(axis)), key=lambda n: axis[n].size) for axis in self.axes]
-            turned = len(choice) if self.whole else min(rng.randint(0, 3), len(choice))
-            for axis in rng.sample(range(len(choice)), turned):
-                choice[axis] = rng.randrange(len(self.axes[axis]))
-            found += each.asked if (each := self._candidate(tuple(choice))) else []
-        return found
-
-    def _make_ready(self, candidates: list[Candidate], **how: Any) -> None:
-        ready = iter(self.lab.each_ready([m for each in candidates for m in each.asked], **how))
-        for each in candidates:
-            each.matchups = [next(ready) for _ in each.asked]
-
-    def _race(self, candidates: list[Candidate]) -> list[Candidate]:
-        learns = any(m.untrained for each in candidates[:1] for m in each.asked)
-        self._make_ready(candidates, solver=False, lessons=self._lessons if learns else None)
-        for battles in [n for n in STAGES if n < self.lab.most] or [self.lab.most]:
-            self._extend(candidates, self.lab.seed, battles, f"Trying {_named(candidates)}")
-            candidates = [each for each in candidates if self._standing(each) != "out"]
-        return candidates
+    def _race(self, level: list[Trial]) -> list[Trial]:
+        trials = level
+        for number, battles in enumerate(
+            [n for n in STAGES if n < self.lab.most] or [self.lab.most]
+        ):
+            self.extend(trials, self.lab.seed, battles, f"Trying {named(trials)}")
+            self.tried += level * (number == 0)
+            trials = [each for each in trials if self.standing(each) != "out"]
+        return trials
 
     @property
     def fresh_seed(self) -> int:
         return (self.lab.seed + 1) % 2**63
 
-    def confirm(self, candidates: list[Candidate]) -> None:
-        """Start again on dice that played no part in the choice, with more while in doubt."""
-        candidates = [each for each in candidates if not each.confirmed]
-        for each in candidates:
-            each.tallies, each.confirmed = [], True
-        self._make_ready(candidates, apart=True)
-        battles = self.lab.most
+    def _anew(self, trials: Sequence[Trial]) -> Sequence[Trial]:
+        old = [each for each in trials if not each.confirmed]
+        new = [Trial(each.candidate, each.matchups, True) for each in old]
+        self.confirm(new, self.lab.most)
+        for was, now in zip(old, new, strict=True):
+            was.tallies, was.confirmed = now.tallies, True
+        return trials
+
+    def confirm(self, trials: Sequence[Trial], battles: int) -> None:
+        """On dice that played no part in the choice, with more while in doubt."""
         # However few battles were asked for, the interval must have room inside the target.
-        needed = math.ceil((2 * SURE / min(t.high - t.low for t in self.targets)) ** 2)
-        limit = min(max(battles * _MOST_EXTENSION, 4 * needed), MOST_BATTLES)
-        while candidates and battles <= limit:
-            self._extend(candidates, self.fresh_seed, battles, f"Confirming {_named(candidates)}")
-            candidates, battles = (
-                [each for each in candidates if self._standing(each) == "open"],
+        needed = math.ceil((2 * SURE / min(t.high - t.low for t in self.aim.targets)) ** 2)
+        limit = min(max(self.lab.most * _MOST_EXTENSION, 4 * needed), MOST_BATTLES)
+        while trials and battles <= limit:
+            self.extend(trials, self.fresh_seed, battles, f"Confirming {named(trials)}")
+            trials, battles = (
+                [each for each in trials if self.standing(each) == "open"],
                 4 * battles,
             )
 
-    def _standing(self, candidate: Candidate) -> str:
-        """Surely "in" every target, surely "out" of one, or still "open"."""
-        inside = True
+    def readings(self, trial: Trial, z: float = estimates.Z) -> Iterator[tuple[Band, Reading]]:
+        demands = self.aim.demands
         for target, matchup, tally in zip(
-            self.targets, candidate.matchups, candidate.tallies, strict=True
+            self.aim.targets, trial.matchups, trial.tallies, strict=True
         ):
-            score, stalemates = score_of(matchup, tally, SURE), stalemates_of(tally, SURE)
-            if (
-                score["high"] < target.low
-                or score["low"] > target.high
-                or stalemates["low"] > self.max_stalemate
-            ):
-                return "out"
-            calm = stalemates["high"] <= self.max_stalemate or not stalemates["value"]
-            inside &= target.low <= score["low"] and score["high"] <= target.high and calm
-        return "in" if inside else "open"
+            yield from zip(demands.bands(target), demands.readings(matchup, tally, z), strict=True)
 
-    def _off_centre(self, candidate: Candidate) -> float:
-        played = zip(self.targets, candidate.matchups, candidate.tallies, strict=True)
+    def standing(self, trial: Trial) -> str:
+        """Surely "in" every band, surely "out" of one, or still "open"."""
+        readings = list(self.readings(trial, SURE))
+        if any(band.excludes(found) for band, found in readings):
+            return "out"
+        return "in" if all(band.holds(found) for band, found in readings) else "open"
+
+    def off_centre(self, trial: Trial) -> float:
         return sum(
-            abs(score_of(matchup, tally)["value"] - target.middle)
-            + max(stalemates_of(tally)["value"] - self.max_stalemate, 0)
-            for target, matchup, tally in played
+            abs((found["value"] or 0) - (band.low + band.high) / 2)
+            if band.key == "score"
+            else band.miss(found["value"])
+            for band, found in self.readings(trial)
         )
 
-    def distance(self, candidate: Candidate) -> float:
-        """How far from the targets. Where a side never wins, the harm that it does shows the way."""
-        pull = 0.0
+    def pull(self, trial: Trial) -> float:
+        """Where a side never wins, the harm that it does shows the way."""
+        found = 0.0
         for target, matchup, tally in zip(
-            self.targets, candidate.matchups, candidate.tallies, strict=True
+            self.aim.targets, trial.matchups, trial.tallies, strict=True
         ):
             system = matchup.system
             harm = [each for each in system.metrics(matchup)["a"] if each.key == system.harm]
             a, b = (
                 measure_of(measures(harm, side, tally), system.harm)["value"] or 0 for side in SIDES
             )
-            lead = b - a
-            pull += abs((1 + lead) / 2 - target.middle)
-        return self._off_centre(candidate) + pull / 4
+            found += abs((1 + (b - a)) / 2 - target.middle)
+        return found
 
-    def nearest(self, wanted: int) -> list[Candidate]:
-        closest = sorted(self.tried, key=lambda each: (self.distance(each), each.size))[:wanted]
-        self.confirm(closest)
-        return sorted(closest, key=self._off_centre)
+    def distance(self, trial: Trial) -> float:
+        return self.off_centre(trial) + self.pull(trial) / 4
+
+    def _closest(self, trials: Sequence[Trial]) -> list[Trial]:
+        ranked = sorted(trials, key=lambda each: (self.distance(each), each.candidate.size))
+        return ranked[: self.aim.proposals]
+
+    @property
+    def proposals(self) -> list[Trial]:
+        return sorted(self.found, key=lambda each: (each.candidate.size, self.off_centre(each)))
+
+    @property
+    def nearest(self) -> list[Trial]:
+        """Those that were confirmed, unless the search was stopped first."""
+        sure = [each for each in self.tried if each.confirmed and not self.limit.stopped]
+        return sorted(self._closest(sure or self.tried), key=self.off_centre)

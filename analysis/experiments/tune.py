@@ -2,138 +2,98 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, cast
+from dataclasses import replace
+from itertools import chain, repeat
+from typing import cast
 
 from analysis.experiments.adapt import adapted
-from analysis.experiments.compare import paired, roster_pairs
-from analysis.experiments.lab import MOST_BATTLES, Lab
-from analysis.experiments.parameters import (
-    Parameter,
-    Vary,
-    attempt,
-    read_ranges,
-    ship_parameters,
-    switch_parameters,
+from analysis.experiments.axes import (
+    NAMED,
+    Aim,
+    Axes,
+    Candidate,
+    Grid,
+    axes_of,
+    is_strong,
+    under,
+    value_now,
+    varied,
 )
-from analysis.experiments.search import SURE, Candidate, Option, Search, Target
-from analysis.experiments.slack import slack_of
-from analysis.results import Confirmed, Game, Proposal, RosterEffect, Slack, TuneResult, header
-from analysis.stats.summary import brief
+from analysis.experiments.demands import Demands, Target
+from analysis.experiments.lab import MOST_BATTLES, Lab
+from analysis.experiments.limit import Limit
+from analysis.experiments.search import SURE, Search, Trial
+from analysis.experiments.side_effects import roster_effects
+from analysis.experiments.strong import GLANCE, StrongSearch, in_character
+from analysis.results import Confirmed, Game, Proposal, RosterEffect, TuneResult, header
+from analysis.stats import estimates
+from analysis.stats.games import solve_game
+from analysis.stats.summary import brief, summary
 from sim.core.driver import SIDES
-from sim.errors import InputError, fold, unknown
+from sim.errors import InputError
+from sim.run.tally import Tally
 from sim.spec.fields import fields_of
 from sim.spec.matchup import Matchup, Written
 from sim.spec.scenario import Scenario
-from sim.spec.sides import class_key, seat_in
 
-MOST_CANDIDATES = 20_000
-STEP = 4  # how far one stat may move, unless a range is given
-LARGEST = 12  # points in all, unless a range is given
-ROSTER_BATTLES, ROSTER_PAIRS = 10_000, 30
+_IN_HASTE = 2000  # battles, for what must still be played once the search has been stopped
 
 
-@dataclass(frozen=True)
-class Aim:
-    targets: Sequence[Target]
-    vary: Vary = ()
-    lock: Sequence[str] = ()
-    rules_only: bool = False
-    max_stalemate: float = 0.2
-    proposals: int = 3
-
-
-def _parameter_axis(parameter: Parameter) -> list[Option]:
-    turns = ((by, parameter.turned(by)) for by in range(-STEP, STEP + 1))
-    return [Option(values if by else {}, abs(by)) for by, values in turns if values]
-
-
-def _range_axis(key: str, now: Any, values: list[Any]) -> list[Option]:
-    def size(value: Any) -> int:
-        return abs(value - now) if type(value) is type(now) is int else int(value != now)
-
-    return [Option({key: value} if size(value) else {}, size(value)) for value in values]
-
-
-def _now(scenario: Scenario, key: str, matchups: list[Matchup]) -> Any:
-    for matchup in matchups[:-1]:
-        try:
-            return scenario.value(key, matchup)
-        except InputError:
-            continue
-    return scenario.value(key, matchups[-1])
-
-
-def axes_of(scenario: Scenario, aim: Aim) -> dict[str, list[Option]]:
-    matchups = [scenario.matchup(target.a, target.b) for target in aim.targets]
-    if aim.vary:
-        ranges = read_ranges(scenario, aim.vary, MOST_CANDIDATES).items()
-        axes = {
-            key: _range_axis(key, _now(scenario, key, matchups), values) for key, values in ranges
-        }
-    elif aim.rules_only:
-        axes = {
-            parameter.label: _parameter_axis(parameter)
-            for parameter in switch_parameters(matchups[0])
-        }
-        for key, spec in fields_of(scenario.system.rules).items():
-            if spec.ruling and spec.kind in ("flag", "word"):
-                axes[key] = _range_axis(key, scenario.value(key, matchups[0]), list(spec.readings))
-    else:
-        parameters = [
-            parameter
-            for matchup in matchups
-            for parameter in ship_parameters(matchup, scenario.system.tunable)
-        ]
-        axes = {parameter.label: _parameter_axis(parameter) for parameter in parameters}
-    names = {key: {fold(part) for part in (key, *key.rpartition(".")[::2])} for key in axes}
-    for lock in aim.lock:
-        if not any(fold(lock) in each for each in names.values()):
-            raise unknown(
-                "thing to lock",
-                lock,
-                [*axes, *dict.fromkeys(p for key in axes for p in key.split("."))],
-            )
-    locked = set(map(fold, aim.lock))
-    axes = {
-        k: axis
-        for k, axis in axes.items()
-        if not names[k] & locked and not (aim.rules_only and scenario.whose(k))
-    }
-    if not axes:
-        raise InputError("nothing is left to change: every key is locked or ruled out.")
-    return axes
-
-
-def tune(lab: Lab, aim: Aim) -> TuneResult:
-    ranges = read_ranges(lab.scenario, aim.vary, MOST_CANDIDATES)
-    lab = lab.beside({key: each} for key, values in ranges.items() for each in values)
-    scenario, targets = lab.scenario, aim.targets
-    matchups = [scenario.matchup(target.a, target.b) for target in targets]
-    narrowest = min(target.high - target.low for target in targets)
+def checked_axes(scenario: Scenario, aim: Aim) -> Axes:
+    """Refuses, before any battle, an aim that cannot be met."""
+    narrowest = min(target.high - target.low for target in aim.targets)
     if (needed := math.ceil((2 * SURE / narrowest) ** 2)) > MOST_BATTLES:
         raise InputError(
             f"a tolerance of {narrowest / 2:g} needs {needed:,} battles. The limit is {MOST_BATTLES:,}."
         )
-    axes = axes_of(scenario, aim)
-    search = Search(lab, list(axes.values()), targets, aim.max_stalemate, whole=bool(aim.vary))
-    found = search.run(aim.proposals, len(search.counts) if aim.vary else LARGEST)
-    shown = found or search.nearest(aim.proposals)
-    played = [matchup for each in shown for matchup in each.matchups]
-    games = iter(adapted(lab.doing("Checking the fixes"), played))
-    rosters = _roster_effects(lab.doing("Checking the rest of the roster"), shown, matchups)
-    slacks = iter(slack_of(lab.doing("Checking the experts"), played))
-    matchups = lab.each_ready(matchups, apart=True)
-    baselines = lab.doing("Playing it as it stands", last=True).each(matchups, counted=False)
-    entries = [
-        _entry(
-            scenario, each, aim, matchups, [(next(games), next(slacks)) for _ in targets], roster
-        )
-        for each, roster in zip(shown, rosters, strict=True)
+    before = aim.matchups(scenario)
+    axes = axes_of(scenario, aim, is_strong(before) or aim.rules_only or bool(aim.demands.wishes))
+    if aim.demands.wishes:
+        changed = (each.asked for each in Grid(scenario, axes, aim.targets).single_changes())
+        aim.demands.check(aim.targets, list(zip(before, *changed, strict=True)))
+    return axes
+
+
+def _searches(lab: Lab, aim: Aim, limit: Limit) -> list[tuple[Axes, Search]]:
+    """Scripts try the named house rules last, as a caller may read only a proposal's `set`."""
+    axes, strong = checked_axes(lab.scenario, aim), is_strong(aim.matchups(lab.scenario))
+    plain = {key: each for key, each in axes.items() if not key.startswith(f"{NAMED}.")}
+    twice = plain not in ({}, axes) and not (strong or aim.vary or aim.demands.wishes)
+    kind = StrongSearch if strong else Search
+    return [
+        (each, kind(lab, Grid(lab.scenario, each, aim.targets), aim, limit))
+        for each in [plain] * twice + [axes]
     ]
+
+
+def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
+    ranges, named = varied(lab.scenario, aim.vary)
+    lab = lab.beside({key: each} for key, values in ranges.items() for each in values)
+    scenario, limit = lab.scenario, limit or Limit(aim.seconds)
+    before, searches = aim.matchups(scenario), _searches(lab, aim, limit)
+    strong = is_strong(before)
+    lab.seen.update(dict.fromkeys(before))
+    (axes, search), rosters, too_slow = searches[0], list[list[RosterEffect]](), None
+    with limit.applied():
+        for axes, search in searches:  # noqa: B007  # the last one that ran is the one shown
+            search.run()
+            if search.found:
+                break
+        limit.step()
+        candidates = [each.candidate for each in search.proposals or search.nearest]
+        step = lab.doing("Checking the rest of the roster")
+        rosters, too_slow = roster_effects(step, candidates[: 1 if strong else None], before)
+    lab = lab.at_most(_IN_HASTE) if limit.stopped else lab
+    baseline = _baseline(lab, search, before)
+    shown = search.proposals or search.nearest or [baseline] * bool(limit.stopped)
+    entries = [
+        _entry(lab, each, aim, roster)
+        for each, roster in zip(shown, chain(rosters, repeat([])), strict=False)
+    ]
+    demands = aim.demands
     return {
         **header("tune"),
-        **matchups[0].to_dict(),
+        **baseline.matchups[0].to_dict(),
         "seed": lab.seed,
         "confirmed_with_seed": search.fresh_seed,
         "targets": [
@@ -143,60 +103,95 @@ def tune(lab: Lab, aim: Aim) -> TuneResult:
                 "low": t.low,
                 "high": t.high,
                 "baseline": brief(m, tally),
+                "confirmed": baseline.confirmed,
             }
-            for t, m, tally in zip(targets, matchups, baselines, strict=True)
+            for t, m, tally in zip(aim.targets, baseline.matchups, baseline.tallies, strict=True)
         ],
-        "max_stalemate": aim.max_stalemate,
-        "reached": bool(found),
-        "proposals": entries if found else [],
-        "nearest": [] if found else entries,
+        "max_stalemate": demands.max_stalemate,
+        "wishes": {
+            "rounds": list(demands.rounds) if demands.rounds else None,
+            "require": [{"key": key, "low": lo, "high": hi} for key, lo, hi in demands.require],
+        },
+        "reached": bool(search.found),
+        "proposals": entries if search.found else [],
+        "nearest": [] if search.found else entries,
         "search": {
             "keys": list(axes),
-            "vary": ranges,
+            "vary": {**ranges, **({NAMED: list(named)} if named else {})},
             "lock": list(aim.lock),
             "rules_only": aim.rules_only,
-            "grid": float(sum(search.counts)),
+            "grid": float(sum(search.grid.counts)),
             "candidates": len(search.tried),
-            "battles": search.battles,
+            "battles": sum(each.battles for _, each in searches),
             "complete_to_size": search.complete_to,
+            "judged": len(cast(StrongSearch, search).judged) if strong else None,
+            "time": aim.seconds,
+            "stopped": limit.stopped,
+            "pairs_left_out": too_slow,
         },
-        "notes": scenario.system.caveats(matchups[0]),
+        "notes": scenario.system.caveats(baseline.matchups[0]),
     }
 
 
-def _entry(
-    scenario: Scenario,
-    found: Candidate,
-    aim: Aim,
-    before: list[Matchup],
-    checks: list[tuple[Game, Slack | None]],
-    roster: list[RosterEffect],
-) -> Proposal:
-    targets = aim.targets
-    results: list[Confirmed] = [
-        {
-            **brief(matchup, tally),
-            "adapted": game,
-            "undone": game["stalemate"] > aim.max_stalemate
-            or not target.low <= game["score"]["value"] <= target.high,
-        }
-        for target, matchup, tally, (game, _) in zip(
-            targets, found.matchups, found.tallies, checks, strict=True
-        )
+def _baseline(lab: Lab, search: Search, before: list[Matchup]) -> Trial:
+    candidate, strong = Candidate((), {}, [], 0, before), isinstance(search, StrongSearch)
+    if isinstance(search, StrongSearch):
+        if found := search.judged.get(search.baseline) or search.glanced.get(search.baseline):
+            return found
+        lab, before = lab.at_most(GLANCE), lab.experts.untaught(before, learning=False)
+    tallies = lab.doing("Playing it as it stands", last=True).each(before)
+    return Trial(candidate, before, not strong, tallies)
+
+
+def _confirmed(
+    target: Target, demands: Demands, matchup: Matchup, tally: Tally, game: Game
+) -> Confirmed:
+    data, (_, _, *wished) = summary(matchup, tally, 0), demands.readings(matchup, tally)
+    rounds = data["rounds"]
+    return {
+        **brief(matchup, tally),
+        "rates": data["rates"],
+        "rounds": estimates.reading(rounds["mean"], rounds["low"], rounds["high"]),
+        "wished": {band.key: each for band, each in zip(demands.wishes, wished, strict=True)},
+        "adapted": game,
+        "undone": game["stalemate"] > demands.max_stalemate
+        or not target.low <= game["score"]["value"] <= target.high,
+    }
+
+
+def _game(lab: Lab, asked: Matchup, matchup: Matchup, tally: Tally) -> Game:
+    a, b = (side.strategy for side in asked.sides)
+    if all(each.untrained or each.optimal for each in (a, b)):  # they have adapted already
+        return solve_game([a.name], [b.name], [[brief(matchup, tally)]])
+    return adapted(lab.doing("Checking the fixes"), [matchup])[0]
+
+
+def _entry(lab: Lab, trial: Trial, aim: Aim, roster: list[RosterEffect]) -> Proposal:
+    scenario, found, first = lab.scenario, trial.candidate, aim.targets[0]
+    played = zip(aim.targets, found.asked, trial.matchups, trial.tallies, strict=True)
+    results = [
+        _confirmed(target, aim.demands, matchup, tally, _game(lab, asked, matchup, tally))
+        for target, asked, matchup, tally in played
     ]
-    for result, matchup, (_, slack) in zip(results, found.matchups, checks, strict=True):
-        if slack:
+    slacks: Sequence[object] = trial.slacks or [None] * len(results)
+    for result, matchup, slack in zip(results, trial.matchups, slacks, strict=True):
+        if is_strong(found.asked):
+            strategies = matchup.to_dict()["strategies"]
             cast(dict[str, object], result).update(
-                slack=slack, strategies=matchup.to_dict()["strategies"]
+                slack=slack, strategies=strategies, solved=matchup.has_optimal
             )
+    before, changed = aim.matchups(scenario), under(scenario, found.named).changed(found.values)
     return {
         "set": found.values,
-        "was": {key: _now(scenario, key, before) for key in found.values},
+        "house_rules": found.named,
+        "was": {key: value_now(scenario, key, before) for key in found.values},
         "size": found.size,
+        "in_character": in_character(before, found.asked),
+        "confirmed": trial.confirmed,
         **results[0],
         "undone": any(each["undone"] for each in results),
         "targets": results,
-        "rules_file": rules_file(scenario.changed(found.values), targets[0].a, targets[0].b),
+        "rules_file": rules_file(changed, first.a, first.b),
         "roster": roster,
     }
 
@@ -215,46 +210,3 @@ def rules_file(scenario: Scenario, a: str, b: str) -> Written:
                 if ship.written[k] != merged.written[k]
             }
     return replace(layer, values=values).to_dict()
-
-
-def _roster_effects(
-    lab: Lab, candidates: list[Candidate], tuned: list[Matchup]
-) -> list[list[RosterEffect]]:
-    """What each candidate does to the roster's other matchups, those that it touches."""
-    scenario, skipped = lab.scenario, [{side.fleet for side in each.sides} for each in tuned]
-    changes = [
-        {k: v for k, v in each.values.items() if not seat_in(k.rpartition(".")[0])}
-        for each in candidates
-    ]
-    groups: list[list[Matchup]] = []
-    owners = []
-    touched = {scenario.whose(k) for each in changes for k in each}
-    for pair in roster_pairs(lab):
-        if len(groups) == ROSTER_PAIRS:
-            break
-        if not touched & {"", *map(class_key, pair)}:
-            continue
-        baseline = attempt(scenario, {}, *pair)
-        changed = {
-            i: m
-            for i, each in enumerate(changes)
-            if (m := attempt(scenario, each, *pair)) and m != baseline
-        }
-        if baseline and changed and set(pair) not in skipped:
-            groups.append([baseline, *changed.values()])
-            owners.append(list(changed))
-    groups = lab.ready(groups)
-    effects: list[list[RosterEffect]] = [[] for _ in candidates]
-    for (baseline, *changed_), (before, *tallies), whose in zip(
-        groups, lab.at_most(ROSTER_BATTLES).sample(groups), owners, strict=True
-    ):
-        for index, matchup, after in zip(whose, changed_, tallies, strict=True):
-            effects[index].append(
-                {
-                    "a": baseline.sides[0].label,
-                    "b": baseline.sides[1].label,
-                    "baseline": brief(baseline, before),
-                    **paired(baseline, matchup, before, after, len(groups)),
-                }
-            )
-    return effects

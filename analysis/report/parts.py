@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from analysis.experiments.axes import Aim
 from analysis.experiments.compare import Variant
-from analysis.experiments.tune import Aim
 from analysis.present.blocks import (
     Block,
 )

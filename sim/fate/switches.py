@@ -131,6 +131,23 @@ UNSWITCHED_RULINGS = (
     "In a fleet, return fire comes from the target alone.",
 )
 
+LEVERS: dict[str, tuple[object, ...]] = {
+    "long_range_penalty": (2, 1, None, 0),
+    "start_range": ("long", "close"),
+    "stress": ("core", "condensed"),
+    **dict.fromkeys(
+        (
+            "allow_escape",
+            "escape_on_tie",
+            "succeed_at_cost",
+            "defence_takes_upper_hand",
+            "rake_spends_upper_hand",
+            "invokes_return",
+        ),
+        (False, True),
+    ),
+}
+
 HOUSE_RULES: dict[str, dict[str, Any]] = {
     "rake_bonus": {"rake_bonus": 1},
     "gentle_return_fire": {"return_fire_bonus": -2},

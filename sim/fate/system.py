@@ -24,7 +24,7 @@ from sim.fate.script import FateScript, may_spend_fate_points
 from sim.fate.sequence import EFFECTS, OUT
 from sim.fate.setup import Setup, rules_of, ships_of
 from sim.fate.ships import ALIASES, LATE_FIELDS, SHIPS, SYNONYMS, TRACKS, Ship
-from sim.fate.switches import HOUSE_RULES, UNSWITCHED_RULINGS, Rules
+from sim.fate.switches import HOUSE_RULES, LEVERS, UNSWITCHED_RULINGS, Rules
 from sim.spec.house import Workshop
 from sim.spec.house_notes import strangers
 from sim.spec.matchup import Matchup, Side
@@ -191,6 +191,7 @@ SYSTEM = System(
     chunk=chunk,
     feature=("sloop:raker", "galleon:brawler"),
     tunable=("pilot", "shoot", "physique", "boxes", "consequences"),
+    levers=LEVERS,
     metrics=metrics.metrics,
     caveats=caveats,
     fleets=metrics.FLEETS,

@@ -1,13 +1,16 @@
 """The result of `tune`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from analysis.experiments.demands import LENGTH
+from analysis.experiments.wishes import IN_ROUNDS
 from analysis.present.blocks import (
     Bars,
     Block,
     Picture,
     Table,
     Text,
+    amount,
     decimal,
     gap,
     listed,
@@ -19,18 +22,53 @@ from analysis.present.blocks import (
 from analysis.present.views.battle import defaults_note
 from analysis.present.views.experiments import adapted_table, stands
 from analysis.present.views.expert import SLACK, doubts, slack_in
-from analysis.results import Estimate, Proposal, TuneResult
+from analysis.results import Confirmed, Estimate, Proposal, TuneResult
 from analysis.stats.summary import stalled
 from sim.spec.fields import written
 
+_UNCONFIRMED = " That is a rough figure, as there was no time to confirm it."
+
 
 def change(entry: Proposal) -> str:
-    return listed(
-        [
-            f"{key} from {written(entry['was'][key])} to {written(to)}"
-            for key, to in entry["set"].items()
-        ]
+    """As an order."""
+    keys = [
+        f"{key} from {written(entry['was'][key])} to {written(to)}"
+        for key, to in entry["set"].items()
+    ]
+    named = entry.get("house_rules", [])
+    parts = [f"change {listed(keys)}"] * bool(keys)
+    parts += [f"add the house rule{'s' * bool(named[1:])} {listed(named)}"] * bool(named)
+    return ", and ".join(parts)
+
+
+def name_of(entry: Proposal) -> str:
+    named = entry.get("house_rules", [])
+    return ", ".join([*named, *[settings(entry["set"])] * bool(entry["set"] or not named)])
+
+
+def _wishes(data: TuneResult) -> dict[str, tuple[str, float, float]]:
+    """By the key of its measure: each in words, and its range."""
+    wishes, found = data.get("wishes"), {}
+    if wishes and (rounds := wishes["rounds"]):
+        found[LENGTH] = f"battles of {rounds[0]} to {rounds[1]} rounds", IN_ROUNDS, 1.0
+    for each in wishes["require"] if wishes else ():
+        found[each["key"]] = each["key"], each["low"], each["high"]
+    return found
+
+
+def _plays(each: Confirmed) -> str:
+    rates = each["rates"]
+    return (
+        f"side a wins {percent(rates['a']['value'])} and side b {percent(rates['b']['value'])}, "
+        f"with {percent(each['stalemate']['value'])} stalemates, in {decimal(each['rounds']['value'], 1)} rounds on average"
     )
+
+
+def _stopped(data: TuneResult) -> str:
+    if not (stopped := data["search"].get("stopped")):
+        return ""
+    how = "interrupted" if stopped["by"] == "interrupt" else "stopped at the time limit"
+    return f"The search was {how}, so this is the best so far. "
 
 
 def verdict(data: TuneResult) -> str:
@@ -43,22 +81,108 @@ def verdict(data: TuneResult) -> str:
     scores = listed([stands(each) for each in best["targets"]])
     doubted = "".join(map(doubts, best["targets"]))
     if not data["reached"]:
+        missed = [
+            f" It misses the wish for {words}, with {decimal(value, 2)} where {low:g} to {high:g} was asked."
+            for key, (words, low, high) in _wishes(data).items()
+            for value in [each["wished"][key]["value"] for each in best["targets"]]
+            if value is None or not low <= value <= high
+        ]
         return (
-            f"No change that was tried puts {aims} with at most {percent(data['max_stalemate'])} stalemates. "
-            f"The nearest is {settings(best['set'])}, which scores {scores}.{doubted}"
-        )
+            f"{_stopped(data)}No change that was tried puts {aims} with at most "
+            f"{percent(data['max_stalemate'])} stalemates{', and meets the wishes' * bool(_wishes(data))}. "
+            f"The nearest is {name_of(best)}, which scores {scores}.{''.join(missed)}{doubted}"
+        ) + _UNCONFIRMED * (not best.get("confirmed", True))
     if any(stalled(each["stalemate"]["value"]) for each in best["targets"]):
         doubted += " Most of those battles are stalemates, so usually neither side wins."
-    if not best["set"]:
+    if not change(best):
         return f"No change is needed to put {aims}: it scores {scores}.{doubted}"
-    return f"To put {aims}, change {change(best)}. It then scores {scores}.{doubted}"
+    then = f"It then scores {scores}"
+    if data["search"].get("judged") and not best["targets"][1:]:
+        then = f"Then {_plays(best)}: a score of {decimal(best['score']['value'])}"
+    return f"{_stopped(data)}To put {aims}, {change(best)}. {then}.{doubted}"
+
+
+def _how_far(data: TuneResult) -> str:
+    search = data["search"]
+    complete = search["complete_to_size"] >= max(
+        (entry["size"] for entry in data["proposals"]), default=10**9
+    )
+    if (judged := search.get("judged")) is not None:
+        largest = max((entry["size"] for entry in data["proposals"][:1]), default=10**9)
+        whole = search["complete_to_size"] >= largest - 1 or judged >= search["grid"]
+        return (
+            f"{search['candidates']:,} candidates had a glance, and {judged:,} were then solved or learned. "
+            + ("No smaller change will do." if whole and data["reached"] else "")
+            + ("" if whole else "A glance can mislead, so a better fix may exist.")
+        ).strip()
+    how = (
+        "Every smaller change was tried."
+        if complete
+        else "That was the whole grid."
+        if search["candidates"] >= search["grid"] and not search.get("stopped")
+        else "A better fix may exist."
+        if search["complete_to_size"] < 0
+        else f"Every change of up to {search['complete_to_size']} points was tried; larger ones grew from the most promising, so a better fix may exist."
+    )
+    return f"{search['candidates']:,} candidates took {search['battles']:,} battles. {how}"
+
+
+def _remarks(data: TuneResult) -> Iterator[Text]:
+    search, entries = data["search"], data["proposals"]
+    if search.get("judged") and entries and not entries[0]["in_character"]:
+        kept = next((each for each in entries if each["in_character"]), None)
+        yield Text(
+            "That changes what kind of ship one of them is. "
+            + (
+                f"To keep both in character, {change(kept)}."
+                if kept
+                else "None that keeps both in character was found."
+            ),
+            "item",
+        )
+    if not all(each.get("confirmed", True) for each in data["targets"]):
+        yield Text(
+            "The score as it stands is from a glance, with captains who have not trained.", "item"
+        )
+    if (left_out := search.get("pairs_left_out", 0)) != 0:
+        which = (
+            f"{left_out} of the roster's other matchups" if left_out else "The rest of the roster"
+        )
+        yield Text(
+            f"{which} went unchecked. Save the fix with --out fix.toml, and give that to compare as a --variant.",
+            "note",
+        )
+
+
+def _figures(played: Sequence[tuple[str, Confirmed]], data: TuneResult) -> Table:
+    wishes = _wishes(data)
+    return Table(
+        "figures",
+        "How those battles go",
+        ("change", "a wins", "b wins", "rounds", *(words for words, _, _ in wishes.values())),
+        [
+            [
+                name,
+                *(share(each["rates"][key]["value"]) for key in ("a", "b")),
+                amount(each["rounds"]["value"]),
+                *(amount(each["wished"][key], key == LENGTH) for key in wishes),
+            ]
+            for name, each in played
+            if "rates" in each
+        ],
+    )
 
 
 def tune(data: TuneResult) -> list[Block]:
-    entries, targets, search = data["proposals"] or data["nearest"], data["targets"], data["search"]
+    entries, targets = data["proposals"] or data["nearest"], data["targets"]
+    # Where both sides play strongly, they have adapted already.
+    adapts = data["search"].get("judged") is None or any(
+        each["adapted"]["score"] != each["score"] for e in entries for each in e["targets"]
+    )
+    sure = all(each.get("confirmed", True) for each in entries)
     labels = [f"{target['a']} v {target['b']}" for target in targets]
     played = [
-        (settings(e["set"]), e, label, each)
+        (name_of(e), e, label, each)
         for e in entries
         for label, each in zip(labels, e["targets"], strict=True)
     ]
@@ -79,19 +203,9 @@ def tune(data: TuneResult) -> list[Block]:
             else name + " (mostly stalemates once they adapt)" * stalled(adapted)
             for name, (own, adapted) in zip([*before, *named], shares, strict=True)
         ],
-        series,
+        series if adapts else {"under strong play": series["with these strategies"]},
         "side a's score",
         line=(targets[0]["low"] + targets[0]["high"]) / 2,
-    )
-    complete = search["complete_to_size"] >= max(
-        (entry["size"] for entry in data["proposals"]), default=10**9
-    )
-    how = (
-        "Every smaller change was tried."
-        if complete
-        else "That was the whole grid."
-        if search["candidates"] >= search["grid"]
-        else f"Every change of up to {search['complete_to_size']} points was tried; larger ones grew from the most promising, so a better fix may exist."
     )
     return [
         Text(verdict(data), "lead"),
@@ -103,10 +217,16 @@ def tune(data: TuneResult) -> list[Block]:
             for name, (*_, each) in zip(named, played, strict=True)
             if each["undone"] and data["reached"]
         ),
+        *(each for each in _remarks(data) if each.style == "item"),
         Picture("tune", "The smallest fixes" if data["reached"] else "The nearest changes", chart),
         Table(
             "tune",
-            f"{'Proposals' if data['reached'] else 'The nearest'}, confirmed on fresh dice (seed {data['confirmed_with_seed']})",
+            ("Proposals" if data["reached"] else "The nearest")
+            + (
+                f", confirmed on fresh dice (seed {data['confirmed_with_seed']})"
+                if sure
+                else " so far"
+            ),
             ("change", "points", "matchup", "score", "stalemate", "battles"),
             [
                 [
@@ -120,8 +240,10 @@ def tune(data: TuneResult) -> list[Block]:
                 for name, e, label, each in played
             ],
         ),
+        _figures([(name, each) for name, (*_, each) in zip(named, played, strict=True)], data),
         adapted_table(
             [(name, each["adapted"]) for name, (*_, each) in zip(named, played, strict=True)]
+            * adapts
         ),
         Table(
             "slack",
@@ -130,7 +252,7 @@ def tune(data: TuneResult) -> list[Block]:
             [
                 [name, score(slack["a"]), score(slack["b"])]
                 for name, (*_, each) in zip(named, played, strict=True)
-                if (slack := slack_in(each))
+                if (slack := slack_in(each)) and (slack["a"]["high"] or slack["b"]["high"])
             ],
         ),
         Table(
@@ -139,7 +261,7 @@ def tune(data: TuneResult) -> list[Block]:
             ("change", "a", "b", "before", "after", "stalemate", "difference"),
             [
                 [
-                    settings(e["set"]),
+                    name_of(e),
                     r["a"],
                     r["b"],
                     score(r["baseline"]["score"]["value"]),
@@ -151,8 +273,7 @@ def tune(data: TuneResult) -> list[Block]:
                 for r in e["roster"]
             ],
         ),
-        Text(
-            f"{search['candidates']:,} candidates took {search['battles']:,} battles. {how}", "note"
-        ),
+        Text(_how_far(data), "note"),
+        *(each for each in _remarks(data) if each.style == "note"),
         *defaults_note(data),
     ]
