@@ -156,7 +156,7 @@ def test_the_time_limit_ends_even_a_long_solve(few_scripts):
         ("--require a.actions.broadside=10..100", "always from 0 to 1"),
         ("--require a.actions.broadside=0.9..0.1", "reversed"),
         ("--require a.actions.broadside", "Allowed: LO..HI"),
-        ("--require a.actions.flee=0.1..1", "allows flee"),
+        ("--require a.actions.flee=0.1..1", "permits flee"),
         ("--require a.actions.rake=0.6..1 --require a.actions.hold=60%..1", "add up to 1.2"),
         ("--require rates.stalemate=0.5..1", "cannot hold together"),
         ("--require rates.a=0.8..1", "score is from 0.8 to 1"),

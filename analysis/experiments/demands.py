@@ -91,7 +91,7 @@ class Demands:
         return found
 
     def check(self, targets: Sequence[Target], matchups: Sequence[Sequence[Matchup]]) -> None:
-        """Refuses what no candidate could meet. `matchups` has each target under each single change."""
+        """Raises InputError for what no candidate could meet. `matchups` has each target under each single change."""
         for target, own in zip(targets, matchups, strict=True):
             longest = max(each.rules.max_rounds for each in own)
             if self.rounds and self.rounds[0] > longest:
@@ -149,8 +149,8 @@ def _check_range(band: Band, metric: Metric, matchups: Sequence[Matchup], longes
         moments = (each for matchup in matchups for each in system.openings(matchup, "action"))
         if all(action in each.closed for each in moments):
             raise InputError(
-                f"it can never hold, as none of the rules to be tried allows {action}. "
-                "Allow it with --set or --vary."
+                f"it can never hold, as none of the rules to be tried permits {action}. "
+                "Switch it on with --set or --vary."
             )
 
 

@@ -40,7 +40,7 @@ _IN_HASTE = 2000  # battles, for what must still be played once the search has b
 
 
 def checked_axes(scenario: Scenario, aim: Aim) -> Axes:
-    """Refuses, before any battle, an aim that cannot be met."""
+    """Raises InputError, before any battle, for an aim that cannot be met."""
     narrowest = min(target.high - target.low for target in aim.targets)
     if (needed := math.ceil((2 * SURE / narrowest) ** 2)) > MOST_BATTLES:
         raise InputError(
