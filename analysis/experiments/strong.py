@@ -70,7 +70,10 @@ class StrongSearch(Search):
     def run(self) -> None:
         whole = sum(self.grid.counts) <= _WHOLE_GRID
         sizes = range(len(self.grid.counts)) if whole else (0, 1)
-        first = self._new([self.grid.origin, *(c for n in sizes for c in self.grid.of_size(n))])
+        small = (each for size in sizes for each in self.grid.of_size(size))
+        # Some changes do nothing until they are large.
+        ends = (each.choice for each in self.grid.single_changes())
+        first = self._new([self.grid.origin, *small, *ends])
         self.baseline = next((each for each in first if not each.size), self.baseline)
         # The starting weights know no new action or trigger, so those are slow to try and come last.
         self._put_off = [c for c in first if c.asked[0].house != self.before[0].house]
