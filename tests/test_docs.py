@@ -6,11 +6,22 @@ import shlex
 import pytest
 
 from analysis.experiments import encounter, experts, scouting
+from analysis.experiments.pricing import advice, price
 from tests.helpers import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
-SAMPLING = ("advise", "battle", "compare", "encounter", "report", "sweep", "train", "tune")
+SAMPLING = (
+    "advise",
+    "battle",
+    "compare",
+    "encounter",
+    "price",
+    "report",
+    "sweep",
+    "train",
+    "tune",
+)
 
 
 def briefly(words):
@@ -34,6 +45,10 @@ def test_examples_run(page, here, few_scripts, monkeypatch):
     monkeypatch.setattr(encounter, "_WAVES", 2)
     for name in ("_SWEPT", "_FAMILIES", "_JOINED", "_PASSES"):
         monkeypatch.setattr(scouting, name, 1)
+    for name in ("CHECKS", "ROUGH", "FINE"):
+        monkeypatch.setattr(price, name, (1,) * len(getattr(price, name)))
+    for name in ("CONTENDERS", "HEAT", "FINAL", "PROBES"):
+        monkeypatch.setattr(advice, name, 1)
     for language, name, text in FENCE.findall(page.read_text()):
         if name:
             (here / name).write_text(text)

@@ -357,6 +357,22 @@ def tune(
     return run(merged, lambda lab: search(lab, replace(aim, seconds=limit.seconds), limit), "tune")
 
 
+def price(
+    *,
+    budget: Annotated[
+        int | None, Option(int, "N", "The points that each side spends. Default 40.")
+    ] = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Whole-number costs, such that fleets of equal cost make a fair fight between experts.
+
+    As CSV, TSV, XLSX or TOML, `out` is your sheet again with the costs. Without fleets, a rating.
+    """
+    from weathergage._pricing import run_price
+
+    return run_price(budget, options)
+
+
 def report(
     study: Annotated[
         Any, Argument("STUDY", "A study file. `init` writes one to start from.")

@@ -75,6 +75,12 @@ _OWN_HELP = {
             str, "EFFORT", "How long expert trains: quick (the default), normal or thorough."
         ),
     },
+    "price": {
+        "out": Option(
+            str, "PATH", "As .csv, .xlsx or .toml, your sheet with the costs; as .json, the result."
+        ),
+        "battles": Option(int, "N", "Battles for each pair that it checks. Default 600.", "-n"),
+    },
     "report": {"out": Option(str, "DIR", "The folder to write. Default: report.")},
     "tune": {
         "out": Option(
@@ -209,6 +215,7 @@ _HELP = {
     "sweep": "The score along one or two numbers.",
     "weights": "What is one more point of each stat worth?",
     "tune": "What is the smallest change that makes a fair fight?",
+    "price": "What should each ship cost, for fleets of equal cost to be fair?",
     "audit": "Which of our rulings does the verdict hang on?",
     "report": "All of it as one page, with figures and CSV tables.",
     "rerun": "Run a saved result again, from its file alone.",

@@ -11,6 +11,7 @@ from analysis.experiments.experts import EFFORTS, Experts
 from analysis.experiments.idle import idle_settings
 from analysis.experiments.inputs import inputs_of
 from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
+from analysis.experiments.pricing.price import BATTLES as PRICE_BATTLES
 from analysis.results import EncounterResult, Header
 from sim.commands import TryInstead
 from sim.errors import InputError, place, show, unknown
@@ -30,6 +31,12 @@ from weathergage._progress import progress_bar
 from weathergage._result import Result
 
 _ONE_MATCHUP = ("battle", "replay", "solve", "train")  # which holds all that they were given
+# The battles and the scene, for the commands that have their own.
+_USUAL = {
+    "encounter": (encounter.BATTLES, encounter.SCENE),
+    "price": (PRICE_BATTLES, encounter.SCENE),
+}
+_OF_THE_ROSTER = ("matrix", "compare_roster", "tune", "price", "report")
 _EXPERT, _EFFORT = Field("flag", "", False), Field("word", "", "normal", words=tuple(EFFORTS))
 
 
@@ -151,7 +158,7 @@ def tell_unused(lab: Lab, options: Options, result: Header) -> list[str]:
     if result.get("exact"):
         unused |= dict.fromkeys(("battles", "precision", "seed", "scheduler"), "the odds are exact")
     searched = kind == "encounter" and cast(EncounterResult, result)["search"]["b"] is None
-    if lab.seen and kind not in ("matrix", "compare_roster", "tune", "report") and not searched:
+    if lab.seen and kind not in _OF_THE_ROSTER and not searched:
         unused["roster"] = "the sides are named"
     notes = [
         f"{SHARED[key].short or f'--{key}'} changed nothing, as {why}."
@@ -181,7 +188,7 @@ def run(
     `saved` is the scenario of a result that is run again.
     """
     out_of(options, kind)
-    battles, scene = (encounter.BATTLES, encounter.SCENE) if kind == "encounter" else (BATTLES, "")
+    battles, scene = _USUAL.get(kind, (BATTLES, ""))
     with lab_of(options, battles=battles, saved=saved, usual_scene=scene, variants=variants) as lab:
         data = lab.experts.embedded_in(work(lab))
         if lab.seen and data["kind"] not in _ONE_MATCHUP:

@@ -16,6 +16,7 @@ from analysis.experiments.inputs import scenario_from
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.limit import Limit
 from analysis.experiments.matrix import matrix
+from analysis.experiments.pricing.price import price
 from analysis.experiments.tune import tune
 from analysis.experiments.worth import MOST_BY_DEFAULT, balance_of, worth
 from analysis.results import Header
@@ -30,6 +31,7 @@ from sim.spec.sides import MOST_SHIPS
 from weathergage._files.text import announce, path_of
 from weathergage._lab import run, whole
 from weathergage._options import SCENARIO, Options
+from weathergage._pricing import read_budget
 from weathergage._result import Result, load
 from weathergage._wishes import read_required, read_rounds, read_wishes
 
@@ -121,6 +123,7 @@ _AGAIN: dict[str, Callable[[Lab, Saved], Header]] = {
     "worth": _worth,
     "advise": _advise,
     "tune": _tune,
+    "price": lambda lab, data: price(lab, read_budget(data["asked_budget"])),
     "encounter": _encounter,
 }
 
@@ -223,7 +226,7 @@ def rerun(source: object, given: Options) -> Result:
     def work(lab: Lab) -> Header:
         # On other dice, a search would ask for other trainings.
         lab.experts.recalled += (
-            [] if resampled and data["kind"] in ("tune", "encounter") else recalled
+            [] if resampled and data["kind"] in ("tune", "encounter", "price") else recalled
         )
         with place(where), _damage():
             return _AGAIN[data["kind"]](lab, data)

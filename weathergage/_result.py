@@ -10,12 +10,14 @@ from analysis.results import (
     EncounterResult,
     Header,
     PlaybookResult,
+    PriceResult,
     RulesFileResult,
     TuneResult,
 )
 from sim import VERSION
 from sim.commands import command_line
 from sim.errors import InputError, place, show, unknown
+from sim.system import system_named
 from weathergage._files.forms import Out, claim_out
 from weathergage._files.output import atomically
 from weathergage._files.ownership import remember, sealed
@@ -122,6 +124,14 @@ class Result:
             return toml_text(advice["playbook"], advice["system"], "--strategies")
         if form == "toml" and data["kind"] == "encounter":
             return _opponent_file(cast(EncounterResult, data))
+        if form in ("toml", "tsv") and data["kind"] == "price":
+            from weathergage._files.priced import priced
+
+            roster, system = (
+                cast(PriceResult, data),
+                system_named(cast(PriceResult, data)["system"]),
+            )
+            return priced(None, roster, system, form).decode("utf-8-sig")
         if form == "html" and data["kind"] == "encounter":
             from analysis.report.handout import handout
 

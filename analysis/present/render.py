@@ -110,7 +110,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _inert(value: Any) -> Any:
+def inert(value: Any) -> Any:
     """A spreadsheet runs text that begins like a formula, unless an apostrophe comes first."""
     return (
         f"'{value}"
@@ -123,11 +123,11 @@ def as_csv(rows: Sequence[Mapping[str, Any]], digits: int | None = None) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     columns = list(dict.fromkeys(key for row in rows for key in row))
-    writer.writerow(map(_inert, columns))
+    writer.writerow(map(inert, columns))
     for row in rows:
         values = (row.get(column) for column in columns)
         writer.writerow(
-            float(f"{v:.{digits}g}") if digits and isinstance(v, float) else _inert(v)
+            float(f"{v:.{digits}g}") if digits and isinstance(v, float) else inert(v)
             for v in values
         )
     return out.getvalue()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import product
-from statistics import NormalDist, variance
+from statistics import NormalDist, fmean, stdev, variance
 
 from analysis.results import Estimate, Reading
 
@@ -147,3 +147,16 @@ def widened(found: Estimate, more: float, least: float, most: float) -> Estimate
     return estimate(
         found["value"], max(found["value"] - below, least), min(found["value"] + above, most)
     )
+
+
+def mean_of_few(
+    values: Sequence[float], least: float = -math.inf, most: float = math.inf
+) -> Reading:
+    """With Student's interval, as the spread too is judged from these."""
+    if len(values) < 2:
+        return reading(values[0] if values else None)
+    from scipy.special import stdtrit
+
+    middle = fmean(values)
+    half = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / math.sqrt(len(values))
+    return reading(middle, max(middle - half, least), min(middle + half, most))

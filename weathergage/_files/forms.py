@@ -35,7 +35,7 @@ def claim_out(out: object, kind: str, force: bool) -> Out:
     path = path_of(given)
     if not names_a_format(path):
         form = flag or ("toml" if kind in ("tune", "rules_file") else "json")
-    elif (form := _ending(path)) not in FORMS:
+    elif (form := _ending(path)) not in (*FORMS, *["tsv"] * (kind == "price")):
         raise InputError(
             f"cannot write {path}: we do not write .{form} files. "
             f"Allowed: {', '.join(f'.{each}' for each in FORMS)}."
@@ -44,9 +44,9 @@ def claim_out(out: object, kind: str, force: bool) -> Out:
         form = flag or form
     if kind == "train" and form == "toml":
         raise InputError(f"cannot write {path}: an expert is saved as NAME.json, not as TOML.")
-    if kind not in ("tune", "advise", "encounter", "rules_file") and form == "toml":
+    if kind not in ("tune", "advise", "encounter", "rules_file", "price") and form == "toml":
         raise InputError(
             f"cannot write {path}: only a proposal of tune, a playbook of advise, an opponent of "
-            "encounter or a named rule can be saved as TOML."
+            "encounter, the ships of price or a named rule can be saved as TOML."
         )
     return Out(claim(path, force), form)

@@ -37,8 +37,11 @@ def read_grids(path: Path, merit: Callable[[Grid], int]) -> dict[str, Grid]:
         grid = _markdown(text)
         if suffix in MARKDOWN or merit(grid):
             return {"": grid}
-    best = max(",;\t|", key=lambda delimiter: merit(_split(text, delimiter, strict=False)))
-    return {"": _split(text, best, strict=True)}
+    return {"": _split(text, delimiter_of(text, merit), strict=True)}
+
+
+def delimiter_of(text: str, merit: Callable[[Grid], int]) -> str:
+    return max(",;\t|", key=lambda delimiter: merit(_split(text, delimiter, strict=False)))
 
 
 def _split(text: str, delimiter: str, strict: bool) -> Grid:

@@ -1,6 +1,7 @@
 """Finding the ships in a grid: which rows are headers, which are ships, and which sum them up."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -11,9 +12,9 @@ from sim.spec.fields import fields_of
 from sim.system import System, other_systems
 from weathergage._files.cells import Grid, Merged, MergedAcross, Unusable, read_cell, tidy
 from weathergage._files.entries import Entry
-from weathergage._files.grids import Header, read_grids
+from weathergage._files.grids import MARKDOWN, Header, delimiter_of, read_grids
 from weathergage._files.headings import columns_of, late_field, letter, meaning, with_names
-from weathergage._files.text import announce, checked_name
+from weathergage._files.text import Notice, announce, checked_name, decode, read_bytes
 
 _TOTALS = ("total", "totals", "subtotal", "grand_total", "sum")
 _MEANS = ("average", "averages", "avg", "mean")
@@ -24,6 +25,22 @@ class _Row(NamedTuple):
     where: str
     name: str
     cells: dict[str, tuple[str, str]]  # by key: the column, and its text
+    at: int  # in the grid
+
+
+class Costs(NamedTuple):
+    """Where one table of ships has its costs."""
+
+    top: int
+    cost: int | None  # the column, if it has one
+    names: dict[int, str | None]  # by row; None for one that sums up the others
+
+
+class Sheet(NamedTuple):
+    title: str  # empty, unless it is in a workbook
+    grid: Grid
+    delimiter: str
+    tables: list[Costs]
 
 
 def _keys(row: Sequence[str], system: System) -> set[str]:
@@ -168,7 +185,7 @@ def _rows(grid: Grid, span: tuple[int, int], system: System, path: Path, title: 
                 )
             if not name:
                 raise InputError("it has values, but no name.")
-            found.append(_Row(where, checked_name(tidy(name)), cells))
+            found.append(_Row(where, checked_name(tidy(name)), cells, number - 1))
     return found
 
 
@@ -264,3 +281,23 @@ def from_sheet(path: Path, system: System) -> Iterator[Entry]:
             )
         else:
             yield _entry(row, system)
+
+
+def costs_in(path: Path, system: System) -> Sheet:
+    """For a file that has been read, so that its notes have been given."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", Notice)
+        title, grid = _sheet_of_ships(path, system)
+        spans = _tables(grid, system, str(path))
+        own = [_rows(grid, span, system, path, title) for span in spans]
+    rows = [row for each in own for row in each]
+    names = {row.at: None if _sums_up(rows, n, system) else row.name for n, row in enumerate(rows)}
+    tables = []
+    for (top, end), each in zip(spans, own, strict=True):
+        keys = columns_of(_header(grid, top, end, system), system, top + 1)[0]
+        cost = next((column for column, key in keys.items() if key == "cost"), None)
+        tables.append(Costs(top, cost, {row.at: names[row.at] for row in each}))
+    if title or path.suffix.lower() in MARKDOWN:
+        return Sheet(title, grid, ",", tables)
+    delimiter = delimiter_of(decode(read_bytes(path)), lambda each: _best(each, system))
+    return Sheet(title, grid, ";" if delimiter == ";" else ",", tables)

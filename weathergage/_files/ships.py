@@ -23,11 +23,11 @@ from weathergage._files.text import (
 )
 
 MOST_SHIPS = 500
-_SHEETS = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", *MARKDOWN)
+SHEETS = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", *MARKDOWN)
 _FORMATS = "TOML (.toml), JSON (.json), CSV (.csv), TSV (.tsv), Markdown (.md) or XLSX (.xlsx)"
 
 
-def _named(tables: Mapping[str, Any]) -> Iterator[tuple[Any, Any]]:
+def named_in(tables: Mapping[str, Any]) -> Iterator[tuple[Any, Any]]:
     """Each ship's table under its name; or the roster, from what `ships --json` prints."""
     if tables.get("kind") != "ships" or not isinstance(rows := tables.get("ships"), list):
         yield from tables.items()
@@ -40,7 +40,7 @@ def _named(tables: Mapping[str, Any]) -> Iterator[tuple[Any, Any]]:
 
 
 def _from_tables(source: Source, system: System) -> Iterator[Entry]:
-    for name, table in _named(read_tables(source, system)):
+    for name, table in named_in(read_tables(source, system)):
         if not isinstance(table, Mapping):
             raise InputError(
                 f"{name} = {show(table)} is not a ship. Give each ship a table of its own: [brig], "
@@ -61,7 +61,7 @@ def _from_tables(source: Source, system: System) -> Iterator[Entry]:
 
 def _entries(source: Source, system: System) -> Iterator[Entry]:
     try:
-        if not isinstance(source, Mapping) and path_of(source).suffix.lower() in _SHEETS:
+        if not isinstance(source, Mapping) and path_of(source).suffix.lower() in SHEETS:
             yield from from_sheet(path_of(source), system)
         else:
             yield from _from_tables(source, system)

@@ -12,6 +12,7 @@ from analysis.present.views import (
     listings,
     matrix,
     playbook,
+    price,
     tune,
     worth,
 )
@@ -33,6 +34,7 @@ VIEWS: dict[str, Callable[[Any], list[Block]]] = {  # each takes the result of i
     "weights": experiments.weights,
     "audit": experiments.audit,
     "tune": tune.tune,
+    "price": price.price,
     "encounter": encounter.encounter,
     "ships": listings.ships,
     "strategies": listings.strategies,
