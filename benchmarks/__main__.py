@@ -5,7 +5,7 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that one core means one core
 
-from benchmarks import encounters, engines, experiments, expert, house
+from benchmarks import encounters, engines, experiments, expert, fixes, house, prices
 
 BENCHMARKS = {
     each.__name__: each
@@ -31,6 +31,8 @@ BENCHMARKS = {
         house.house_turns,
         house.house_learning,
         house.house_solver,
+        fixes.fixes,
+        prices.prices,
     )
 }
 

@@ -113,7 +113,9 @@ def lab() -> None:
 
 def report() -> None:
     with empty_cache(), tempfile.TemporaryDirectory() as out:
-        studies = sorted(Path(__file__).parent.parent.glob("reports/*.toml"))
+        studies = [
+            Path(__file__).parent.parent / f"reports/{each}.toml" for each in ("fate", "tempo")
+        ]
         first, again = (
             [run("report", study, "--out", Path(out, study.stem), "--json") for study in studies]
             for _ in range(2)

@@ -2,6 +2,7 @@
 
 import random
 import statistics
+import warnings
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -28,6 +29,7 @@ KEEN = {
 
 def house_turns() -> None:
     """Every three of the nine. A turn's triggers are part of it."""
+    warnings.filterwarnings("ignore", ".* can never decide")  # of an action that the rules lack
     costs = {}
     strategies = {f"keen_{name}": each for name, each in KEEN.items()}
     keen = [side.replace(":", ":keen_") for side in DUEL]
