@@ -511,6 +511,20 @@ class EncounterResult(Header):
     notes: list[str]
 
 
+class Answer(TypedDict):
+    scene: str
+    question: str
+    cells: list[BattleResult]  # each pair of ships: in both orders, if the sides' aims differ
+
+
+class OverviewResult(Header):
+    system: str
+    seed: int
+    roster: list[Written]
+    answers: list[Answer]
+    notes: list[str]
+
+
 class Bout(Sides, Brief):
     pass
 

@@ -203,6 +203,9 @@ class System:
     # What reports and experiments make of it.
     feature: tuple[str, str]  # the matchup that a report dwells on, unless its study names one
     profiles: str  # the title of the section that has the exhibits
+    # For the stats that say most about a ship: the words for the one with the least, and the most.
+    traits: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    glossary: Mapping[str, str] = field(default_factory=dict)
     exhibits: Sequence[Exhibit] = ()
     alarms: Sequence[Alarm] = ()
     claim: Claim | None = None

@@ -16,6 +16,7 @@ SAMPLING = (
     "battle",
     "compare",
     "encounter",
+    "overview",
     "price",
     "report",
     "sweep",

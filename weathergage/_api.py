@@ -13,6 +13,7 @@ from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.limit import Limit
 from analysis.experiments.matrix import matrix as every_pair
 from analysis.experiments.matrix import roster_sides
+from analysis.experiments.overview import overview as first_questions
 from analysis.experiments.parameters import Vary
 from analysis.experiments.tune import tune as search
 from analysis.experiments.worth import worth as count_ships
@@ -126,6 +127,11 @@ def encounter(
         return casting.encounter(lab, brief)
 
     return run(options, work, "encounter")
+
+
+def overview(**options: Unpack[Options]) -> Result:
+    """What are the ships, who wins a fight and who gets away? Between experts, over the roster."""
+    return run(options, first_questions, "overview")
 
 
 def matrix(

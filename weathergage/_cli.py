@@ -75,6 +75,7 @@ _OWN_HELP = {
             str, "EFFORT", "How long expert trains: quick (the default), normal or thorough."
         ),
     },
+    "overview": {"battles": Option(int, "N", "Battles for each pair. Default 10,000.", "-n")},
     "price": {
         "out": Option(
             str, "PATH", "As .csv, .xlsx or .toml, your sheet with the costs; as .json, the result."
@@ -204,6 +205,7 @@ def _register(name: str, answer: Callable[[dict[str, Any]], str]) -> None:
 
 _HELP = {
     "encounter": "Which opponents give my players the scene that I want?",
+    "overview": "What are the ships, who wins a fight, and who gets away?",
     "battle": "Who wins, how often, how fast, at what risk?",
     "matrix": "Every ship and strategy against every other.",
     "replay": "What happened in one battle, roll by roll?",

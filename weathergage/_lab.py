@@ -11,6 +11,7 @@ from analysis.experiments.experts import EFFORTS, Experts
 from analysis.experiments.idle import idle_settings
 from analysis.experiments.inputs import inputs_of
 from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
+from analysis.experiments.overview import BATTLES as OVERVIEW_BATTLES
 from analysis.experiments.pricing.price import BATTLES as PRICE_BATTLES
 from analysis.results import EncounterResult, Header
 from sim.commands import TryInstead
@@ -35,8 +36,9 @@ _ONE_MATCHUP = ("battle", "replay", "solve", "train")  # which holds all that th
 _USUAL = {
     "encounter": (encounter.BATTLES, encounter.SCENE),
     "price": (PRICE_BATTLES, encounter.SCENE),
+    "overview": (OVERVIEW_BATTLES, ""),
 }
-_OF_THE_ROSTER = ("matrix", "compare_roster", "tune", "price", "report")
+_OF_THE_ROSTER = ("overview", "matrix", "compare_roster", "tune", "price", "report")
 _EXPERT, _EFFORT = Field("flag", "", False), Field("word", "", "normal", words=tuple(EFFORTS))
 
 
@@ -158,6 +160,8 @@ def tell_unused(lab: Lab, options: Options, result: Header) -> list[str]:
     if result.get("exact"):
         unused |= dict.fromkeys(("battles", "precision", "seed", "scheduler"), "the odds are exact")
     searched = kind == "encounter" and cast(EncounterResult, result)["search"]["b"] is None
+    if kind == "overview":
+        unused |= dict.fromkeys(("scene", "goal"), "an overview has its own scenes")
     if lab.seen and kind not in _OF_THE_ROSTER and not searched:
         unused["roster"] = "the sides are named"
     notes = [

@@ -16,6 +16,7 @@ from analysis.experiments.inputs import scenario_from
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.limit import Limit
 from analysis.experiments.matrix import matrix
+from analysis.experiments.overview import overview
 from analysis.experiments.pricing.price import price
 from analysis.experiments.tune import tune
 from analysis.experiments.worth import MOST_BY_DEFAULT, balance_of, worth
@@ -122,6 +123,7 @@ _AGAIN: dict[str, Callable[[Lab, Saved], Header]] = {
     "compare_roster": _compare,
     "worth": _worth,
     "advise": _advise,
+    "overview": lambda lab, data: overview(lab),
     "tune": _tune,
     "price": lambda lab, data: price(lab, read_budget(data["asked_budget"])),
     "encounter": _encounter,
@@ -132,6 +134,8 @@ def _matchups(data: Saved) -> list[Any]:
     """The parts that hold a matchup as it stood, before any variant."""
     if data["kind"] in ("compare", "compare_roster"):
         return [each["baseline"] for each in data.get("matchups", [data])]
+    if data["kind"] == "overview":
+        return list(data["answers"][0]["cells"])
     if data["kind"] == "encounter":
         return [each["result"] for each in (*data["encounters"], *data["nearest"])]
     return list(data.get("cells", [data]))

@@ -87,7 +87,11 @@ def settings(values: Mapping[str, object]) -> str:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: str = "plain"  # lead, plain, note, heading, item or log
+    style: str = "plain"  # lead, plain, note, heading, item, log or term
+    term: str = ""  # that it explains
+    # On a page: the figure or the file that it leads to, and a command that is folded away.
+    link: str = ""
+    command: str = ""
 
 
 @dataclass(frozen=True)
@@ -134,6 +138,7 @@ class Bars:
     unit: str
     shares: bool = False
     stacked: bool = False
+    numbered: bool = False  # each bar has its share beside it
     line: float | None = None
 
 
@@ -166,6 +171,16 @@ class Picture:
     name: str
     title: str
     chart: Bars | Lines | Heat = field(repr=False)
+    narrow: bool = False  # to be read whole on a phone
+
+    @property
+    def labels(self) -> str:
+        chart = self.chart
+        if isinstance(chart, Lines):
+            return " ".join(name for title, own in chart.panels.items() for name in (title, *own))
+        if isinstance(chart, Heat):
+            return " ".join([*chart.rows, *chart.columns])
+        return " ".join([*chart.labels, *chart.series])
 
 
 Block = Text | Table | Picture

@@ -17,7 +17,7 @@ from sim import VERSION
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#999999", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
 _DASHES = ("-", "--", "-.", ":")
 _STALLED = "#6e6e6e"
-_WIDTH, _LABEL, _MOST_NUMBERED = 8.0, 46, 14
+_WIDTH, _NARROW, _LABEL, _MOST_NUMBERED = 8.0, 4.2, 46, 14
 
 
 def plain(text: object, width: int = 0) -> str:
@@ -50,7 +50,10 @@ def draw(picture: Picture, ax: Any = None) -> Figure:
 def _draw(picture: Picture, ax: Any, fonts: list[str]) -> Figure:
     chart = picture.chart
     if ax is None:
-        figure = Canvas(figsize=_size(chart), layout="constrained")
+        size = _size(chart)
+        if picture.narrow:
+            size = _NARROW, size[1] * 1.25
+        figure = Canvas(figsize=size, layout="constrained")
         figure.fonts = fonts
         figure.suptitle(plain(picture.title, 80), fontweight="bold", fontsize=11.5)
         axes = (
@@ -130,6 +133,15 @@ def _bars(ax: Any, chart: Bars) -> dict[str, Any]:
             at = rows - 0.4 + height * (index + 0.5)
             legend[name] = ax.barh(at, np.nan_to_num(value), height, **style)
             ax.hlines(at, low, high, color="#222222", linewidth=1.1)
+            for each in zip(high, at, value, strict=True) if chart.numbered else ():
+                ax.annotate(
+                    f"{each[2]:.0%}",
+                    each[:2],
+                    (3, 0),
+                    textcoords="offset points",
+                    va="center",
+                    fontsize=9,
+                )
     ax.set_yticks(rows, [plain(label, _LABEL) for label in chart.labels], fontsize=9)
     ax.set(ylim=(max(len(rows), 1) - 0.4, -0.6), xlabel=plain(chart.unit))
     ax.grid(axis="x", color="#e3e3e3")
@@ -139,6 +151,8 @@ def _bars(ax: Any, chart: Bars) -> dict[str, Any]:
         ax.axvline(chart.line, color="#222222", linewidth=1, linestyle="--")
     if chart.line == 0.5 or (chart.shares and chart.stacked):
         ax.set_xlim(0, 1)
+    if chart.numbered:
+        ax.set(xlim=(0, 1.15), xticks=(0, 0.5, 1))
     return legend
 
 

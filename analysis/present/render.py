@@ -93,7 +93,7 @@ def escaped(text: object) -> str:
     return re.sub(r"([\\`*\[\]<>|$&~#]|(?<!\w)_|_(?!\w))", r"\\\1", text_of(text))
 
 
-def as_markdown(blocks: Iterable[Block]) -> str:
+def as_markdown(blocks: Iterable[Block], heading: str = "## ") -> str:
     parts = []
     for block in blocks:
         if isinstance(block, Table) and block.rows and not block.detail:
@@ -101,7 +101,8 @@ def as_markdown(blocks: Iterable[Block]) -> str:
             lines = ("| " + " | ".join(map(escaped, row)) + " |" for row in rows)
             parts.append(f"**{escaped(block.title)}**\n\n" + "\n".join(lines))
         elif isinstance(block, Text):
-            lead = {"heading": "## ", "item": "- "}.get(block.style, "")
+            lead = {"heading": heading, "item": "- "}.get(block.style, "")
+            lead += f"> *{escaped(block.term)}*: " * bool(block.term)
             parts.append(
                 textwrap.indent(block.text, "    ")
                 if block.style == "log"

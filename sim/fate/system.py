@@ -7,7 +7,7 @@ from pathlib import Path
 from sim.core.driver import SIDES, AnyEngine
 from sim.core.policy import Policies, Policy
 from sim.errors import InputError
-from sim.fate import metrics
+from sim.fate import metrics, words
 from sim.fate.actions import ACTIONS, RATINGS
 from sim.fate.casting import CASTING, FIGHTERS, RUNNERS
 from sim.fate.counters import ENDINGS, FEATS
@@ -176,6 +176,8 @@ SYSTEM = System(
     endings=ENDINGS,
     sections=metrics.SECTIONS,
     series=metrics.SERIES,
+    traits=words.TRAITS,
+    glossary=words.GLOSSARY,
     exhibits=metrics.EXHIBITS,
     alarms=metrics.ALARMS,
     shared_sections=metrics.SHARED_SECTIONS,
@@ -208,6 +210,8 @@ SYSTEM = System(
         opening=_opening,
         flight=ACTION.names,
         scar=(metrics.SCAR.key, "with a consequence"),
+        headlines=words.HEADLINES,
+        plainly=words.PLAINLY,
     ),
     casting=CASTING,
     kind_of=kind_of,

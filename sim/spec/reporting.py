@@ -61,6 +61,7 @@ class Claim:
     text: str
     favoured: tuple[str, ...]
     over: str
+    taken_up: tuple[str, str]  # the share of battles in which a side plays that way; and the words
 
 
 @dataclass(frozen=True)

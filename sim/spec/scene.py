@@ -96,6 +96,11 @@ class Staging:
     opening: Callable[["Matchup"], str]  # how a battle begins, in a sentence
     flight: Mapping[str, Name] | None = None  # what `may_flee` may read; None if no ship can flee
     scar: tuple[str, str] | None = None  # a metric for the wins that leave a mark, and its words
+    # For an overview: some scenes, each with its question and its rules in a line, which has {} for
+    # the rounds; and the questions that need no battles, with their answers.
+    headlines: Mapping[str, str] = field(default_factory=dict)
+    plainly: Mapping[str, str] = field(default_factory=dict)
+    settled: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from sim.spec.reporting import Claim
 from sim.spec.scene import Staging, built_in_scenes
 from sim.spec.strategy import built_in
 from sim.system import Extension, Learning, Resources, System
-from sim.tempo import metrics
+from sim.tempo import metrics, words
 from sim.tempo.casting import CASTING
 from sim.tempo.charms import SLOTS, charms_in, read_charm
 from sim.tempo.engine import TempoEngine, charms_of, fortunes_at_start
@@ -64,6 +64,8 @@ SYSTEM = System(
     endings=metrics.ENDINGS,
     sections=metrics.SECTIONS,
     series=metrics.SERIES,
+    traits=words.TRAITS,
+    glossary=words.GLOSSARY,
     exhibits=metrics.EXHIBITS,
     alarms=metrics.ALARMS,
     losses="outcome.lost",
@@ -78,6 +80,9 @@ SYSTEM = System(
         scenes=built_in_scenes(Path(__file__).parent / "scenes.toml"),
         start=fortunes_at_start,
         feats=metrics.FEATS,
+        headlines=words.HEADLINES,
+        plainly=words.PLAINLY,
+        settled=words.SETTLED,
         opening=lambda matchup: (
             f"Ships start at {RANGES[matchup.rules.written['start_range']]} range."
         ),
@@ -108,7 +113,10 @@ SYSTEM = System(
         "crew_parry",
     ),
     claim=Claim(
-        "ramming and boarding are the way to win, not gunnery", ("rammer", "boarder"), "gunner"
+        "ramming and boarding are the way to win, not gunnery",
+        ("rammer", "boarder"),
+        "gunner",
+        ("outcome.rams_or_boards", "rams or boards"),
     ),
     metrics=metrics.metrics,
     caveats=lambda matchup: [

@@ -11,6 +11,7 @@ from analysis.present.views import (
     experiments,
     listings,
     matrix,
+    overview,
     playbook,
     price,
     tune,
@@ -23,6 +24,7 @@ from analysis.results import BattleResult, Header
 VIEWS: dict[str, Callable[[Any], list[Block]]] = {  # each takes the result of its kind
     "battle": battle.battle,
     "replay": battle.replay,
+    "overview": overview.overview,
     "matrix": matrix.matrix,
     "solve": exact.solve,
     "advise": lambda data: (exact if data["exact"] else playbook).advise(data),

@@ -45,7 +45,10 @@ def slack_table(data: Mapping[str, Any]) -> list[Block]:
 
 
 def experts_note(data: Mapping[str, Any]) -> list[Block]:
-    if "experts" not in data or data["kind"] == "encounter":  # which says it of each opponent
+    if "experts" not in data or data["kind"] in (
+        "encounter",
+        "overview",
+    ):  # which say it in their way
         return []
     if not data["experts"]:
         return [Text("Here expert is the solver's play, which cannot be bettered.", "note")]

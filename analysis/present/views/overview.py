@@ -1,0 +1,167 @@
+"""The result of `overview`, for a reader who has seen nothing else."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed, percent, share
+from analysis.results import Answer, Estimate, OverviewResult
+from analysis.stats.estimates import estimate
+from sim.core.driver import SIDES
+from sim.spec import telling
+from sim.spec.matchup import Matchup, Written
+from sim.system import System, system_named
+
+_MOST_NAMED = 4  # ships, beyond which an answer gives means
+_NOTABLE = 0.1  # of battles that nobody wins
+
+
+def ships(system: System, roster: Sequence[Written]) -> list[Block]:
+    """What sets each apart from the others, and its main numbers."""
+    stats, blocks = list(system.traits) or list(system.tunable), list[Block]()
+    for ship in roster:
+        words = [
+            word
+            for stat, ends in system.traits.items()
+            for word, way in zip(ends, (-1, 1), strict=True)
+            if roster[1:]
+            and all(way * ship[stat] > way * other[stat] for other in roster if other is not ship)
+        ]
+        numbers = ", ".join(f"{stat.replace('_', ' ')} {ship[stat]}" for stat in stats)
+        said = (
+            f"is the {listed(words)}"
+            if words
+            else "lies in between"
+            if roster[2:] and system.traits
+            else "has"
+        )
+        text = f"{said} {numbers}" if said == "has" else f"{said} ({numbers})"
+        blocks.append(Text(f"{ship['name']} {text}.", "item"))
+    return [Text("The ships", "heading"), *blocks]
+
+
+def wins(answer: Answer) -> dict[str, dict[str, Estimate]]:
+    """Each ship's against each. Where the sides want different things, only as side a."""
+    found: dict[str, dict[str, Estimate]] = {}
+    for cell in answer["cells"]:
+        names = [cell[key].rpartition(":")[0] for key in SIDES]
+        for key, own, other in list(zip(SIDES, names, names[::-1], strict=True))[
+            :: -1 if is_even(answer) else 2
+        ]:
+            found.setdefault(own, {})[other] = cell["rates"][key]
+    return found
+
+
+def _matchup(answer: Answer) -> Matchup:
+    return Matchup.from_dict(answer["cells"][0])
+
+
+def is_even(answer: Answer) -> bool:
+    return bool((scene := _matchup(answer).scene) and scene.is_even_handed)
+
+
+def _feat(answer: Answer) -> str:
+    scene = _matchup(answer).scene
+    return (scene and scene.a_feat) or "wins"
+
+
+def _mean(rates: Sequence[Estimate]) -> Estimate:
+    """They share their dice, so their errors may not cancel."""
+    return estimate(
+        *(
+            fmean(each)
+            for each in zip(*((r["value"], r["low"], r["high"]) for r in rates), strict=True)
+        )
+    )
+
+
+def _whole(rate: Estimate) -> str:
+    return f"{rate['value']:.0%}" if 0.01 <= rate["value"] <= 0.99 else percent(rate["value"])
+
+
+def _answer(answer: Answer) -> str:
+    rates, even, feat = wins(answer), is_even(answer), _feat(answer)
+    means = {name: _mean(list(own.values())) for name, own in rates.items()}
+    ranked = sorted(means, key=lambda name: -means[name]["value"])
+    if len(ranked) > _MOST_NAMED:
+        each = listed([f"{name} {_whole(means[name])}" for name in ranked])
+        return f"Against the others on average, each {feat} this often: {each}."
+    said = []
+    for at, name in enumerate(ranked):
+        rivals = [each for each in ranked[at * even :] if each in rates[name]]
+        against = [f"{_whole(rates[name][each])} of the time against {each}" for each in rivals]
+        against[1:] = [each.replace(" of the time", "", 1) for each in against[1:]]
+        said += [f"{name} {feat} {listed(against)}."] * bool(rivals)
+    draws = max(1 - sum(cell["rates"][key]["value"] for key in SIDES) for cell in answer["cells"])
+    return " ".join(said + [f"Up to {draws:.0%} of these are won by nobody."] * (draws >= _NOTABLE))
+
+
+def answers(data: OverviewResult) -> list[Block]:
+    system = system_named(data["system"])
+    assert system.staging
+    blocks = ships(system, data["roster"])
+    for each in data["answers"]:
+        _, _, rules = telling.setting(matchup := _matchup(each)).partition(
+            f"{matchup.scene and matchup.scene.question} "
+        )
+        blocks += [
+            Text(each["question"], "heading"),
+            Text(_answer(each)),
+            Text(
+                system.staging.plainly.get(each["scene"], "").format(matchup.rules.max_rounds)
+                or rules,
+                "note",
+            ),
+        ]
+    for question, answer in system.staging.settled.items():
+        blocks += [Text(question, "heading"), Text(answer)]
+    return blocks
+
+
+def evidence(data: OverviewResult) -> list[Block]:
+    names, cells = (
+        [each["name"] for each in data["roster"]],
+        [c for a in data["answers"] for c in a["cells"]],
+    )
+    series = {
+        _feat(each) + f" a {each['scene']}" * is_even(each): [
+            _mean(list(own[name].values())) for name in names
+        ]
+        for each in data["answers"]
+        for own in [wins(each)]
+    }
+    chart = Bars(names, series, "on average, against the others", shares=True, numbered=True)
+    solved = sum(_is_solved(cell["strategies"]["a"]) for cell in cells)
+    how = "cannot be bettered" if solved == len(cells) else "is strong, but not perfect"
+    rows = [
+        [
+            each["scene"],
+            cell["a"],
+            cell["b"],
+            *(share(cell["rates"][key]) for key in (*SIDES, "stalemate")),
+        ]
+        for each in data["answers"]
+        for cell in each["cells"]
+    ]
+    return [
+        Picture("overview", "How each ship fares", chart, narrow=True),
+        Text(
+            f"The computer played each pair {min(cell['battles'] for cell in cells):,} times, with play on "
+            f"both sides that {how}. Thin lines show how far the dice could have misled us.",
+            "note",
+        ),
+        Table(
+            "overview",
+            "Each of those pairs",
+            ("scene", "a", "b", "a wins", "b wins", "stalemate"),
+            rows,
+            detail=True,
+        ),
+    ]
+
+
+def _is_solved(strategy: Written) -> bool:
+    return "networks" not in strategy
+
+
+def overview(data: OverviewResult) -> list[Block]:
+    return [*answers(data), *evidence(data)]
