@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, Phase, settings
 from analysis.experiments import encounter, experts, playbook, scouting, slack
 from sim.run import machine, runner
 from sim.spec.scenario import Scenario
+from weathergage import _kernel
 
 settings.register_profile(
     "seeded",
@@ -44,6 +45,14 @@ def _brief_training():
         patch.setattr(scouting, "GLANCE", 200)
         patch.setattr(scouting, "CLOSE_LOOK", 600)
         patch.setattr(encounter, "BATTLES", 1000)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_kernel():
+    """Running a report's notebook takes seconds, so only its own test does."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_kernel, "_NEEDED", ("no_such_kernel",))
         yield
 
 

@@ -11,8 +11,12 @@ import pytest
 from nbclient import NotebookClient
 
 import weathergage as wg
+from analysis.experiments import experts
+from analysis.report.sections import SECTIONS
 from sim.run import worker
 from tests.helpers import cli
+from weathergage import _kernel
+from weathergage._lab import RESUME
 
 SHIPS = "name,base,shoot,cost\n<script>,sloop,,1\n=1+1,galleon,,1\n$x^$,frigate,{},2\n"
 STUDY = """
@@ -24,6 +28,7 @@ variants = ["rake_bonus"]
 sections = {sections}
 [set]
 max_rounds = 6
+max_invokes = 2
 [tune]
 vary = ["rake_bonus=0..1"]
 """
@@ -45,19 +50,12 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     home = tmp_path_factory.mktemp("report")
-    sections = [
-        "matchups",
-        "profiles",
-        "feature",
-        "solver",
-        "fleets",
-        "variants",
-        "sweep",
-        "weights",
-        "tune",
-        "audit",
-    ]
-    return home / "out", wg.report(study(home / "in", sections), out=home / "out", jobs=1).to_dict()
+    path = study(home / "in", [name for name in SECTIONS if name != "playbook"])
+    (home / "in" / "fix.toml").write_text("rake_bonus = 1")
+    path.write_text('recommended = "fix.toml"' + path.read_text())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(experts, "_SOLVED_IN", 0.001)
+        return home / "out", wg.report(path, out=home / "out", jobs=1).to_dict()
 
 
 def test_findings_link_to_figures_and_their_commands_run(report):
@@ -98,15 +96,75 @@ def test_odd_names_stay_text(report):
         )
 
 
-def test_the_studys_notebook_runs(report):
-    notebook = nbformat.read(report[0] / "study.ipynb", 4)
-    nbformat.validate(notebook)
-    NotebookClient(notebook, resources={"metadata": {"path": report[0]}}).execute()
-    assert all(
-        "text/html" in cell.outputs[-1].data
-        for cell in notebook.cells[2:]
-        if cell.cell_type == "code"
+def test_it_opens_on_the_ships_and_three_questions_and_ends_with_rules_to_use(report):
+    folder, result = report
+    page = (folder / "index.html").read_text()
+    assert re.findall("<h3>(.*?)</h3>", page)[:4] == [
+        "The ships",
+        "Who wins a fight?",
+        "Who gets away?",
+        "What is broken?",
+    ]
+    assert re.findall('<section id="(.*?)"', page)[-1] == result["sections"][-1] == "recommended"
+    assert "They miss the aim for" in page
+    rules = wg.rules(rules=folder / "recommended.toml").to_dict()["rules"]
+    assert (rules["rake_bonus"], rules["max_rounds"]) == (1, 6)
+    sides = pd.read_csv(folder / "tables" / "profiles-glance.csv")["side"]
+    assert [each.partition(":")[2] for each in sides[:3]] == ["expert", "captain", "berserker"]
+
+
+def test_terms_are_explained_once_where_they_first_appear_and_commands_are_folded(report):
+    page = (report[0] / "index.html").read_text().partition("<main>")[2]
+    assert page.count("<code>") == page.count('<details class="command"><summary>') > 5
+    seen = re.sub(r"(?s)<details(?! open).*?</details>|<img.*?>", "", page)
+    for term in ("score", "stalemate", "expert", "broadside", "invoke", "berserker"):
+        before, *after = seen.split(f"<dfn>{term}</dfn>")
+        blocks = re.split('<(?:p class="(?!term)|div class="item|figure|details|h3)', before)
+        assert len(after) == 1
+        assert not re.search(rf"(?i)\b{term}s?\b", re.sub("<.*?>", " ", "".join(blocks[:-1])))
+
+
+def test_findings_of_a_kind_merge_and_none_is_about_random(here):
+    (here / "s.toml").write_text(
+        'play = ["raker", "berserker", "random"]\nsections = ["matchups", "profiles"]\nexpert = false'
     )
+    found = wg.report("s.toml", battles=300, set="max_rounds=6").to_dict()["findings"]
+    kinds = [each["kind"] for each in found]
+    assert len(kinds) == len({*kinds}) > 2
+    assert "random" not in " ".join(each["text"] for each in found)
+    assert "The same goes for" in found[kinds.index("stalemate trap")]["text"]
+
+
+def test_the_notebook_is_run_where_there_is_a_kernel(here, cache, monkeypatch):
+    monkeypatch.setattr(_kernel, "_NEEDED", ())
+    (here / "s.toml").write_text(
+        'roster = ["sloop"]\nplay = ["raker"]\nbattles = 100\nrecommended = "rake_bonus"\n'
+        'sections = ["overview", "matchups"]\nset = {max_rounds = 2, max_invokes = 1}'
+    )
+    found = wg.report("s.toml").to_dict()["findings"]
+    notebook = nbformat.read(here / "report/study.ipynb", 4)
+    nbformat.validate(notebook)
+    calls = [cell for cell in notebook.cells[2:] if cell.cell_type == "code"]
+    assert ["text/html" in cell.outputs[-1].data for cell in calls] == [True] * 3
+    assert found[0]["text"] in "".join(cell.source for cell in notebook.cells)
+    monkeypatch.delattr(NotebookClient, "execute")
+    before = contents(here / "report")
+    assert wg.report("s.toml").to_dict()["battles_played"] == 0
+    assert contents(here / "report") == before
+
+
+def test_every_cell_of_the_studys_notebook_is_a_call_that_works(report, monkeypatch):
+    monkeypatch.chdir(report[0])
+    monkeypatch.setenv(RESUME, "1")
+    monkeypatch.setattr(experts, "_SOLVED_IN", 0.001)
+    notebook, names = nbformat.read("study.ipynb", 4), {}
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    exec(code[0], names)
+    kinds = []
+    for source in code[1:]:
+        exec(source.replace("wg.", "found = wg."), names)
+        kinds.append(names["found"].to_dict()["kind"])
+    assert (len(kinds), kinds[0], kinds[-1]) == (len(report[1]["sections"]), "overview", "battle")
 
 
 def test_the_page_in_a_browser(report):
@@ -212,6 +270,8 @@ def test_the_users_files_in_the_folder_are_safe(here):
     [
         ("sectons = []", "Did you mean 'sections'"),
         ('sections = ["tuen"]', "Did you mean 'tune'"),
+        ('recommended = "gone.toml"', "gone.toml"),
+        ('sections = ["recommended"]', "needs house rules to confirm"),
         ("battles = 'many'", "battles cannot be 'many'"),
         ("[tune]\ntarget = 2", "target cannot be 2"),
     ],

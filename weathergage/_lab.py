@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, cast
@@ -39,6 +40,7 @@ _USUAL = {
     "overview": (OVERVIEW_BATTLES, ""),
 }
 _OF_THE_ROSTER = ("overview", "matrix", "compare_roster", "tune", "price", "report")
+RESUME = "WEATHERGAGE_RESUME"  # set for a report's notebook, so that it replays none of the report
 _EXPERT, _EFFORT = Field("flag", "", False), Field("word", "", "normal", words=tuple(EFFORTS))
 
 
@@ -136,6 +138,7 @@ def lab_of(
     seed = whole("seed", options.get("seed"), 0, 2**63 - 1, 0)
     jobs = None if options.get("jobs") == -1 else whole("jobs", options.get("jobs"), 1, 1024)
     effort = _EFFORT.read("effort", options.get("effort") or "normal")
+    resume = resume or RESUME in os.environ
     with (
         progress_bar() as progress,
         contextlib.closing(Runner(jobs, options.get("scheduler"), progress, resume)) as runner,

@@ -10,12 +10,15 @@ from typing import Any
 
 from analysis.experiments.matrix import roster_sides
 from analysis.present.render import escaped
-from analysis.report.sections import SIDE_QUESTION, Study
+from analysis.report.page import as_prose
+from analysis.report.parts import Section
+from analysis.report.sections import SIDE_QUESTION
+from analysis.report.study import Study
 from weathergage._files.text import path_of
 from weathergage._options import SHARED, Options
 
 
-def _packed(notebook: Mapping[str, Any]) -> bytes:
+def packed(notebook: Mapping[str, Any]) -> bytes:
     return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
@@ -31,12 +34,17 @@ def our_notebooks() -> dict[str, bytes]:
             if cell["cell_type"] == "code":
                 cell |= {"outputs": [], "execution_count": None, "metadata": {}}
         notebook["metadata"].pop("widgets", None)
-        found[path.name] = _packed(notebook)
+        found[path.name] = packed(notebook)
     return found
 
 
-def study_notebook(study: Study, sections: Sequence[str], options: Options, folder: Path) -> bytes:
-    """The same questions as the report, a cell for each, with paths as seen from its folder."""
+def study_notebook(
+    study: Study, sections: Sequence[Section], options: Options, folder: Path
+) -> bytes:
+    """The report's words and figures, each section with a cell that asks its question again.
+
+    Its paths are as seen from its folder.
+    """
     lab, plan, aim = study.lab, study.plan, study.plan.aim
 
     def nearby(value: Any) -> Any:
@@ -57,51 +65,58 @@ def study_notebook(study: Study, sections: Sequence[str], options: Options, fold
     }
     shared |= {"precision": lab.precision} if lab.precision else {"battles": lab.battles}
     variants = [nearby(text) if os.path.isfile(text) else text for text, _ in plan.variants]
-    targets = [vars(each) for each in aim.targets]
-    side = f"{roster_sides(lab.scenario, plan.play)[0][-1]!r}"
+    scenario, demands, advice = lab.scenario, aim.demands, study.results.recommendation
+    side = f"{roster_sides(scenario, plan.play)[0][-1]!r}"
     light = lab.at_most(SIDE_QUESTION).battles
-    calls = {
-        "matchups": ("Who beats whom", f"wg.matrix(play={list(plan.play)!r}, **options)"),
-        "profiles": ("Risk and tempo of one side", f"wg.battle({side}, b, **options)"),
-        "feature": ("The featured matchup", "wg.battle(a, b, **options)"),
-        "solver": ("Its exact odds", "wg.solve(a, b, **options)"),
-        "playbook": ("The playbook", "wg.advise(a, b, **options)"),
-        "fleets": (
-            "Fleets",
-            f"wg.worth(a, b, **options | {{'battles': {light}, 'precision': None}})",
-        ),
-        "variants": ("House rules", f"wg.compare(a, b, variants={variants!r}, **options)"),
-        "sweep": ("Turning the numbers", f"wg.sweep(a, b, vary={list(plan.sweep)!r}, **options)"),
-        "weights": ("The worth of one point", "wg.weights(a, b, **options)"),
-        "tune": (
-            "The smallest fix",
-            f"wg.tune(\n    targets={targets!r},\n    vary={aim.vary!r},\n    lock={list(aim.lock)!r},\n"
-            f"    rules_only={aim.rules_only},\n    max_stalemate={aim.demands.max_stalemate},\n    **options,\n)",
-        ),
-        "audit": ("Which rulings matter", "wg.audit(a, b, **options)"),
+    asked = {
+        "targets": [vars(each) for each in aim.targets],
+        "vary": aim.vary,
+        "lock": list(aim.lock),
+        "rules_only": aim.rules_only,
+        "max_stalemate": demands.max_stalemate,
+        "rounds": demands.rounds,
+        "require": list(map(str, demands.require)),
     }
-    if not study.results.verdicts:
-        sections = [name for name in sections if name != "solver"]
+    wishes = "".join(f"    {key}={each!r},\n" for key, each in asked.items() if each or each == 0)
+    calls = {
+        "overview": "wg.overview(**options)" * bool(study.results.overview),
+        "matchups": f"wg.matrix(play={list(plan.play)!r}, **options)",
+        "profiles": f"wg.battle({side}, {side}, **options)",
+        "feature": "wg.battle(a, b, **options)",
+        "solver": "wg.solve(a, b, **options)" * bool(study.results.verdicts),
+        "playbook": "wg.advise(a, b, **options)",
+        "fleets": f"wg.worth(a, b, **options | {{'battles': {light}, 'precision': None}})",
+        "variants": f"wg.compare(a, b, variants={variants!r}, **options)",
+        "sweep": f"wg.sweep(a, b, vary={list(plan.sweep)!r}, **options)",
+        "weights": "wg.weights(a, b, **options)",
+        "tune": f"wg.tune(\n{wishes}    **options,\n)",
+        "audit": "wg.audit(a, b, **options)",
+    }
+    if advice:
+        others = "{'rules': rules, 'set': None, 'scene': None}"  # as `rules` holds those too
+        calls["recommended"] = (
+            f"rules = {pprint.pformat(dict(advice.rules), sort_dicts=False)}\n"
+            f"wg.battle({advice.sides[0]!r}, {advice.sides[1]!r}, **options | {others})"
+        )
     cells = [
         (
             "markdown",
-            f"# {escaped(plan.title)}\n\nThe report's questions, to run again and to change.",
+            f"# {escaped(plan.title)}\n\n{scenario.system.title}. Each section ends with the code that asks its "
+            "question, to run again and to change.",
         ),
         (
             "code",
             f"import weathergage as wg\n\noptions = {pprint.pformat(shared | {'seed': lab.seed}, sort_dicts=False)}\na, b = {plan.feature!r}",
         ),
-        *(
-            cell
-            for name in sections
-            for cell in (("markdown", f"## {calls[name][0]}"), ("code", calls[name][1]))
-        ),
     ]
+    for section in sections:
+        cells.append(("markdown", as_prose(section)))
+        cells += [("code", call) for call in [calls.get(section.name)] if call]
     blank: dict[str, dict[str, Any]] = {
         "code": {"outputs": [], "execution_count": None},
         "markdown": {},
     }
-    return _packed(
+    return packed(
         {
             "cells": [
                 {

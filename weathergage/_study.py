@@ -12,15 +12,17 @@ from analysis.experiments.parameters import read_ranges, ship_parameters
 from analysis.experiments.sensitivity import MOST_POINTS
 from analysis.experiments.tune import checked_axes
 from analysis.report.findings import findings
-from analysis.report.parts import Plan
-from analysis.report.sections import SECTIONS, USUAL_SECTIONS, Study
+from analysis.report.parts import RECOMMENDED, Plan
+from analysis.report.sections import SECTIONS, USUAL_SECTIONS, run
+from analysis.report.study import Study
 from analysis.results import ReportResult, header
 from sim.errors import InputError, place, unknown
 from sim.spec.scenario import Scenario
 from weathergage._files.folder import Folder
-from weathergage._files.rules import read_variant
+from weathergage._files.rules import read_variant, toml_text
 from weathergage._files.study import StudyFile, TargetTable, read_study
 from weathergage._files.text import announce
+from weathergage._kernel import executed
 from weathergage._lab import fraction, lab_of, tell_unused
 from weathergage._notebooks import study_notebook
 from weathergage._options import SCENARIO, SHARED, Options, pairs_of, several, words_of
@@ -154,6 +156,13 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
     with place("[tune]"):
         aim = aim_of(study, (a, b))
         checked_axes(scenario, aim)
+    with place("recommended"):
+        advice = read_variant(study.recommended, scenario).changes if study.recommended else None
+        if advice:
+            sections = [*sections, "recommended"]
+            aim.matchups(scenario.changed(advice))
+        elif "recommended" in (study.sections or ()):
+            raise InputError('the section needs house rules to confirm: recommended = "fix.toml".')
     tune = ["--study", str(source)] if study.tune.model_fields_set else []
     tune = tune if study.tune.targets else [a, b, *tune]
     return Plan(
@@ -167,29 +176,39 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
         words_of(options, [key for key in SCENARIO if key != "roster"]),
         words_of(options, ["roster"]),
         tune,
+        advice,
+        study.recommended or "",
     )
 
 
 def report(source: Any, given: Options) -> ReportResult:
-    from analysis.report.page import report_files
+    from analysis.report.page import laid_out, report_files
 
     study, options = opened(source, given)
+    variants = [*(study.variants or ()), *several(study.recommended)]
     folder = Folder(
         options.get("out") or "report",
         options.get("force", False),
-        ("index.html", "summary.md", NOTEBOOK),
+        ("index.html", "summary.md", NOTEBOOK, *[RECOMMENDED] * bool(study.recommended)),
         spared=[NOTEBOOK],
     )
     with (
         place("" if source is None else str(source)),
-        lab_of(options, resume=True, battles=REPORT_BATTLES, variants=study.variants or ()) as lab,
+        lab_of(options, resume=True, battles=REPORT_BATTLES, variants=variants) as lab,
     ):
         work = Study(lab, _plan(lab, study, source, options))
-        sections = work.run()
+        sections = run(work)
         work.results.notes += tell_unused(lab, options, header("report"))
     found = findings(work, sections)
-    notebook = study_notebook(work, [each.name for each in sections], options, folder.path)
-    folder.write({NOTEBOOK: notebook} | report_files(work, sections, found))
+    pages, advice = laid_out(work, sections, found), work.results.recommendation
+    rules = toml_text(advice.rules, lab.scenario.system.name, "--rules") if advice else ""
+    notebook = study_notebook(work, pages, options, folder.path)
+    # A notebook that the user has edited is kept, so there is no need to run ours.
+    with executed(
+        notebook, folder.path / NOTEBOOK, not lab.runner.played, not folder.kept
+    ) as outputs:
+        files = report_files(work, pages, rules)
+        folder.write({NOTEBOOK: outputs()} | files)
     if folder.kept:
         announce(f"{folder.path / NOTEBOOK} has your changes, so it was kept. --force replaces it.")
     return {

@@ -1,177 +1,253 @@
-"""What a designer should know first, read from a study's results and ranked."""
+"""What a designer should know first, read from a study's results: one finding of each kind, ranked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
 
+from analysis.experiments.matrix import grid
 from analysis.present.blocks import decimal, listed, percent
 from analysis.present.views import tune
-from analysis.present.views.matrix import how_played, mix
-from analysis.report.parts import Section, stalemate_traps
-from analysis.report.sections import Study
-from analysis.results import Finding
+from analysis.present.views.matrix import how_played
+from analysis.present.views.overview import is_even
+from analysis.report.parts import STALEMATE_TRAP, Section, is_aimless, stalemate_traps
+from analysis.report.study import Study
+from analysis.results import Estimate, Finding
+from analysis.stats.summary import measure_of
 from sim.core.driver import SIDES
 
 DOMINANT = 0.6  # the score that a ship must surely pass against each rival
 FIRST_MOVE = 0.05
 CAPTAINCY = 0.1
-_MOST_OF_A_KIND = 3
+_MOST_NAMED = 3  # in one finding
+_UNDER_STRONG_PLAY = 0.5  # more weight, as it is about the rules and not about a script
+
+Sections: TypeAlias = Mapping[str, Section]
 
 
 def _finding(weight: float, kind: str, text: str, figure: str, command: str) -> Finding:
     return {"weight": weight, "kind": kind, "text": text, "figure": figure, "command": command}
 
 
+def _some(items: Sequence[str]) -> str:
+    rest = len(items) - _MOST_NAMED
+    return listed([*items[:_MOST_NAMED], f"{rest} more"] if rest > 1 else items)
+
+
+def _pair(a: str, b: str) -> str:
+    return f"{a.rpartition(':')[0]} v {b.rpartition(':')[0]}"
+
+
 def _uneven(study: Study) -> bool:
     return bool((scene := study.lab.scenario.scene) and not scene.is_even_handed)
 
 
-def _ships(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
-    data, scenario = study.results.matrix, study.lab.scenario
-    assert data
-    if _uneven(study):  # a score then says as much of the seat as of the ship
+def _standings(study: Study) -> tuple[dict[tuple[str, str], Estimate], str, str] | None:
+    """Ship against ship; how they played; and the figure. Experts count before scripts."""
+    overview, data = study.results.overview, study.results.matrix
+    for answer in filter(is_even, overview["answers"] if overview else ()):
+        scores = {
+            (a.rpartition(":")[0], b.rpartition(":")[0]): each["score"]
+            for (a, b), each in grid(answer["cells"]).items()
+        }
+        return scores, f"in a {answer['scene']}, however well both are played", "overview-overview"
+    # In an uneven scene, a score says as much of the seat as of the ship.
+    if (
+        not data
+        or "matchups" not in study.plan.sections
+        or _uneven(study)
+        or all(map(is_aimless, data["sides"]))
+    ):
+        return None
+    figure = "ships" if len(data["sides"]) > len(data["never_worth_playing"]) else "matchups"
+    scores = {(game["a"], game["b"]): game["score"] for game in data["games"]}
+    return scores, how_played(data), f"matchups-{figure}"
+
+
+def _ships(study: Study, sections: Sections) -> Iterator[Finding]:
+    if not (found := _standings(study)):
         return
+    (scores, played, figure), scenario = found, study.lab.scenario
     costs = {name: scenario.refitted(scenario.ship(name)).cost for name in scenario.roster}
-    figure = "matchups-ships" if len(data["sides"]) > len(costs) else "matchups-matchups"
-    for ship, cost in costs.items():
-        games = [game for game in data["games"] if game["a"] == ship != game["b"]]
-        for kind, sign, verb, priced in (
-            ("dominant", 1, "beats", "as much or more"),
-            ("hopeless", -1, "loses to", "as much or less"),
-        ):
+    for kind, sign, verb, priced in (
+        ("dominant", 1, "beats", "as much or more"),
+        ("hopeless", -1, "loses to", "as much or less"),
+    ):
+        margins = {}
+        for ship, cost in costs.items():
             rivals = [
-                g
-                for g in games
-                if cost is None
-                or ((theirs := costs[g["b"]]) is not None and sign * (theirs - cost) >= 0)
+                score
+                for (a, b), score in scores.items()
+                if a == ship != b
+                and (cost is None or ((its := costs[b]) is not None and sign * (its - cost) >= 0))
             ]
-            if rivals and all(
-                g["score"]["low"] > DOMINANT if sign > 0 else g["score"]["high"] < 1 - DOMINANT
-                for g in rivals
-            ):
-                nearest = min(rivals, key=lambda game: sign * game["score"]["value"])
-                whom = "every other ship" if cost is None else f"every ship that costs {priced}"
-                yield _finding(
-                    0.6 + abs(nearest["score"]["value"] - 0.5),
-                    f"{kind} ship",
-                    f"{ship} is {kind}{'' if cost is None else f' for its cost of {cost:g}'}: it {verb} {whom}, {how_played(data)}. "
-                    f"Its {'worst' if sign > 0 else 'best'} score is {decimal(nearest['score']['value'])}, against "
-                    f"{nearest['b']} ({percent(nearest['stalemate'])} stalemates).",
-                    figure,
-                    sections["matchups"].command,
-                )
-
-
-def _play(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
-    data, command = study.results.matrix, sections["matchups"].command
-    assert data
-    never, seat = data["never_worth_playing"], " on side a" * _uneven(study)
-    if names := [
-        name for name in next(iter(never.values())) if all(name in each for each in never.values())
-    ]:
-        text = f"No ship should ever play {listed(names, 'or')}{seat}: another strategy, or a mix, does better in every fight that is not foregone."
-        yield _finding(0.3, "strategy never worth playing", text, "matchups-matchups", command)
-    else:
-        for ship, own in never.items():
-            if own:
-                yield _finding(
-                    0.2,
-                    "strategy never worth playing",
-                    f"{ship} should never play {listed(own, 'or')}{seat}.",
-                    "matchups-matchups",
-                    command,
-                )
-    for game in stalemate_traps(data):
-        a, b = (
-            f"{game[key]}:{max(game['mix'][key], key=game['mix'][key].__getitem__)}"
-            for key in SIDES
-        )
-        mixes = f" ({mix(game['mix']['a'])} against {mix(game['mix']['b'])})"
-        yield _finding(
-            0.2 + game["stalemate"] / 2,
-            "stalemate trap",
-            f"{game['a']} v {game['b']} is a stalemate trap: {how_played(data)}"
-            f"{mixes * (len(data['sides']) > len(never))}, {percent(game['stalemate'])} of battles are stalemates.",
-            "matchups-stalemates",
-            study.battle(a, b),
-        )
-    for result in study.results.first_moves:
-        if result["first_move"] and (worth := result["first_move"]["worth"])["low"] > FIRST_MOVE:
+            sure = (s["low"] > DOMINANT if sign > 0 else s["high"] < 1 - DOMINANT for s in rivals)
+            if rivals and all(sure):
+                margins[ship] = min(abs(each["value"] - 0.5) for each in rivals)
+        if ships := sorted(margins, key=lambda name: -margins[name]):
+            cost = costs[ships[0]]
+            whom = "every other ship" if cost is None else f"every ship that costs {priced}"
             yield _finding(
-                2 * worth["value"],
-                "edge from acting first",
-                f"Acting first is worth {decimal(worth['value'])} of score in {result['a']} v {result['b']}.",
-                "matchups-first_move",
-                study.battle(result["a"], result["b"]),
+                0.6 + margins[ships[0]],
+                f"{kind} ship",
+                f"{ships[0]} is {kind}{'' if cost is None else f' for its cost of {cost:g}'}: it {verb} "
+                f"{whom} {played}." + f" The same goes for {_some(ships[1:])}." * bool(ships[1:]),
+                figure,
+                sections[figure.partition("-")[0]].command,
             )
-    if (claim := study.results.claim) and not claim.holds:
+
+
+def _never_played(study: Study, sections: Sections) -> Iterator[Finding]:
+    if not (data := study.results.matrix):
+        return
+    ships: dict[tuple[str, ...], list[str]] = {}
+    for ship, names in data["never_worth_playing"].items():
+        ships.setdefault(tuple(each for each in names if not is_aimless(each)), []).append(ship)
+    everyone = len(ships) == 1
+    said = [
+        f"{'No ship should ever' if everyone else f'{_some(own)} should never'} play {listed(names, 'or')}"
+        for names, own in ships.items()
+        if names
+    ]
+    if said:
         yield _finding(
-            0.9,
-            "the author's claim",
-            claim.text,
-            "matchups-claim",
-            study.battle(*claim.pair),
+            0.2 + 0.1 * everyone,
+            "strategy never worth playing",
+            f"{'; '.join(said[:_MOST_NAMED])}{' on side a' * _uneven(study)}: other scripts do better in "
+            "every matchup that is not foregone.",
+            "matchups-matchups",
+            sections["matchups"].command,
         )
 
 
-def _alarms(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
+def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
+    data, traps = study.results.matrix, dict[str, tuple[float, list[str]]]()
+    for game in stalemate_traps(data) if data else ():
+        mixes = (game["mix"][key] for key in SIDES)
+        a, b = (f"{game[k]}:{max(m, key=m.__getitem__)}" for k, m in zip(SIDES, mixes, strict=True))
+        if not (is_aimless(a) or is_aimless(b)):
+            traps[_pair(a, b)] = game["stalemate"], [a, b]
+    strong = [r for r in study.results.strong if r["rates"]["stalemate"]["value"] > STALEMATE_TRAP]
+    for result in strong[:1]:
+        pair, rate = _pair(result["a"], result["b"]), result["rates"]["stalemate"]["value"]
+        others = [f"{name} ({each:.0%})" for name, (each, _) in traps.items() if name != pair]
+        own = (
+            "feature"
+            if "feature" in sections and result["a"] == study.featured.sides[0].label
+            else "recommended"
+        )
+        yield _finding(
+            0.2 + rate / 2 + _UNDER_STRONG_PLAY,
+            "stalemate trap",
+            f"Battles do not end. Played well under {'these' if study.lab.scenario.layers else 'the plain'} rules, {rate:.0%} of {pair} battles are won by "
+            f"nobody in {result['rules']['max_rounds']} rounds."
+            + f" Simpler play stalls in {_some(others)} too."
+            * bool(others),
+            f"{own}-outcomes",
+            study.battle(result["a"], result["b"]),
+        )
+        return
+    for pair, (rate, sides) in list(traps.items())[:1]:
+        assert data
+        others = [f"{name} ({percent(each)})" for name, (each, _) in traps.items()][1:]
+        yield _finding(
+            0.2 + rate / 2,
+            "stalemate trap",
+            f"{pair} is a stalemate trap: {how_played(data)}, nobody wins {percent(rate)} of its battles."
+            + f" The same goes for {_some(others)}." * bool(others),
+            "matchups-stalemates",
+            study.battle(*sides),
+        )
+
+
+def _first_move(study: Study, sections: Sections) -> Iterator[Finding]:
+    edges = [
+        (first["worth"]["value"], first, each)
+        for each in study.results.first_moves
+        if (first := each["first_move"])
+        and first["worth"]["low"] > FIRST_MOVE
+        and not is_aimless(each["a"])
+    ]
+    if edges:
+        (worth, first, worst), *rest = sorted(edges, key=lambda each: -each[0])
+        yield _finding(
+            2 * worth,
+            "edge from acting first",
+            f"Acting first decides too much. In {_pair(worst['a'], worst['b'])}, the same ship scores "
+            f"{decimal(first['a_first']['value'], 2)} if it acts first and {decimal(first['b_first']['value'], 2)} if not, "
+            f"with {worst['a'].rpartition(':')[2]} on both sides."
+            + f" It matters in {len(rest)} more of the {len(study.results.first_moves)} pairs."
+            * bool(rest),
+            "matchups-first_move",
+            study.battle(worst["a"], worst["b"]),
+        )
+
+
+def _claim(study: Study, sections: Sections) -> Iterator[Finding]:
+    tested, scenario = study.results.claim, study.lab.scenario
+    if tested and not tested.holds and (claim := scenario.system.claim):
+        key, does = claim.taken_up
+        shares = [
+            measure_of(cell["metrics"][side], key)["value"] or 0
+            for label, (cell, side) in study.results.profiles.items()
+            if label.endswith(f":{scenario.expert.name}")
+        ]
+        more = (
+            f" An expert {does} in at most {percent(max(shares))} of its battles." if shares else ""
+        )
+        yield _finding(
+            1.0,
+            "the author's claim",
+            tested.text + more,
+            "matchups-claim",
+            study.battle(*tested.pair),
+        )
+
+
+def _alarms(study: Study, sections: Sections) -> Iterator[Finding]:
     for alarm in study.lab.scenario.system.alarms:
         if raised := study.results.alarmed(alarm):
             (value, label), sides = raised[0], study.results.profiles
-            more = f" {len(raised) - 1} more of the {len(sides)} sides pass {alarm.above:.0%}." * (
-                len(raised) > 1
-            )
-            text = f"{alarm.kind.capitalize()}: {alarm.text.format(side=label, value=percent(value))}{more}"
+            others = [each for _, each in raised[1:]]
+            more = f" It is over {alarm.above:.0%} for {_some(others)} too." * bool(others)
             yield _finding(
                 value / 2,
                 alarm.kind,
-                text,
+                f"{alarm.kind.capitalize()}: {alarm.text.format(side=label, value=percent(value))}{more}",
                 f"profiles-{alarm.exhibit}",
                 study.battle(sides[label][0]["a"], sides[label][0]["b"]),
             )
 
 
-def _captaincy(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
-    if verdicts := study.results.verdicts:
+def _captaincy(study: Study, sections: Sections) -> Iterator[Finding]:
+    if (verdicts := study.results.verdicts) and not any(map(is_aimless, study.plan.feature)):
         scripted, perfect = verdicts["scripted"], verdicts["perfect"]
         if (moved := abs(perfect["score"]["value"] - scripted["score"]["value"])) > CAPTAINCY:
             yield _finding(
-                0.5 + moved,
+                0.3 + moved,
                 "ship or captain",
-                f"The captain matters: {scripted['a']} scores {decimal(scripted['score']['value'])} against {scripted['b']}, but "
+                f"How it is played matters: {scripted['a']} scores {decimal(scripted['score']['value'])} against {scripted['b']}, but "
                 f"{decimal(perfect['score']['value'])} when both play perfectly, with {percent(perfect['rates']['stalemate']['value'])} stalemates.",
                 "solver-verdicts",
                 study.command("solve", perfect["a"], perfect["b"], samples=False),
             )
 
 
-def _fix(study: Study, sections: dict[str, Section]) -> Iterator[Finding]:
+def _fix(study: Study, sections: Sections) -> Iterator[Finding]:
     data = study.results.tune
-    assert data
-    undone = data["reached"] and data["proposals"][0]["undone"]
-    text = tune.verdict(data) + " Players who pick new strategies would undo it." * undone
-    yield _finding(
-        0.85 if data["reached"] else 0.4,
-        "proposed fix",
-        text,
-        "tune-tune",
-        sections["tune"].command,
-    )
+    if data and not any(is_aimless(each[key]) for each in data["targets"] for key in SIDES):
+        undone = data["reached"] and data["proposals"][0]["undone"]
+        yield _finding(
+            0.55 if data["reached"] and not undone else 0.15,
+            "proposed fix",
+            tune.verdict(data) + " Players who pick new strategies would undo it." * undone,
+            "tune-tune",
+            sections["tune"].command,
+        )
 
 
-def findings(study: Study, sections: list[Section]) -> list[Finding]:
+def findings(study: Study, sections: Sequence[Section]) -> list[Finding]:
     named = {section.name: section for section in sections}
-    readers = (
-        ("matchups", _ships),
-        ("matchups", _play),
-        ("profiles", _alarms),
-        ("solver", _captaincy),
-        ("tune", _fix),
-    )
-    found = sorted(
-        (f for name, read in readers if name in named for f in read(study, named)),
-        key=lambda f: -f["weight"],
-    )
-    return [
-        each
-        for i, each in enumerate(found)
-        if sum(f["kind"] == each["kind"] for f in found[:i]) < _MOST_OF_A_KIND
-    ]
+    readers = [_ships, _stalemates, _first_move, _claim, _alarms, _captaincy, _fix]
+    readers += [_never_played] * ("matchups" in named)
+    found = (each for read in readers for each in read(study, named))
+    shown = [each for each in found if each["figure"].partition("-")[0] in named]
+    return sorted(shown, key=lambda each: -each["weight"])

@@ -2,25 +2,31 @@
 
 import base64
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from analysis.experiments import listings
+from analysis.experiments.overview import MOST_SHIPS
 from analysis.present import figures
 from analysis.present.blocks import Block, Number, Picture, Table, Text
 from analysis.present.render import alt_text, as_csv, as_markdown, csv_file, escaped, text_of
 from analysis.present.views import listings as listing_views
-from analysis.report.parts import Section
-from analysis.report.sections import Study
+from analysis.present.views.overview import ships as described
+from analysis.report.parts import RECOMMENDED, Section
+from analysis.report.study import Study
+from analysis.report.terms import explained
 from analysis.results import Finding
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
 from sim.spec.fields import written
 from sim.spec.telling import setting
 
+ON_THE_FIRST_SCREEN = 3  # findings
 _MOST_ROWS = 120  # of a table on the page; its CSV has them all
 
 
@@ -71,7 +77,7 @@ def _page(title: str, sections: Sequence[Section], images: Mapping[str, bytes], 
 def page(title: str, blocks: list[Block]) -> str:
     """One result, as a page that stands alone."""
     sections = [Section("result", "", blocks)]
-    return _page(title, sections, _drawn(sections), findings=None, subtitle="")
+    return _page(title, sections, _drawn(sections), subtitle="")
 
 
 def fragment(blocks: list[Block]) -> str:
@@ -106,7 +112,7 @@ def _method(study: Study) -> Section:
     blocks: list[Block] = [
         Text(
             f"Made by weathergage {VERSION}, with dice version {DICE_VERSION} and seed {lab.seed}. Each matchup had {size}, unless its "
-            "table says otherwise. A score is side a's wins plus half of the stalemates and double losses, so 0.5 is fair, unless most battles are stalemates. "
+            "table says otherwise. "
             "In the table of matchups, b against a is read from a against b where the rules favour neither seat, "
             "so `matrix`, which plays both, may differ within the error. "
             "Ranges are 95% intervals: they cover the luck of the dice, not whether players act as these strategies do."
@@ -131,42 +137,61 @@ def _method(study: Study) -> Section:
     return Section("method", "Behind the numbers", blocks)
 
 
-def report_files(
-    study: Study, sections: list[Section], found: Sequence[Finding]
-) -> dict[str, bytes]:
-    """By path within the report's folder, with the page last."""
-    sections = [*sections, _method(study)]
+def _items(found: Sequence[Finding]) -> list[Block]:
+    return [Text(f["text"], "item", link=f"#{f['figure']}", command=f["command"]) for f in found]
+
+
+def laid_out(study: Study, sections: Sequence[Section], found: Sequence[Finding]) -> list[Section]:
+    """In the order of reading: the ships and the first answers, the evidence, and what to do."""
+    scenario, named = study.lab.scenario, {each.name: each for each in sections}
+    sheets = (scenario.refitted(scenario.ship(name)) for name in scenario.roster[:MOST_SHIPS])
+    ships = described(scenario.system, [{"name": each.name, **each.written} for each in sheets])
+    first, last = (
+        named.pop("overview", Section("overview", "", ships)),
+        named.pop("recommended", None),
+    )
+    words = list(takewhile(lambda each: isinstance(each, Text), first.blocks))
+    broken = _items(found[:ON_THE_FIRST_SCREEN]) or [
+        Text("Nothing stands out in the sections that this study asks for.")
+    ]
+    if (advice := study.results.recommendation) and advice.holds:
+        broken.append(Text("The report ends with house rules to play with.", link="#recommended"))
+    blocks = [*words, Text("What is broken?", "heading"), *broken, *first.blocks[len(words) :]]
+    more = [Section("findings", "Also found", _items(found[ON_THE_FIRST_SCREEN:]))]
+    ordered = [replace(first, blocks=blocks), *named.values(), *more, _method(study), last]
+    return explained([each for each in ordered if each and each.blocks], scenario)
+
+
+def report_files(study: Study, sections: Sequence[Section], rules: str) -> dict[str, bytes]:
+    """By path within the report's folder, with the page last. `rules` is the file to recommend."""
     images = _drawn(sections)
     files = {f"figures/{name}.svg": svg for name, svg in images.items()}
     for section in sections:
         for table in (each for each in section.blocks if isinstance(each, Table) and each.rows):
             text = as_csv(table.flat(), digits=6)
             files[f"tables/{section.name}-{table.name}.csv"] = csv_file(text)
-    subtitle = study.lab.scenario.system.title
-    files["summary.md"] = _summary(study.plan.title, sections, found).encode()
-    files["index.html"] = _page(
-        study.plan.title, sections, images, findings=found, subtitle=subtitle
-    ).encode()
+    title, subtitle = study.plan.title, study.lab.scenario.system.title
+    if rules:
+        files[RECOMMENDED] = rules.encode()
+        *before, last = sections
+        sections = [*before, replace(last, blocks=[*last.blocks, Text(rules.strip(), "log")])]
+    parts = [
+        f"# {escaped(title)}",
+        "The whole report is [index.html](index.html). Its tables are in [tables](tables).",
+    ]
+    files["summary.md"] = "\n\n".join([*parts, *map(as_prose, sections)]).encode() + b"\n"
+    files["index.html"] = _page(title, sections, images, subtitle=subtitle).encode()
     return files
 
 
-def _summary(title: str, sections: Sequence[Section], found: Sequence[Finding]) -> str:
-    parts = [
-        f"# {escaped(title)}\n",
-        "The whole report is [index.html](index.html). Its tables are in [tables](tables).\n",
-        "## Findings\n",
-    ]
-    parts += [
-        f"{n}. {escaped(each['text'])} ([figure](figures/{each['figure']}.svg))"
-        for n, each in enumerate(found, 1)
-    ]
-    for section in sections:
-        words = [each for each in section.blocks if isinstance(each, Text)]
-        parts.append(
-            f"\n## {escaped(section.title)}\n\n{as_markdown(words if section.name == 'method' else words[:1])}"
-        )
-        parts += [
-            f"![{escaped(each.title)}](figures/{section.name}-{each.name}.svg)"
-            for each in [block for block in section.blocks if isinstance(block, Picture)][:1]
-        ]
-    return "\n".join(parts)
+def as_prose(section: Section) -> str:
+    """Its words in Markdown, with its figures as the files beside it."""
+    parts = [f"## {escaped(section.title)}"] * bool(section.title)
+    for block in section.blocks:
+        if isinstance(block, Text):
+            words = as_markdown([block], "### " if section.title else "## ").rstrip()
+            file = block.link * (not block.link.startswith("#"))
+            parts.append(words + f" [{file}]({file})" * bool(file))
+        elif isinstance(block, Picture):
+            parts.append(f"![{escaped(block.title)}](figures/{section.name}-{block.name}.svg)")
+    return "\n\n".join(parts)

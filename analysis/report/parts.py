@@ -8,12 +8,22 @@ from analysis.experiments.compare import Variant
 from analysis.present.blocks import (
     Block,
 )
-from analysis.results import BattleResult, MatrixResult, PairGame, Solved, TuneResult
+from analysis.results import (
+    BattleResult,
+    MatrixResult,
+    OverviewResult,
+    PairGame,
+    Solved,
+    TuneResult,
+)
 from analysis.stats.summary import look_up
 from sim.core.driver import SideKey
+from sim.spec.changes import Changes
+from sim.spec.matchup import Matchup, Written
 from sim.spec.reporting import Alarm
 
 STALEMATE_TRAP = 0.3
+RECOMMENDED = "recommended.toml"  # in a report's folder
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,8 @@ class Plan:
     options: Sequence[str]  # of the command line, that give the same scenario
     roster_options: Sequence[str]  # and, for the commands that use one, the same roster
     tune_options: Sequence[str]
+    recommended: Changes | None = None
+    recommended_file: str = ""
 
 
 @dataclass
@@ -45,11 +57,22 @@ class ClaimTested:
     pair: tuple[str, str]
 
 
+@dataclass(frozen=True)
+class Recommendation:
+    rules: Written  # with the study's own, as one file
+    sides: tuple[str, str]
+    text: str
+    holds: bool
+
+
 @dataclass
 class Results:
     """What the sections have found, for those that follow and for the findings."""
 
+    overview: OverviewResult | None = None
     matrix: MatrixResult | None = None
+    strong: list[BattleResult] = field(default_factory=list)  # with no script on either side
+    recommendation: Recommendation | None = None
     first_moves: list[BattleResult] = field(default_factory=list)
     claim: ClaimTested | None = None
     profiles: dict[str, tuple[BattleResult, SideKey]] = field(default_factory=dict)
@@ -64,9 +87,20 @@ class Results:
             for label, (cell, side) in self.profiles.items()
         )
         raised = [
-            (e["value"] or 0, label) for e, label in found if e and (e["low"] or 0) > alarm.above
+            (e["value"] or 0, label)
+            for e, label in found
+            if e and (e["low"] or 0) > alarm.above and not is_aimless(label)
         ]
         return sorted(raised, key=lambda each: -each[0])
+
+
+def is_unscripted(matchup: Matchup) -> bool:
+    return not any(side.strategy.scripted for side in matchup.sides)
+
+
+def is_aimless(side: str) -> bool:
+    """Random play is a floor to measure from, and says nothing about the rules."""
+    return side.rpartition(":")[2] == "random"
 
 
 def stalemate_traps(data: MatrixResult) -> list[PairGame]:

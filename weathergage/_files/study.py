@@ -45,6 +45,7 @@ class StudyFile(_with(SHARED)):  # type: ignore[misc]
     variants: list[str] | None = None
     sweep: list[str] | None = None
     sections: list[str] | None = None
+    recommended: str | None = None
     tune: TuneTable = TuneTable()
 
 
@@ -75,6 +76,8 @@ def read_study(source: object) -> StudyFile:
             setattr(study, key, beside(name) if isinstance(name, str) else list(map(beside, name)))
     if isinstance(study.scene, str) and study.scene.lower().endswith(ENDINGS):
         study.scene = beside(study.scene)
+    if study.recommended:
+        study.recommended = among_names(study.recommended)
     if study.variants:
         study.variants = list(map(among_names, study.variants))
     return study

@@ -45,10 +45,8 @@ def slack_table(data: Mapping[str, Any]) -> list[Block]:
 
 
 def experts_note(data: Mapping[str, Any]) -> list[Block]:
-    if "experts" not in data or data["kind"] in (
-        "encounter",
-        "overview",
-    ):  # which say it in their way
+    # Those two say it in their own way.
+    if "experts" not in data or data["kind"] in ("encounter", "overview"):
         return []
     if not data["experts"]:
         return [Text("Here expert is the solver's play, which cannot be bettered.", "note")]

@@ -1,0 +1,116 @@
+"""The section on every ship and script against every other."""
+
+from dataclasses import replace
+
+from analysis.experiments.matrix import grid
+from analysis.present.blocks import Bars, Block, Picture, Table, Text, gap, listed, score, share
+from analysis.present.views import VIEWS, battle
+from analysis.present.views.matrix import how_played
+from analysis.report.parts import ClaimTested, Section, stalemate_traps
+from analysis.report.study import Study
+from analysis.results import MatrixResult
+from sim.spec.matchup import Matchup
+
+MOST_DRAWN = 36  # sides in one figure
+
+
+def matchups(study: Study) -> Section:
+    data, scenario = study.matrix(), study.lab.scenario
+    blocks = [
+        replace(each, detail=True) if isinstance(each, Table) and each.name != "games" else each
+        for each in VIEWS["matrix"](data)
+        if not (isinstance(each, Text) and each.style in ("note", "item"))
+    ]
+    if traps := stalemate_traps(data)[:MOST_DRAWN]:
+        shares = Bars(
+            [f"{game['a']} v {game['b']}" for game in traps],
+            {"stalemates": [{"value": game["stalemate"]} for game in traps]},
+            "share of battles",
+            shares=True,
+        )
+        blocks.append(Picture("stalemates", f"Stalemate traps, {how_played(data)}", shares))
+    plays = [side.rpartition(":")[2] for side in data["sides"]]
+    usual = scenario.default if scenario.default in plays else plays[0]
+    cells = [
+        c for c in data["cells"] if c["a"].endswith(f":{usual}") and c["b"].endswith(f":{usual}")
+    ]
+    cells = cells[:: -(-len(cells) // MOST_DRAWN)]
+    study.results.first_moves = firsts = study.lab.results(
+        [Matchup.from_dict(cell, study.lab.experts.played) for cell in cells]
+    )
+    labels = [f"{c['a'].rpartition(':')[0]} v {c['b'].rpartition(':')[0]}" for c in cells]
+    blocks.append(
+        battle.outcome_bars(
+            "outcomes",
+            f"How battles turn out, with {usual} on both sides",
+            dict(zip(labels, cells, strict=True)),
+        )
+    )
+    if worths := [
+        (label, c["first_move"]["worth"])
+        for label, c in zip(labels, firsts, strict=True)
+        if c["first_move"]
+    ]:
+        title = f"The worth of acting first, with {usual} on both sides"
+        chart = Bars(
+            [label for label, _ in worths],
+            {"worth": [each for _, each in worths]},
+            "score gained by acting first",
+            line=0,
+        )
+        blocks += [
+            Picture("first_move", title, chart),
+            Table(
+                "first_move",
+                title,
+                ("matchup", "worth"),
+                [[m, gap(w)] for m, w in worths],
+                detail=True,
+            ),
+        ]
+    if attack := scenario.system.one_attack:
+        rows = (row for each in firsts for row in each["single_attack"] or ())
+        if odds := {tuple(row[key] for key in attack.labels): row for row in rows}:
+            table = battle.odds_table(attack, odds.values(), firsts[0])
+            blocks.append(replace(table, detail=True))
+    play = [word for name in study.plan.play for word in ("--play", name)]
+    return Section(
+        "matchups",
+        "Who beats whom, script by script"
+        if {*plays} != {scenario.expert.name}
+        else "Who beats whom",
+        [*blocks, *_claim(study, data)],
+        study.command("matrix", *play),
+    )
+
+
+def _claim(study: Study, data: MatrixResult) -> list[Block]:
+    claim, scores = study.lab.scenario.system.claim, grid(data["cells"])
+    if claim is None:
+        return []
+    pairs = [
+        (f"{ship}:{name}", f"{ship}:{claim.over}")
+        for ship in study.lab.scenario.roster
+        for name in claim.favoured
+    ]
+    if not (found := [(a, b, scores[a, b]) for a, b in pairs if (a, b) in scores]):
+        return []
+    held = sum(cell["score"]["low"] > 0.5 for *_, cell in found)
+    text = (
+        f"The rules' author means that {claim.text}. Ship for ship, {listed(list(claim.favoured), 'or')} "
+        f"beats {claim.over} in {held} of {len(found)} matchups, so the claim "
+        f"{'holds' if held == len(found) else 'holds only in part' if held else 'does not hold'} with these ships."
+    )
+    study.results.claim = ClaimTested(text, held == len(found), found[0][:2])
+    chart = Bars(
+        [f"{a} v {b}" for a, b, _ in found],
+        {"score": [cell["score"] for *_, cell in found]},
+        "side a's score",
+        line=0.5,
+    )
+    rows = [[a, b, score(cell["score"]), share(cell["stalemate"])] for a, b, cell in found]
+    return [
+        Text(text),
+        Picture("claim", "The author's claim", chart),
+        Table("claim", "The author's claim", ("a", "b", "score", "stalemate"), rows, detail=True),
+    ]

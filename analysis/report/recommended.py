@@ -1,0 +1,140 @@
+"""The section that confirms a study's recommended house rules under strong play."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from analysis.experiments.axes import value_now
+from analysis.experiments.demands import LENGTH, measures_of
+from analysis.experiments.slack import slack_of
+from analysis.experiments.strong import PATIENCE
+from analysis.experiments.tune import rules_file
+from analysis.present.blocks import (
+    Bars,
+    Block,
+    Picture,
+    Table,
+    Text,
+    amount,
+    decimal,
+    listed,
+    percent,
+    share,
+)
+from analysis.present.views.expert import doubts
+from analysis.report.parts import RECOMMENDED, Recommendation, Section
+from analysis.report.study import Study
+from analysis.results import BattleResult, Reading
+from analysis.stats.summary import summary
+from sim.errors import InputError
+from sim.spec.changes import Changes
+from sim.spec.fields import written
+from sim.spec.matchup import Matchup
+from sim.spec.scenario import Scenario
+
+_LABELS = {"rates.stalemate": "stalemates", LENGTH: "battles of the length that was wished"}
+
+
+def _changes(scenario: Scenario, layer: Changes, before: Sequence[Matchup]) -> Iterator[Text]:
+    for key, value in layer.values.items():
+        try:
+            was = value_now(scenario, key, before)
+        except InputError:  # it is for a ship that these battles lack
+            yield Text(f"{key} = {written(value)}.", "item")
+        else:
+            meaning = scenario.key(key)[1].meaning
+            said = f"{key} = {written(value)}, in place of {written(was)}: {meaning}."
+            yield from [Text(said, "item")] * (was != value)
+    added = sorted(key for _, key in layer.coined.rules)
+    added += (each.name or f"{each.to} {each.add:+}" for each in layer.modifiers)
+    added += (f"no {' or '.join(each.actions)}" for each in layer.house.forbids)
+    if added:
+        yield Text(f"It adds {listed(added)}, as the file says.", "item")
+
+
+def _outcome(data: BattleResult) -> str:
+    (a, b), rates = (data[key].rpartition(":")[0] for key in ("a", "b")), data["rates"]
+    a, b = (a, b) if a != b else (f"the first {a}", "the second")
+    return (
+        f"{a} wins {percent(rates['a']['value'])} of battles and {b} {percent(rates['b']['value'])}, "
+        f"with {percent(rates['stalemate']['value'])} stalemates"
+    )
+
+
+def recommended(study: Study) -> Section | None:
+    if not (layer := study.plan.recommended):
+        return None
+    lab, aim, scenario = study.lab, study.plan.aim, study.lab.scenario
+    changed, demands = scenario.changed(layer), aim.demands
+    sides = [
+        [f"{scenario.side(each).fleet}:{scenario.expert.name}" for each in (target.a, target.b)]
+        for target in aim.targets
+    ]
+    asked = [each.matchup(a, b) for a, b in sides for each in (scenario, changed)]
+    ready = lab.each_ready(asked, apart=True, patience=PATIENCE)
+    tallies = lab.each(ready)
+    results = [summary(*each, lab.seed) for each in zip(ready, tallies, strict=True)]
+    study.results.strong += results[::2]
+    said, missed, doubted, rows = [], [], "", []
+    for at, (target, slack) in enumerate(zip(aim.targets, slack_of(lab, ready[1::2]), strict=True)):
+        before, after = results[2 * at : 2 * at + 2]
+        pair = " v ".join(side.fleet for side in ready[2 * at].sides)
+        said.append(f"With them, {_outcome(after)}. Without them, {_outcome(before)}.")
+        measured: Mapping[str, Any] = {**after, "slack": slack}
+        doubted += doubts(measured)
+        known = measures_of(ready[2 * at + 1])
+        was, now = (demands.readings(ready[n], tallies[n]) for n in (2 * at, 2 * at + 1))
+        for band, old, new in zip(demands.bands(target), was, now, strict=True):
+            metric = known.get(band.key)
+            label = _LABELS.get(band.key) or (metric.label if metric else band.key)
+            is_share = band.key != "score" and (metric is None or metric.share)
+            span = " to ".join(_told({"value": end}, is_share) for end in (band.low, band.high))
+            rows.append([pair, label, span, amount(old, is_share), amount(new, is_share)])
+            missed += [f"{label} in {pair}"] * bool(band.miss(new["value"]))
+            if band in demands.wishes:
+                said.append(
+                    f"{label.capitalize()}: {_told(new, is_share)} with them, and {_told(old, is_share)} without."
+                )
+    perfect = all(each.has_optimal for each in ready[1::2])
+    verdict = (
+        f"They miss the aim for {listed(missed)}."
+        if missed
+        else f"They hold up when both sides play {'perfectly' if perfect else 'as experts'}."
+    )
+    text = f"{verdict} {' '.join(said)}{doubted}"
+    study.results.recommendation = Recommendation(
+        rules_file(changed, *sides[0]), (sides[0][0], sides[0][1]), text, not missed
+    )
+    labels = [
+        f"{' v '.join(side.fleet for side in each.sides)}, {'with' if n % 2 else 'without'} them"
+        for n, each in enumerate(ready)
+    ]
+    outcomes = {
+        "side a wins": "a",
+        "side b wins": "b",
+        "both are lost": "both_lost",
+        "stalemate": "stalemate",
+    }
+    series = {name: [each["rates"][key] for each in results] for name, key in outcomes.items()}
+    blocks: list[Block] = [
+        Text("Play with these house rules:", "lead"),
+        *_changes(scenario, layer, asked[::2]),
+        Text(text),
+        Picture(
+            "outcomes",
+            "Experts, with and without these rules",
+            Bars(labels, series, "share of battles", shares=True, stacked=True),
+        ),
+        Table(
+            "aims", "What they were to do", ("matchup", "measure", "aim", "without", "with"), rows
+        ),
+        Text(
+            "They were confirmed for these ships only. This file has them, to give to --rules:",
+            link=RECOMMENDED,
+        ),
+    ]
+    command = study.command("battle", *sides[0], more=["--rules", study.plan.recommended_file])
+    return Section("recommended", "Recommended house rules", blocks, command)
+
+
+def _told(found: Reading, is_share: bool) -> str:
+    return share(found["value"]).value if is_share else decimal(found["value"], 2)

@@ -1,0 +1,51 @@
+"""A study as it runs: what its sections share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from analysis.experiments.lab import Lab
+from analysis.experiments.matrix import matrix, roster_sides
+from analysis.present.blocks import Block
+from analysis.present.views import VIEWS, notes_of
+from analysis.report.parts import Plan, Results
+from analysis.results import Header, MatrixResult
+from sim.commands import command_line
+from sim.spec.fields import written
+from sim.spec.matchup import Matchup
+
+
+@dataclass
+class Study:
+    lab: Lab
+    plan: Plan
+    results: Results = field(default_factory=Results)
+
+    def command(
+        self, *words: str, lab: Lab | None = None, samples: bool = True, more: Sequence[str] = ()
+    ) -> str:
+        lab = lab or self.lab
+        size = ["--precision", f"{lab.precision:g}"] if lab.precision else ["-n", str(lab.battles)]
+        sampling = [*size, *(["--seed", str(lab.seed)] if lab.seed else [])] if samples else []
+        roster = self.plan.roster_options if words[0] in ("overview", "matrix", "tune") else ()
+        return command_line(*words, *self.plan.options, *roster, *more, *sampling)
+
+    def battle(self, a: str, b: str) -> str:
+        """The command for a cell of the table."""
+        values = self.lab.scenario.paired(a, b).settings
+        more = [word for k, v in values.items() for word in ("--set", f"{k}={written(v)}")]
+        return self.command("battle", a, b, more=more)
+
+    @property
+    def featured(self) -> Matchup:
+        return self.lab.scenario.matchup(*self.plan.feature)
+
+    def shown(self, data: Header) -> list[Block]:
+        self.results.notes += notes_of(data)
+        return VIEWS[data["kind"]](data)
+
+    def matrix(self) -> MatrixResult:
+        if self.results.matrix is None:
+            sides, notes = roster_sides(self.lab.scenario, self.plan.play)
+            self.results.matrix = matrix(self.lab, sides, notes, halve=True)
+            self.results.notes += self.results.matrix["notes"]
+        return self.results.matrix
