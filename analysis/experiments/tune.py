@@ -139,7 +139,7 @@ def _baseline(lab: Lab, search: Search, before: list[Matchup]) -> Trial:
         if found := search.judged.get(search.baseline) or search.glanced.get(search.baseline):
             return found
         lab, before = lab.at_most(GLANCE), lab.experts.untaught(before, learning=False)
-    tallies = lab.doing("Playing it as it stands", last=True).each(before)
+    tallies = lab.doing("Playing it as it stands").each(before)
     return Trial(candidate, before, not strong, tallies)
 
 
