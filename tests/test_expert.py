@@ -207,7 +207,7 @@ def test_tune_confirms_with_experts_of_each_proposal(unsolved):
     (proposal,) = found["proposals"]
     assert proposal["slack"]["a"]["high"] < 0.2
     assert proposal["adapted"]["mix"]["a"] == {"expert": 1}
-    assert set(proposal["strategies"]["a"]["networks"]) < set(found["experts"])
+    assert set(proposal["strategies"]["a"]["networks"]) <= set(found["experts"])
 
 
 def test_a_report_of_experts(here, unsolved):

@@ -37,7 +37,7 @@ def test_what_init_writes_runs_unedited(installed, here, system):
     assert command("init", "mine", "--system", system, env=installed).returncode == 0
     brief = ["-n", 300, "--set", "max_rounds=4"]
     assert command("report", "mine/study.toml", "--out", "out", *brief, env=installed).stderr == ""
-    assert "Findings" in (here / "out" / "index.html").read_text()
+    assert "What is broken?" in (here / "out" / "index.html").read_text()
     copies = sorted(here.glob("mine/notebooks/*.ipynb"))
     assert (
         [path.name for path in copies]

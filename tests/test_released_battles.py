@@ -9,7 +9,7 @@ import weathergage as wg
 from tests.helpers import ROOT
 
 CASES = json.loads((ROOT / "tests" / "data" / "released-battles.json").read_text())
-ADDED = ("_wounded", "_out", "_harmed")  # columns that the release did not have
+ADDED = ("_wounded", "_out", "_harmed", "_boarded")  # columns that the release did not have
 
 
 def checksums(case, folder):

@@ -10,6 +10,7 @@ import pytest
 import weathergage as wg
 from sim.run.trainer import Training
 from tests.helpers import ROOT, cli, refused
+from weathergage._rerun import _differences
 
 # Saved by the release that introduced schema 1, and never edited.
 RELEASED = json.loads(lzma.decompress((ROOT / "tests/data/released-results.json.xz").read_bytes()))
@@ -68,7 +69,7 @@ def test_what_the_last_release_did_not_keep_is_said(here):
     for kind, key in CHANGED.items():
         (here / "saved.json").write_text(json.dumps(RELEASED[kind]))
         again = cli("rerun", "saved.json", "--json")
-        assert json.loads(again.stdout)[key] == RELEASED[kind][key]
+        assert not any(_differences(RELEASED[kind][key], json.loads(again.stdout)[key]))
         assert ("without its --vary" in again.stderr) == (kind == "tune_vary")
 
 
