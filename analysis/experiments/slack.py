@@ -19,7 +19,7 @@ from sim.spec.scenario import Scenario
 from sim.spec.strategy import OPTIMAL, UNTRAINED
 
 _SHARE = 0.3  # of the work that the expert had
-_BATTLES = 24_000  # for a duel
+_BATTLES, _FEWEST = 24_000, 5000  # for a duel; fewer, if the command itself plays few
 _CHALLENGERS = 32  # the first of their numbers, among a seed's trainings
 
 
@@ -93,9 +93,10 @@ def slack_of(lab: Lab, matchups: Sequence[Matchup]) -> list[Slack | None]:
     networks = lab.experts.train(challenges, lab.doing("Training challengers").step)
     trained = [playing(c.matchups[0], n) for c, n in zip(challenges, networks, strict=True)]
     ships = max((len(side.ships) for each in learned for side in each.sides), default=1)
-    contests = iter(_or_scripts(_fresh(lab, 4, _BATTLES // ships // 12), trained))
+    battles = min(_BATTLES, max(2 * lab.most, _FEWEST)) // ships
+    contests = iter(_or_scripts(_fresh(lab, 4, battles // 12), trained))
     groups = [[matchup, next(contests), next(contests)] for matchup in learned]
-    trial = _fresh(lab, 2, _BATTLES // ships).doing("Playing the challengers", True)
+    trial = _fresh(lab, 2, battles).doing("Playing the challengers", True)
     for (matchup, *_), (_, a, b) in zip(groups, trial.sample(groups, counted=False), strict=True):
         worth = GOALS[matchup.goal]
         found[matchup] = {
