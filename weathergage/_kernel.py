@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import subprocess
 import threading
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
@@ -66,7 +67,9 @@ def executed(
 
     def run() -> None:
         try:
-            client.execute(cwd=path.parent, env={**os.environ, RESUME: "1"}, cleanup_kc=True)
+            # A cell's errors come back as messages. The kernel's own log is not for our users.
+            env = {**os.environ, RESUME: "1"}
+            client.execute(cwd=path.parent, env=env, stderr=subprocess.DEVNULL, cleanup_kc=True)
         except Exception as error:  # whatever it is, the report is worth having
             failures.append(error)
 

@@ -78,9 +78,15 @@ def study_notebook(
         "require": list(map(str, demands.require)),
     }
     wishes = "".join(f"    {key}={each!r},\n" for key, each in asked.items() if each or each == 0)
+    # The whole table is in the figures above, and to play it again would double the report's time.
+    featured = {ship.name for each in study.featured.sides for ship in each.ships}
+    some = [name for name in scenario.roster if name in featured] or list(scenario.roster[:2])
+    hint, fewer = "# Add ships to the roster for more of the table.\n", f" | {{'roster': {some}}}"
+    if len(some) == len(scenario.roster):
+        hint = fewer = ""
     calls = {
         "overview": "wg.overview(**options)" * bool(study.results.overview),
-        "matchups": f"wg.matrix(play={list(plan.play)!r}, **options)",
+        "matchups": f"{hint}wg.matrix(play={list(plan.play)!r}, **options{fewer})",
         "profiles": f"wg.battle({side}, {side}, **options)",
         "feature": "wg.battle(a, b, **options)",
         "solver": "wg.solve(a, b, **options)" * bool(study.results.verdicts),

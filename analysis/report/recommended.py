@@ -30,6 +30,7 @@ from sim.spec.changes import Changes
 from sim.spec.fields import written
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
+from sim.spec.strategy import OPTIMAL
 
 _LABELS = {"rates.stalemate": "stalemates", LENGTH: "battles of the length that was wished"}
 
@@ -42,7 +43,7 @@ def _changes(scenario: Scenario, layer: Changes, before: Sequence[Matchup]) -> I
             yield Text(f"{key} = {written(value)}.", "item")
         else:
             meaning = scenario.key(key)[1].meaning
-            said = f"{key} = {written(value)}, in place of {written(was)}: {meaning}."
+            said = f"{key} = {written(value)}, in place of {written(was)} ({meaning})."
             yield from [Text(said, "item")] * (was != value)
     added = sorted(key for _, key in layer.coined.rules)
     added += (each.name or f"{each.to} {each.add:+}" for each in layer.modifiers)
@@ -101,8 +102,10 @@ def recommended(study: Study) -> Section | None:
         else f"They hold up when both sides play {'perfectly' if perfect else 'as experts'}."
     )
     text = f"{verdict} {' '.join(said)}{doubted}"
+    # At a low effort `battle` would learn a duel that was solved here, and give other figures.
+    a, b = (f"{side.fleet}:{OPTIMAL}" for side in ready[1].sides) if perfect else sides[0]
     study.results.recommendation = Recommendation(
-        rules_file(changed, *sides[0]), (sides[0][0], sides[0][1]), text, not missed
+        rules_file(changed, *sides[0]), (a, b), text, not missed
     )
     labels = [
         f"{' v '.join(side.fleet for side in each.sides)}, {'with' if n % 2 else 'without'} them"
@@ -132,7 +135,7 @@ def recommended(study: Study) -> Section | None:
             link=RECOMMENDED,
         ),
     ]
-    command = study.command("battle", *sides[0], more=["--rules", study.plan.recommended_file])
+    command = study.command("battle", a, b, more=["--rules", study.plan.recommended_file])
     return Section("recommended", "Recommended house rules", blocks, command)
 
 
