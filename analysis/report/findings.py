@@ -48,7 +48,7 @@ def _standings(study: Study) -> tuple[dict[tuple[str, str], Estimate], str, str]
             (a.rpartition(":")[0], b.rpartition(":")[0]): each["score"]
             for (a, b), each in grid(answer["cells"]).items()
         }
-        return scores, f"in a {answer['scene']}, however well both are played", "overview-overview"
+        return scores, f"in a {answer['scene']}, with experts on both sides", "overview-overview"
     # In an uneven scene, a score says as much of the seat as of the ship.
     if (
         not data
@@ -190,13 +190,12 @@ def _claim(study: Study, sections: Sections) -> Iterator[Finding]:
             for label, (cell, side) in study.results.profiles.items()
             if label.endswith(f":{scenario.expert.name}")
         ]
-        more = (
-            f" An expert {does} in at most {percent(max(shares))} of its battles." if shares else ""
-        )
+        most = max(shares, default=0)
+        more = f"{does} in at most {percent(most)} of its battles" if most else f"never {does}"
         yield _finding(
             1.0,
             "the author's claim",
-            tested.text + more,
+            tested.text + f" An expert {more}." * bool(shares),
             "matchups-claim",
             study.battle(*tested.pair),
         )

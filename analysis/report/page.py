@@ -114,7 +114,7 @@ def _method(study: Study) -> Section:
             f"Made by weathergage {VERSION}, with dice version {DICE_VERSION} and seed {lab.seed}. Each matchup had {size}, unless its "
             "table says otherwise. "
             "In the table of matchups, b against a is read from a against b where the rules favour neither seat, "
-            "so `matrix`, which plays both, may differ within the error. "
+            "so the matrix command, which plays both, may differ within the error. "
             "Ranges are 95% intervals: they cover the luck of the dice, not whether players act as these strategies do."
         ),
         *(

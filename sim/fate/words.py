@@ -8,7 +8,7 @@ TRAITS = {
 HEADLINES = {"fight": "Who wins a fight?", "escape": "Who gets away?"}
 PLAINLY = {
     "fight": "In a fight neither ship may run. If both are afloat after {} rounds, the less hurt one wins.",
-    "escape": "It starts alongside its enemy, and has {} rounds to break away and leave.",
+    "escape": "A ship starts alongside its enemy, and has {} rounds to break away and leave.",
 }
 GLOSSARY = {
     "broadside": "An attack that any ship may make, but that draws the target's return fire.",
