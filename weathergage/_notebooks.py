@@ -85,7 +85,8 @@ def study_notebook(
     if len(some) == len(scenario.roster):
         hint = fewer = ""
     calls = {
-        "overview": "wg.overview(**options)" * bool(study.results.overview),
+        # As a table, or it would say again just what the prose has said.
+        "overview": "wg.overview(**options).to_frame()" * bool(study.results.overview),
         "matchups": f"{hint}wg.matrix(play={list(plan.play)!r}, **options{fewer})",
         "profiles": f"wg.battle({side}, {side}, **options)",
         "feature": "wg.battle(a, b, **options)",
