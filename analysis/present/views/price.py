@@ -145,7 +145,7 @@ def _verdict(data: PriceResult) -> str:
     return (
         f"They were checked on {pairs} other pairs of fleets of equal cost{', which is all that there are' * (pairs < _FEW)}. "
         f"On average a fight was {decimal(gap, 2)} from an even score, or about {50 + 100 * gap:.0f} to "
-        f"{50 - 100 * gap:.0f}.{f' That gap is {listed(others)}.' * bool(others)}"
+        f"{50 - 100 * gap:.0f}.{f' By comparison, it is {listed(others)}.' * bool(others)}"
     ) + " So take them as a rough guide: what a ship is worth here depends on what it meets." * (
         gap > _ROUGH
     )
