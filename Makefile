@@ -1,11 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report setup test lint notebooks bench weights lab clean bytecode
+.PHONY: report fixes setup test lint notebooks bench weights lab clean bytecode
 
 report: setup  ## The reference report for both systems
 	$(BIN)/weathergage report reports/fate.toml --out reports
 	$(BIN)/weathergage report reports/tempo.toml --out reports/tempo
+
+fixes: fixes-fate fixes-tempo  ## The house rules that the reference report recommends: five minutes or so
+
+fixes-%: setup
+	$(BIN)/weathergage tune --study reports/$*.toml --effort normal -n 20000 --time 1800 --out reports/fixes/$*.toml
 
 setup: .venv/.ready  ## A virtual environment with weathergage in it
 
