@@ -120,11 +120,14 @@ def report() -> None:
             [run("report", study, "--out", Path(out, study.stem), "--json") for study in studies]
             for _ in range(2)
         )
+        (loop,) = seconds(partial(plain_duel.compiled(), 5_000_000))
+        spent = sum(each.seconds for each in first)
         show(
-            "seconds for both reference reports, with no cache",
-            sum(each.seconds for each in first),
-            most=60,
+            "both reference reports, with no cache, in millions of compiled battles",
+            5 * spent / loop,
+            most=360,
         )
+        show("  in seconds", spent)
         show(
             "battles that a rerun plays", sum(each.json["battles_played"] for each in again), most=0
         )
