@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: report fixes setup test lint notebooks bench weights lab clean bytecode
+.PHONY: report fixes setup test test-end-to-end lint notebooks bench weights lab clean bytecode
 
 report: setup  ## The reference report for both systems
 	$(BIN)/weathergage report reports/fate.toml --out reports
@@ -14,8 +15,11 @@ fixes-%: setup
 
 setup: .venv/.ready  ## A virtual environment with weathergage in it
 
-test: .venv/.dev bytecode  ## The tests
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+test: .venv/.dev bytecode  ## The tests, in under five minutes
+	$(PYTEST) -m "not end_to_end"
+
+test-end-to-end: .venv/.dev bytecode  ## The rest: the docs' examples, the wheel, a cluster, a new system
+	$(PYTEST) -m end_to_end
 
 lint: .venv/.dev  ## ruff, mypy and import-linter
 	$(BIN)/ruff check

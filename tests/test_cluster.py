@@ -16,6 +16,8 @@ from distributed import Client
 import weathergage as wg
 from tests.helpers import COMMAND, ROOT, cli
 
+pytestmark = pytest.mark.end_to_end
+
 DASK = [sys.executable, "-m", "dask"]
 DUEL = ("sloop:raker", "frigate:brawler")
 

@@ -37,6 +37,7 @@ def briefly(words):
     return [*words, "--set", "max_rounds=4"]
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if "\nweathergage " in p.read_text()], ids=lambda page: page.name
 )

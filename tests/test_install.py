@@ -10,6 +10,8 @@ import pytest
 
 from tests.helpers import ROOT, command
 
+pytestmark = pytest.mark.end_to_end
+
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):

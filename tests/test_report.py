@@ -58,6 +58,7 @@ def report(tmp_path_factory):
         return home / "out", wg.report(path, out=home / "out", jobs=1).to_dict()
 
 
+@pytest.mark.end_to_end
 def test_findings_link_to_figures_and_their_commands_run(report):
     folder, result = report
     page = (folder / "index.html").read_text()
@@ -135,6 +136,7 @@ def test_findings_of_a_kind_merge_and_none_is_about_random(here):
     assert "The same goes for" in found[kinds.index("stalemate trap")]["text"]
 
 
+@pytest.mark.end_to_end
 def test_the_notebook_is_run_where_there_is_a_kernel(here, cache, monkeypatch):
     monkeypatch.setattr(_kernel, "_NEEDED", ())
     (here / "s.toml").write_text(
