@@ -27,6 +27,7 @@ BENCHMARKS = {
         expert.luck,
         expert.playbooks,
         expert.scenes,
+        expert.untrained,
         encounters.encounters,
         house.house_turns,
         house.house_learning,

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -94,6 +95,31 @@ def duels() -> None:
     show("at worst", max(true))
     show("the estimated slack, on average", fmean(found))
     show("the most that it fell short", max(t - f for t, f in zip(true, found, strict=True)))
+
+
+def untrained() -> None:
+    """`--effort none`, which is how the web page plays until it is told to train."""
+    ships = ("sloop", "frigate", "galleon")
+    published: list[Case] = [
+        (a, b, {"scene": scene})
+        for scene in (None, "fight", "escape")
+        for a, b in combinations(ships, 2)
+    ]
+    with empty_cache():
+        groups = {
+            "the published ships": [
+                (a, b, options, _score(wg.solve(f"{a}:optimal", f"{b}:optimal", **options)))
+                for a, b, options in published
+            ],
+            "random duels": [("sloop", "frigate", *each) for each in _random_duels(20)],
+        }
+        for name, cases in groups.items():
+            errors = [
+                abs(_score(wg.battle(a, b, expert=True, effort="none", **options)) - perfect)
+                for a, b, options, perfect in cases
+            ]
+            show(f"{name}: the distance from perfect play, on average", fmean(errors))
+            show("  at worst", max(errors))
 
 
 def scenes() -> None:

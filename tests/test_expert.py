@@ -210,6 +210,17 @@ def test_tune_confirms_with_experts_of_each_proposal(unsolved):
     assert set(proposal["strategies"]["a"]["networks"]) <= set(found["experts"])
 
 
+def test_with_no_effort_the_starting_weights_play_and_it_is_said(here, monkeypatch):
+    monkeypatch.setattr(Runner, "train", None)
+    result = wg.battle("sloop", "sloop", expert=True, effort="none", out="first.json", **SHORT)
+    found = result.to_dict()
+    assert (len(found["experts"]), found["slack"]) == (1, None)
+    assert "has not trained" in repr(result)
+    # As a later release may ship other weights.
+    monkeypatch.setattr(experts, "shipped", None)
+    assert wg.rerun("first.json") == result
+
+
 def test_a_report_of_experts(here, unsolved):
     (here / "study.toml").write_text(
         'expert = true\neffort = "quick"\nroster = ["sloop", "frigate"]\nbattles = 100\n'
@@ -315,6 +326,7 @@ def test_several_strategy_files(saved, here):
             ("train", "sloop", "sloop", "--set", "max_rounds=1", "--out", "mine.toml"),
             "saved as NAME.json",
         ),
+        (("tune", "sloop", "sloop", "--expert", "--effort", "none"), "needs trained play"),
         (("train", "sloop", "sloop", "--effort", "huge"), "quick or normal or thorough"),
     ],
 )

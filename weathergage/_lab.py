@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from analysis.experiments import encounter
-from analysis.experiments.experts import EFFORTS, Experts
+from analysis.experiments.experts import EFFORTS, NO_EFFORT, Experts
 from analysis.experiments.idle import idle_settings
 from analysis.experiments.inputs import inputs_of
 from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
@@ -40,8 +40,12 @@ _USUAL = {
     "overview": (OVERVIEW_BATTLES, ""),
 }
 _OF_THE_ROSTER = ("overview", "matrix", "compare_roster", "tune", "price", "report")
+MOST_SEED = 2**63 - 1
 RESUME = "WEATHERGAGE_RESUME"  # set for a report's notebook, so that it replays none of the report
-_EXPERT, _EFFORT = Field("flag", "", False), Field("word", "", "normal", words=tuple(EFFORTS))
+_EXPERT = Field("flag", "", False)
+_EFFORT = Field("word", "", "normal", words=(*EFFORTS, NO_EFFORT))
+# Their answers rest on play that is solved or learned.
+_NEED_EFFORT = ("train", "advise", "overview", "tune", "price", "report")
 
 
 def whole(name: str, value: object, low: int, high: int, default: Any = None) -> Any:
@@ -122,9 +126,20 @@ def _size(options: Options, usual: int) -> tuple[int, float | None]:
     return battles, precision
 
 
+def _effort(options: Options, kind: str) -> str:
+    effort: str = _EFFORT.read("effort", options.get("effort") or "normal")
+    if effort == NO_EFFORT and kind in _NEED_EFFORT:
+        raise InputError(
+            f"effort cannot be {NO_EFFORT!r} for {kind}, which needs trained play. "
+            f"Allowed: {' or '.join(EFFORTS)}."
+        )
+    return effort
+
+
 @contextlib.contextmanager
 def lab_of(
     options: Options,
+    kind: str = "",
     resume: bool = False,
     battles: int = BATTLES,
     saved: Scenario | None = None,
@@ -135,13 +150,15 @@ def lab_of(
         if key not in SHARED:
             raise unknown("option", key, SHARED)
     scenario, size = saved or scenario_of(options, usual_scene, variants), _size(options, battles)
-    seed = whole("seed", options.get("seed"), 0, 2**63 - 1, 0)
+    seed = whole("seed", options.get("seed"), 0, MOST_SEED, 0)
     jobs = None if options.get("jobs") == -1 else whole("jobs", options.get("jobs"), 1, 1024)
-    effort = _EFFORT.read("effort", options.get("effort") or "normal")
+    effort = _effort(options, kind)
     resume = resume or RESUME in os.environ
     with (
         progress_bar() as progress,
-        contextlib.closing(Runner(jobs, options.get("scheduler"), progress, resume)) as runner,
+        contextlib.closing(
+            Runner(jobs, options.get("scheduler"), progress, resume)
+        ) as runner,
     ):
         try:
             yield Lab(scenario, runner, Experts(runner, effort, seed), *size, seed)
@@ -191,12 +208,14 @@ def run(
 ) -> Result:
     """Check everything, do the work, and write the result if `out` asks for it.
 
-    `kind` matters only for those that can be saved as TOML, or might be thought to.
+    `kind` matters only for those that have defaults or limits of their own, or can be saved as TOML.
     `saved` is the scenario of a result that is run again.
     """
     out_of(options, kind)
     battles, scene = _USUAL.get(kind, (BATTLES, ""))
-    with lab_of(options, battles=battles, saved=saved, usual_scene=scene, variants=variants) as lab:
+    with lab_of(
+        options, kind, battles=battles, saved=saved, usual_scene=scene, variants=variants
+    ) as lab:
         data = lab.experts.embedded_in(work(lab))
         if lab.seen and data["kind"] not in _ONE_MATCHUP:
             data = cast(Header, {**data, "inputs": inputs_of(lab)})

@@ -122,7 +122,7 @@ class Options(TypedDict, total=False):
         Option(
             str,
             "EFFORT",
-            "How long expert trains: quick, normal (the default) or thorough.",
+            "How long expert trains: none, quick, normal (the default) or thorough.",
             in_study=str,
             scenario=True,
         ),

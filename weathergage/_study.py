@@ -194,7 +194,7 @@ def report(source: Any, given: Options) -> ReportResult:
     )
     with (
         place("" if source is None else str(source)),
-        lab_of(options, resume=True, battles=REPORT_BATTLES, variants=variants) as lab,
+        lab_of(options, "report", resume=True, battles=REPORT_BATTLES, variants=variants) as lab,
     ):
         work = Study(lab, _plan(lab, study, source, options))
         sections = run(work)

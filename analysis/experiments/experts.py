@@ -8,6 +8,7 @@ from typing import TypeAlias, cast
 
 from analysis.results import Expertise, Header
 from sim.core.network import Network
+from sim.errors import InputError
 from sim.learn.choices import check_saved
 from sim.learn.inputs import cued
 from sim.learn.model import unpacked
@@ -19,6 +20,7 @@ from sim.spec.matchup import Matchup
 from sim.spec.strategy import UNTRAINED, Learned, Strategy
 
 EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
+NO_EFFORT = "none"  # nothing is solved or learned: `expert` plays from the starting weights
 TRAININGS = 4  # for a comparison, so that their luck can be measured
 _SOLVED_IN = 10.0  # of work, at most, for one duel
 _AT_ONCE = 1.5
@@ -69,6 +71,7 @@ class Experts:
         if not any(each.untrained for group in groups for each in group):
             return [list(group) for group in groups]
         self.used = True
+        trainings = 1 if self.effort == NO_EFFORT else trainings
         solved = (
             self._solved(groups, patience) if solver else [group[0].has_optimal for group in groups]
         )
@@ -111,7 +114,7 @@ class Experts:
     def _stand_in(self, matchup: Matchup, others: Sequence[Matchup]) -> Network:
         """The starting weights would never take a new action, so those are learned first, once."""
         if not (matchup.house.actions and others):
-            return _untaught(shipped([matchup]), matchup.system_name)
+            return _network_of(shipped([matchup]), matchup.system_name)
         wanted = (matchup.is_duel, *(each.key for each in matchup.house.actions))
         if found := next((n for k, n in self._stand_ins.items() if {*wanted} <= k), None):
             return found
@@ -166,6 +169,8 @@ class Experts:
 
     def _solved(self, groups: Groups, patience: float = 1) -> list[bool]:
         """By size alone, so that the same command always takes the same way."""
+        if self.effort == NO_EFFORT:
+            return [any(each.has_optimal for each in group) for group in groups]
         effort = max(EFFORTS[self.effort], patience)
         works = [[_work_to_solve(each) for each in group if each.untrained] for group in groups]
         quick = [max(each, default=0) <= _SOLVED_IN * effort for each in works]
@@ -185,7 +190,7 @@ class Experts:
             * min((ships / 2) ** 0.85, _MOST_FOR_SHIPS)
             * min(math.sqrt(len(matchups)), _MOST_FOR_MATCHUPS)
             * (_UNDER_HOUSE_RULES if any(each.house.moves for each in matchups) else 1)
-            * EFFORTS[self.effort]
+            * EFFORTS.get(self.effort, 0)
         )
         schedule = Schedule(round(work * share, 3), tables=min(len(matchups), 2))
         return Training(matchups, schedule, self.seed * 64 + number)
@@ -194,14 +199,25 @@ class Experts:
         new = list({each.key: each for each in trainings if each.key not in self._trained}.values())
         while new and self.recalled:
             self._trained[new.pop(0).key] = self.recalled.pop(0)
-        for training, learner in zip(new, self.runner.train(new, step), strict=True):
-            network = unpacked(learner)[0][0].whole(training.matchups[0].system_name)
+        idle = self.effort == NO_EFFORT
+        learners = list(map(_starting_weights, new)) if idle else self.runner.train(new, step)
+        for training, learner in zip(new, learners, strict=True):
+            network = _network_of(learner, training.matchups[0].system_name)
             self._trained[training.key], self.learners[network.digest] = network, learner
         return [self._trained[each.key] for each in trainings]
 
 
+def _starting_weights(training: Training) -> bytes:
+    if not (weights := shipped(training.matchups)):
+        name = training.matchups[0].system_name
+        raise InputError(
+            f"the {name} system has no starting weights. Allowed efforts: {', '.join(EFFORTS)}."
+        )
+    return weights
+
+
 @lru_cache(maxsize=4)
-def _untaught(weights: bytes, system: str) -> Network:
+def _network_of(weights: bytes, system: str) -> Network:
     return unpacked(weights)[0][0].whole(system)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from analysis.experiments.experts import playing
+from analysis.experiments.experts import NO_EFFORT, playing
 from analysis.experiments.lab import Lab
 from analysis.results import BattleResult, Estimate, Slack, TrainResult, header
 from analysis.stats import estimates
@@ -115,7 +115,7 @@ def _gain(found: Estimate) -> Estimate:
 
 def battle(lab: Lab, matchup: Matchup) -> BattleResult:
     """For a matchup that is ready: its result, and its slack if a side plays `expert`."""
-    if not any(map(lab.scenario.plays_expert, matchup.sides)):
+    if lab.experts.effort == NO_EFFORT or not any(map(lab.scenario.plays_expert, matchup.sides)):
         return lab.results([matchup])[0]
     result = lab.doing("Playing").results([matchup])[0]
     return cast(BattleResult, {**result, "slack": slack_of(lab, [matchup])[0]})

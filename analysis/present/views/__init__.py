@@ -17,7 +17,7 @@ from analysis.present.views import (
     tune,
     worth,
 )
-from analysis.present.views.expert import experts_note
+from analysis.present.views.expert import experts_note, untrained_warning
 from analysis.present.views.scene import scene_note
 from analysis.results import BattleResult, Header
 
@@ -52,7 +52,8 @@ def notes_of(data: Header) -> list[str]:
 
 def view(data: Header) -> list[Block]:
     notes = (Text(note, "note") for note in notes_of(data))
-    return [*VIEWS[data["kind"]](data), *scene_note(data), *experts_note(data), *notes]
+    lead, *rest = VIEWS[data["kind"]](data)
+    return [lead, *untrained_warning(data), *rest, *scene_note(data), *experts_note(data), *notes]
 
 
 def rows(data: Header) -> list[dict[str, Any]]:

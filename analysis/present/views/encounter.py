@@ -2,6 +2,7 @@
 
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed, percent, share
 from analysis.present.views import scene
+from analysis.present.views.expert import is_untrained
 from analysis.results import Encounter, EncounterResult, Estimate, Wished
 from sim.spec import telling
 from sim.spec.matchup import Matchup
@@ -79,6 +80,8 @@ def odds_of(data: EncounterResult, entry: Encounter) -> dict[str, Estimate]:
 
 
 def _learned(data: EncounterResult) -> str:
+    if is_untrained(data):
+        return " The expert had not trained for them, so the best players may do much better."
     numbers = [
         str(number)
         for number, entry in enumerate(entries_of(data), 1)

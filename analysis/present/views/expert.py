@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
+from analysis.experiments.experts import NO_EFFORT
 from analysis.present.blocks import Block, Table, Text, decimal, score
 from analysis.results import Slack
 from sim.core.driver import SIDES
@@ -13,6 +14,10 @@ SLACK = "Slack: the score that a challenger, trained against that side's play, g
 _BLIND_SPOTS = (
     "A challenger learns as the expert does, and shares its blind spots. Perfect play would gain "
     "more: a few hundredths, in duels that are small enough to check."
+)
+_UNTRAINED = (
+    "Warning: expert has not trained for this. It plays well near the published rules, but far from "
+    "them a score can be 0.3 out. It never takes an action that a house rule adds."
 )
 
 
@@ -44,9 +49,17 @@ def slack_table(data: Mapping[str, Any]) -> list[Block]:
     return [table, Text(_BLIND_SPOTS, "note")] if data.get("experts") else [table]
 
 
+def is_untrained(data: Mapping[str, Any]) -> bool:
+    return data.get("effort") == NO_EFFORT and bool(data.get("trainings"))
+
+
+def untrained_warning(data: Mapping[str, Any]) -> list[Block]:
+    return [Text(_UNTRAINED, "item")] * is_untrained(data)
+
+
 def experts_note(data: Mapping[str, Any]) -> list[Block]:
-    # Those two say it in their own way.
-    if "experts" not in data or data["kind"] in ("encounter", "overview"):
+    # Those say it in their own way.
+    if "experts" not in data or data["kind"] in ("encounter", "overview") or is_untrained(data):
         return []
     if not data["experts"]:
         return [Text("Here expert is the solver's play, which cannot be bettered.", "note")]
