@@ -69,9 +69,9 @@ def compare(data: CompareResult) -> list[Block]:
     top = max(variants, key=lambda each: abs(each["difference"]["value"]))
     lead = f"As the rules stand, {baseline['a']} scores {stands(standing(baseline))} against {baseline['b']}. "
     if all(each["verdict"] == "too close to call" for each in variants):
-        lead += "Every variant is too close to call."
+        lead += f"{'Every' if variants[1:] else 'The'} variant is too close to call."
     else:
-        lead += f"The largest change is {top['name']}, which {top['verdict']}: the score becomes {stands(standing(top['result']))}."
+        lead += f"The {'largest ' * bool(variants[1:])}change is {top['name']}, which {top['verdict']}: the score becomes {stands(standing(top['result']))}."
     effects = []
     for each in variants:
         found = each["side_effects"]
