@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.present.blocks import percent, settings, share
 from analysis.present.views import encounter, scene
-from analysis.report.page import templates
+from analysis.report.templates import templates
 from analysis.results import EncounterResult
 from analysis.stats.summary import look_up
 from sim.spec import briefing, telling

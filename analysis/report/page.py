@@ -3,22 +3,19 @@
 import base64
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import takewhile
-from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from analysis.experiments import listings
 from analysis.experiments.overview import MOST_SHIPS
 from analysis.present import figures
-from analysis.present.blocks import Block, Number, Picture, Table, Text
-from analysis.present.render import alt_text, as_csv, as_markdown, csv_file, escaped, text_of
+from analysis.present.blocks import Block, Picture, Table, Text
+from analysis.present.render import as_csv, as_markdown, csv_file, escaped
 from analysis.present.views import listings as listing_views
 from analysis.present.views.overview import ships as described
 from analysis.report.parts import RECOMMENDED, Section
 from analysis.report.study import Study
+from analysis.report.templates import templates
 from analysis.report.terms import explained
 from analysis.results import Finding
 from sim import VERSION
@@ -27,29 +24,6 @@ from sim.spec.fields import written
 from sim.spec.telling import setting
 
 ON_THE_FIRST_SCREEN = 3  # findings
-_MOST_ROWS = 120  # of a table on the page; its CSV has them all
-
-
-@cache
-def templates() -> jinja2.Environment:
-    found = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    found.tests |= {
-        kind.__name__: lambda each, kind=kind: isinstance(each, kind)
-        for kind in (Text, Table, Picture, Number)
-    }
-    found.globals |= {
-        "alt_text": alt_text,
-        "text_of": text_of,
-        "version": VERSION,
-        "most_rows": _MOST_ROWS,
-    }
-    return found
 
 
 def _source(svg: bytes) -> str:

@@ -1,6 +1,7 @@
 """Keeping numpy's matrix products to one thread, as the other cores have workers of their own."""
 
-from contextlib import AbstractContextManager
+import sys
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -13,5 +14,7 @@ def _controller() -> Any:
 
 
 def one_thread() -> AbstractContextManager[object]:
+    if sys.platform == "emscripten":  # which has no other threads
+        return nullcontext()
     limited: AbstractContextManager[object] = _controller().limit(limits=1)
     return limited

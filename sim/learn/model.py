@@ -170,7 +170,7 @@ class Model:
         heads, reach = {}, network.reach(list(self.layout.usual.values()))
         for key, path in self._paths.items():
             first, second = (self.layers[name].astype(float) for name in path)
-            first *= network.WEIGHT_UNIT * np.append(self.scale, 1)
+            first *= network.WEIGHT_UNIT * np.append(self.scale.astype(float), 1.0)
             # A unit whose weights are too large is scaled down, and what reads it is scaled up.
             room = np.maximum(
                 np.abs(first) @ reach / network.EXACT, np.abs(first).max(axis=1) / 2**15
