@@ -4,7 +4,8 @@ import contextlib
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from analysis.experiments import encounter
@@ -16,6 +17,7 @@ from analysis.experiments.overview import BATTLES as OVERVIEW_BATTLES
 from analysis.experiments.pricing.price import BATTLES as PRICE_BATTLES
 from analysis.results import EncounterResult, Header
 from sim.commands import TryInstead
+from sim.core.progress import Progress
 from sim.errors import InputError, place, show, unknown
 from sim.run.runner import Runner
 from sim.spec.fields import Field
@@ -46,6 +48,18 @@ _EXPERT = Field("flag", "", False)
 _EFFORT = Field("word", "", "normal", words=(*EFFORTS, NO_EFFORT))
 # Their answers rest on play that is solved or learned.
 _NEED_EFFORT = ("train", "advise", "overview", "tune", "price", "report")
+
+
+@dataclass(frozen=True)
+class Host:
+    """What a program that shares out the battles itself, as the web page does, may replace."""
+
+    runner: Callable[[int | None, str | None, Progress, bool], Runner] = Runner
+    effort: str = "normal"  # unless an option gives one
+    checks_settings: bool = True
+
+
+HOST = ContextVar("host", default=Host())  # noqa: B039  # it is frozen
 
 
 def whole(name: str, value: object, low: int, high: int, default: Any = None) -> Any:
@@ -127,7 +141,7 @@ def _size(options: Options, usual: int) -> tuple[int, float | None]:
 
 
 def _effort(options: Options, kind: str) -> str:
-    effort: str = _EFFORT.read("effort", options.get("effort") or "normal")
+    effort: str = _EFFORT.read("effort", options.get("effort") or HOST.get().effort)
     if effort == NO_EFFORT and kind in _NEED_EFFORT:
         raise InputError(
             f"effort cannot be {NO_EFFORT!r} for {kind}, which needs trained play. "
@@ -157,7 +171,7 @@ def lab_of(
     with (
         progress_bar() as progress,
         contextlib.closing(
-            Runner(jobs, options.get("scheduler"), progress, resume)
+            HOST.get().runner(jobs, options.get("scheduler"), progress, resume)
         ) as runner,
     ):
         try:
@@ -219,7 +233,7 @@ def run(
         data = lab.experts.embedded_in(work(lab))
         if lab.seen and data["kind"] not in _ONE_MATCHUP:
             data = cast(Header, {**data, "inputs": inputs_of(lab)})
-        if not saved:
+        if not saved and HOST.get().checks_settings:
             tell_unused(lab, options, data)
     result = Result(data)
     if out := out_of(options, kind):  # again, as the file may have been edited meanwhile

@@ -1,0 +1,252 @@
+"""What the web page asks of the engine. The page itself is tested in `web/tests`."""
+
+import base64
+import io
+import json
+import shlex
+import zipfile
+
+import pytest
+
+import weathergage as wg
+from tests.helpers import ROOT, cli
+from weathergage._browser import call
+from weathergage._browser.setup import Setup
+
+
+def seat(ship, strategy="", count="1"):
+    return {"fleet": [{"count": count, "ship": ship, "apart": False}], "strategy": strategy}
+
+
+def setup_of(**more):
+    return dict.fromkeys(Setup.__annotations__, "") | {
+        "system": "fate",
+        "a": seat("sloop"),
+        "b": seat("frigate"),
+        "set": {},
+        "house": [],
+        "settled": False,
+        "battles": "300",
+        "cell_battles": "60",
+        **more,
+    }
+
+
+def reply(method, going_on=lambda *_: True, **arguments):
+    return json.loads(call(method, json.dumps(arguments), going_on))
+
+
+def ask(method, **arguments):
+    found = reply(method, **arguments)
+    assert "value" in found, found
+    return found["value"]
+
+
+def answered(view, setup):
+    """In three uneven slices, merged out of order and in two steps."""
+    plan, asked, tallies = ask("plan", view=view, setup=setup), {"view": view, "setup": setup}, []
+    if plan["kind"] == "sliced":
+        edges = (0, 7, plan["battles"] // 2, plan["battles"])
+        one, two, three = (
+            ask("play", **asked, start=edges[n], stop=edges[n + 1])["tallies"] for n in range(3)
+        )
+        tallies = [ask("show", **asked, tallies=[three, one], final=False)["kept"], two]
+    return ask("show", **asked, tallies=tallies, final=True)
+
+
+def downloaded(view, setup, kept, form):
+    files = ask("download", view=view, setup=setup, kept=kept, form=form)["files"]
+    return {name: base64.b64decode(each) for name, each in files.items()}
+
+
+def unzipped(view, setup, kept, folder):
+    archive = downloaded(view, setup, kept, "zip")["weathergage.zip"]
+    zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+    return (folder / "command.txt").read_text().splitlines()
+
+
+def typed(line):
+    result = cli(*shlex.split(line)[1:], "--json")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def counts(data):
+    battles = data.get("cells") or [data.get("baseline", data)]
+    return [each["counts"] for each in battles + [v["result"] for v in data.get("variants", ())]]
+
+
+def words(answer):
+    return " ".join(each["text"] for each in answer["blocks"] if each["kind"] == "text")
+
+
+SHORT = {"max_rounds": "5"}
+SHEET = "name\tbase\tshoot\nBlack Gull\tsloop\t4\nhulk\tgalleon\t1\n"
+MIXED = {
+    "fleet": [
+        {"count": "3", "ship": "sloop", "apart": False},
+        {"count": "2", "ship": "frigate", "apart": True},
+    ],
+    "strategy": "raker",
+}
+CASES = {
+    "duel": ("battle", {"set": {"a.fate_points": "2", "b.marked_boxes": "1+2"}, "seed": "7"}),
+    "fleet": ("battle", {"a": MIXED, "set": {"a.2.shoot": "5", **SHORT}}),
+    "tempo": ("battle", {"system": "tempo", "b": seat("frigate", "expert"), "set": SHORT}),
+    "scene": ("battle", {"scene": "escape", "b": seat("frigate", "brawler")}),
+    "new actions": ("battle", {"scene": "fight", "house": ["boarding"], "set": SHORT}),
+    "pasted": ("battle", {"ships": SHEET, "a": seat("Black Gull", "raker"), "set": SHORT}),
+    "rules": ("rules", {"house": ["morale"], "rules": "rake_bonus = 1", "set": SHORT}),
+    "rules that no script knows": ("rules", {"house": ["boarding"], "set": SHORT}),
+    "rules of experts": ("rules", {"scene": "fight", "set": {"max_invokes": "1", **SHORT}}),
+    "roster": ("roster", {"ships": SHEET, "scene": "fight", "set": SHORT}),
+}
+
+
+@pytest.mark.parametrize(("view", "more"), CASES.values(), ids=CASES)
+def test_the_command_line_gives_the_same(here, view, more):
+    answer = answered(view, setup := setup_of(**more))
+    (packed,) = unzipped(view, setup, answer["kept"], here)
+    (result,) = map(json.loads, downloaded(view, setup, answer["kept"], "json").values())
+    assert typed(answer["commands"][0]) == result
+    assert counts(typed(packed)) == counts(result)
+    has_expert = bool(result.get("experts"))
+    assert ("untrained.json" in packed) == (has_expert and "house" not in more)
+    assert ("has not trained" in words(answer)) == has_expert
+    assert "--" not in words(answer)
+    (sheet,) = downloaded(view, setup, answer["kept"], "csv").values()
+    assert sheet.decode() == cli(*shlex.split(answer["commands"][0])[1:], "--csv").stdout
+
+
+def test_a_variant_is_the_battle_of_the_same_setup():
+    setup = setup_of(rules="sloop.shoot = 0", house=["long_guns"], set={"a.shoot": "5", **SHORT})
+    battle, compared = (
+        json.loads(*downloaded(view, setup, answered(view, setup)["kept"], "json").values())
+        for view in ("battle", "rules")
+    )
+    assert compared["variants"][0]["result"]["counts"] == battle["counts"]
+    assert compared["baseline"]["ships"]["a"][0]["shoot"] == battle["ships"]["a"][0]["shoot"] == 5
+
+
+def test_a_replay():
+    answer = answered("replay", setup_of(replay="3"))
+    events = wg.replay("sloop", "frigate", 3).to_dict()["events"]
+    assert [each["details"] for each in answer["events"]] == [each["details"] for each in events]
+
+
+def test_an_encounter_has_its_page_and_leaves_side_b_out():
+    more = {"set": {"b.shoot": "9", "max_rounds": "3"}, "win": "50%", "ships": SHEET}
+    answer = answered("encounter", setup_of(**more))
+    assert "had not trained" in answer["handout"]
+    assert "b.shoot=9" not in answer["commands"][0]
+    assert "--effort none" in answer["commands"][0]
+
+
+def test_house_rules_are_compared_by_an_expert_for_each_game(here):
+    setup = setup_of(scene="fight", house=["boarding"], set={"max_rounds": "3"})
+    under, without = (ask("train", setup=setup, house_rules=each) for each in (True, False))
+    assert under["learned"] == ["a", "b"]
+    setup |= {"a": seat("sloop", "trained"), "b": seat("frigate", "trained")}
+    setup |= {"trained": under["expert"]}
+    assert "has not trained" in words(answered("rules", setup))
+    answer = answered("rules", setup := setup | {"trained_without": without["expert"]})
+    assert "Without the house rules" in words(answer)
+    lines = unzipped("rules", setup, answer["kept"], here)
+    for line, name in zip(lines, ("without", "with"), strict=True):
+        assert typed(line) == json.loads((here / f"{name}.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("more", "field", "reason"),
+    [
+        ({"set": {"a.shoot": "lots"}}, "set.a.shoot", "'lots'. Allowed: a whole number from -10"),
+        ({"set": {"a.shoot": "3,max_rounds=2"}}, "set.a.shoot", "Allowed"),
+        ({"set": {"a.marked_boxes": "3", "a.boxes": "2"}}, "set.a.marked_boxes", "1 to 2"),
+        ({"set": {"nonsense": "1"}}, "set.nonsense", "unknown switch"),
+        ({"a": seat("sloop", count="31")}, "a", "from 1 to 30"),
+        (
+            {"b": {**MIXED, "fleet": [{**each, "count": "1"} for each in MIXED["fleet"]]}},
+            "b",
+            "cannot start split",
+        ),
+        ({"b": seat("raft")}, "b", "unknown ship 'raft'"),
+        ({"ships": "name,base,shoot\nx,sloop,2.5"}, "ships", "ships.csv: row 2"),
+        ({"workbook": "%%"}, "workbook", "ships.xlsx"),
+        ({"rules": "max_rounds = "}, "rules", "rules.toml: line 1"),
+        ({"house": ["mutiny"]}, "house", "unknown house rule"),
+        ({"scene": "picnic"}, "scene", "unknown scene"),
+        ({"trained": "{}"}, "trained", "not a saved expert"),
+        ({"battles": "2000000000"}, "battles", "1,000,000,000"),
+        ({"rounds": "8..4"}, "rounds", "reversed"),
+    ],
+)
+def test_an_error_is_given_to_its_field(more, field, reason):
+    found = ask("describe", setup=setup_of(**more))
+    assert list(found["errors"]) == [field]
+    assert reason in found["errors"][field]
+    assert "galleon" in found["ships"]
+
+
+def test_what_needs_the_solver_gives_its_command(here):
+    setup = setup_of(a=seat("sloop", "optimal"), set={"max_rounds": "2"})
+    plan = ask("plan", view="battle", setup=setup)
+    assert [plan["command"]] == unzipped("battle", setup, "", here)
+    assert typed(plan["command"])["a"] == "sloop:optimal"
+
+
+@pytest.mark.parametrize(
+    ("view", "more"),
+    [
+        ("battle", {"battles": "50,000,000"}),
+        ("roster", {"ships": "name,base\n" + "".join(f"s{n},sloop\n" for n in range(50))}),
+        ("replay", {"a": seat("sloop", count="30"), "set": {"max_rounds": "1000"}}),
+    ],
+)
+def test_a_long_run_is_known_before_it_starts(view, more):
+    plans = (ask("plan", view=view, setup=setup_of(**each)) for each in ({"battles": ""}, more))
+    assert [each["long"] for each in plans] == [False, True]
+
+
+def test_work_can_be_cancelled():
+    asked = {"view": "battle", "setup": setup_of(), "start": 0, "stop": 300}
+    assert reply("play", lambda step, done: done == 0, **asked) == {"cancelled": True}
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [
+        ("ships.csv", "ships"),
+        ("ships.toml", "ships"),
+        ("strategies.toml", "strategies"),
+        ("house_rules.toml", "rules"),
+        ("party.toml", "rules"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_dropped_file_finds_its_field(name, field, encoding):
+    text = (ROOT / "weathergage/examples/fate" / name).read_text()
+    content = base64.b64encode(text.encode(encoding)).decode()
+    found = ask("sort", system="fate", name=f"../{name}", content=content)
+    assert (found["field"], found["text"]) == (field, text)
+    assert not ask("describe", setup=setup_of(**{field: text}))["errors"]
+
+
+def test_an_empty_file_replaces_nothing():
+    assert reply("sort", system="fate", name="x.csv", content="") == {
+        "refusal": "x.csv: it is empty."
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\nname;base\nketch;sloop",
+        "name\tbase\tnotes\nketch\tsloop\tguns = 4",
+        "Our ships\n\n| name | base |\n|:---|---|\n| ketch | sloop |",
+        '[ketch]\n\tbase = "sloop"',
+        '{"ketch": {"base": "sloop"}}',
+    ],
+)
+def test_pasted_ships_are_known_by_what_they_hold(text):
+    found = ask("describe", setup=setup_of(ships=text))
+    assert (found["errors"], found["ships"][0]) == ({}, "ketch")

@@ -1,0 +1,107 @@
+"""Checking a setup field by field, so that each error can stand beside its own."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import cast
+
+from analysis.experiments.lab import MOST_BATTLES
+from sim.core.driver import SIDES, SideKey
+from sim.errors import InputError
+from sim.spec.matchup import Matchup
+from sim.spec.scenario import Scenario
+from weathergage._browser.setup import Setup, fleet_of, options_of, settings_of, side_of
+from weathergage._lab import MOST_SEED, scenario_of, whole
+from weathergage._options import Options
+from weathergage._wishes import read_wishes
+
+_RANGES = {
+    "battles": (1, MOST_BATTLES),
+    "cell_battles": (1, MOST_BATTLES),
+    "replay": (0, MOST_BATTLES),
+    "seed": (0, MOST_SEED),
+}
+WISHES = ("win", "rounds", "hurt")
+
+
+def typed(setup: Setup, key: str) -> str | None:
+    return cast(dict[str, str], setup)[key].strip() or None
+
+
+def number(setup: Setup, key: str) -> int | None:
+    text, name = typed(setup, key), "battle" if key == "replay" else key.removeprefix("cell_")
+    found: int | None = whole(name, text and text.replace(",", ""), *_RANGES[key])
+    return found
+
+
+def _scenario(setup: Setup) -> Scenario:
+    return scenario_of(cast(Options, options_of(setup)))
+
+
+class Checked:
+    """`scenario` has all that is sound but the settings, and `changed` has those too."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.errors: dict[str, str] = {}
+        self.scenario = self._files(setup)
+        values = {}
+        for key, text in settings_of(setup).items():
+            with self._at(f"set.{key}"):
+                self.scenario.read({key: text})
+                values[key] = text
+        self.changed = self.scenario
+        with self._at("set"):
+            self.changed = self.scenario.changed(values)
+        for side in SIDES:
+            self._side(setup, side, values)
+        self.matchup = self._matchup(setup)
+        for key in _RANGES:
+            with self._at(key):
+                number(setup, key)
+        for key in WISHES:
+            with self._at(key):
+                wishes = dict.fromkeys(WISHES) | {key: typed(setup, key)}
+                read_wishes(**wishes, tolerance=None, settled=False)
+        with self._at("play"):
+            self.scenario.strategy(setup["play"] or self.scenario.default)
+
+    @contextlib.contextmanager
+    def _at(self, field: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.errors[field] = str(error)
+
+    def _files(self, setup: Setup) -> Scenario:
+        with contextlib.suppress(InputError):
+            return _scenario({**setup, "set": {}})
+        # Each may use what those before it define.
+        fields = ("ships", "workbook", "house", "scene", "rules", "strategies", "trained")
+        sound = {**setup, **dict.fromkeys(fields, ""), "set": {}}
+        found = _scenario(cast(Setup, sound))
+        for field in (each for each in fields if setup.get(each)):
+            with self._at(field):
+                found = _scenario(cast(Setup, more := {**sound, field: setup.get(field)}))
+                sound = more
+        return found
+
+    def _matchup(self, setup: Setup) -> Matchup | None:
+        """An error that is about no one side is told where the answer would be."""
+        if self.errors.keys() & SIDES:
+            return None
+        try:
+            return self.changed.matchup(side_of(setup, "a"), side_of(setup, "b"))
+        except InputError as error:
+            for side in (key for key in SIDES if str(error).startswith(repr(fleet_of(setup, key)))):
+                self.errors[side] = str(error)
+            return None
+
+    def _side(self, setup: Setup, side: SideKey, values: dict[str, str]) -> None:
+        with self._at(side):
+            text = side_of(setup, side)
+            self.scenario.side(text, side)
+            try:
+                self.changed.side(text, side)
+            except InputError as error:  # such as a marked box that the ship lacks
+                own = (key for key in values if self.scenario.whose(key)[:1] == side)
+                named = (key for key in own if f": {key.rpartition('.')[2]} " in str(error))
+                self.errors[next((f"set.{key}" for key in named), side)] = str(error)

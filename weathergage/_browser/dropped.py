@@ -1,0 +1,49 @@
+"""A file that a visitor drops on the page: what it is, as a field of the setup."""
+
+import base64
+import contextlib
+import warnings
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError, place
+from sim.spec.coined import Coined
+from sim.system import System, system_named
+from weathergage._browser.setup import among
+from weathergage._files import experts
+from weathergage._files.ships import SHEETS, read_ships
+from weathergage._files.strategies import read_strategies
+from weathergage._files.text import MOST_BYTES, checked_name, decode, read_bytes, read_tables
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def _field(path: Path, system: System) -> str:
+    if path.suffix.lower() in SHEETS:
+        return "workbook" if path.suffix.lower() in _WORKBOOKS else "ships"
+    if '"schema"' in decode(read_bytes(path, experts.MOST_BYTES)):
+        is_a_roster = path.stat().st_size < MOST_BYTES and read_tables(path).get("kind") == "ships"
+        return "ships" if is_a_roster else "trained"
+    with warnings.catch_warnings(action="ignore"):  # they are given when it is used
+        with contextlib.suppress(InputError):
+            return "ships" if read_ships(path, system) else ""
+        with contextlib.suppress(InputError):
+            return "strategies" if read_strategies([path], system, Coined()) else ""
+    # One with a mistake goes where it can be mended.
+    tables = [each for each in read_tables(path).values() if isinstance(each, dict)]
+    if any("action" in each for each in tables):
+        return "strategies"
+    return "ships" if any("base" in each for each in tables) else "rules"
+
+
+def sort(system: str, name: str, content: str) -> dict[str, Any]:
+    """`content` is in base 64. The field is then checked as if it had been typed."""
+    path = Path(checked_name(name[-60:]).replace("/", "_").replace("\\", "_").lstrip(".") or "file")
+    with among({path.name: base64.b64decode(content)}), place(path.name):
+        field = _field(path, system_named(system))
+        data = read_bytes(path, experts.MOST_BYTES if field == "trained" else MOST_BYTES)
+        if field == "trained":  # it cannot be mended on the page
+            experts.read_expert(path, field, system_named(system))
+        if not (text := content if field == "workbook" else decode(data, path)).strip():
+            raise InputError("it is empty.")
+        return {"field": field, "text": text}

@@ -1,0 +1,135 @@
+"""Each of the page's views, as the commands that answer it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, cast
+
+from analysis.experiments.experts import NO_EFFORT
+from sim.commands import command_line
+from sim.core.driver import SIDES
+from sim.spec.scenario import Scenario
+from sim.spec.sides import seat_in
+from weathergage import _api
+from weathergage._browser.checks import WISHES, number, typed
+from weathergage._browser.setup import (
+    TRAINED,
+    TRAINED_WITHOUT,
+    Setup,
+    fleet_of,
+    options_of,
+    settings_of,
+    side_of,
+)
+from weathergage._lab import scenario_of
+from weathergage._options import SCENARIO, Options, several, words_of
+from weathergage._result import Result
+
+CELL_BATTLES = 2000
+_ENCOUNTER_BATTLES, _TRAINING_BATTLES = 4000, 2000
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    sides: Sequence[str]
+    options: dict[str, Any]
+    own: dict[str, Any] = field(default_factory=dict)  # the command's own options
+
+    def given(self, **options: Any) -> Self:
+        return replace(self, options=self.options | options)
+
+    def __call__(self) -> Result:
+        result: Result = getattr(_api, self.name)(*self.sides, **self.own, **self.options)
+        return result
+
+    @property
+    def command(self) -> str:
+        keys = (*SCENARIO, "battles", "seed")
+        own = (w for k, v in self.own.items() for each in several(v) for w in (f"--{k}", str(each)))
+        return command_line(self.name, *self.sides, *own, *words_of(self.options, keys))
+
+    def scenario(self) -> Scenario:
+        return scenario_of(cast(Options, self.options))
+
+
+def _call(name: str, setup: Setup, sides: Sequence[str], **own: Any) -> Call:
+    options: dict[str, Any] = options_of(setup) | {"seed": number(setup, "seed")}
+    if not any(each.rpartition(":")[2] == TRAINED for each in (*sides, own.get("play") or "")):
+        files = options.get("strategies", [])
+        options["strategies"] = [each for each in files if each != f"{TRAINED}.json"]
+    return Call(name, sides, options, own)
+
+
+def _sides(setup: Setup, trained_as: str = TRAINED) -> list[str]:
+    return [
+        side_of(setup, key, trained_as if setup[key]["strategy"] == TRAINED else None)
+        for key in SIDES
+    ]
+
+
+def battle(setup: Setup) -> Call:
+    return _call("battle", setup, _sides(setup)).given(battles=number(setup, "battles"))
+
+
+def without_house_rules(setup: Setup) -> Setup:
+    """The sides and the scene stay as they are."""
+    own = {k: v for k, v in settings_of(setup).items() if seat_in(k.rpartition(".")[0])}
+    return {**setup, "house": [], "rules": "", "set": own}
+
+
+def has_house_rules(setup: Setup) -> bool:
+    return options_of(setup) != options_of(without_house_rules(setup))
+
+
+def _compare(setup: Setup) -> list[Call]:
+    plain = without_house_rules(setup)
+    if setup["trained_without"] and any(setup[key]["strategy"] == TRAINED for key in SIDES):
+        # Each game needs an expert of its own, and `compare` takes one for both.
+        before = _call("battle", plain, _sides(plain, TRAINED_WITHOUT))
+        files = [*before.options["strategies"], f"{TRAINED_WITHOUT}.json"]
+        return [before.given(strategies=files, battles=number(setup, "battles")), battle(setup)]
+    # In a battle a side's own changes come last. Here the variant does, so it repeats them.
+    pairs = [
+        f"{key}={each}"
+        for key, each in settings_of(setup).items()
+        if key not in plain["set"] or key.rpartition(".")[2] in setup["rules"]
+    ]
+    variant = "+".join([*options_of(setup).get("rules", ()), *[",".join(pairs)] * bool(pairs)])
+    expert = _call("battle", plain, ()).scenario().expert.name
+    call = _call("compare", plain, _sides(plain, expert), variant=[variant])
+    return [call.given(battles=number(setup, "battles"))]
+
+
+def _matrix(setup: Setup) -> Call:
+    play = setup["play"] or _call("matrix", setup, ()).scenario().default
+    battles = number(setup, "cell_battles") or CELL_BATTLES
+    return _call("matrix", setup, (), play=play).given(battles=battles)
+
+
+def _encounter(setup: Setup) -> Call:
+    sides = [side_of(setup, "a")]
+    if setup["settled"]:
+        sides.append(fleet_of(setup, "b"))
+    else:
+        kept = {k: v for k, v in setup["set"].items() if seat_in(k.rpartition(".")[0])[:1] != "b"}
+        setup = {**setup, "set": kept}
+    call = _call("encounter", setup, sides, **{key: typed(setup, key) for key in WISHES})
+    return call.given(battles=_ENCOUNTER_BATTLES, effort=NO_EFFORT)
+
+
+def training(setup: Setup) -> Call:
+    """Of each side that plays an expert, trained or not."""
+    scenario = _call("train", setup, ()).scenario()
+    named = {"": scenario.default, TRAINED: scenario.expert.name}
+    sides = [side_of(setup, key, named.get(setup[key]["strategy"])) for key in SIDES]
+    in_fleets = any(scenario.side(each).ships[1:] for each in sides)  # which take far longer
+    effort = "quick" if in_fleets else "normal"
+    return _call("train", setup, sides).given(battles=_TRAINING_BATTLES, effort=effort)
+
+
+def calls_of(view: str, setup: Setup) -> list[Call]:
+    if view == "rules" and has_house_rules(setup):
+        return _compare(setup)
+    if view == "replay":
+        return [_call("replay", setup, _sides(setup), battle=number(setup, "replay") or 0)]
+    return [{"roster": _matrix, "encounter": _encounter}.get(view, battle)(setup)]

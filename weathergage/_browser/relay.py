@@ -1,0 +1,66 @@
+"""Running a command whose battles are played elsewhere, a slice at a time.
+
+The command is run once to learn what it wants played, and again whenever there are tallies to show.
+"""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+
+from analysis.experiments.experts import NO_EFFORT
+from sim.core.progress import Progress
+from sim.run.runner import Runner
+from sim.run.worker import Played, Run
+from weathergage._browser.questions import Call
+from weathergage._lab import HOST, Host
+from weathergage._result import Result
+
+PROGRESS = ContextVar[Progress]("progress")
+
+
+class _Wanted(Exception):
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self.runs = runs
+
+
+class _Relay(Runner):
+    """It passes the first runs on, and plays those that follow, which only check the settings."""
+
+    def __init__(self, played: Played | None) -> None:
+        super().__init__(1, None, PROGRESS.get())
+        self._played, self._first = played, True
+
+    def run(self, runs: Sequence[Run], step: str = "Playing", last: bool = False) -> Played:
+        if not self._first:
+            return super().run(runs, step, last)
+        if self._played is None:
+            raise _Wanted(runs)
+        self._first = False
+        return self._played
+
+
+def _hosted(call: Call, runner: Runner, final: bool) -> Result:
+    before = HOST.set(Host(lambda *_: runner, NO_EFFORT, checks_settings=final))
+    try:
+        return call()
+    finally:
+        HOST.reset(before)
+
+
+def here() -> Runner:
+    return Runner(1, None, PROGRESS.get())
+
+
+def whole(call: Call) -> Result:
+    return _hosted(call, here(), final=True)
+
+
+def wanted_by(call: Call) -> Sequence[Run]:
+    try:
+        _hosted(call, _Relay(None), final=False)
+    except _Wanted as wanted:
+        return wanted.runs
+    raise AssertionError(f"{call.name} played no battles")
+
+
+def finished(call: Call, played: Played, final: bool) -> Result:
+    return _hosted(call, _Relay(played), final)

@@ -1,0 +1,90 @@
+"""Blocks as JSON, with every number already put into words."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from analysis.present.blocks import Bars, Block, Heat, Lines, Number, Picture, Table, Text, amount
+from analysis.present.render import alt_text, text_of
+from analysis.report.parts import Section
+from analysis.report.templates import MOST_ROWS
+from analysis.report.terms import explained
+from analysis.results import Reading
+from sim.spec.scenario import Scenario
+
+# Advice that is put for a terminal, and what is left of it on the page.
+_REWORDED = {
+    " Write SHIP:STRATEGY for another.": "",
+    " --expert checks the verdict, with strong play for each side that names none.": "",
+    " --expert checks them.": "",
+    " More --effort may narrow that.": "",
+    " --out scene.html writes a page to print.": "",
+    " battle or train measures the slack of an expert.": "",
+    "use --expert with sides that name no strategy": "train an expert",
+    "--scene says": "A scene says",
+    "--csv or --json gives": "The CSV or the JSON gives",
+}
+_OPTION = re.compile("|".join(map(re.escape, _REWORDED)))
+
+
+def _cell(cell: object) -> list[str]:
+    return [cell.value, cell.interval] if isinstance(cell, Number) else [text_of(cell)]
+
+
+def _point(reading: Reading | None, shares: bool) -> dict[str, Any] | None:
+    if not reading or reading["value"] is None:
+        return None
+    return {"low": None, "high": None, **reading, "text": amount(reading, shares).value}
+
+
+def _briefly(score: float) -> str:
+    """To fit a cell, but never rounded to none or to all."""
+    return "<.01" if 0 < score < 0.01 else ">.99" if 0.99 < score < 1 else f"{score:.2f}"
+
+
+def _chart(chart: Bars | Lines | Heat) -> dict[str, Any]:
+    if isinstance(chart, Bars):
+        series = [
+            {"name": name, "points": [_point(each, chart.shares) for each in row]}
+            for name, row in chart.series.items()
+        ]
+        return {**vars(chart), "kind": "bars", "series": series}
+    if isinstance(chart, Lines):
+        panels = [
+            {
+                "title": title,
+                "curves": [
+                    {"name": name, "at": list(xs), "points": [_point(y, chart.shares) for y in ys]}
+                    for name, (xs, ys) in curves.items()
+                ],
+            }
+            for title, curves in chart.panels.items()
+        ]
+        return {**vars(chart), "kind": "lines", "panels": panels}
+    texts = [list(map(_briefly, row)) for row in chart.values]
+    return {**vars(chart), "kind": "heat", "texts": texts}
+
+
+def _block(block: Block) -> dict[str, Any]:
+    if isinstance(block, Text):
+        text = _OPTION.sub(lambda found: _REWORDED[found[0]], block.text)
+        return {"kind": "text", "style": block.style, "text": text}
+    head = {"name": block.name, "title": block.title}
+    if isinstance(block, Picture):
+        return {**head, "kind": "picture", "alt": alt_text(block), "chart": _chart(block.chart)}
+    return {
+        **head,
+        "kind": "table",
+        "columns": block.columns,
+        "rows": [list(map(_cell, row)) for row in block.rows[:MOST_ROWS]],
+        "left_out": max(len(block.rows) - MOST_ROWS, 0),
+    }
+
+
+def shown(blocks: Iterable[Block]) -> list[dict[str, Any]]:
+    return [_block(each) for each in blocks if not isinstance(each, Table) or each.rows]
+
+
+def terms(blocks: list[Block], scenario: Scenario) -> list[tuple[str, str]]:
+    (section,) = explained([Section("", "", blocks)], scenario)
+    return sorted((b.term, b.text) for b in section.blocks if isinstance(b, Text) and b.term)
