@@ -1,0 +1,108 @@
+/** What `weathergage/_browser` takes and gives. */
+
+import type { Request, Setup, SideKey } from "../state/setup.ts";
+
+export type Point = { value: number; low: number | null; high: number | null; text: string };
+type Scale = { unit: string; shares: boolean; line: number | null };
+export type Bars = Scale & {
+  kind: "bars";
+  labels: string[];
+  series: { name: string; points: (Point | null)[] }[];
+};
+export type Curve = { name: string; at: number[]; points: (Point | null)[] };
+export type Lines = Scale & {
+  kind: "lines";
+  across: string;
+  panels: { title: string; curves: Curve[] }[];
+};
+export type Heat = {
+  kind: "heat";
+  rows: string[];
+  columns: string[];
+  values: number[][];
+  texts: string[][];
+  stalled: boolean[][];
+  down: string;
+  across: string;
+};
+
+export type Text = { kind: "text"; style: string; text: string };
+export type Picture = { kind: "picture"; title: string; alt: string; chart: Bars | Lines | Heat };
+export type Table = {
+  kind: "table";
+  title: string;
+  columns: string[];
+  rows: [text: string, interval?: string][][];
+  left_out: number;
+};
+export type Block = Text | Picture | Table;
+
+export type SystemInfo = { name: string; title: string; ships: string[]; sheet: string };
+export type Start = {
+  version: string;
+  systems: SystemInfo[];
+  usual: Partial<Record<keyof Setup, string>>;
+  trained: string;
+  most_bytes: number;
+};
+
+export type Control = {
+  key: string;
+  meaning: string;
+  allowed: string;
+  choices: string[];
+  main: boolean;
+};
+export type Named = { name: string; about: string };
+type Told = { notices: string[] };
+export type Described = Told & {
+  system: string;
+  errors: Record<string, string>;
+  ships: string[];
+  sheet: Table[];
+  fleets: boolean;
+  strategies: Named[];
+  usual_strategy: string;
+  expert: string;
+  scenes: Named[];
+  setting: string;
+  switches: Control[];
+  values: Record<string, string>;
+  fields: Control[];
+  seats: Record<SideKey, { name: string; values: Record<string, string> }[]>;
+  house: (Named & { text: string })[];
+  new_actions: string[];
+};
+
+export type Size = { battles: number; matchups: number; long: boolean };
+export type Sliced = Size & { kind: "sliced"; glance: number };
+export type Plan = Sliced | (Size & { kind: "whole" }) | { kind: "solver"; command: string };
+export type Answer = Told & {
+  blocks: Block[];
+  terms: [term: string, meaning: string][];
+  commands: string[];
+  exact: string;
+  events: { round: number; text: string; details: string[] }[];
+  handout: string;
+  kept: string;
+};
+export type FileField = "ships" | "workbook" | "rules" | "strategies" | "trained";
+
+export type Methods = {
+  start(given: object): Start;
+  describe(given: { setup: Setup }): Described;
+  sort(given: {
+    system: string;
+    name: string;
+    content: string;
+  }): Told & { field: FileField; text: string };
+  plan(given: Request): Plan;
+  play(given: Request & { start: number; stop: number; glance?: boolean }): { tallies: string };
+  show(given: Request & { tallies: string[]; final: boolean }): Answer;
+  train(given: { setup: Setup; house_rules: boolean }): {
+    expert: string;
+    learned: SideKey[];
+    said: Text[];
+  };
+  download(given: Request & { kept: string; form: string }): { files: Record<string, string> };
+};
