@@ -1,0 +1,85 @@
+/** The workers. Each holds a whole Python, so any but the first starts only when it is needed. */
+
+import engine from "virtual:engine";
+import type { Methods } from "./api.ts";
+import type { News, Order } from "./worker.ts";
+
+/** Bad input, in the engine's words. */
+export class Refusal extends Error {}
+
+type Watch = (step: string, done: number) => void;
+
+const folder = new URL(engine.folder, document.baseURI).href;
+const MOST_WORKERS = 6; // each takes some 200 MB
+
+export class Engine {
+  #worker: Worker | undefined;
+  #waiting = new Map<number, (news: News) => void>();
+  #sent = 0;
+
+  get isIdle(): boolean {
+    return !this.#waiting.size;
+  }
+
+  #started(): Worker {
+    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+    worker.onmessage = ({ data }: MessageEvent<News>) => {
+      if ("failure" in data) this.#fail(data.failure);
+      else this.#waiting.get(data.id)?.(data);
+    };
+    worker.onerror = (event) => this.#fail(event.message || "the engine could not be loaded");
+    return worker;
+  }
+
+  /** It may be out of memory, or half loaded. The next call starts another. */
+  #fail(failure: string): void {
+    this.#worker?.terminate();
+    this.#worker = undefined;
+    for (const [id, tell] of this.#waiting) tell({ id, failure });
+  }
+
+  call<M extends keyof Methods>(
+    method: M,
+    given: Parameters<Methods[M]>[0],
+    signal?: AbortSignal,
+    watch?: Watch,
+  ): Promise<ReturnType<Methods[M]>> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      const id = this.#sent++;
+      const token = signal ? URL.createObjectURL(new Blob(["."])) : "";
+      const cancel = () => {
+        URL.revokeObjectURL(token);
+        reject(signal?.reason);
+      };
+      signal?.addEventListener("abort", cancel);
+      this.#waiting.set(id, (news) => {
+        if ("step" in news) return signal?.aborted || watch?.(news.step, news.done);
+        this.#waiting.delete(id);
+        signal?.removeEventListener("abort", cancel);
+        URL.revokeObjectURL(token);
+        if ("failure" in news) return reject(new Error(news.failure));
+        const { value, refusal } = JSON.parse(news.reply);
+        return value ? resolve(value) : reject(new Refusal(refusal));
+      });
+      this.#worker ??= this.#started();
+      const order: Order = { id, method, json: JSON.stringify(given), token, folder };
+      this.#worker.postMessage(order);
+    });
+  }
+}
+
+/** It answers the page, so it is never given work that cannot wait for a change. */
+export const lead = new Engine();
+export const cores = Math.min(navigator.hardwareConcurrency || 1, MOST_WORKERS);
+const helpers = Array.from({ length: Math.max(cores - 1, 2) }, () => new Engine());
+
+/** For a long job. */
+export function spare(): Engine {
+  return helpers.find((each) => each.isIdle) ?? (helpers[0] as Engine);
+}
+
+/** For sharing a run with the lead. */
+export function idleHelpers(): Engine[] {
+  return helpers.slice(0, cores - 1).filter((each) => each.isIdle);
+}

@@ -1,0 +1,72 @@
+/** One Python, which does one thing at a time. */
+
+import type { loadPyodide } from "pyodide";
+import { type Call, KERNELS, PACKAGES, started } from "./python.ts";
+
+export type Order = { id: number; method: string; json: string; token: string; folder: string };
+export type News = { id: number } & (
+  | { step: string; done: number }
+  | { reply: string }
+  | { failure: string }
+);
+
+const EVERY_MS = 60;
+let python: Promise<Call> | undefined;
+
+async function fetched(address: string) {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`${address}: ${response.status} ${response.statusText}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+async function load(folder: string): Promise<Call> {
+  const runtime = import(/* @vite-ignore */ `${folder}pyodide.mjs`);
+  const [pyodide, packages, kernels] = await Promise.all([
+    runtime.then((found: { loadPyodide: typeof loadPyodide }) =>
+      found.loadPyodide({ indexURL: folder, stderr: console.warn }),
+    ),
+    fetched(folder + PACKAGES),
+    fetched(folder + KERNELS),
+  ]);
+  const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
+  pyodide.unpackArchive(packages, "zip", { extractDir });
+  return started(pyodide, kernels);
+}
+
+/**
+ * A busy worker gets no messages, and shared memory needs headers that a static host may not send.
+ * But it can still read a blob, until the page revokes that.
+ */
+function isWanted(token: string): boolean {
+  try {
+    const request = new XMLHttpRequest();
+    request.open("GET", token, false);
+    request.send();
+    return request.status === 200;
+  } catch {
+    return false;
+  }
+}
+
+// Where blobs cannot be read in that way, cancelled work runs to its end and is thrown away.
+const canCancel = isWanted(URL.createObjectURL(new Blob(["."])));
+const tell = (news: News) => postMessage(news);
+
+addEventListener("message", async ({ data }: MessageEvent<Order>) => {
+  const { id, method, json, token, folder } = data;
+  let due = 0;
+  function goingOn(step: string, done: number): boolean {
+    if (performance.now() < due) return true;
+    if (step) tell({ id, step, done });
+    const wanted = !canCancel || !token || isWanted(token);
+    due = performance.now() + EVERY_MS;
+    return wanted;
+  }
+  try {
+    python ??= load(folder);
+    const call = await python;
+    tell({ id, reply: goingOn("", 0) ? call(method, json, goingOn) : "{}" });
+  } catch (error) {
+    tell({ id, failure: String(error).trim().split("\n").at(-1) ?? "" });
+  }
+});
