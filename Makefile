@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: report fixes setup test test-end-to-end lint notebooks bench weights lab clean bytecode
+.PHONY: report fixes setup test test-end-to-end lint notebooks bench weights lab site web test-web lint-web clean bytecode
 
 report: setup  ## The reference report for both systems
 	$(BIN)/weathergage report reports/fate.toml --out reports
@@ -27,10 +27,22 @@ lint: .venv/.dev  ## ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+site: web/node_modules/.ready web/.wheels/.ready  ## The web page, in web/dist. It needs Node 20.19 or later
+	npm --prefix web run build
+
+web: site  ## The same, served on this machine
+	npm --prefix web run serve
+
+test-web: .venv/.dev site  ## The page's tests, in Chromium
+	$(BIN)/pytest web/tests
+
+lint-web: web/node_modules/.ready  ## biome and tsc
+	npm --prefix web run lint
+
 notebooks: .venv/.dev  ## Run the notebooks, and keep their outputs
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python notebooks/run.py
 
-bench: .venv/.dev bytecode  ## Speed and memory, as ratios; ONLY="duel solver" picks some
+bench: .venv/.dev bytecode $(if $(filter browser,$(or $(ONLY),browser)),site)  ## Speed and memory, as ratios; ONLY="duel solver" picks some
 	$(BIN)/python -m benchmarks $(ONLY)
 
 weights: weights-fate weights-tempo  ## The expert's starting weights: about two hours
@@ -42,7 +54,7 @@ lab: .venv/.lab  ## JupyterLab, in notebooks/
 	$(BIN)/jupyter lab notebooks
 
 clean:
-	rm -rf .venv
+	rm -rf .venv web/node_modules web/.wheels web/dist
 
 # As an installed copy has. Under PYTHONDONTWRITEBYTECODE, each command would compile it anew.
 bytecode: .venv/.ready
@@ -58,4 +70,17 @@ bytecode: .venv/.ready
 
 .venv/.dev .venv/.lab: .venv/.%: .venv/.ready
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
+
+web/node_modules/.ready: web/package-lock.json
+	npm --prefix web ci --no-audit --no-fund
+	touch $@
+
+# Only pip is needed, so that building the page does not wait for numba.
+web/.wheels/.ready: web/wheels.txt
+	rm -rf web/.wheels
+	$(PYTHON) -m venv web/.wheels/pip
+	web/.wheels/pip/bin/pip download --quiet --dest web/.wheels --require-hashes -r $< \
+		--no-deps --only-binary=:all: --python-version 3.14 \
+		--platform pyemscripten_2026_0_wasm32 --platform manylinux2014_x86_64
 	touch $@

@@ -1,0 +1,219 @@
+/** The answer: its verdict and first picture, and apart from those, all the rest. */
+
+import type { Answer, Block } from "../engine/api.ts";
+import {
+  isCurrent,
+  isLoaded,
+  keyOf,
+  mistakes,
+  type Run,
+  run,
+  runAgain,
+  stop,
+} from "../state/answers.ts";
+import { setup, view } from "../state/store.ts";
+import { Figure, Grid, Notes, Words } from "./Blocks.tsx";
+import { Handout } from "./Encounter.tsx";
+import { Fold, Problem } from "./fields.tsx";
+import { houseRulesInForce } from "./HouseRules.tsx";
+import { FindOpponents, Train, unknownActions } from "./Jobs.tsx";
+import { Steps } from "./Replay.tsx";
+import { openBattle } from "./Roster.tsx";
+import { Downloads } from "./Share.tsx";
+
+const battles = (number: number) => `${counted(number)} battle${number === 1 ? "" : "s"}`;
+const SHORT_TABLE = 12; // rows
+const counted = (number: number) => number.toLocaleString("en");
+
+/** An answer to the setup of a moment ago stays in place, so that the page does not jump. */
+function inSight(): Run | null {
+  const found = run.value;
+  const isAlike =
+    found?.request.view === view.value && found.request.setup.system === setup.value.system;
+  return isCurrent.value || (isAlike && isLoaded.value) ? found : null;
+}
+
+function Status({ found }: { found: Run | null }) {
+  if (!found || !isCurrent.value) {
+    return <p class="status">{isLoaded.value ? "Working it out…" : "Loading the engine…"}</p>;
+  }
+  const again = (label: string) => (
+    <button type="button" onClick={runAgain}>
+      {label}
+    </button>
+  );
+  switch (found.state) {
+    case "sharpening":
+    case "stopped":
+      return (
+        <p class="status">
+          An estimate, from {counted(found.played)} of {counted(found.plan.battles)} battles.{" "}
+          {found.state === "stopped" ? (
+            again("Run it again")
+          ) : (
+            <button type="button" onClick={stop}>
+              Stop
+            </button>
+          )}
+        </p>
+      );
+    case "waiting":
+      return (
+        <p>
+          This may take a while: {battles(found.plan.battles * found.plan.matchups)}.{" "}
+          {again("Run it")}
+        </p>
+      );
+    case "solver":
+      return (
+        <>
+          <p class="lead">Perfect play needs the solver, which does not run in a browser.</p>
+          <p>
+            Pick another strategy, or install weathergage and run this beside the setup's files:
+          </p>
+          <code>{found.command}</code>
+          <Downloads request={found.request} kept="" />
+        </>
+      );
+    case "mistaken":
+      return (
+        <>
+          <p class="lead">There is no answer until this is mended:</p>
+          <Notes notes={mistakes.value.map(([, text]) => text)} />
+        </>
+      );
+    case "refused":
+    case "failed":
+      return (
+        <>
+          <Problem text={found.reason} />
+          {found.state === "failed" && again("Try again")}
+        </>
+      );
+    case "idle":
+      return <FindOpponents />;
+    case "done":
+      return <p class="status" />;
+  }
+}
+
+function Verdict({ answer }: { answer: Answer }) {
+  const picture = answer.blocks.find((each) => each.kind === "picture");
+  const texts = answer.blocks.filter((each) => each.kind === "text");
+  const words = (areNotes: boolean) =>
+    texts.map(
+      (each) => (each.style === "note") === areNotes && <Words key={each.text} block={each} />,
+    );
+  return (
+    <>
+      {words(false)}
+      {picture && <Figure picture={picture} onCell={openBattle} />}
+      {words(true)}
+    </>
+  );
+}
+
+function Gist({ found }: { found: Run & { answer: Answer } }) {
+  const { answer, request } = found;
+  if (answer.handout) return <Handout answer={answer} />;
+  if (answer.events.length) return <Steps key={keyOf(request)} answer={answer} />;
+  return <Verdict answer={answer} />;
+}
+
+export function Summary() {
+  const found = inSight();
+  const state = isCurrent.value ? found?.state : "stale";
+  const isBlind = !!unknownActions();
+  const lead = found?.state === "done" && found.answer.blocks[0];
+  return (
+    <section id="summary" class="summary" aria-label="The answer" tabindex={-1} data-state={state}>
+      {view.value === "rules" && !houseRulesInForce(setup.value).length && (
+        <p class="banner">
+          Switch on a rule, to see what it changes. This is the battle without any.
+        </p>
+      )}
+      {isBlind && <Train />}
+      {found && "answer" in found && (
+        <div class="answer">
+          <Gist found={found} />
+          <Notes notes={found.answer.notices} />
+        </div>
+      )}
+      <Status found={found} />
+      {!isBlind && <Train />}
+      <p class="unseen" role="status">
+        {lead && lead.kind === "text" && `Done. ${lead.text}`}
+      </p>
+    </section>
+  );
+}
+
+function Evidence({ blocks }: { blocks: Block[] }) {
+  const pictures = blocks.filter((each) => each.kind === "picture").slice(1);
+  const tables = blocks.filter((each) => each.kind === "table");
+  return (
+    <>
+      {pictures.length > 0 && (
+        <p class="note">A thin line across a bar shows how far the dice could have misled us.</p>
+      )}
+      {pictures.map((each) => (
+        <Figure key={each.title} picture={each} />
+      ))}
+      {tables.map((each, at) => (
+        // The first one's title has the number of battles, which grows.
+        <Fold
+          key={at && each.title}
+          title={each.title}
+          opens={!at && each.rows.length <= SHORT_TABLE}
+        >
+          <Grid table={each} />
+        </Fold>
+      ))}
+    </>
+  );
+}
+
+export function Details() {
+  const found = inSight();
+  if (!found || !("answer" in found)) return null;
+  const { answer, request } = found;
+  const isWhole = answer.handout || answer.events.length;
+  return (
+    <section
+      class="details"
+      aria-label="Details"
+      data-state={isCurrent.value ? found.state : "stale"}
+    >
+      <div class="answer">
+        {!isWhole && <Evidence blocks={answer.blocks} />}
+        <Fold title="What the words mean">
+          {answer.terms.map(([term, meaning]) => (
+            <p key={term}>
+              <dfn>{term}</dfn>: {meaning}
+            </p>
+          ))}
+        </Fold>
+      </div>
+      {found.state === "done" && isCurrent.value && (
+        <>
+          <h3>Take it with you</h3>
+          <Downloads request={request} kept={answer.kept} />
+          <Fold title="On the command line">
+            <p>
+              With weathergage installed, this gives the same numbers, beside the setup's files:
+            </p>
+            <code>{answer.commands.join("\n")}</code>
+            {answer.exact && (
+              <>
+                <p>
+                  Exact odds under perfect play need the solver, which does not run in a browser:
+                </p>
+                <code>{answer.exact}</code>
+              </>
+            )}
+          </Fold>
+        </>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,129 @@
+import { signal } from "@preact/signals";
+import type { ComponentType } from "preact";
+import { described, isLoaded } from "../state/answers.ts";
+import { fresh, VIEWS, type View } from "../state/setup.ts";
+import * as store from "../state/store.ts";
+import { Details, Summary } from "./Answer.tsx";
+import { Wishes } from "./Encounter.tsx";
+import { HouseRules } from "./HouseRules.tsx";
+import { WhichBattle } from "./Replay.tsx";
+import { RosterChoices } from "./Roster.tsx";
+import { CopyLink } from "./Share.tsx";
+import { OwnShips, ShipTable } from "./Ships.tsx";
+import { Table } from "./Sides.tsx";
+
+export const isOffline = signal(false);
+
+const PAGES: Record<View, { title: string; Own?: ComponentType }> = {
+  battle: { title: "Battle" },
+  ships: { title: "Your ships", Own: OwnShips },
+  rules: { title: "House rules", Own: HouseRules },
+  roster: { title: "Roster", Own: RosterChoices },
+  replay: { title: "Roll by roll", Own: WhichBattle },
+  encounter: { title: "Encounter", Own: Wishes },
+};
+
+function Header() {
+  return (
+    <header>
+      <h1>
+        weathergage <small>odds for tabletop ship battles</small>
+      </h1>
+      <select
+        aria-label="Rule system"
+        value={store.system.value.name}
+        onChange={(event) => store.choose({ system: event.currentTarget.value })}
+      >
+        {store.start.systems.map((each) => (
+          <option key={each.name} value={each.name}>
+            {each.title}
+          </option>
+        ))}
+      </select>
+      <CopyLink />
+      <nav aria-label="Views">
+        {VIEWS.map((view) => (
+          <button
+            key={view}
+            type="button"
+            aria-current={view === store.view.value ? "page" : undefined}
+            onClick={() => store.choose({ view })}
+          >
+            {PAGES[view].title}
+          </button>
+        ))}
+      </nav>
+    </header>
+  );
+}
+
+function Messages() {
+  const { message, before, isUnsaved } = store;
+  return (
+    <div role="status" id="messages">
+      {(message.value || before.value) && (
+        <p class="banner">
+          {message.value || "Some of your work was replaced."}{" "}
+          {before.value && (
+            <button type="button" onClick={store.undo}>
+              Undo
+            </button>
+          )}{" "}
+          <button type="button" onClick={store.dismiss}>
+            OK
+          </button>
+        </p>
+      )}
+      {isUnsaved.value && (
+        <p class="banner">
+          This browser will not store this setup, so a reload would lose it. Copy the link to keep
+          it.
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Footer() {
+  const anew = () =>
+    store.replacing("This is a fresh start.", () => store.change(fresh(store.system.value)));
+  return (
+    <footer>
+      <button type="button" onClick={anew}>
+        Start afresh
+      </button>
+      <p class="note" id="engine">
+        {isLoaded.value ? "Battles are played on this device." : "Loading the engine…"} Nothing is
+        sent anywhere. {isOffline.value && "It now works offline."}
+      </p>
+      <p class="note">
+        weathergage {store.start.version}. <a href="notices.txt">Licence and credits</a>;{" "}
+        <a href="licences.txt">libraries</a>.
+      </p>
+    </footer>
+  );
+}
+
+export function App() {
+  const view = store.view.value;
+  const { title, Own } = PAGES[view];
+  const isKnown = described.value.system === store.system.value.name;
+  return (
+    <>
+      <Header />
+      <main class={view}>
+        <Messages />
+        <h2 class="unseen">{title}</h2>
+        <div class="questions" key={store.system.value.name}>
+          {isKnown && Own && <Own />}
+          {isKnown && view !== "ships" && <Table />}
+        </div>
+        <div class="answers">
+          {view === "ships" ? isKnown && <ShipTable /> : <Summary />}
+          {view !== "ships" && <Details />}
+        </div>
+      </main>
+      <Footer />
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+import { batch } from "@preact/signals";
+import { alone } from "../state/setup.ts";
+import { change, choose, setup } from "../state/store.ts";
+import { errorAt, Own, Strategy } from "./fields.tsx";
+
+export function RosterChoices() {
+  return (
+    <section class="own grid roomy" aria-label="How the roster plays">
+      <Strategy
+        value={setup.value.play}
+        error={errorAt("play")}
+        onEdit={(play) => change({ play })}
+      />
+      <Own field="cell_battles" label="Battles for each pair" />
+    </section>
+  );
+}
+
+export function openBattle(a: string, b: string): void {
+  const { play } = setup.value;
+  batch(() => {
+    change({ a: alone(a, play), b: alone(b, play) });
+    choose({ view: "battle" });
+  });
+  scrollTo(0, 0);
+  document.getElementById("summary")?.focus({ preventScroll: true });
+}

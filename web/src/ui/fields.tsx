@@ -1,0 +1,175 @@
+/** Fields that keep what was typed, with the engine's complaint beside them. */
+
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+import type { Control, Named } from "../engine/api.ts";
+import { described } from "../state/answers.ts";
+import type { TextKey } from "../state/setup.ts";
+import { change, set, setup, start, view } from "../state/store.ts";
+
+export const spaced = (key: string) => key.replaceAll(/[_.]/g, " ");
+export const errorAt = (field: string) => described.value.errors[field];
+
+export function Problem({ id, text }: { id?: string; text: string | undefined }) {
+  return text ? (
+    <p class="error" role="alert" id={id}>
+      {text}
+    </p>
+  ) : null;
+}
+
+type Wiring = { id: string; "aria-invalid": boolean; "aria-describedby": string };
+type Labelled = { label: string; hint?: string; error?: string; class?: string };
+
+function Field(props: Labelled & { children: (wiring: Wiring) => ComponentChildren }) {
+  const id = useId();
+  const about = `${id}-${props.error ? "error" : "hint"}`;
+  return (
+    <>
+      <div class={`field ${props.class ?? ""}`}>
+        <label for={id}>{props.label}</label>
+        {props.children({ id, "aria-invalid": !!props.error, "aria-describedby": about })}
+        <small id={`${id}-hint`}>{props.hint}</small>
+      </div>
+      <Problem id={`${id}-error`} text={props.error} />
+    </>
+  );
+}
+
+type Edited = Labelled & { value: string; onEdit: (value: string) => void; placeholder?: string };
+const AS_TYPED = { spellcheck: false, autocapitalize: "off", autocomplete: "off" } as const;
+
+export function Input(props: Edited & { rows?: number }) {
+  const shared = {
+    ...AS_TYPED,
+    value: props.value,
+    placeholder: props.placeholder,
+    onInput: (event: { currentTarget: { value: string } }) =>
+      props.onEdit(event.currentTarget.value),
+  };
+  return (
+    <Field {...props}>
+      {(wiring) =>
+        props.rows ? (
+          <textarea {...wiring} {...shared} rows={props.rows} wrap="off" />
+        ) : (
+          <input {...wiring} {...shared} type="text" />
+        )
+      }
+    </Field>
+  );
+}
+
+/** A value that is not among the choices is shown all the same, beside its error. */
+export function Select(props: Edited & { choices: (string | [value: string, label: string])[] }) {
+  const choices = props.choices.map((each) => (typeof each === "string" ? [each, each] : each));
+  if (!choices.some(([value]) => value === props.value)) choices.push([props.value, props.value]);
+  return (
+    <Field {...props}>
+      {(wiring) => (
+        <select
+          {...wiring}
+          value={props.value}
+          onChange={(event) => props.onEdit(event.currentTarget.value)}
+        >
+          {choices.map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+export function Tick(props: {
+  checked: boolean;
+  onTick: (checked: boolean) => void;
+  children: ComponentChildren;
+}) {
+  return (
+    <label class="tick">
+      <input
+        type="checkbox"
+        checked={props.checked}
+        onChange={(event) => props.onTick(event.currentTarget.checked)}
+      />
+      <span>{props.children}</span>
+    </label>
+  );
+}
+
+/** One of the setup's own texts. */
+export function Own(props: Labelled & { field: TextKey; rows?: number; placeholder?: string }) {
+  return (
+    <Input
+      placeholder={start.usual[props.field]}
+      {...props}
+      error={errorAt(props.field)}
+      value={setup.value[props.field]}
+      onEdit={(text) => change({ [props.field]: text })}
+    />
+  );
+}
+
+export function Strategy(props: Omit<Edited, "hint" | "label">) {
+  const { strategies, expert, usual_strategy } = described.value;
+  const usual = view.value === "encounter" ? expert : usual_strategy; // which always has a scene
+  const about = (list: Named[], name: string) => list.find((each) => each.name === name)?.about;
+  return (
+    <Select
+      {...props}
+      label="Strategy"
+      hint={about(strategies, props.value || usual)}
+      choices={[["", `the usual: ${usual}`], ...strategies.map((each) => each.name)]}
+    />
+  );
+}
+
+/** A switch, or a field of some ships. `usual` is empty where those ships differ. */
+export function Setting(props: { name: string; control: Control; usual: string }) {
+  const { name, control, usual } = props;
+  const own = setup.value.set[name];
+  const shared = {
+    label: spaced(control.key),
+    hint: own === undefined ? control.meaning : `changed from ${usual || "their own"}`,
+    error: errorAt(`set.${name}`),
+    class: own === undefined ? "" : "changed",
+    value: own ?? usual,
+    onEdit: (value: string) => set(name, value === usual ? undefined : value),
+  };
+  if (control.choices.length) return <Select {...shared} choices={control.choices} />;
+  return <Input {...shared} placeholder={usual || "varies"} />;
+}
+
+/** Settings that have no field in sight. */
+export function AlsoSet({ names }: { names: string[] }) {
+  return names.length ? (
+    <ul class="also">
+      {names.map((name) => (
+        <li key={name}>
+          {name} = {setup.value.set[name]}{" "}
+          <button type="button" aria-label={`Remove ${name}`} onClick={() => set(name)}>
+            Remove
+          </button>
+          <Problem text={errorAt(`set.${name}`)} />
+        </li>
+      ))}
+    </ul>
+  ) : null;
+}
+
+/** It opens for an error or a change inside, and then stays as the visitor leaves it. */
+export function Fold(props: { title: string; opens?: boolean; children: ComponentChildren }) {
+  const open = (element: HTMLDetailsElement | null) => {
+    if (element && props.opens && !element.dataset.opened) element.open = true;
+    if (element) element.dataset.opened = props.opens ? "yes" : "";
+  };
+  return (
+    <details ref={open}>
+      <summary>{props.title}</summary>
+      {props.children}
+    </details>
+  );
+}
