@@ -1,0 +1,191 @@
+"""Each thing that a visitor comes to do, by the page's own controls."""
+
+import csv
+import re
+from pathlib import Path
+
+import openpyxl
+from playwright.sync_api import expect
+
+import weathergage as wg
+from benchmarks.site import link, seat
+from web.tests.visitor import typed
+
+FEW = {"battles": "2000"}
+SHEET = "Name\tBase\tShoot\tNotes\nBlack Gull\tsloop\tGreat (+4)\tours\nhulk\tgalleon\t1\t\n"
+
+
+def test_it_opens_on_an_answer_before_the_engine_has_come(browser, address):
+    context = browser.new_context()
+    context.route("**/engine-*/**", lambda route: route.abort())
+    (page := context.new_page()).goto(address)
+    verdict = repr(wg.battle("sloop", "galleon")).partition("\n\n")[0]
+    expect(page.locator("#summary")).to_contain_text(verdict)
+    expect(page.locator("#summary figure svg")).to_be_visible()
+    context.close()
+
+
+def test_picking_and_editing_two_sides(visit):
+    visitor = visit()
+    visitor.can_be_read()
+    visitor.unfold("Dice")
+    visitor.field("Battles").fill("2,000")
+    a, b = visitor.side("a"), visitor.side("b")
+    a.get_by_label("How many").fill("2")
+    a.get_by_role("button", name="Add a ship").click()
+    a.get_by_label("Ship", exact=True).nth(1).select_option("frigate")
+    a.get_by_label("Strategy").select_option("raker")
+    visitor.unfold("Stats and wounds", a)
+    a.get_by_label("fate points").fill("2")
+    a.get_by_label("Change").select_option("3")
+    a.get_by_label("marked boxes").fill("1+3")
+    b.get_by_label("Strategy").select_option("brawler")
+    visitor.field("Scene").select_option("skirmish")
+    changes = "a.fate_points=2,a.3.marked_boxes=1+3"
+    ours = wg.battle(
+        "2xsloop+frigate:raker", "galleon:brawler", scene="skirmish", set=changes, battles=2000
+    )
+    assert visitor.result()["counts"] == ours.to_dict()["counts"]
+    for title in ("Broadside risk", "Where the invokes go"):
+        expect(visitor.page.get_by_role("img", name=title)).to_be_visible()
+    visitor.can_be_read()
+
+    visitor.field("Rule system").select_option("tempo")
+    assert visitor.result()["system"] == "tempo"
+    expect(visitor.page.get_by_role("img", name="Where the tempo goes")).to_be_visible()
+    expect(visitor.button("Add a ship")).to_have_count(0)
+    visitor.field("Rule system").select_option("fate")
+    expect(a.get_by_label("How many").first).to_have_value("2")
+
+
+def test_pasting_ships_and_dropping_a_file(visit):
+    visitor = visit()
+    visitor.button("Your ships").click()
+    visitor.field("Paste ships from a spreadsheet").fill(SHEET)
+    roster = visitor.page.get_by_role("region", name="The roster")
+    expect(roster.get_by_role("row", name="Black Gull")).to_contain_text(re.compile(r"3\s*4\s*1"))
+    visitor.can_be_read()
+
+    book = openpyxl.Workbook()
+    for row in (["Name", "Base", "Boxes"], ["Caña", "frigate", 5]):
+        book.active.append(row)
+    book.save("fleet.xlsx")
+    visitor.page.evaluate(
+        """bytes => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array(bytes)], "fleet.xlsx"));
+            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        }""",
+        list(Path("fleet.xlsx").read_bytes()),
+    )
+    expect(roster).to_contain_text("Caña")
+    visitor.button("Undo").click()
+    expect(visitor.field("Paste ships from a spreadsheet")).to_have_value(SHEET)
+
+    Path("fleet.md").write_text("| name | base |\n|---|---|\n| ketch | sloop |\n")
+    visitor.page.locator("[type=file]").set_input_files("fleet.md")
+    expect(roster).to_contain_text("ketch")
+    visitor.button("Battle").click()
+    visitor.side("a").get_by_label("Ship", exact=True).select_option("ketch")
+    assert visitor.result()["counts"] == typed(*visitor.commands())["counts"]
+
+
+def test_switching_on_house_rules_and_writing_one(visit):
+    visitor = visit(link("rules", a=seat("sloop", "raker"), b=seat("frigate", "brawler"), **FEW))
+    assert "Switch on a rule" in visitor.answered()
+    visitor.page.get_by_role("checkbox", name="morale").check()
+    visitor.unfold("Write your own")
+    own = {"modifier": [{"name": "Raking fire", "ship": "a", "to": "rake", "add": 2}]}
+    visitor.field("Your rules, in TOML").fill(
+        '[[modifier]]\nname = "Raking fire"\nship = "a"\nto = "rake"\nadd = 2'
+    )
+    visitor.unfold("Switches")
+    visitor.field("stress").select_option("condensed")
+    (variant,) = visitor.result()["variants"]
+    ours = wg.battle(
+        "sloop:raker",
+        "frigate:brawler",
+        rules=["morale", own],
+        set="stress=condensed",
+        battles=2000,
+    )
+    assert variant["result"]["counts"] == ours.to_dict()["counts"]
+    assert variant["verdict"] in visitor.answered()
+    visitor.can_be_read()
+    visitor.page.get_by_role("checkbox", name="boarding").check()
+    expect(visitor.summary).to_contain_text("Nobody here knows when to board")
+
+
+def test_the_roster_as_a_heat_map_by_keyboard(visit):
+    visitor = visit(link(ships=SHEET, **FEW))
+    visitor.button("Roster").press("Enter")
+    cells = {(each["a"], each["b"]): each for each in visitor.result()["cells"]}
+    assert len(cells) == visitor.page.locator(".cells rect").count() == 4
+    visitor.can_be_read()
+    visitor.field("Battles for each pair").focus()
+    while not visitor.page.locator(".cells rect:focus").count():
+        visitor.page.keyboard.press("Tab")
+    visitor.page.keyboard.press("ArrowRight")
+    label = visitor.page.locator(".cells rect:focus").get_attribute("aria-label")
+    a, b, score = re.match(r"(.*) against (.*): ([\d.]+)", label).groups()
+    visitor.page.keyboard.press("Enter")
+    battle = visitor.result()
+    assert a != b
+    assert battle["counts"] == cells[f"{a}:captain", f"{b}:captain"]["counts"]
+    assert f"{battle['score']['value']:.2f}" == score
+    visitor.button("Roster").click()
+    visitor.page.get_by_role("button", name=f"{b} against {a}").click()
+    assert visitor.result()["a"] == f"{b}:captain"
+
+
+def test_stepping_through_one_battle(visit):
+    visitor = visit(link(a=seat("sloop", "brawler")))
+    visitor.button("Roll by roll").click()
+    visitor.button("Another battle").click()
+    visitor.answered()
+    events = wg.replay("sloop:brawler", "galleon", 1).to_dict()["events"]
+    lines = [line for each in events for line in (each["text"], *each["details"])]
+    shown = visitor.page.get_by_role("log").locator("p")
+    for name, count in (("Next roll", 2), ("Next roll", 3), ("Back", 2)):
+        visitor.button(name).click()
+        expect(shown).to_have_text(lines[:count])
+    visitor.button("To the end").click()
+    expect(shown).to_have_text([*lines, re.compile("^Result: ")])
+    visitor.can_be_read()
+
+
+def test_building_an_encounter_and_printing_it(visit):
+    visitor = visit(link(set={"a.fate_points": "3", "max_rounds": "5"}, b=seat("frigate")))
+    visitor.button("Encounter").click()
+    visitor.field("Chance").fill("60%")
+    visitor.answered("idle")
+    visitor.button("Build the encounter").click()
+    visitor.button("Print this page").wait_for(timeout=600_000)
+    result, ours = visitor.result(), typed(*visitor.commands())
+    assert [(each["b"], each["result"]["counts"]) for each in result["encounters"]] == [
+        (each["b"], each["result"]["counts"]) for each in ours["encounters"]
+    ]
+    frame = visitor.page.frames[1]
+    assert result["encounters"][0]["b"] in frame.inner_text("main")
+    visitor.page.evaluate(
+        "frames[0].print = () => { window.printed = true }; window.printed = false"
+    )
+    visitor.button("Print this page").click()
+    assert visitor.page.evaluate("window.printed")
+    visitor.can_be_read()
+
+
+def test_a_link_and_downloads(visit):
+    setup = {"ships": SHEET, "a": seat("Black Gull", "raker"), "rules": "rake_bonus = 2", **FEW}
+    visitor = visit(link(**setup), permissions=["clipboard-read", "clipboard-write"])
+    visitor.unfold("Stats and wounds", visitor.side("b"))
+    visitor.side("b").get_by_label("filled consequences").fill("2")
+    result = visitor.result()
+    with visitor.download("Result as CSV").open(encoding="utf-8-sig") as file:
+        (score,) = (row for row in csv.DictReader(file) if row["metric"] == "score")
+    assert float(score["value"]) == result["score"]["value"]
+    assert typed(*visitor.commands())["counts"] == result["counts"]
+    visitor.button("Copy link").click()
+    visitor.page.get_by_text("Copied.").wait_for()
+    copied = visitor.page.evaluate("navigator.clipboard.readText()")
+    assert visit("#" + copied.partition("#")[2]).result() == result
