@@ -5,7 +5,7 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that one core means one core
 
-from benchmarks import encounters, engines, experiments, expert, fixes, house, prices
+from benchmarks import browser, encounters, engines, experiments, expert, fixes, house, prices
 
 BENCHMARKS = {
     each.__name__: each
@@ -34,6 +34,7 @@ BENCHMARKS = {
         house.house_solver,
         fixes.fixes,
         prices.prices,
+        browser.browser,
     )
 }
 
