@@ -164,7 +164,7 @@ def test_every_cell_of_the_studys_notebook_is_a_call_that_works(report, monkeypa
     exec(code[0], names)
     kinds = []
     for source in code[1:]:
-        exec(source.replace("wg.", "found = wg."), names)
+        exec(source.replace("wg.", "found = wg.").removesuffix(".to_frame()"), names)
         kinds.append(names["found"].to_dict()["kind"])
     assert (len(kinds), kinds[0], kinds[-1]) == (len(report[1]["sections"]), "overview", "battle")
 
