@@ -55,6 +55,19 @@ def test_duels_fleets_tempo_scenes_and_house_rules(visit):
         assert typed(*visitor.commands())["counts"] == result["counts"], words
 
 
+def test_a_run_that_several_workers_share(visit):
+    visitor = visit()
+    visitor.page.add_init_script(
+        'Object.defineProperty(navigator, "hardwareConcurrency", { value: 3 })'
+    )
+    visitor.page.reload()
+    visitor.unfold("Dice")
+    visitor.field("Battles").fill("3,000,000")
+    result = visitor.result()
+    assert len(visitor.page.workers) == 3
+    assert totals(result) == totals(typed("weathergage battle sloop galleon -n 3000000"))
+
+
 def test_an_expert_that_was_saved_on_a_desktop(visit):
     shared = {"set": {"max_rounds": "4"}, "battles": 2000}
     wg.train("sloop", "galleon", effort="quick", out="mine.json", **shared)
