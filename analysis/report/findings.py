@@ -8,7 +8,7 @@ from analysis.present.blocks import decimal, listed, percent
 from analysis.present.views import tune
 from analysis.present.views.matrix import how_played
 from analysis.present.views.overview import is_even
-from analysis.report.parts import STALEMATE_TRAP, Section, is_aimless, stalemate_traps
+from analysis.report.parts import STALEMATE_TRAP, Section, is_aimless, ships_in, stalemate_traps
 from analysis.report.study import Study
 from analysis.results import Estimate, Finding
 from analysis.stats.summary import measure_of
@@ -30,10 +30,6 @@ def _finding(weight: float, kind: str, text: str, figure: str, command: str) -> 
 def _some(items: Sequence[str]) -> str:
     rest = len(items) - _MOST_NAMED
     return listed([*items[:_MOST_NAMED], f"{rest} more"] if rest > 1 else items)
-
-
-def _pair(a: str, b: str) -> str:
-    return f"{a.rpartition(':')[0]} v {b.rpartition(':')[0]}"
 
 
 def _uneven(study: Study) -> bool:
@@ -124,10 +120,10 @@ def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
         mixes = (game["mix"][key] for key in SIDES)
         a, b = (f"{game[k]}:{max(m, key=m.__getitem__)}" for k, m in zip(SIDES, mixes, strict=True))
         if not (is_aimless(a) or is_aimless(b)):
-            traps[_pair(a, b)] = game["stalemate"], [a, b]
+            traps[ships_in(a, b)] = game["stalemate"], [a, b]
     strong = [r for r in study.results.strong if r["rates"]["stalemate"]["value"] > STALEMATE_TRAP]
     for result in strong[:1]:
-        pair, rate = _pair(result["a"], result["b"]), result["rates"]["stalemate"]["value"]
+        pair, rate = ships_in(result["a"], result["b"]), result["rates"]["stalemate"]["value"]
         others = [f"{name} ({each:.0%})" for name, (each, _) in traps.items() if name != pair]
         own = (
             "feature"
@@ -171,7 +167,7 @@ def _first_move(study: Study, sections: Sections) -> Iterator[Finding]:
         yield _finding(
             2 * worth,
             "edge from acting first",
-            f"Acting first decides too much. In {_pair(worst['a'], worst['b'])}, the same ship scores "
+            f"Acting first decides too much. In {ships_in(worst['a'], worst['b'])}, the same ship scores "
             f"{decimal(first['a_first']['value'], 2)} if it acts first and {decimal(first['b_first']['value'], 2)} if not, "
             f"with {worst['a'].rpartition(':')[2]} on both sides."
             + f" It matters in {len(rest)} more of the {len(study.results.first_moves)} pairs."

@@ -6,7 +6,7 @@ from analysis.experiments.matrix import grid
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, gap, listed, score, share
 from analysis.present.views import VIEWS, battle
 from analysis.present.views.matrix import how_played
-from analysis.report.parts import ClaimTested, Section, stalemate_traps
+from analysis.report.parts import ClaimTested, Section, ships_in, stalemate_traps
 from analysis.report.study import Study
 from analysis.results import MatrixResult
 from sim.spec.matchup import Matchup
@@ -38,7 +38,7 @@ def matchups(study: Study) -> Section:
     study.results.first_moves = firsts = study.lab.results(
         [Matchup.from_dict(cell, study.lab.experts.played) for cell in cells]
     )
-    labels = [f"{c['a'].rpartition(':')[0]} v {c['b'].rpartition(':')[0]}" for c in cells]
+    labels = [ships_in(c["a"], c["b"]) for c in cells]
     blocks.append(
         battle.outcome_bars(
             "outcomes",

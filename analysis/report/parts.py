@@ -98,6 +98,11 @@ def is_unscripted(matchup: Matchup) -> bool:
     return not any(side.strategy.scripted for side in matchup.sides)
 
 
+def ships_in(a: str, b: str) -> str:
+    """Two sides, without their strategies."""
+    return f"{a.rpartition(':')[0]} v {b.rpartition(':')[0]}"
+
+
 def is_aimless(side: str) -> bool:
     """Random play is a floor to measure from, and says nothing about the rules."""
     return side.rpartition(":")[2] == "random"
