@@ -46,16 +46,11 @@ def circles(beats: Table, names: Sequence[str]) -> Iterator[Flaw]:
     """The clearest of the shortest. Others that share no class with it follow."""
     named: set[int] = set()
     for size in (3, 4):
-        rings = [
-            [beats[edge] for edge in edges] if all(edge in beats for edge in edges) else []
-            for ring in permutations(range(len(names)), size)
-            for edges in [list(zip(ring, (*ring[1:], ring[0]), strict=True))]
-        ]
-        found = [
-            each
-            for each in zip(rings, permutations(range(len(names)), size), strict=True)
-            if each[0]
-        ]
+        found = []
+        for ring in permutations(range(len(names)), size):
+            edges = list(zip(ring, (*ring[1:], ring[0]), strict=True))
+            if all(edge in beats for edge in edges):
+                found.append(([beats[edge] for edge in edges], ring))
         for bouts, ring in sorted(
             found, key=lambda each: -min(b["score"]["value"] for b in each[0])
         ):
