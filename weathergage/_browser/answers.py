@@ -15,7 +15,6 @@ from analysis.present.blocks import Block, Picture, Text
 from analysis.present.views import view as view_of
 from analysis.present.views.battle import outcome_bars
 from analysis.present.views.side_by_side import before_and_after, side_by_side
-from analysis.results import BattleResult, Header
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.run.tally import merged
@@ -23,7 +22,7 @@ from sim.run.worker import Played, Run
 from sim.spec.matchup import Matchup
 from sim.spec.strategy import OPTIMAL
 from weathergage._browser import relay
-from weathergage._browser.questions import Call, battle, calls_of, training, without_house_rules
+from weathergage._browser.questions import Call, calls_of, training, without_house_rules
 from weathergage._browser.setup import TRAINED, TRAINED_WITHOUT, Setup, among, files_of, fleet_of
 from weathergage._browser.shown import shown, terms
 from weathergage._result import Result
@@ -128,14 +127,13 @@ def as_typed(call: Call, result: Result) -> Call:
     return call.given(effort=NO_EFFORT) if "effort" in result._data else call
 
 
-def _exact_odds(setup: Setup, data: Header) -> str:
-    """The command for perfect play, where there is such a thing."""
-    call = battle(setup).given(battles=None, seed=None, strategies=None)
-    ships = cast(BattleResult, data)["ships"]
-    if not call.scenario().system.solving or ships["a"][1:] or ships["b"][1:]:
+def _exact_odds(setup: Setup, call: Call, matchup: Matchup) -> str:
+    """The command for perfect play of this battle, where there is such a thing."""
+    if not (matchup.system.solving and matchup.is_duel):
         return ""
     sides = [f"{fleet_of(setup, key)}:{OPTIMAL}" for key in SIDES]
-    return replace(call, name="solve", sides=sides).command
+    exact = call.given(battles=None, seed=None, strategies=None, effort=None)
+    return replace(exact, name="solve", sides=sides).command
 
 
 def _trained_for_another(setup: Setup, data: Mapping[str, Any], call: Call) -> bool:
@@ -177,7 +175,9 @@ def show(view: str, setup: Setup, tallies: list[str], final: bool) -> dict[str, 
             "blocks": shown(blocks),
             "terms": terms(blocks, call.scenario()),
             "commands": [each.command for each, _ in found],
-            "exact": _exact_odds(setup, result._data) if call.name == "battle" else "",
+            "exact": _exact_odds(setup, call, Matchup.from_dict(datas[-1]))
+            if call.name == "battle"
+            else "",
             "events": [
                 {key: each[key] for key in ("round", "text", "details")}
                 for each in datas[-1].get("events", ())
@@ -196,6 +196,8 @@ def train(setup: Setup, house_rules: bool) -> dict[str, Any]:
         result = relay.whole(call)
     # A link carries it, and only `rerun` would read its challengers.
     data = {k: v for k, v in result.to_dict().items() if k not in ("challengers", "trainings")}
-    lead: Block = view_of(result._data)[0]
-    assert isinstance(lead, Text)
-    return {"expert": json.dumps(data), "learned": data["learned"], "said": shown([lead])}
+    return {
+        "expert": json.dumps(data),
+        "learned": data["learned"],
+        "said": shown(view_of(result._data)[:1]),
+    }

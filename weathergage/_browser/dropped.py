@@ -26,9 +26,11 @@ def _field(path: Path, system: System) -> str:
         return "ships" if is_a_roster else "trained"
     with warnings.catch_warnings(action="ignore"):  # they are given when it is used
         with contextlib.suppress(InputError):
-            return "ships" if read_ships(path, system) else ""
+            read_ships(path, system)
+            return "ships"
         with contextlib.suppress(InputError):
-            return "strategies" if read_strategies([path], system, Coined()) else ""
+            read_strategies([path], system, Coined())
+            return "strategies"
     # One with a mistake goes where it can be mended.
     tables = [each for each in read_tables(path).values() if isinstance(each, dict)]
     if any("action" in each for each in tables):

@@ -67,13 +67,17 @@ def _sides(setup: Setup, trained_as: str = TRAINED) -> list[str]:
     ]
 
 
-def battle(setup: Setup) -> Call:
+def _battle(setup: Setup) -> Call:
     return _call("battle", setup, _sides(setup)).given(battles=number(setup, "battles"))
+
+
+def _seat_of(key: str) -> str:
+    return seat_in(key.rpartition(".")[0])
 
 
 def without_house_rules(setup: Setup) -> Setup:
     """The sides and the scene stay as they are."""
-    own = {k: v for k, v in settings_of(setup).items() if seat_in(k.rpartition(".")[0])}
+    own = {k: v for k, v in settings_of(setup).items() if _seat_of(k)}
     return {**setup, "house": [], "rules": "", "set": own}
 
 
@@ -87,7 +91,7 @@ def _compare(setup: Setup) -> list[Call]:
         # Each game needs an expert of its own, and `compare` takes one for both.
         before = _call("battle", plain, _sides(plain, TRAINED_WITHOUT))
         files = [*before.options["strategies"], f"{TRAINED_WITHOUT}.json"]
-        return [before.given(strategies=files, battles=number(setup, "battles")), battle(setup)]
+        return [before.given(strategies=files, battles=number(setup, "battles")), _battle(setup)]
     # In a battle a side's own changes come last. Here the variant does, so it repeats them.
     pairs = [
         f"{key}={each}"
@@ -111,7 +115,7 @@ def _encounter(setup: Setup) -> Call:
     if setup["settled"]:
         sides.append(fleet_of(setup, "b"))
     else:
-        kept = {k: v for k, v in setup["set"].items() if seat_in(k.rpartition(".")[0])[:1] != "b"}
+        kept = {k: v for k, v in setup["set"].items() if _seat_of(k)[:1] != "b"}
         setup = {**setup, "set": kept}
     call = _call("encounter", setup, sides, **{key: typed(setup, key) for key in WISHES})
     return call.given(battles=_ENCOUNTER_BATTLES, effort=NO_EFFORT)
@@ -132,4 +136,4 @@ def calls_of(view: str, setup: Setup) -> list[Call]:
         return _compare(setup)
     if view == "replay":
         return [_call("replay", setup, _sides(setup), battle=number(setup, "replay") or 0)]
-    return [{"roster": _matrix, "encounter": _encounter}.get(view, battle)(setup)]
+    return [{"roster": _matrix, "encounter": _encounter}.get(view, _battle)(setup)]
