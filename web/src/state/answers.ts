@@ -56,11 +56,9 @@ async function describe(setup: Setup, signal: AbortSignal): Promise<void> {
 
 /** A later change may cancel the check, and yet leave this question as it is. */
 async function checked(): Promise<void> {
-  for (let last: unknown; last !== check; ) {
-    const own = check;
-    last = own;
-    await own.catch((error) => own !== check || Promise.reject(error));
-  }
+  const own = check;
+  await own.catch((error) => own !== check || Promise.reject(error));
+  if (own !== check) await checked();
 }
 
 async function answer(request: Request, signal: AbortSignal): Promise<Run> {
