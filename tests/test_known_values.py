@@ -33,7 +33,8 @@ def options(row):
         "scene": row.get("scene") or None,
         "rules": row.get("house_rules") or None,
         "strategies": Path(__file__).parent / "data/keen.toml" if row.get("house_rules") else None,
-        "set": row["set"].split(),
+        # The rows for scenes were worked out with this switch on.
+        "set": [*["succeed_at_cost=true"] * bool(row.get("scene")), *row["set"].split()],
         "jobs": 1,
     }
 
@@ -61,6 +62,15 @@ def test_exact(row):
     result = wg.solve(row["a"], row["b"], **options(row)).to_dict()
     assert result["score"]["value"] == pytest.approx(float(row["score"]), abs=1e-8)
     assert sum(rate["value"] for rate in result["rates"].values()) == pytest.approx(1, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("pursuer", "pilot", "score", "within"),
+    [("galleon", 3, 0.889023, 1e-6), ("galleon", 6, 0.99999, 1e-5), ("frigate", 3, 0.635784347, 1e-8)],
+)
+def test_a_faster_ship_gets_away_more_often(pursuer, pilot, score, within):
+    found = wg.solve("sloop:optimal", f"{pursuer}:optimal", scene="escape", set={"a.pilot": pilot})
+    assert found.to_dict()["score"]["value"] == pytest.approx(score, abs=within)
 
 
 @pytest.mark.parametrize(
