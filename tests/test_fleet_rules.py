@@ -27,6 +27,14 @@ def test_formations_split_and_inherit_their_ranges():
     assert column(events, "action")[:4] == ["broadside"] * 4
 
 
+def test_a_large_side_splits_down_to_single_ships():
+    peels = HOLD | {"split": [{"when": "place == 1", "do": "split"}]}
+    _, events = fate(("4xgalleon", peels), ("galleon", HOLD), rules={"max_rounds": 4})
+    last = [each for each in events if each["round"] == 4 and each.get("side") == "a"]
+    assert len(set(column(last, "formation"))) == 4
+    assert [each["round"] for each in events if each["kind"] == "split"] == [1, 2, 3]
+
+
 @pytest.mark.parametrize(("rules", "splits"), [({}, False), ({"small_sides_split": True}, True)])
 def test_a_small_side_splits_only_by_the_switch(rules, splits):
     _, events = fate(

@@ -5,6 +5,8 @@ from typing import Any
 
 from sim.spec.fields import BaseRules, flag, whole, word
 
+SPLITS_FROM = 4  # the ships that a side needs, to be in more than one formation
+
 
 @dataclass(frozen=True)
 class Rules(BaseRules):
@@ -51,7 +53,7 @@ class Rules(BaseRules):
         ruling="Do invokes on a broadside also strengthen the return fire?",
     )
     flags: bool = flag(False, "guile works at long range too")
-    small_sides_split: bool = flag(False, "any side may split, down to single ships")
+    small_sides_split: bool = flag(False, "any side may split, and may start with a ship alone")
     multi_ship_from: int = whole(
         3,
         3,

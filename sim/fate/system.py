@@ -24,7 +24,7 @@ from sim.fate.script import FateScript, may_spend_fate_points
 from sim.fate.sequence import EFFECTS, OUT
 from sim.fate.setup import Setup, rules_of, ships_of
 from sim.fate.ships import ALIASES, LATE_FIELDS, SHIPS, SYNONYMS, TRACKS, Ship
-from sim.fate.switches import HOUSE_RULES, LEVERS, UNSWITCHED_RULINGS, Rules
+from sim.fate.switches import HOUSE_RULES, LEVERS, SPLITS_FROM, UNSWITCHED_RULINGS, Rules
 from sim.spec.house import Workshop
 from sim.spec.house_notes import strangers
 from sim.spec.matchup import Matchup, Side
@@ -45,7 +45,7 @@ def _check_formations(side: Side, rules: Rules) -> None:
     sizes = Counter(side.formations).values()
     if len(sizes) == 1 or rules.small_sides_split:
         return
-    if len(side.ships) <= 3:
+    if len(side.ships) < SPLITS_FROM:
         rule = "A side of up to 3 ships starts as one formation"
     elif min(sizes) < 2:
         rule = "A split side has at least 2 ships in each formation"

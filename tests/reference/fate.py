@@ -536,12 +536,12 @@ class Battle:
         return counted, movers
 
     def split(self, side):
+        if len(self.matchup.sides[side].ships) <= 3 and not self.rules.small_sides_split:
+            return
         wants = [boat for boat in self.present(side) if self.ask("split", boat, boat) == "split"]
         for formation in {boat.formation for boat in wants}:
             leaving = [boat for boat in wants if boat.formation == formation]
-            if min(len(leaving), len(self.mates(leaving[0])) - len(leaving)) >= (
-                1 if self.rules.small_sides_split else 2
-            ):
+            if len(leaving) < len(self.mates(leaving[0])):
                 new = object()
                 for boat in leaving:
                     boat.formation = new

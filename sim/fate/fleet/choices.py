@@ -1,12 +1,13 @@
 """The choices that only a fleet has: targets, who rolls, passing, stealing and splitting."""
 
 from sim.core.arrays import Mask, anywhere, both, either, is_zero, some, when
-from sim.core.places import Bits, first_of, has, highest, how_many, those
+from sim.core.places import Bits, first_of, has, highest, those
 from sim.core.policy import Policy, Ships, agrees
 from sim.fate.exchange import Part
 from sim.fate.fleet.squadron import Squadron, berth
 from sim.fate.questions import OPPOSE, PASS, SPLIT, STEAL, STRIP, TARGET
 from sim.fate.situation import Moment, Rolling, Situation
+from sim.fate.switches import SPLITS_FROM
 from sim.fate.vessel import Vessel
 
 
@@ -78,17 +79,13 @@ def move_upper_hands(policy: Policy, part: Part, view: Situation) -> Bits:
 
 def split(policy: Policy, own: Squadron, foes: Squadron, asked: Mask, moment: Moment) -> bool:
     """Let the ships that want to form new formations do so. Returns whether any did."""
-    fewest = 1 if own.setup.rules.small_sides_split else 2
-    if own.size < 2 * fewest:
+    if own.size < (2 if own.setup.rules.small_sides_split else SPLITS_FROM):
         return False
     ships, present = own.everyone(foes), when(asked, own.present)
     wants = agrees(policy, SPLIT, Situation(ships, ships, False, moment), has(present, own.bits))
     if is_zero(leaving := those(present, wants)):
         return False
-    going, staying = (
-        how_many(own.mates & present & each) >= fewest for each in (leaving, ~leaving)
-    )
-    leaving = those(leaving, both(going, staying))
+    leaving = those(leaving, own.mates & present & ~leaving != 0)  # some ship must stay behind
     if not some(leaving != 0):
         return False
     own.divide(leaving)
