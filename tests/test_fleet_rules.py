@@ -158,6 +158,24 @@ def test_a_holder_may_strip_in_place_of_a_boost(strip, holders, bank):
     assert (len(turn["holders"]), turn["actor"]["invokes"]) == (holders, bank)
 
 
+@pytest.mark.parametrize(
+    ("strip", "holders"),
+    [
+        ("strip", 2),
+        ("boost", 3),
+        ([{"when": "action == 'rake' and margin >= 3", "do": "strip"}], 2),
+    ],
+)
+def test_a_holder_whose_attack_has_style_may_strip(strip, holders):
+    turn = fate(
+        ("sloop", {"action": "rake", "strip": strip}),
+        ("2xfrigate", HOLD),
+        [3, 0],
+        CLOSE | {"a.start_upper_hand": True, "b.start_upper_hand": True},
+    )[1][0]
+    assert (len(turn["holders"]), turn["actor"]["invokes"]) == (holders, 0)
+
+
 def test_the_wolf_pack_passes_to_its_best_gun_and_strips_nobody():
     rules = CLOSE | {"a.1.start_upper_hand": True, "b.start_upper_hand": True}
     _, events = fate(("sloop+frigate", "wolf_pack"), ("galleon", HOLD), rules=rules)

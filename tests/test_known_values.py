@@ -66,7 +66,11 @@ def test_exact(row):
 
 @pytest.mark.parametrize(
     ("pursuer", "pilot", "score", "within"),
-    [("galleon", 3, 0.889023, 1e-6), ("galleon", 6, 0.99999, 1e-5), ("frigate", 3, 0.635784347, 1e-8)],
+    [
+        ("galleon", 3, 0.889023, 1e-6),
+        ("galleon", 6, 0.99999, 1e-5),
+        ("frigate", 3, 0.635784347, 1e-8),
+    ],
 )
 def test_a_faster_ship_gets_away_more_often(pursuer, pilot, score, within):
     found = wg.solve("sloop:optimal", f"{pursuer}:optimal", scene="escape", set={"a.pilot": pilot})

@@ -177,7 +177,7 @@ def test_tempo_scenes_agree_with_the_reference(case):
         ("fight", "2xsloop:skirmisher", "frigate+sloop:berserker"),
         ("skirmish", "3xsloop:wolf_pack", "frigate+merchantman:raker"),
         ("hunt", "2xsloop:brawler", "2xmerchantman:runner"),
-        ("escape", "3xsloop:bolter", "galleon:brawler"),
+        ("escape", "3xsloop:bolter", "2xfrigate:brawler"),
         ("blockade", "2xsloop+frigate:runner", "2xmerchantman:brawler"),
         ("convoy", "2xfrigate:hothead", "2xmerchantman+sloop:shepherd"),
     ],

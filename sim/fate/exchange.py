@@ -50,6 +50,7 @@ class Part:
     gains: Mask = False  # the upper hand
     steals: Mask = False
     boosted: Mask = False  # style that came as a boost
+    may_strip: Mask = False  # in a fleet: it had style, and held the upper hand already
     strips: Mask = False
     earned: Lanes = 0
     uncapped: Lanes = 0  # its bank, had there been no cap
@@ -190,6 +191,7 @@ class Exchange:
     def _claim(part: Part, style: Mask, seizes: Mask) -> None:
         gains, boosted = resolution.claim(style, seizes, part.ship.upper_hand)
         part.gains, part.boosted = anywhere(but(gains, part.sunk)), anywhere(boosted)
+        part.may_strip = anywhere(but(either(boosted, but(seizes, gains)), part.sunk))
 
     def finish(self) -> Award:
         """Bank what was earned, then let a defender who may choose the range do so."""

@@ -189,8 +189,11 @@ STEAL = Question(
 STRIP = Question(
     "strip",
     "in a fleet, on style while it holds the upper hand",
-    {"strip": "strip an enemy's upper hand", "boost": "take the boost"},
-    NAMES,
+    {
+        "strip": "strip an enemy's upper hand",
+        "boost": "take the boost, which an attack does not earn",
+    },
+    _ROLLING,
     ({"do": "boost"},),
 )
 PASS = Question(

@@ -189,11 +189,11 @@ class Battle:
         resorts = [{"do": each} for each in (*self.house.actions, "advantage", "hold")]
         return rules + resorts * bool(question == "action" and restricted)
 
-    def ask(self, question, me, other, legal=lambda option, rule: True, purpose=None):
+    def ask(self, question, me, other, legal=lambda option, rule: True, purpose=None, **more):
         def below(limit):
             return int(self.dice.below(PURPOSES[purpose or question], limit)[0])
 
-        return decide(self.rules_for(me, question), self.names(me, other), legal, below)[1]
+        return decide(self.rules_for(me, question), self.names(me, other, **more), legal, below)[1]
 
     def pick(self, question, me, candidates):
         merit = {
@@ -360,7 +360,7 @@ class Battle:
         elif (
             self.many
             and any(b.hand for b in self.present(other.side))
-            and self.ask("strip", boat, other) == "strip"
+            and self.ask("strip", boat, other, action=self.rolled, margin=self.margin) == "strip"
         ):
             self.take_hand(boat, "strips")
         else:
@@ -391,7 +391,7 @@ class Battle:
         """Returns whether the action did what it is for."""
         great = self.rules.style_margin
         margin, mine, theirs = self.roll(action, me, foe)
-        self.margin = margin
+        self.rolled, self.margin = action, margin
         if action == "close":
             return self.approach(margin, me, foe)
         slipped = action == "escape" and margin == 0 and self.rules.escape_on_tie
@@ -402,8 +402,8 @@ class Battle:
         )
         if margin >= great and action in ("advantage", "escape"):
             mine += self.style(me, foe)
-        if margin >= great and action in ATTACKS and not me.hand and not me.out:
-            self.gain(me)
+        if margin >= great and action in ATTACKS:
+            self.style(me, foe)  # which earns no boost
         theirs += self.held_off(foe, me) if margin <= -great else slipped
         for boat, earned in ((me, mine), (foe, theirs)):
             boat.earn(0 if boat.out else int(earned))

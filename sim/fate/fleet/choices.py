@@ -57,13 +57,13 @@ def pass_upper_hand(policy: Policy, me: Vessel, asked: Mask, moment: Moment) -> 
 
 def move_upper_hands(policy: Policy, part: Part, view: Situation) -> Bits:
     """Give a ship the upper hand that it gained. Returns the enemy that lost one, if any."""
-    if part.gains is False and part.boosted is False:
+    if part.gains is False and part.may_strip is False:
         return 0
     seat = berth(part.ship)
     own, foes = seat.squadron, seat.foes
     held: Mask = foes.holders != 0
     if each_its_own := own.setup.each_its_own:
-        part.strips = agrees(policy, STRIP, view, both(part.boosted, held))
+        part.strips = agrees(policy, STRIP, view, both(part.may_strip, held))
     if part.gains is not False:
         part.steals = anywhere(both(part.gains, held))
         kept = own.holders if each_its_own else own.holders - when(part.gains, own.holders)

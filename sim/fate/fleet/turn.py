@@ -31,7 +31,7 @@ from sim.fate.fleet.pair import FleetPair, put_back, store
 from sim.fate.fleet.squadron import Squadron, berth
 from sim.fate.house_counters import count_choice
 from sim.fate.questions import ACTION
-from sim.fate.situation import Moment, Situation
+from sim.fate.situation import Moment, Rolling, Situation
 from sim.fate.vessel import Vessel
 
 
@@ -172,10 +172,12 @@ class FleetTurn:
         if award.flees is not False:
             self.own.fled = self.own.fled | when(award.flees, berth(actor.ship).bit)
         stored = actor.ship, defender.ship
-        view = Situation(*stored, exchange.at.close, self.moment)
+        roll = Rolling(exchange.rolled, exchange.margin)
+        view = Situation(*stored, exchange.at.close, self.moment, roll)
+        views = view, view.turned(roll)
         self.victims = [
             choices.move_upper_hands(*each)
-            for each in zip(self.policies, (actor, defender), (view, view.turned()), strict=True)
+            for each in zip(self.policies, (actor, defender), views, strict=True)
         ]
         for part, victim in zip((defender, actor), self.victims, strict=True):
             if not is_zero(victim):
