@@ -26,7 +26,7 @@ from sim.spec.matchup import GOALS, Matchup
 from sim.spec.referee import Referee
 from sim.spec.script import Script
 
-# Blocks are always dealt into this many parts, so sums round the same way on any machine.
+# Odds are always carried forwards in this many parts, so sums round the same way on any machine.
 _PARTS = 4
 MOST_CELLS = 160_000_000  # states, times the stages that can follow an action
 _ONE_PART_FROM = 40_000_000  # cells, as each part carries the odds on into a copy of its own
@@ -164,6 +164,21 @@ class Game:
         """Where the battle is over as the mover comes to pick an action."""
         return self.ends(turn).called if self._opening_steps(turn) else self._opening(turn)
 
+    def _in_parts(
+        self, turn: int, threads: int, work: Callable[..., int], arguments: list[tuple[Any, ...]]
+    ) -> list[int]:
+        """Threads last for one turn, since a forked child would wait for ever on its parent's."""
+        graphs, tiling, parts = self.graphs(turn), self.turn(turn).tiling, len(arguments)
+
+        def part(number: int) -> int:
+            room = kernel.room_for(graphs)
+            return work(graphs, room, *tiling.part(number, parts), *arguments[number])
+
+        if threads == 1:
+            return [part(number) for number in range(parts)]
+        with ThreadPoolExecutor(min(threads, parts)) as pool:
+            return list(pool.map(part, range(parts)))
+
     def induce(self, threads: int, report: Report, keep: bool = True) -> float:
         """Work backwards from the last turn. Returns side a's value at the start."""
         rows = self.turns if keep else 1
@@ -176,16 +191,9 @@ class Game:
             later, now = self._acted(turn, now), values[turn % rows]
             graphs, choices = self.graphs(turn), self._flat(chosen[turn % rows], turn)
             weighs = graphs.free and self.matchup.house.actions
-            ties = np.zeros(choices.shape if weighs else (0,) * choices.ndim, np.int64)
-            given = (
-                graphs,
-                later,
-                self.payoffs[self.mover(turn)],
-                self._flat(now, turn),
-                choices,
-                ties,
-            )
-            _in_parts(threads, kernel.backward, [given] * _PARTS)
+            ties = np.zeros((2 if weighs else 0, *choices.shape), np.uint32)
+            given = (later, self.payoffs[self.mover(turn)], self._flat(now, turn), choices, ties)
+            self._in_parts(turn, threads, kernel.backward, [given] * min(threads, _PARTS))
             if weighs:
                 _favour(choices, ties, range(len(ACTIONS), len(self.turn(turn).names)))
             self._settle(self._flat(now, turn), self._ended_at_once(turn), turn)
@@ -235,9 +243,9 @@ class Game:
                 np.zeros((copies, len(plan.stages) * len(here), *here.shape[1:]), float),
                 np.zeros((copies, found.shape[1]), float),
             )
-            given = (self.graphs(turn), here, later, self.payoffs[side], chosen, solved)
+            given = (here, later, self.payoffs[side], chosen, solved)
             parts = [(*given, *own) for own in zip(onward, ended, strict=True)]
-            stuck = max(_in_parts(threads, kernel.forward, parts))
+            stuck = max(self._in_parts(turn, threads, kernel.forward, parts))
             if stuck >= 0 and isinstance(script := plan.scripts[0], Script):
                 raise script.stuck(ACTION, plan.at(*divmod(stuck, 3)), True)
             after, *others = np.split(reduce(operator.iadd, onward), len(plan.stages))
@@ -256,10 +264,10 @@ def _favour(chosen: Integers, ties: Integers, new: range) -> None:
 
     They would otherwise hide a dominant action, as a ship that is sure to win is in no hurry.
     """
-    best = [ties >> action & 1 > 0 for action in new]
+    best = [ties[0] >> action & 1 > 0 for action in new]
     needed = np.isin(chosen, new)
     for action, own in reversed(list(zip(new, best, strict=True))):
-        if np.count_nonzero(own & needed) > np.count_nonzero((ties >> 32 + action & 1) > own):
+        if np.count_nonzero(own & needed) > np.count_nonzero((ties[1] >> action & 1) > own):
             chosen[own] = action
 
 
@@ -267,20 +275,6 @@ def _through(stage: Stage, odds: Values, ended: Values) -> Values:
     for step in stage:
         odds = step.forth(odds, ended)
     return odds
-
-
-def _in_parts(
-    threads: int, work: Callable[..., int], arguments: list[tuple[Any, ...]]
-) -> list[int]:
-    """Threads last for one turn, since a forked child would wait for ever on its parent's."""
-
-    def part(number: int) -> int:
-        return work(*arguments[number], number, len(arguments))
-
-    if threads == 1:
-        return [part(number) for number in range(len(arguments))]
-    with ThreadPoolExecutor(min(threads, _PARTS)) as pool:
-        return list(pool.map(part, range(len(arguments))))
 
 
 @lru_cache(maxsize=2)

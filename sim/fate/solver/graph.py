@@ -39,6 +39,7 @@ from sim.fate.solver.kernel import (
 )
 from sim.fate.solver.states import Axes
 from sim.fate.solver.steps import Stage, Steps
+from sim.fate.solver.tiles import Tiling
 from sim.fate.throws import THROWS, Terms, Totals, draws_fire
 from sim.learn.policy import NetworkPolicy
 from sim.spec.matchup import Matchup
@@ -97,6 +98,7 @@ class TurnGraph:
         self.script = cache(self._script)
         self.at = cache(self._at)
         self.graphs = self._compile()
+        self.tiling = Tiling.whole(self.graphs)
         for scaffold in (self.nodes, self.children, self._numbers, self._bits):
             scaffold.clear()
         self.script.cache_clear()
@@ -188,7 +190,7 @@ class TurnGraph:
                 if (self._bits[script] >> index & 1).any():
                     first = len(self.nodes)
                     spans[number, index] = first, _ActionGraph(self, number, action).root()
-        scripts, offset = np.zeros((len(self._bits), 5), np.int64), 0
+        scripts, offset = np.zeros((len(self._bits), 5), np.int32), 0
         for row, bits in zip(scripts, self._bits, strict=True):
             row[:] = (
                 offset,
@@ -227,7 +229,7 @@ class TurnGraph:
             consequences[who, : len(every)] = taken
         return after, consequences
 
-    def _purse_tables(self) -> tuple[Integers, Integers]:
+    def _purse_tables(self) -> tuple[Integers, Integers, Integers]:
         def changed(axes: Axes, spent: int, earned: int) -> Integers:
             ship = axes.vessel(np.zeros(1, np.intp), np.arange(axes.purses, dtype=np.intp), False)
             affords = ship.spendable >= spent
@@ -249,7 +251,20 @@ class TurnGraph:
             [pairs(gains[ME][0], changed(enemy, spent, 0)) for spent in spends],
         ]
         earns = [[pairs(mine, theirs) for theirs in gains[ENEMY]] for mine in gains[ME]]
-        return np.array(pays, np.int32), np.array(earns, np.int32)
+        return np.array(pays, np.int32), np.array(earns, np.int32), _runs(pays)
+
+
+def _runs(pays: list[list[Integers]]) -> Integers:
+    """A run is compared several pairs at a time, which looking each one up would prevent."""
+    runs = np.zeros((2, len(pays[0]), len(pays[0][0]), 3), np.uint32)
+    for who, spent in np.ndindex(runs.shape[:2]):
+        paid = pays[who][spent]
+        able = np.flatnonzero(paid >= 0)
+        follows = (np.diff(able, prepend=-2) == 1) & (np.diff(paid[able], prepend=-2) == 1)
+        starts = np.flatnonzero(~follows)
+        found = able[starts], paid[able[starts]], np.diff(starts, append=len(able))
+        runs[who, spent, : len(starts)] = np.column_stack(found)
+    return runs
 
 
 def concedes(action: Action) -> bool:

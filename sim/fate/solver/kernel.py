@@ -1,8 +1,11 @@
 """The compiled walks over a turn's graphs: values backwards, odds forwards, and single decisions.
 
 A block is one range, upper hand and pair of hulls, a ship's tracks being part of its hull. Within it,
-a node has a value for each pair of purses. Values are the mover's: it maximises them, and the enemy
-minimises. A leaf's range also says which copy of the states it leads to, where steps follow an action.
+a node has a value for each pair of purses. Blocks that share a graph are worked out together, as the
+lanes of a tile, so that the inner loops are long enough for vector instructions.
+
+Values are the mover's: it maximises them, and the enemy minimises. A leaf's range also says which copy
+of the states it leads to, where steps follow an action.
 
 numba bakes constants into its cache, and compiles again only when this file changes. So this file
 imports nothing of ours: what it needs is defined here or passed in.
@@ -19,6 +22,8 @@ LEAF, END, ROLL, CHOOSE, SPEND = range(5)
 ME, ENEMY = range(2)
 UNSCRIPTED = -1
 _SLOTS = 64
+_CELLS = 512  # in a tile. With more, its values outgrow the processor's cache
+RANGE, HAND, MINE, ITS = range(4)  # the columns of a block
 SUNK, I_FLEE, I_CONCEDE, IT_CONCEDES = range(4)  # how a ship leaves
 # Columns of a node: its kind and its children; then who decides and by what script, or for a
 # leaf the new range and upper hand, the hits and the boosts. An END says in WHO how.
@@ -42,19 +47,33 @@ class Graphs(NamedTuple):
     consequences: Any
     pays: Any  # [who, invokes, pair of purses]: the pair after spending, or -1
     earns: Any  # [my invokes, its invokes, pair of purses]
+    runs: Any  # [who, invokes, n]: pairs in a row that pay alike: the first, what it becomes, how many
     its_purses: int
     dice: Any  # the odds of each total of 4dF, from -4 up
     ends: Any  # [how, my hull + 1, its hull + 1]: where in the payoffs it is, when a ship leaves
 
 
 class _Room(NamedTuple):
-    """One thread's scratch space. A route is a script's answers, decoded for the nodes that share it."""
+    """One thread's scratch space. A cell is `pair * lanes + lane`, in a tile of so many lanes."""
 
-    value: Any  # [node - first, pair]
-    picks: Any
-    routes: Any  # [slot, pair]: the option, and the pair after paying for it
+    value: Any  # [node - first, cell]
+    picks: Any  # [cell]: a script's bits
+    routes: Any  # [slot, cell]: a script's option, and the cell after paying for it
     routed: Any  # [slot]: whose route it holds, and whether every answer is a single option
-    runs: Any  # [who, invokes, n]: neighbours that pay alike: the first, what it becomes, how many
+
+
+def lanes_of(g: Graphs) -> int:
+    return max(_CELLS // int(g.pays.shape[2]), 1)
+
+
+def room_for(g: Graphs) -> _Room:
+    nodes, cells = (g.spans[:, :, 1] - g.spans[:, :, 0]).max() + 1, g.pays.shape[2] * lanes_of(g)
+    return _Room(
+        np.empty((nodes, cells), np.float64),
+        np.empty(cells, np.uint32),
+        np.empty((_SLOTS, cells, 2), np.uint16),
+        np.empty((_SLOTS, 2), np.int32),
+    )
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
@@ -79,227 +98,184 @@ def _ones(bits: int) -> int:
 
 
 @_inner
-def _read_script(
-    scripts: Any, bits: Any, script: int, mine: int, its: int, its_purses: int, out: Any
-) -> None:
-    start = scripts[script, 0] + mine * scripts[script, 1] + its * scripts[script, 2]
-    pair = 0
-    for my_purse in range(len(out) // its_purses):
-        for its_purse in range(its_purses):
-            out[pair] = bits[start + my_purse * scripts[script, 3] + its_purse * scripts[script, 4]]
-            pair += 1
+def _read_script(g: Graphs, script: int, tile: Any, out: Any) -> None:
+    strides, lanes = g.scripts[script], len(tile)
+    for lane in range(lanes):
+        start = strides[0] + tile[lane, MINE] * strides[1] + tile[lane, ITS] * strides[2]
+        cell = lane
+        for my_purse in range(g.pays.shape[2] // g.its_purses):
+            for its_purse in range(g.its_purses):
+                out[cell] = g.bits[start + my_purse * strides[3] + its_purse * strides[4]]
+                cell += lanes
 
 
 @_inner
-def _route(g: Graphs, node: int, mine: int, its: int, room: _Room) -> int:
+def _route(g: Graphs, node: int, tile: Any, room: _Room) -> int:
     """The slot with this node's route, or -1 if its script leaves something to chance."""
     script, who, spends = g.nodes[node, SCRIPT], g.nodes[node, WHO], g.nodes[node, KIND] == SPEND
-    start = g.scripts[script, 0] + mine * g.scripts[script, 1] + its * g.scripts[script, 2]
-    key, slot = 4 * start + 2 * who + spends + 1, script % _SLOTS
+    key, slot, lanes = 4 * script + 2 * who + spends + 1, script % _SLOTS, len(tile)
     if room.routed[slot, 0] != key:
-        _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, room.picks)
-        room.routed[slot, 0], room.routed[slot, 1] = key, True
-        for pair in range(len(room.picks)):
-            bits = room.picks[pair]
-            if bits == 0 or bits & (bits - 1):
-                room.routed[slot, 1] = False
-                break
-            option = _ones(bits - 1)
-            room.routes[slot, pair, 0] = option
-            room.routes[slot, pair, 1] = g.pays[who, option * spends, pair]
+        _read_script(g, script, tile, room.picks)
+        room.routed[slot, 0], room.routed[slot, 1] = key, False
+        for pair in range(g.pays.shape[2]):
+            for lane in range(lanes):
+                bits = room.picks[pair * lanes + lane]
+                if bits == 0 or bits & (bits - 1):
+                    return -1
+                option = _ones(bits - 1)
+                room.routes[slot, pair * lanes + lane, 0] = option
+                room.routes[slot, pair * lanes + lane, 1] = (
+                    g.pays[who, option * spends, pair] * lanes + lane
+                )
+        room.routed[slot, 1] = True
     return slot if room.routed[slot, 1] else -1
 
 
 @_inner
 def _evaluate(
-    g: Graphs, first: int, last: int, mine: int, its: int, later: Any, payoff: Any, room: _Room
+    g: Graphs, first: int, last: int, tile: Any, later: Any, payoff: Any, room: _Room
 ) -> None:
-    """Fill room.value for one action's nodes in one block."""
-    value, picks, routes, runs = room.value, room.picks, room.routes, room.runs
-    nodes, children, pays, earns, after, taken = (
-        g.nodes,
-        g.children,
-        g.pays,
-        g.earns,
-        g.after,
-        g.consequences,
-    )
-    pairs = value.shape[1]
+    """Fill room.value for one action's nodes in one tile."""
+    value, nodes, children, after, taken = room.value, g.nodes, g.children, g.after, g.consequences
+    lanes, pairs = np.uint64(len(tile)), np.uint64(g.pays.shape[2])
+    cells = lanes * pairs
     p0, p1, p2, p3, p4 = g.dice[0], g.dice[1], g.dice[2], g.dice[3], g.dice[4]
+    room.routed[:, 0] = 0
     for node in range(first, last + 1):
-        row, kind, start = node - first, nodes[node, KIND], nodes[node, FIRST]
-        if kind == LEAF:
+        out, kind, start = value[node - first], nodes[node, KIND], nodes[node, FIRST]
+        if kind in (LEAF, END):
             my_hit, its_hit = nodes[node, MY_HIT], nodes[node, ITS_HIT]
-            my_hull, its_hull = after[ME, mine, my_hit], after[ENEMY, its, its_hit]
-            if my_hull < 0 or its_hull < 0:
-                worth = payoff[g.ends[SUNK, my_hull + 1, its_hull + 1]]
-                for pair in range(pairs):
-                    value[row, pair] = worth
-                continue
-            my_gain = nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit]
-            its_gain = nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit]
-            close, holder = nodes[node, CLOSE], nodes[node, HOLDER]
-            for pair in range(pairs):
-                value[row, pair] = later[
-                    close, holder, my_hull, its_hull, np.uint32(earns[my_gain, its_gain, pair])
+            for lane in range(lanes):
+                mine, its = tile[lane, MINE], tile[lane, ITS]
+                my_hull, its_hull = after[ME, mine, my_hit], after[ENEMY, its, its_hit]
+                if kind == END or my_hull < 0 or its_hull < 0:
+                    worth = payoff[g.ends[nodes[node, WHO], my_hull + 1, its_hull + 1]]
+                    for pair in range(pairs):
+                        out[pair * lanes + lane] = worth
+                    continue
+                earned = g.earns[
+                    nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit],
+                    nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit],
                 ]
-        elif kind == END:
-            for pair in range(pairs):
-                value[row, pair] = payoff[g.ends[nodes[node, WHO], mine + 1, its + 1]]
+                next_ = later[nodes[node, CLOSE], nodes[node, HOLDER], my_hull, its_hull]
+                for pair in range(pairs):
+                    out[pair * lanes + lane] = next_[np.uint32(earned[pair])]
         elif kind == ROLL:
-            c0, c1, c2 = (
-                np.uint32(children[start] - first),
-                np.uint32(children[start + 1] - first),
-                np.uint32(children[start + 2] - first),
-            )
-            c3, c4, c5 = (
-                np.uint32(children[start + 3] - first),
-                np.uint32(children[start + 4] - first),
-                np.uint32(children[start + 5] - first),
-            )
-            c6, c7, c8 = (
-                np.uint32(children[start + 6] - first),
-                np.uint32(children[start + 7] - first),
-                np.uint32(children[start + 8] - first),
-            )
-            for pair in range(pairs):
-                value[row, pair] = (
-                    p0 * (value[c0, pair] + value[c8, pair])
-                    + p1 * (value[c1, pair] + value[c7, pair])
-                    + p2 * (value[c2, pair] + value[c6, pair])
-                    + p3 * (value[c3, pair] + value[c5, pair])
-                    + p4 * value[c4, pair]
+            faces = children[start : start + 9]
+            c0, c1, c2 = value[faces[0] - first], value[faces[1] - first], value[faces[2] - first]
+            c3, c4, c5 = value[faces[3] - first], value[faces[4] - first], value[faces[5] - first]
+            c6, c7, c8 = value[faces[6] - first], value[faces[7] - first], value[faces[8] - first]
+            for n in range(cells):
+                out[n] = (
+                    p0 * (c0[n] + c8[n])
+                    + p1 * (c1[n] + c7[n])
+                    + p2 * (c2[n] + c6[n])
+                    + p3 * (c3[n] + c5[n])
+                    + p4 * c4[n]
                 )
         elif nodes[node, SCRIPT] == UNSCRIPTED:
-            who, child = nodes[node, WHO], np.uint32(children[start] - first)
-            for pair in range(pairs):
-                value[row, pair] = value[child, pair]
+            who, child = nodes[node, WHO], value[children[start] - first]
+            for n in range(cells):
+                out[n] = child[n]
             for option in range(1, nodes[node, COUNT]):
-                child, spent = np.uint32(children[start + option] - first), option * (kind == SPEND)
-                for run in range(pairs):
-                    own, paid = runs[who, spent, run, 0], runs[who, spent, run, 1]
-                    length = runs[who, spent, run, 2]
-                    if length == 0:
-                        break
+                child = value[children[start + option] - first]
+                runs = g.runs[who, option * (kind == SPEND)]
+                for run in range(len(runs)):
+                    own, paid = runs[run, 0] * lanes, runs[run, 1] * lanes
                     if who == ME:
-                        for n in range(length):
-                            best, other = value[row, own + n], value[child, paid + n]
-                            value[row, own + n] = other if other > best else best
+                        for n in range(runs[run, 2] * lanes):
+                            best, other = out[own + n], child[paid + n]
+                            out[own + n] = other if other > best else best
                     else:
-                        for n in range(length):
-                            best, other = value[row, own + n], value[child, paid + n]
-                            value[row, own + n] = other if other < best else best
+                        for n in range(runs[run, 2] * lanes):
+                            best, other = out[own + n], child[paid + n]
+                            out[own + n] = other if other < best else best
+                    if runs[run, 2] == 0:
+                        break
         else:
-            slot = _route(g, node, mine, its, room)
-            if slot >= 0:
-                for pair in range(pairs):
-                    child = np.uint32(children[np.uint32(start + routes[slot, pair, 0])] - first)
-                    value[row, pair] = value[child, routes[slot, pair, 1]]
-                continue
-            who = nodes[node, WHO]
-            _read_script(g.scripts, g.bits, nodes[node, SCRIPT], mine, its, g.its_purses, picks)
-            for pair in range(pairs):
-                summed, bits, option, ways = 0.0, picks[pair], 0, 0
-                while bits:
-                    if bits & 1:
-                        summed += value[
-                            children[start + option] - first,
-                            pays[who, option * (kind == SPEND), pair],
-                        ]
-                        ways += 1
-                    bits >>= 1
-                    option += 1
-                value[row, pair] = summed if ways == 1 else summed / ways
+            _scripted(g, node, first, tile, room)
 
 
 @_inner
-def _best(
-    nodes: Any, children: Any, pays: Any, node: int, first: int, pair: int, value: Any
-) -> int:
+def _scripted(g: Graphs, node: int, first: int, tile: Any, room: _Room) -> None:
+    """The value of a script's answer, or the mean over those that it may give."""
+    start, who, spends = g.nodes[node, FIRST], g.nodes[node, WHO], g.nodes[node, KIND] == SPEND
+    slot, value, children = _route(g, node, tile, room), room.value, g.children
+    if slot >= 0:
+        out, route = value[node - first], room.routes[slot]
+        for n in range(np.uint64(len(tile) * g.pays.shape[2])):
+            out[n] = value[np.uint32(children[np.uint32(start + route[n, 0])] - first), route[n, 1]]
+        return
+    _read_script(g, g.nodes[node, SCRIPT], tile, room.picks)
+    for pair in range(g.pays.shape[2]):
+        for lane in range(len(tile)):
+            summed, bits = 0.0, room.picks[pair * len(tile) + lane]
+            for option in range(g.nodes[node, COUNT]):
+                if bits >> option & 1:
+                    paid = g.pays[who, option * spends, pair] * len(tile) + lane
+                    summed += value[children[start + option] - first, paid]
+            value[node - first, pair * len(tile) + lane] = summed / _ones(bits)
+
+
+@_inner
+def _best(g: Graphs, node: int, first: int, pair: int, lane: int, lanes: int, value: Any) -> int:
     """The first option that is as good as any."""
-    who, spends = nodes[node, WHO], nodes[node, KIND] == SPEND
-    for option in range(nodes[node, COUNT]):
-        paid = pays[who, option * spends, pair]
-        if (
-            paid >= 0
-            and abs(
-                value[children[nodes[node, FIRST] + option] - first, paid]
-                - value[node - first, pair]
-            )
-            <= TIE
-        ):
+    who, spends = g.nodes[node, WHO], g.nodes[node, KIND] == SPEND
+    best = value[node - first, pair * lanes + lane]
+    for option in range(g.nodes[node, COUNT]):
+        paid, child = g.pays[who, option * spends, pair], g.children[g.nodes[node, FIRST] + option]
+        if paid >= 0 and abs(value[child - first, paid * lanes + lane] - best) <= TIE:
             return option
     return 0
 
 
 @_compiled
-def _runs(pays: Any) -> Any:
-    """A run is compared several pairs at a time, which looking each one up would prevent."""
-    runs = np.zeros((*pays.shape, 3), np.uint64)
-    for who, spent in np.ndindex(pays.shape[:2]):
-        run, paid = -1, pays[who, spent]
-        for pair in range(len(paid)):
-            if paid[pair] < 0:
-                continue
-            if pair == 0 or paid[pair - 1] < 0 or paid[pair] != paid[pair - 1] + 1:
-                run += 1
-                runs[who, spent, run, 0], runs[who, spent, run, 1] = pair, paid[pair]
-            runs[who, spent, run, 2] += 1
-    return runs
-
-
-@_compiled
-def _room(g: Graphs) -> _Room:
-    nodes, pairs = (g.spans[:, :, 1] - g.spans[:, :, 0]).max() + 1, g.pays.shape[2]
-    return _Room(
-        np.zeros((nodes, pairs), np.float64),
-        np.zeros(pairs, np.int64),
-        np.zeros((_SLOTS, pairs, 2), np.uint16),
-        np.zeros((_SLOTS, 2), np.int64),
-        _runs(g.pays),
-    )
-
-
-@_compiled
 def backward(
-    g: Graphs, later: Any, payoff: Any, now: Any, chosen: Any, ties: Any, part: int, parts: int
+    g: Graphs,
+    room: _Room,
+    blocks: Any,
+    tiles: Any,
+    later: Any,
+    payoff: Any,
+    now: Any,
+    chosen: Any,
+    ties: Any,
 ) -> None:
-    """The value of each state and the action that `optimal` takes, for every `parts`th block.
+    """The value of each state in these tiles, and the action that `optimal` takes.
 
-    Unless `ties` is empty it gets a bit for each best action, and 32 above those, for each legal one.
+    Unless it is empty, `ties` gets a bit for each best action in [0], and for each legal one in [1].
     """
     actions, pairs = g.spans.shape[1], g.pays.shape[2]
-    room, worth = _room(g), np.zeros((actions, pairs), np.float64)
-    for block, (close, holder, mine, its) in enumerate(np.ndindex(g.program.shape)):
-        if block % parts != part:
-            continue
-        program, script = g.program[close, holder, mine, its], g.acting[close, holder]
-        acts, wanted = np.zeros(pairs, np.int64), 0
-        _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
-        for pair in range(pairs):
-            wanted |= acts[pair]
+    worth, acts = np.zeros((actions, len(room.picks)), np.float64), np.zeros_like(room.picks)
+    for number in range(len(tiles)):
+        tile = blocks[tiles[number, 0] : tiles[number, 1]]
+        close, holder, lanes, wanted = tile[0, RANGE], tile[0, HAND], len(tile), 0
+        spans = g.spans[g.program[close, holder, tile[0, MINE], tile[0, ITS]]]
+        _read_script(g, np.int64(g.acting[close, holder]), tile, acts)
+        for cell in range(pairs * lanes):
+            wanted |= acts[cell]
         for action in range(actions):
-            first, root = g.spans[program, action, 0], g.spans[program, action, 1]
-            worth[action] = -np.inf
-            if root >= 0 and wanted >> action & 1:
-                _evaluate(g, np.int64(first), np.int64(root), mine, its, later, payoff, room)
-                for pair in range(pairs):
-                    worth[action, pair] = room.value[root - first, pair]
-        for pair in range(pairs):
-            best = -np.inf if g.free else 0.0
-            for action in range(actions):
-                if not acts[pair] >> action & 1:
-                    worth[action, pair] = -np.inf
-                elif g.free:
-                    best = max(best, worth[action, pair])
-                else:
-                    best += worth[action, pair] / _ones(acts[pair])
-            now[close, holder, mine, its, pair] = best
-            for action in range(actions - 1, -1, -1):
-                if worth[action, pair] >= best - TIE:
-                    chosen[close, holder, mine, its, pair] = action
-                    if len(ties):
-                        ties[close, holder, mine, its, pair] |= 1 << action | acts[pair] << 32
+            if wanted >> action & 1:
+                first, root = np.int64(spans[action, 0]), np.int64(spans[action, 1])
+                _evaluate(g, first, root, tile, later, payoff, room)
+                for cell in range(pairs * lanes):
+                    worth[action, cell] = room.value[root - first, cell]
+        for lane in range(lanes):
+            for pair in range(pairs):
+                cell = pair * lanes + lane
+                state, open_ = (close, holder, tile[lane, MINE], tile[lane, ITS], pair), acts[cell]
+                best = -np.inf if g.free else 0.0
+                for action in range(actions):
+                    if open_ >> action & 1:
+                        own = worth[action, cell]
+                        best = max(best, own) if g.free else best + own / _ones(open_)
+                now[state] = best
+                for action in range(actions - 1, -1, -1):
+                    if open_ >> action & 1 and worth[action, cell] >= best - TIE:
+                        chosen[state] = action
+                        if len(ties):
+                            ties[0][state] |= 1 << action
+                            ties[1][state] = open_
 
 
 @_inner
@@ -307,24 +283,16 @@ def _push(
     g: Graphs,
     first: int,
     root: int,
-    mine: int,
-    its: int,
-    value: Any,
+    tile: Any,
+    lane: int,
+    room: _Room,
     mass: Any,
-    picks: Any,
     onward: Any,
     ended: Any,
 ) -> None:
-    """Carry the odds at an action's root down to the next states, leaving `mass` at zero."""
-    nodes, children, pays, earns, after, taken = (
-        g.nodes,
-        g.children,
-        g.pays,
-        g.earns,
-        g.after,
-        g.consequences,
-    )
-    pairs = mass.shape[1]
+    """Carry one block's odds at an action's root down to the next states, leaving `mass` at zero."""
+    nodes, children, after, taken = g.nodes, g.children, g.after, g.consequences
+    mine, its, pairs = tile[lane, MINE], tile[lane, ITS], mass.shape[1]
     for node in range(root, first - 1, -1):
         row, kind, start = node - first, nodes[node, KIND], nodes[node, FIRST]
         here = 0.0
@@ -332,21 +300,19 @@ def _push(
             here += mass[row, pair]
         if here == 0:
             continue
-        if kind == END:
-            ended[g.ends[nodes[node, WHO], mine + 1, its + 1]] += here
-        elif kind == LEAF:
+        if kind in (LEAF, END):
             my_hit, its_hit = nodes[node, MY_HIT], nodes[node, ITS_HIT]
             my_hull, its_hull = after[ME, mine, my_hit], after[ENEMY, its, its_hit]
-            if my_hull < 0 or its_hull < 0:
-                ended[g.ends[SUNK, my_hull + 1, its_hull + 1]] += here
+            if kind == END or my_hull < 0 or its_hull < 0:
+                ended[g.ends[nodes[node, WHO], my_hull + 1, its_hull + 1]] += here
             else:
-                my_gain = nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit]
-                its_gain = nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit]
-                close, holder = nodes[node, CLOSE], nodes[node, HOLDER]
+                earned = g.earns[
+                    nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit],
+                    nodes[node, ITS_BOOSTS] + taken[ME, mine, my_hit],
+                ]
+                next_ = onward[nodes[node, CLOSE], nodes[node, HOLDER], my_hull, its_hull]
                 for pair in range(pairs):
-                    onward[close, holder, my_hull, its_hull, earns[my_gain, its_gain, pair]] += (
-                        mass[row, pair]
-                    )
+                    next_[earned[pair]] += mass[row, pair]
         elif kind == ROLL:
             for face in range(9):
                 child, chance = np.uint32(children[start + face] - first), g.dice[face]
@@ -355,22 +321,20 @@ def _push(
         else:
             who, script = nodes[node, WHO], nodes[node, SCRIPT]
             if script != UNSCRIPTED:
-                _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, picks)
+                _read_script(g, script, tile[lane : lane + 1], room.picks)
             for pair in range(pairs):
                 if mass[row, pair] == 0:
                     continue
                 bits = (
-                    1 << _best(nodes, children, pays, node, first, pair, value)
+                    1 << _best(g, node, first, pair, lane, len(tile), room.value)
                     if script == UNSCRIPTED
-                    else picks[pair]
+                    else room.picks[pair]
                 )
                 share = mass[row, pair] / _ones(bits)
                 for option in range(nodes[node, COUNT]):
                     if bits >> option & 1:
-                        mass[
-                            children[start + option] - first,
-                            pays[who, option * (kind == SPEND), pair],
-                        ] += share
+                        paid = g.pays[who, option * (kind == SPEND), pair]
+                        mass[children[start + option] - first, paid] += share
         for pair in range(pairs):
             mass[row, pair] = 0
 
@@ -378,6 +342,9 @@ def _push(
 @_compiled
 def forward(
     g: Graphs,
+    room: _Room,
+    blocks: Any,
+    tiles: Any,
     odds: Any,
     later: Any,
     payoff: Any,
@@ -385,59 +352,65 @@ def forward(
     solved: bool,
     onward: Any,
     ended: Any,
-    part: int,
-    parts: int,
 ) -> int:
     """Play one turn from these odds of each state. Returns a position with no action, or -1."""
     actions, pairs = g.spans.shape[1], g.pays.shape[2]
-    room = _room(g)
-    mass, acts = np.zeros_like(room.value), np.zeros(pairs, np.int64)
-    for block, (close, holder, mine, its) in enumerate(np.ndindex(g.program.shape)):
-        if block % parts != part:
-            continue
-        program, script, wanted = g.program[close, holder, mine, its], g.acting[close, holder], 0
-        _read_script(g.scripts, g.bits, script, mine, its, g.its_purses, acts)
-        for pair in range(pairs):
-            if g.free:
-                acts[pair] = 1 << chosen[close, holder, mine, its, pair]
-            if odds[close, holder, mine, its, pair] > 0:
-                if not acts[pair]:
+    mass, acts = np.zeros((len(room.value), pairs), np.float64), np.zeros_like(room.picks)
+    for number in range(len(tiles)):
+        tile = blocks[tiles[number, 0] : tiles[number, 1]]
+        close, holder, lanes, wanted = tile[0, RANGE], tile[0, HAND], len(tile), 0
+        spans = g.spans[g.program[close, holder, tile[0, MINE], tile[0, ITS]]]
+        _read_script(g, np.int64(g.acting[close, holder]), tile, acts)
+        for lane in range(lanes):
+            for pair in range(pairs):
+                cell = pair * lanes + lane
+                state = close, holder, tile[lane, MINE], tile[lane, ITS], pair
+                if odds[state] == 0:
+                    acts[cell] = 0
+                elif g.free:
+                    acts[cell] = 1 << chosen[state]
+                elif not acts[cell]:
                     return int(3 * close + holder)
-                wanted |= acts[pair]
+                wanted |= acts[cell]
         for action in range(actions):
-            if wanted >> action & 1:
-                first, root = (
-                    np.int64(g.spans[program, action, 0]),
-                    np.int64(g.spans[program, action, 1]),
-                )
-                if solved:
-                    _evaluate(g, first, root, mine, its, later, payoff, room)
+            if not wanted >> action & 1:
+                continue
+            first, root = np.int64(spans[action, 0]), np.int64(spans[action, 1])
+            if solved:
+                _evaluate(g, first, root, tile, later, payoff, room)
+            for lane in range(lanes):
+                here, taken = odds[close, holder, tile[lane, MINE], tile[lane, ITS]], False
                 for pair in range(pairs):
-                    if acts[pair] >> action & 1:
-                        mass[root - first, pair] = odds[close, holder, mine, its, pair] / _ones(
-                            acts[pair]
-                        )
-                _push(g, first, root, mine, its, room.value, mass, room.picks, onward, ended)
+                    open_ = acts[pair * lanes + lane]
+                    if open_ >> action & 1:
+                        mass[root - first, pair], taken = here[pair] / _ones(open_), True
+                if taken:
+                    _push(g, first, root, tile, lane, room, mass, onward, ended)
     return -1
 
 
-@_compiled
-def answer(g: Graphs, later: Any, payoff: Any, asks: Any, out: Any) -> None:
-    """The best option for each (first node, my hull, its hull, node, pair), sorted last to first."""
-    room = _room(g)
-    for row in range(len(asks)):
-        first, mine, its, node, pair = (
-            asks[row, 0],
-            asks[row, 1],
-            asks[row, 2],
-            asks[row, 3],
-            asks[row, 4],
-        )
-        if (
-            row == 0
-            or first != asks[row - 1, 0]
-            or mine != asks[row - 1, 1]
-            or its != asks[row - 1, 2]
-        ):
-            _evaluate(g, first, node, mine, its, later, payoff, room)
-        out[row] = _best(g.nodes, g.children, g.pays, node, first, pair, room.value)
+@_inner
+def answer(
+    g: Graphs,
+    room: _Room,
+    blocks: Any,
+    tiles: Any,
+    later: Any,
+    payoff: Any,
+    action: int,
+    asks: Any,
+    out: Any,
+) -> None:
+    """The best option for each (block's number, node, pair) of an action, in the order of the blocks."""
+    row = 0
+    for number in range(len(tiles)):
+        tile, begun, last = blocks[tiles[number, 0] : tiles[number, 1]], row, 0
+        program = g.program[tile[0, RANGE], tile[0, HAND], tile[0, MINE], tile[0, ITS]]
+        while row < len(asks) and asks[row, 0] < tiles[number, 1]:
+            last = max(last, asks[row, 1])
+            row += 1
+        first = np.int64(g.spans[program, action, 0])
+        _evaluate(g, first, last, tile, later, payoff, room)
+        for n in range(begun, row):
+            lane = asks[n, 0] - tiles[number, 0]
+            out[n] = _best(g, asks[n, 1], first, asks[n, 2], lane, len(tile), room.value)

@@ -12,6 +12,7 @@ from sim.fate.solver import kernel
 from sim.fate.solver.game import Game, game_of
 from sim.fate.solver.graph import Decision
 from sim.fate.solver.kernel import ENEMY, ME
+from sim.fate.solver.tiles import Tiling
 from sim.spec.matchup import Matchup
 from sim.system import Resources
 
@@ -67,13 +68,22 @@ class Optimal:
             plan.asked[position, Decision(who, question.key, action, m, b, roll.return_fire)]
             for position, m, b in moments.tolist()
         ]
-        first = plan.graphs.spans[program, plan.names.index(action), 0]
         pair = my_purse * plan.graphs.its_purses + its_purse
-        asks, inverse = _distinct(first, mine, its, np.array(nodes, np.intp)[inverse], pair)
-        found = np.zeros(len(asks), np.int64)
-        backwards = np.ascontiguousarray(asks[::-1])
-        kernel.answer(game.graphs(turn), game.later(turn), game.payoffs[actor], backwards, found)
-        return found[::-1][inverse].astype(np.int8).take(kind, mode="wrap")
+        block = np.ravel_multi_index((close, holder, mine, its), plan.graphs.program.shape)
+        asks, inverse = _distinct(program, block, np.array(nodes, np.intp)[inverse], pair)
+        is_new = np.diff(asks[:, 1], prepend=-1) != 0
+        graphs, found = game.graphs(turn), np.zeros(len(asks), np.int8)
+        kernel.answer(
+            graphs,
+            kernel.room_for(graphs),
+            *Tiling.of(graphs, asks[is_new, 1]),
+            game.later(turn),
+            game.payoffs[actor],
+            plan.names.index(action),
+            np.column_stack([np.cumsum(is_new, dtype=np.intp) - 1, asks[:, 2:]]).astype(np.int32),
+            found,
+        )
+        return found[inverse].take(kind, mode="wrap")
 
 
 def _distinct(*columns: Integers) -> tuple[Integers, Rows]:
