@@ -139,8 +139,8 @@ class Hulls:
     """The hulls of all the ships in a matchup, numbered as one table."""
 
     def __init__(self, ships: Sequence[Ship], rules: Rules, mends: bool = False) -> None:
-        self._shape = partial(Shape.of, rules=rules, mends=mends)
-        hulls = {shape: hull_of(shape) for shape in map(self._shape, ships)}
+        self.shape = partial(Shape.of, rules=rules, mends=mends)
+        hulls = {shape: hull_of(shape) for shape in map(self.shape, ships)}
         sizes = list(accumulate((len(hull.marks) for hull in hulls.values()), initial=1))
         self._starts = dict(zip(hulls, sizes, strict=False))
         self.width = max(hull.after.shape[1] for hull in hulls.values())
@@ -171,12 +171,12 @@ class Hulls:
 
     def span(self, ship: Ship) -> range:
         """A ship's hulls, beginning with the one that it starts in."""
-        shape = self._shape(ship)
+        shape = self.shape(ship)
         return range(self._starts[shape], self._starts[shape] + len(hull_of(shape).marks))
 
     def absorbs(self, ship: Ship) -> int:
         """The most that it can take in a whole battle, and stay afloat."""
-        return sum(self._shape(ship).worth)
+        return sum(self.shape(ship).worth)
 
     def absorb(self, hull: Lanes, hit: Lanes) -> tuple[Lanes, Lanes]:
         """The hull after a hit of 0 or more, and how many consequences that took."""

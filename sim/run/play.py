@@ -59,7 +59,9 @@ def outcomes_led_by(
         *(part(was, firsts) != now for was, now in zip(played.order, state.order, strict=True))
     )
     if len(rows := np.flatnonzero(flags(differs, len(dice)))):
-        state, policies = state.take(rows), policies_of(led[0], Resources())
+        # The solution of the matchup itself holds both orders.
+        playing = matchups[0] if matchups[0].has_optimal else led[0]
+        state, policies = state.take(rows), policies_of(playing, Resources())
         counters = driver.counters_for(engine, state, on=False)
         outcome[rows] = driver.finish(
             engine, state, policies, dice.take(rows), counters, report

@@ -17,6 +17,14 @@ from sim.run.trainer import Training
 from sim.run.worker import Played, Run
 from sim.system import Resources
 
+_SMALL_GAME = 2.5  # in the solver's work
+_MANY_GAMES, _MANY_CHUNKS = 4, 16
+
+
+def _work_to_solve(run: Run) -> float:
+    solved = [(m, m.system.solving) for m in run.matchups if m.has_optimal]
+    return max((solving.solver(1).work(m) for m, solving in solved if solving), default=0.0)
+
 
 def chunk_of(run: Run) -> int:
     return min(each.system.chunk(each) for each in run.matchups)
@@ -133,8 +141,7 @@ class Runner:
         if not (bundles := _bundled(waiting)):
             return
         tasks = {number: [piece.run for piece in bundle] for number, bundle in enumerate(bundles)}
-        # A solved game is large, and lives in this process. Solving it is a step of its own.
-        solved = [n for n, b in enumerate(bundles) if any(m.has_optimal for m in b[0].run.matchups)]
+        solved = self._kept_here(tasks)
         gauge = _Gauge(
             list(map(worker.cost, tasks.values())), self.progress.step(step, last and not solved)
         )
@@ -145,6 +152,14 @@ class Runner:
                 if self.cache:
                     self.cache.put(piece.run.packed, json.dumps(tallies).encode())
                 yield piece, tallies
+
+    def _kept_here(self, tasks: dict[int, list[Run]]) -> list[int]:
+        """A solved game lives in this process, and takes its threads; unless there are many small ones."""
+        works = {n: work for n, runs in tasks.items() if (work := _work_to_solve(runs[0]))}
+        small = {n for n, work in works.items() if work <= _SMALL_GAME}
+        games = {tasks[n][0].matchups for n in small}
+        many = len(games) >= _MANY_GAMES or len(small) >= _MANY_CHUNKS
+        return [n for n in works if self._scheduler or not (many and n in small)]
 
     def _play(
         self, waiting: dict[int, list[Run]], here: list[int], gauge: _Gauge

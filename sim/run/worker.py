@@ -112,13 +112,18 @@ def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = 
         battles.columns.clear()
         if baseline:
             tallies = [a | b for a, b in zip(tallies, paired(baseline, battles, runs), strict=True)]
-        # `optimal` would need a second solution for the other order.
-        if first.reordered and not matchup.has_optimal:
+        if first.reordered and _plays_both_orders(matchup):
             moves = _first_moves(first, matchups, battles, share_of(own, share, 1 - share))
             tallies = [a | {FIRST_MOVES: b} for a, b in zip(tallies, moves, strict=True)]
         baseline = baseline or battles
         members.append(tallies)
     return [list(each) for each in zip(*members, strict=True)]
+
+
+def _plays_both_orders(matchup: Matchup) -> bool:
+    """Solved play might need a second solution for the other order."""
+    solving = matchup.system.solving
+    return not (solving and matchup.has_optimal) or solving.solver(1).knows_both_orders(matchup)
 
 
 def _first_moves(

@@ -125,6 +125,11 @@ class Matchup:
         return any(side.strategy.optimal for side in self.sides)
 
     @property
+    def coarse(self) -> dict[str, int]:
+        """The limits of the game that is solved in its place; empty if there is none."""
+        return dict(self.sides[0].strategy.coarse or self.sides[1].strategy.coarse)
+
+    @property
     def networks(self) -> dict[str, Network]:
         """Those that it plays, by digest. Its JSON has only the digests."""
         learned = (side.strategy.learned for side in self.sides)

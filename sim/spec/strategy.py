@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from sim.core.arrays import Mask
 from sim.core.network import Network
@@ -18,6 +18,8 @@ MOST_RULES = 100
 DEFAULT = "captain"
 OPTIMAL = "optimal"
 EXPERT = "expert"
+
+Coarse: TypeAlias = tuple[tuple[str, int], ...]  # the limits of that game, by the solver's names
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Strategy:
     fleet: bool = False  # made for fleets, so left out of tables of duels
     learned: Learned | None = None
     solved: bool = False  # it is `optimal` under another name
+    coarse: Coarse = ()  # unless it solves a smaller game in the place of the battle
+    margin: float | None = None  # how far from perfect play's an even score may be, if it is known
 
     @property
     def optimal(self) -> bool:
@@ -106,7 +110,8 @@ class Strategy:
         written = {"name": self.name, "description": self.description, "fleet": self.fleet, **lists}
         if self.learned:
             written |= {"networks": list(self.learned.digests), "cues": list(self.learned.cues)}
-        return written | ({"solved": True} if self.solved else {})
+        extras = {"solved": self.solved, "coarse": dict(self.coarse), "margin": self.margin}
+        return written | {key: each for key, each in extras.items() if each}
 
     @cached_property
     def _hash(self) -> int:
@@ -126,15 +131,15 @@ def from_written(
 ) -> Strategy:
     """The reverse of `Strategy.written`, with those of its networks that are at hand."""
     table = dict(written)
-    name = table.pop("name")
+    name, margin = table.pop("name"), table.get("margin")
     if "networks" in table:
         digests = tuple(table["networks"])
         known = tuple(networks[each] for each in digests if each in networks)
-        return Strategy(
-            name, table["description"], (), learned=Learned(digests, tuple(table["cues"]), known)
-        )
+        learned = Learned(digests, tuple(table["cues"]), known)
+        return Strategy(name, table["description"], (), learned=learned, margin=margin)
     if "solved" in table:
-        return Strategy(name, table["description"], (), solved=True)
+        coarse = tuple((key, int(most)) for key, most in table.get("coarse", {}).items())
+        return Strategy(name, table["description"], (), solved=True, coarse=coarse, margin=margin)
     return read_strategy(name, table, questions)
 
 

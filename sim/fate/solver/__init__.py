@@ -15,7 +15,8 @@ from sim.fate.duel import firsts
 from sim.fate.openings import openings
 from sim.fate.questions import ACTION
 from sim.fate.setup import Setup
-from sim.fate.solver.states import States, reads_round
+from sim.fate.solver.coarse import GAMES
+from sim.fate.solver.states import States, reads_round, rounds_of
 from sim.run.cache import Cache
 from sim.spec.matchup import Matchup
 from sim.spec.reporting import PlaybookRow
@@ -25,10 +26,13 @@ MOST_STATES = 8_000_000
 MOST_STEPS = 300_000_000  # states times turns; `optimal` keeps nine bytes for each
 MOST_SPENT = 15
 MOST_PURSES = 4096
-_STEP_SECONDS, _GRAPH_SECONDS, _FOR_A_NETWORK = 7e-7, 0.1, 15
+_STEP_SECONDS, _GRAPH_SECONDS = 4e-7, 0.1
+_NETWORK_STEPS, _NETWORK_GRAPHS = 25, 8  # times as long, where a network must be asked
 
 
 class FateSolver:
+    coarse_games = GAMES
+
     def __init__(self, threads: int) -> None:
         self.threads = threads
 
@@ -47,7 +51,7 @@ class FateSolver:
         mine, theirs = states.mine, states.theirs
         for size, limit, what in (
             (states.size, MOST_STATES, "states"),
-            (states.size * 2 * matchup.rules.max_rounds, MOST_STEPS, "states over all its turns"),
+            (states.size * 2 * rounds_of(matchup), MOST_STEPS, "states over all its turns"),
             (max(mine.most_spent, theirs.most_spent), MOST_SPENT, "invokes that one roll can take"),
             (mine.purses * theirs.purses, MOST_PURSES, "ways to hold invokes and fate points"),
         ):
@@ -61,10 +65,15 @@ class FateSolver:
             self.check(matchup)
         except InputError:
             return math.inf
-        turns = 2 * matchup.rules.max_rounds * len(firsts(matchup))
+        turns = 2 * rounds_of(matchup) * len(firsts(matchup))
         steps = States(Setup([matchup]), 0).size * turns * _STEP_SECONDS
-        slower = _FOR_A_NETWORK if any(side.strategy.learned for side in matchup.sides) else 1
-        return steps * slower + turns * _GRAPH_SECONDS * reads_round(matchup)
+        graphs = turns * _GRAPH_SECONDS * reads_round(matchup)
+        if any(side.strategy.learned for side in matchup.sides):
+            return steps * _NETWORK_STEPS + graphs * _NETWORK_GRAPHS
+        return steps + graphs
+
+    def knows_both_orders(self, matchup: Matchup) -> bool:
+        return len(firsts(matchup)) == 2
 
     def solve(self, matchup: Matchup, report: Report = ignore) -> Exact:
         def work() -> Any:

@@ -18,7 +18,7 @@ from sim.fate.setup import Setup
 from sim.fate.solver import kernel
 from sim.fate.solver.ends import GOES_ON, Ends, ends_of
 from sim.fate.solver.graph import TurnGraph
-from sim.fate.solver.states import ROUNDS, States, Values, reads_round, turned
+from sim.fate.solver.states import ROUNDS, States, Values, reads_round, rounds_of, turned
 from sim.fate.solver.steps import Stage, Steps
 from sim.run.cache import Cache
 from sim.spec.house import TURN
@@ -82,6 +82,8 @@ class Game:
         self.matchup, self.first = matchup, first
         self.turns, self._graphs = 2 * matchup.rules.max_rounds, _turns_of(matchup, forbid)
         self.states = self._graphs.states
+        # A coarse game may begin later than the battle, whose turns before then all play alike.
+        self.begins = self.turns - 2 * rounds_of(matchup)
         payoff = np.array(GOALS[matchup.goal] * len(matchup.endings), float)
         self.payoffs = (payoff, -payoff)
         self.values: Any = None  # [turn, state], to the side that acts, as it picks an action
@@ -141,7 +143,7 @@ class Game:
     def later(self, turn: int) -> Any:
         """From the kept values. A turn's questions all ask for the same."""
         if self._last[0] != turn:
-            following = self.values[turn + 1] if turn + 1 < self.turns else None
+            following = self.values[turn + 1 - self.begins] if turn + 1 < self.turns else None
             self._last = turn, self._acted(turn, following)
         return self._last[1]
 
@@ -181,15 +183,16 @@ class Game:
 
     def induce(self, threads: int, report: Report, keep: bool = True) -> float:
         """Work backwards from the last turn. Returns side a's value at the start."""
-        rows = self.turns if keep else 1
+        rows = self.turns - self.begins if keep else 1
         values, chosen = (
             np.zeros((rows, self.states[0].size), float),
             np.zeros((rows, self.states[0].size), np.int8),
         )
         now = None
-        for turn in reversed(range(self.turns)):
-            later, now = self._acted(turn, now), values[turn % rows]
-            graphs, choices = self.graphs(turn), self._flat(chosen[turn % rows], turn)
+        for turn in reversed(range(self.begins, self.turns)):
+            row = (turn - self.begins) % rows
+            later, now = self._acted(turn, now), values[row]
+            graphs, choices = self.graphs(turn), self._flat(chosen[row], turn)
             weighs = graphs.free and self.matchup.house.actions
             ties = np.zeros((2 if weighs else 0, *choices.shape), np.uint32)
             given = (later, self.payoffs[self.mover(turn)], self._flat(now, turn), choices, ties)
@@ -197,20 +200,21 @@ class Game:
             if weighs:
                 _favour(choices, ties, range(len(ACTIONS), len(self.turn(turn).names)))
             self._settle(self._flat(now, turn), self._ended_at_once(turn), turn)
-            report(1 - turn / self.turns)
+            report((self.turns - turn) / (self.turns - self.begins))
         if keep:
             self.values, self.chosen = values, chosen
-        return float(self._begun(0, values[0])[self.states[self.first].start]) * (
+        return float(self._begun(self.begins, values[0])[self.states[self.first].start]) * (
             -1 if self.first else 1
         )
 
     def prepare(self, threads: int, report: Report) -> None:
         """Have the values of every turn, from the cache if it holds them."""
         cache, key = Cache("solutions"), self.matchup.packed + bytes([self.first])
-        cells = self.turns * self.states[0].size
+        rows = self.turns - self.begins
+        cells = rows * self.states[0].size
         if self.values is None and (kept := cache.get(key)) and len(kept) == 9 * cells:
-            self.values = np.frombuffer(kept, float, cells).reshape(self.turns, -1)
-            self.chosen = np.frombuffer(kept, np.int8, cells, 8 * cells).reshape(self.turns, -1)
+            self.values = np.frombuffer(kept, float, cells).reshape(rows, -1)
+            self.chosen = np.frombuffer(kept, np.int8, cells, 8 * cells).reshape(rows, -1)
         if self.values is None:
             self.induce(threads, report)
             cache.put(key, self.values, self.chosen)

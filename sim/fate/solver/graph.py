@@ -105,6 +105,23 @@ class TurnGraph:
         self.at.cache_clear()
         self.size = sum(np.asarray(each).nbytes for each in self.graphs) + _ASKED * len(self.asked)
 
+    def node_for(self, position: int, decision: Decision) -> int:
+        """The node at which this is asked, or -1.
+
+        A real hull may have other skills than the one that stands for it in a coarse game, and so come
+        to a margin that the graph lacks. The nearest margin then serves.
+        """
+        if (position, decision) not in self.asked:
+            who, question, action, margin, beside, return_fire = decision
+            gaps = {
+                node: abs(each.margin - margin) + abs(each.beside - beside)
+                for (own, each), node in self.asked.items()
+                if (own, *each[:3], each.return_fire)
+                == (position, who, question, action, return_fire)
+            }
+            return min(gaps, key=gaps.__getitem__, default=-1)
+        return self.asked[position, decision]
+
     def _at(self, range_: int, holder: int, boosts: tuple[int, int] = (0, 0)) -> Situation:
         """Every hull and purse at once, each along its own axis."""
         grid = np.ix_(*(np.arange(size, dtype=np.intp) for size in self.states.shape[2:]))
@@ -256,7 +273,7 @@ class TurnGraph:
 
 def _runs(pays: list[list[Integers]]) -> Integers:
     """A run is compared several pairs at a time, which looking each one up would prevent."""
-    runs = np.zeros((2, len(pays[0]), len(pays[0][0]), 3), np.uint32)
+    runs: Any = np.zeros((2, len(pays[0]), len(pays[0][0]), 3), np.uint32)
     for who, spent in np.ndindex(runs.shape[:2]):
         paid = pays[who][spent]
         able = np.flatnonzero(paid >= 0)

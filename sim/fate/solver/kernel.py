@@ -11,10 +11,11 @@ numba bakes constants into its cache, and compiles again only when this file cha
 imports nothing of ours: what it needs is defined here or passed in.
 """
 
+import importlib
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
 TIE = 1e-12  # options this close are equal, and the first of them is taken
@@ -77,6 +78,10 @@ def room_for(g: Graphs) -> _Room:
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    if sys.platform == "emscripten":  # which has no numba. The page brings its own: solver.ts
+        return getattr(importlib.import_module("solver_kernel"), function.__name__, None)
+    import numba
+
     try:
         return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
     except RuntimeError:  # nowhere to keep the compiled code
@@ -401,16 +406,21 @@ def answer(
     asks: Any,
     out: Any,
 ) -> None:
-    """The best option for each (block's number, node, pair) of an action, in the order of the blocks."""
+    """The best option for each (block's number, node, pair) of an action, in the order of the blocks.
+
+    Where the node is -1, `out` is left alone.
+    """
     row = 0
     for number in range(len(tiles)):
-        tile, begun, last = blocks[tiles[number, 0] : tiles[number, 1]], row, 0
+        tile, begun, last = blocks[tiles[number, 0] : tiles[number, 1]], row, -1
         program = g.program[tile[0, RANGE], tile[0, HAND], tile[0, MINE], tile[0, ITS]]
         while row < len(asks) and asks[row, 0] < tiles[number, 1]:
             last = max(last, asks[row, 1])
             row += 1
         first = np.int64(g.spans[program, action, 0])
-        _evaluate(g, first, last, tile, later, payoff, room)
+        if last >= 0:
+            _evaluate(g, first, last, tile, later, payoff, room)
         for n in range(begun, row):
             lane = asks[n, 0] - tiles[number, 0]
-            out[n] = _best(g, asks[n, 1], first, asks[n, 2], lane, len(tile), room.value)
+            if asks[n, 1] >= 0:
+                out[n] = _best(g, asks[n, 1], first, asks[n, 2], lane, len(tile), room.value)

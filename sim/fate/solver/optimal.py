@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sim.core.arrays import Integers, Rows, both, flags
+from sim.core.arrays import Integers, Lanes, Rows, both, either, flags, pick
 from sim.core.distinct import Cells, kinds_of
 from sim.core.policy import Amounts, Answer, Legal, Question, View
-from sim.fate.actions import ATTACKS
+from sim.fate.actions import ACTIONS, ATTACKS, HOLD
 from sim.fate.questions import ACTION, DEFEND
 from sim.fate.situation import Situation
 from sim.fate.solver import kernel
@@ -15,6 +15,8 @@ from sim.fate.solver.kernel import ENEMY, ME
 from sim.fate.solver.tiles import Tiling
 from sim.spec.matchup import Matchup
 from sim.system import Resources
+
+_HOLD = list(ACTIONS).index(HOLD)
 
 
 class Optimal:
@@ -32,6 +34,7 @@ class Optimal:
         moment, size = view.moment, len(view.battle)
         game = self._game(moment.first)
         turn = 2 * (moment.round - 1) + (moment.actor != moment.first)
+        turn = max(turn, game.begins + turn % 2)
         if question is ACTION:
             states = game.states[self.side]
             digits = states.digits(view.me, view.enemy, view.close)
@@ -40,7 +43,8 @@ class Optimal:
                 numbers *= span
                 numbers += digit
             # A ship that is out has no state, and is not asked.
-            return legal.answer(game.chosen[turn].take(numbers, mode="clip"))
+            chosen = game.chosen[turn - game.begins].take(numbers, mode="clip")
+            return legal.answer(_if_open(chosen, legal) if self.matchup.coarse else chosen)
         asked = both(legal.asked, legal.most > 0) if isinstance(legal, Amounts) else legal.asked
         answers = np.zeros(size, np.int8)
         for action, lanes in view.roll.actions.items():
@@ -65,7 +69,7 @@ class Optimal:
         program = plan.graphs.program[close, holder, mine, its]
         moments, inverse = _distinct(program, margin, beside)
         nodes = [
-            plan.asked[position, Decision(who, question.key, action, m, b, roll.return_fire)]
+            plan.node_for(position, Decision(who, question.key, action, m, b, roll.return_fire))
             for position, m, b in moments.tolist()
         ]
         pair = my_purse * plan.graphs.its_purses + its_purse
@@ -86,10 +90,20 @@ class Optimal:
         return found[inverse].take(kind, mode="wrap")
 
 
+def _if_open(chosen: Integers, legal: Legal[Answer]) -> Lanes:
+    """A coarse game's choice may be closed to the real hull. It then holds, or does what it can."""
+    masks = legal.masks()
+    instead: Lanes = 0
+    for number, open_ in (*reversed(list(enumerate(masks))), (_HOLD, masks[_HOLD])):
+        instead = pick(open_, number, instead)
+    is_open = either(*(both(open_, chosen == number) for number, open_ in enumerate(masks)))
+    return pick(is_open, chosen, instead)
+
+
 def _distinct(*columns: Integers) -> tuple[Integers, Rows]:
     """The distinct rows in rising order, and which of them each row is."""
-    lowest = [int(each.min()) for each in columns]
-    digits = tuple(each - low for each, low in zip(columns, lowest, strict=True))
-    shape = tuple(int(each.max()) + 1 for each in digits)
-    numbers, inverse = np.unique(np.ravel_multi_index(digits, shape), return_inverse=True)
-    return np.stack(np.unravel_index(numbers, shape), axis=1) + np.array(lowest, np.int64), inverse
+    numbers = np.zeros(len(columns[0]), np.int64)  # which may outgrow a browser's indices
+    for each in columns:
+        numbers = numbers * int(np.ptp(each) + 1) + (each - each.min())
+    _, firsts, inverse = np.unique(numbers, return_index=True, return_inverse=True)
+    return np.stack([each[firsts] for each in columns], axis=1), inverse

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.core.arrays import Integers, Lanes, Mask, but, count
+from sim.core.arrays import Integers, Lanes, Mask, but, count, least, narrowest
 from sim.fate.setup import Setup
 from sim.fate.situation import Moment, Situation
+from sim.fate.solver.coarse import likeliest
 from sim.fate.vessel import Alone, Vessel
 from sim.spec.house import Track
 from sim.spec.matchup import Matchup
+from sim.spec.referee import Referee
 
 Values = NDArray[np.float64]
 ROUNDS = frozenset({"round", "rounds_left"})
@@ -22,6 +24,15 @@ ROUNDS = frozenset({"round", "rounds_left"})
 def reads_round(matchup: Matchup) -> bool:
     learned = any(side.strategy.learned for side in matchup.sides)
     return learned or bool(matchup.reads & ROUNDS)
+
+
+def rounds_of(matchup: Matchup) -> int:
+    """Those that are solved. Early rounds can be left out only where they all play alike."""
+    every, most = matchup.rules.max_rounds, matchup.coarse.get("rounds")
+    if most is None or reads_round(matchup):
+        return every
+    referee = Referee.of(matchup)
+    return every if referee and referee.reads_round else min(every, most)
 
 
 class Range(NamedTuple):
@@ -58,26 +69,30 @@ class Axes:
 
     setup: Setup
     side: int
-    hulls: range
+    hulls: Integers  # those that it tells apart
+    nearest: Integers  # for any hull, the place among those of the one that stands for it
     banks: int
     fates: int
     tracks: Mapping[str, range]
 
     @classmethod
     def of(cls, setup: Setup, side: int) -> "Axes":
-        ship = setup.rosters[side].ships[0]
+        ship, limits = setup.rosters[side].ships[0], setup.matchup.coarse
+        span = setup.hulls.span(ship)
+        hulls, nearest = likeliest(setup.hulls.shape(ship), limits.get("hulls", len(span)))
         return cls(
             setup,
             side,
-            setup.hulls.span(ship),
+            hulls + span.start,
+            np.pad(nearest, (span.start, 0)).astype(narrowest(len(hulls))),
             setup.rules.max_invokes + 1,
-            ship.fate_points + 1,
+            min(ship.fate_points, limits.get("fate_points", ship.fate_points)) + 1,
             {each.name: _reach(setup.matchup, each, side) for each in setup.matchup.house.tracks},
         )
 
     @property
     def conditions(self) -> int:
-        return math.prod(map(len, (self.hulls, *self.tracks.values())))
+        return len(self.hulls) * math.prod(map(len, self.tracks.values()))
 
     @property
     def purses(self) -> int:
@@ -97,7 +112,7 @@ class Axes:
                 (digit + reach.start).astype(setup.track_width) if reach[1:] else reach.start
             )
         bank, fate = (each.astype(setup.width) for each in np.divmod(purse, self.fates))
-        hull = (hull + self.hulls.start).astype(setup.hulls.dtype)
+        hull = self.hulls[hull].astype(setup.hulls.dtype)
         sheet = setup.rosters[self.side].sheet(0)
         return Vessel(
             setup,
@@ -111,14 +126,14 @@ class Axes:
         )
 
     def condition(self, vessel: Vessel) -> Lanes:
-        found = vessel.hull - self.hulls.start
+        found: Lanes = self.nearest.take(vessel.hull, mode="clip")
         for name, reach in self.tracks.items():
             if reach[1:]:
                 found = np.asarray(found, np.int32) * len(reach) + vessel.tracks[name] - reach.start
         return found
 
     def purse(self, vessel: Vessel) -> Lanes:
-        return np.asarray(vessel.bank, np.int16) * self.fates + vessel.fate
+        return np.asarray(vessel.bank, np.int16) * self.fates + least(vessel.fate, self.fates - 1)
 
 
 class States:
