@@ -33,7 +33,7 @@ from sim.spec.reporting import (
     Series,
 )
 from sim.spec.scene import Staging
-from sim.spec.strategy import Strategy
+from sim.spec.strategy import Coarse, Strategy
 
 if TYPE_CHECKING:
     from sim.spec.matchup import Matchup
@@ -95,6 +95,13 @@ class Solver(Protocol):
     def work(self, matchup: "Matchup") -> float:
         """About how many seconds solving takes, going by its size; infinite if `check` refuses."""
 
+    @property
+    def coarse_games(self) -> Mapping[Coarse, float]:
+        """Limits that make a large duel's game smaller, the mildest first, each with its margin."""
+
+    def knows_both_orders(self, matchup: "Matchup") -> bool:
+        """Does its solution hold play for either side acting first?"""
+
     def solve(self, matchup: "Matchup", report: Report = ignore) -> Exact: ...
 
     def value(self, matchup: "Matchup", forbid: str = "", report: Report = ignore) -> float:
@@ -122,13 +129,15 @@ class Learning:
     overview: Callable[[View], Sequence[Value]] = lambda view: ()  # their values
     work: float = 5.0  # for one duel, as `sim.learn.training` counts it
     against_a_script: float = 1.0  # times that work, as only one side's choices then teach it
+    # How far from perfect play's an even score may be, as measured: in a duel, and between fleets.
+    margins: tuple[float | None, float | None] = (None, None)
     trace: float = 0.5  # lambda, for a duel: nearer 1 where a plan takes many choices
     extras: Sequence[Mapping[str, object]] = ()  # that a rule of a playbook may have
     weights: Path | None = None  # the folder of the starting weights
     # For those: the values to draw a switch or a stat from, where tables often leave its default.
     usual: Mapping[str, Sequence[object]] = field(default_factory=dict)
-    # The same for side a's ships in a scene, and the scripts that they mostly meet. With these, a
-    # system has starting weights for scenes too.
+    # The same for side a's ships in a scene, and the scripts that they mostly meet. Without these,
+    # the starting weights meet no scene.
     party: Mapping[str, Sequence[object]] = field(default_factory=dict)
     opponents: tuple[str, ...] = ()
 

@@ -1,43 +1,48 @@
-"""`python -m weathergage._weights SYSTEM` rebuilds its starting weights, for `make weights`."""
+"""`python -m weathergage._weights SYSTEM duel|fleet` trains starting weights, for `make weights`.
+
+It goes on from the weights that are there, and replaces them at each checkpoint. So it may be stopped.
+"""
 
 import sys
+import zlib
 
 import numpy as np
 
 from sim.learn import syllabus
-from sim.learn.model import packed
+from sim.learn.model import Model, packed
 from sim.learn.start import weights_file
 from sim.learn.training import Schedule, Stage, fitted, improve
 from sim.system import system_named
 from weathergage._files.output import atomically
 from weathergage._progress import progress_bar
 
-_WORK = {("fate", False): 400}
-_USUAL_WORK = 1100
-_FOR_SCENES = (800, 1380)  # for duels, and for fleets
+_SCHEDULE = Schedule(3000, 1.5e-3, 0.06, 0.02, 0.3, tables=2, passes=2, memory=12)
 _LOOKS = 100  # at random matchups, to measure the inputs
+_AVERAGED = (
+    40  # checkpoints. The weights wander towards each latest matchup, and their mean does not
+)
 
 
-def rebuild(name: str, fleets: bool, scenes: bool = False) -> None:
-    """The weights for fleets go on from those for duels, and those for scenes from the plain ones."""
+def train(name: str, fleets: bool) -> None:
     system = system_named(name)
-    path, earlier = weights_file(system, fleets, scenes), weights_file(system, fleets and scenes)
-    assert path and earlier, f"the {name} system names no folder for its weights"
-    draw = syllabus.drawing(system, fleets, scenes)
-    begun = earlier.read_bytes() if earlier != path else b""
-    rng = np.random.default_rng(0)
+    path = weights_file(system, fleets)
+    assert path, f"the {name} system names no folder for its weights"
+    begun = path.read_bytes() if path.is_file() else b""
+    draw, seed = syllabus.drawing(system, fleets), zlib.crc32(begun)
+    rng = np.random.default_rng(seed)
     sample = [draw(rng)[0] for _ in range(10 * _LOOKS)]  # enough to meet every cue
-    learner = fitted(begun, sample, draw, 0, 1 if begun else _LOOKS)
-    work = _FOR_SCENES[fleets] if scenes else _WORK.get((name, fleets), _USUAL_WORK)
-    schedule = Schedule(work, 3e-3, 0.12, 0.015, 0.3, tables=3)
+    learner = fitted(begun, sample, draw, seed, 1 if begun else _LOOKS)
+    means = [Model(each.layout, each.state) for each in learner]
+
+    def keep(checkpoint: bytes) -> None:
+        for mean, model in zip(means, learner, strict=True):
+            mean.state += (model.state - mean.state) / _AVERAGED
+        with atomically(path) as file:
+            file.write(packed(means, exactly=False))
+
     with progress_bar() as progress:
-        improve(learner, draw, schedule, 0, Stage(), progress.step("Training", last=True))
-    with atomically(path) as file:
-        file.write(packed(learner, exactly=False))
+        improve(learner, draw, _SCHEDULE, seed, Stage(), progress.step("Training", last=True), keep)
 
 
 if __name__ == "__main__":
-    chosen = system_named(sys.argv[1])
-    for for_scenes in range(1 + bool(chosen.learning.party)):
-        for for_fleets in range(1 + bool(chosen.fleets)):
-            rebuild(chosen.name, bool(for_fleets), bool(for_scenes))
+    train(sys.argv[1], sys.argv[2] == "fleet")

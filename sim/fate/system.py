@@ -218,6 +218,7 @@ SYSTEM = System(
     learning=Learning(
         unseen=UNSEEN,
         overview=overview,
+        margins=(0.03, 0.05),
         extras=({"fate_points": True},),
         weights=Path(__file__).parent / "weights",
         usual={

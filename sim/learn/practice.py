@@ -22,7 +22,7 @@ from sim.learn.policy import NetworkPolicy
 from sim.spec.coined import ACTION
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
-from sim.spec.strategy import OPTIMAL
+from sim.spec.strategy import OPTIMAL, Strategy
 from sim.system import Resources
 
 UNFINISHED = -1
@@ -36,6 +36,7 @@ _NOVELTY = 0.1  # more for a house rule's actions, of which the starting weights
 _MOST_ROUNDS = 80  # of a longer battle, the beginning or the end is played
 _LONGEST_LEAD = 16  # rounds
 _STRAGGLERS = 0.03  # of the battles: mostly they are not worth the rounds that they take
+_TRIALS = 0.2  # of the battles that scripts begin, those that one plays to the end
 _MOST_SIFTED = 64  # battles begun for each one that is kept
 
 
@@ -56,6 +57,7 @@ class Entry:
     own: Floats  # how far each pick was the network's own, and not made at random
     battles: Integers
     counts: Flags  # not while a script leads, since what follows is then not the learner's play
+    shown: Flags  # the pick is a script's, in a battle that it plays to the end
 
 
 @dataclass
@@ -63,6 +65,8 @@ class Log:
     entries: list[Entry] = field(default_factory=list)
     outcome: Integers = field(default_factory=lambda: np.zeros(0, np.int8))
     new: Sequence[int] = ()  # the outputs of the actions that house rules add
+    # By battle: 0 where no script played, a side's bit where one played all of that side, or else -1.
+    players: Integers = field(default_factory=lambda: np.zeros(0, np.int8))
     calls: int = 0  # of a policy, which is what costs time in Python
 
 
@@ -80,11 +84,17 @@ def _running_sums(size: int) -> Floats:
     return np.tri(size, dtype=np.float32)
 
 
+def plans_of(matchup: Matchup) -> list[Strategy]:
+    """The scripts that show a learner other plans. Under new actions, every other one takes those."""
+    scripts = Scenario.of(matchup.system).scripts(not matchup.is_duel, every=bool(matchup.scene))
+    return list(dict.fromkeys(each for one in scripts for each in (matchup.keen(one), one)))
+
+
 class _Pupil:
     """A learning side. In some battles a script leads it for a while, to where it would never go."""
 
     def __init__(
-        self, learner: Learner, matchup: Matchup, side: int, log: Log, rng: Generator
+        self, learner: Learner, matchup: Matchup, side: int, log: Log, rng: Generator, turn: int
     ) -> None:
         self.actor, self.system, self.side, self.log, self.rng = (
             learner.actor,
@@ -97,29 +107,37 @@ class _Pupil:
         self.unseen = [self.reader.numbers[name] for name in self.system.learning.unseen]
         self.choices = learner.actor.layout.outputs
         log.new = [self.choices[ACTION].index(each.key) for each in matchup.house.actions]
-        scripts = Scenario.of(self.system).scripts(not matchup.is_duel, every=bool(matchup.scene))
-        script = scripts[rng.integers(len(scripts))]
-        if matchup.house.actions and rng.random() < 0.5:
-            script = matchup.keen(script)
+        scripts = plans_of(matchup)
+        script = scripts[turn % len(scripts)]
         self.script = self.system.policies(matchup.with_strategies(script, script), Resources())[
             side
         ]
         self.led: Mask = False  # by battle
+        self.shown: Flags
         self.counts: Flags
 
     def choose(self, question: Question, view: View, legal: Legal[Answer]) -> Answer:
         menu, led = menu_of(legal, self.choices[question.key]), self.led
         if isinstance(led, np.ndarray):
             led = question.key in self.system.questions and both(led.take(view.battle), menu.free)
-        if some(free := but(menu.free, led)):
-            numbers = self._tried(question, view, menu, free)
+        told = some(led) and legal.numbers(self.script.choose(question, view, legal))
+        shown = both(led, self.shown.take(view.battle))
+        if some(logged := but(menu.free, but(led, shown))):
+            numbers = self._tried(question, view, menu, logged, shown, told)
         else:
             numbers = menu.numbers()
-        if some(led):
-            numbers = pick(led, legal.numbers(self.script.choose(question, view, legal)), numbers)
-        return legal.answer(numbers)
+        return legal.answer(pick(led, told, numbers) if some(led) else numbers)
 
-    def _tried(self, question: Question, view: View, menu: Menu[Answer], free: Mask) -> Lanes:
+    def _tried(
+        self,
+        question: Question,
+        view: View,
+        menu: Menu[Answer],
+        free: Mask,
+        shown: Mask,
+        told: Lanes,
+    ) -> Lanes:
+        """Where it is `shown`, it logs what the script has `told` it in place of its own pick."""
         reading = self.reader.read(question, view)
         for number, value in zip(self.unseen, self.system.learning.overview(view), strict=True):
             reading.add(number, value)
@@ -141,8 +159,13 @@ class _Pupil:
         drawn = 0.00001 + 0.99998 * (luck.take(rows, mode="wrap") if shape[1:] else luck)
         picks = (so_far < drawn * so_far[-1]).sum(axis=0, dtype=np.int16)
         battles = view.battle.take(rows, mode="wrap")
-        picked = picks, np.arange(len(rows), dtype=np.intp)
-        own = np.minimum(meant[picked] / tried[picked], 1)
+        lanes, copied = np.arange(len(rows), dtype=np.intp), np.zeros(len(rows), bool)
+        if some(shown):
+            theirs = np.broadcast_to(menu.picks(cells.of(told)), picks.shape)
+            copied = cells.of(shown) & asked.open[theirs, lanes]
+            picks = np.where(copied, theirs, picks)
+        picked = picks, lanes
+        own = np.maximum(np.minimum(meant[picked] / tried[picked], 1), copied)
         entry = Entry(
             self.side,
             batch,
@@ -152,6 +175,7 @@ class _Pupil:
             own,
             battles,
             self.counts.take(battles),
+            copied,
         )
         self.log.entries.append(entry)
         return menu.numbers(cells, picks)
@@ -200,19 +224,33 @@ def _started(engine: AnyEngine, size: int, runs: int, rng: Generator) -> tuple[S
 
 
 def practise(
-    learner: Learner, matchups: Sequence[Matchup], size: int, led: float, rng: Generator
+    learner: Learner,
+    matchups: Sequence[Matchup],
+    size: int,
+    led: float,
+    rng: Generator,
+    turn: int = 0,
 ) -> Log:
-    """About `size` battles of matchups of one kind. `led` is the share that scripts begin."""
+    """About `size` battles of matchups of one kind.
+
+    `led` is the share that a script begins. The scripts take turns at that, and `turn` counts them.
+    """
     matchup, log = matchups[0], Log()
     engine = matchup.system.engine(matchups, False, None)
     state, dice = _started(engine, size, len(matchups), rng)
     size, start = len(dice), state.course.round
-    pupils = {side: _Pupil(learner, matchup, side, log, rng) for side in matchup.untrained}
+    pupils = {side: _Pupil(learner, matchup, side, log, rng, turn) for side in matchup.untrained}
     a, b = (_Counted(pupils.get(side) or _opponent(matchup, side), log) for side in (0, 1))
     leads = (rng.random(size) < led) * np.ceil(
         rng.random(size) ** 2 * min(engine.max_rounds, _LONGEST_LEAD)
     )
     whom = rng.integers(1, 4, size)  # a bit for each side
+    on_trial = (leads > 0) & (rng.random(size) < _TRIALS)
+    whom[on_trial] = 1 << rng.choice(matchup.untrained, np.count_nonzero(on_trial))
+    leads[on_trial] = engine.max_rounds
+    log.players = np.where(on_trial, whom, np.where(leads > 0, -1, 0))
+    for side, pupil in pupils.items():
+        pupil.shown = log.players == 1 << side
     log.outcome = np.full(size, UNFINISHED, np.int8)
     counters, patient = driver.counters_for(engine, state, on=False), rng.random() < 0.25
     for played in range(min(engine.max_rounds - start, _MOST_ROUNDS)):

@@ -16,13 +16,13 @@ from sim.spec.matchup import Matchup
 from sim.system import System
 
 # One hidden layer for each question plays as well as two that are shared, and twice as fast.
-_ACTOR, _CRITIC = ((), (64,)), ((96, 48), ())
+_ACTOR, _CRITIC = ((), (96,)), ((96, 48), ())
 _FARTHEST = 8  # spreads from its usual value, that an input may be
 
 
-def weights_file(system: System, fleets: bool, scenes: bool = False) -> Path | None:
+def weights_file(system: System, fleets: bool) -> Path | None:
     folder = system.learning.weights
-    return folder and folder / f"{'scene_' * scenes}{'fleet' if fleets else 'duel'}.npz"
+    return folder and folder / f"{'fleet' if fleets else 'duel'}.npz"
 
 
 def _inputs(matchups: Sequence[Matchup]) -> tuple[dict[str, int], dict[str, int]]:
@@ -57,9 +57,8 @@ def blank(matchups: Sequence[Matchup], rng: Generator) -> Learner:
 def shipped(matchups: Sequence[Matchup]) -> bytes:
     """Empty, if the system has none."""
     system, fleets = matchups[0].system, not all(each.is_duel for each in matchups)
-    wanted = (any(each.scene for each in matchups), False)
-    paths = (weights_file(system, fleets, scenes) for scenes in wanted)
-    return next((path.read_bytes() for path in paths if path and path.is_file()), b"")
+    path = weights_file(system, fleets)
+    return path.read_bytes() if path and path.is_file() else b""
 
 
 def grown(start: bytes, matchups: Sequence[Matchup]) -> Learner:

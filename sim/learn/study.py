@@ -20,6 +20,7 @@ _GIVEN_UP = 0.003  # odds that are pushed no lower, so that they can recover
 _NUDGE = 0.04  # against advantages of about 1
 _STEP_ROWS = 2048
 _FEWEST_ROWS = 256  # of one question in one step
+_WORTH_COPYING = 0.08  # of score. A script has an edge, as the learner makes some picks at random
 _LEAST_SPREAD = 0.01  # where every battle ends alike, what is left is noise
 
 
@@ -32,6 +33,7 @@ class Lesson:
         self.odds = np.concatenate([each.odds for each in entries])
         size = len(self.odds)
         self.counts = np.concatenate([each.counts for each in entries])
+        self.copies = np.concatenate([each.shown for each in entries])
         parts = np.array_split(np.arange(size, dtype=np.intp), -(-size // 1024))
         self.expected = np.concatenate(
             [_chance(critic.forward(self.for_critic(self.asked.take(rows)))[0]) for rows in parts]
@@ -80,6 +82,21 @@ def _chance(outputs: Floats) -> Floats:
     return found
 
 
+def scores_of(log: Log, worth: Sequence[float], players: int) -> Floats:
+    """Side a's, in the battles that these `players` had. One that was cut short is a stalemate."""
+    return np.array(worth, _F)[log.outcome[log.players == players]]
+
+
+def outplayed(log: Log, worth: Sequence[float], side: int) -> bool:
+    """Did the script on trial do clearly better for this side than the learner?"""
+    own, scripted = (scores_of(log, worth, each) for each in (0, 1 << side))
+    if min(len(own), len(scripted)) < 10:
+        return False
+    gain = (scripted.mean() - own.mean()) * (-1 if side else 1)
+    error = math.sqrt(own.var() / len(own) + scripted.var() / len(scripted))
+    return bool(gain > _WORTH_COPYING + 2 * error)
+
+
 def lessons_of(log: Log, worth: Sequence[float], critic: Model, trace: float) -> list[Lesson]:
     """`worth` is each outcome's, to side a. Returns run back through both sides' choices.
 
@@ -102,6 +119,9 @@ def lessons_of(log: Log, worth: Sequence[float], critic: Model, trace: float) ->
         lesson.found[lanes] = found = np.where(known, 1 - found if entry.side else found, expected)
         blend = expected + trace * entry.own * (found - expected)
         later[entry.battles] = 1 - blend if entry.side else blend
+    for (side, _), lesson in lessons.items():
+        lesson.copies &= outplayed(log, worth, side)
+        lesson.counts |= lesson.copies
     return list(lessons.values())
 
 
@@ -109,6 +129,7 @@ def lessons_of(log: Log, worth: Sequence[float], critic: Model, trace: float) ->
 class Pace:
     rate: float
     entropy: float  # the bonus for keeping choices open, against advantages of about 1
+    share: float = 1.0  # of each lesson's choices, that are studied
 
 
 def study(learner: Learner, lessons: Sequence[Lesson], pace: Pace, rng: Generator) -> None:
@@ -117,7 +138,9 @@ def study(learner: Learner, lessons: Sequence[Lesson], pace: Pace, rng: Generato
     if not len(gaps):
         return
     spread = math.sqrt(np.mean(gaps * gaps)) + _LEAST_SPREAD
-    for step in _steps(lessons, max(round(len(gaps) / _STEP_ROWS), 1), rng):
+    for step in _steps(
+        lessons, pace.share, max(round(pace.share * len(gaps) / _STEP_ROWS), 1), rng
+    ):
         for lesson, rows in step:
             asked, found = lesson.asked.take(rows), lesson.found[rows]
             outputs, tape = learner.critic.forward(lesson.for_critic(asked))
@@ -130,6 +153,7 @@ def study(learner: Learner, lessons: Sequence[Lesson], pace: Pace, rng: Generato
                 lesson.picks[rows],
                 lesson.odds[rows],
                 advantage,
+                lesson.copies[rows],
                 pace.entropy,
             )
             for choice in lesson.new:
@@ -142,11 +166,12 @@ def study(learner: Learner, lessons: Sequence[Lesson], pace: Pace, rng: Generato
 
 
 def _steps(
-    lessons: Sequence[Lesson], count: int, rng: Generator
+    lessons: Sequence[Lesson], share: float, count: int, rng: Generator
 ) -> Iterator[list[tuple[Lesson, Rows]]]:
     steps: list[list[tuple[Lesson, Rows]]] = [[] for _ in range(count)]
     for lesson in lessons:
-        if len(rows := rng.permutation(np.flatnonzero(lesson.counts))):
+        rows = rng.permutation(np.flatnonzero(lesson.counts))
+        if len(rows := rows[: math.ceil(share * len(rows))]):
             parts, start = max(min(count, len(rows) // _FEWEST_ROWS), 1), rng.integers(count)
             for number, part in enumerate(np.array_split(rows, parts)):
                 steps[(start + number * count // parts) % count].append((lesson, part))
@@ -164,12 +189,15 @@ def _tie_break(odds: Floats, open_: Flags, choice: int) -> Floats:
     return slope * _F(_NUDGE if usual else -_NUDGE)
 
 
-def _slope(odds: Floats, picks: Rows, before: Floats, advantage: Floats, entropy: float) -> Floats:
-    """Of the clipped loss, in the scores."""
+def _slope(
+    odds: Floats, picks: Rows, before: Floats, advantage: Floats, copies: Flags, entropy: float
+) -> Floats:
+    """Of the clipped loss, in the scores. Where it `copies` a script, the loss is cross-entropy."""
     picked = picks, np.arange(len(picks), dtype=np.intp)
     ratio = odds[picked] / before
     pull = advantage * np.minimum(ratio, 3) * ((ratio - 1) * np.sign(advantage) < _CLIP)
     pull *= (advantage > 0) | (before > _GIVEN_UP)
+    pull[copies] = 1
     logs = np.log(odds + 1e-12)
     slope: Floats = odds * (pull + entropy * (logs - (odds * logs).sum(0, _F)))
     slope[picked] -= pull

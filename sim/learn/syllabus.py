@@ -15,11 +15,13 @@ from sim.spec.scene import SCENE
 from sim.spec.strategy import DEFAULT, UNTRAINED
 from sim.system import System
 
-_FEW_CHANGES, _MANY_CHANGES = 0.6, 5.0  # to the switches or to one ship; the mean is half of it
-_PLAIN, _SCRIPTED = 0.4, 0.3  # the shares that have few changes, and a script on one side
+_FEW_CHANGES, _MANY_CHANGES = 0.6, 6.0  # to the switches or to one ship; the mean is half of it
+_PLAIN, _SCRIPTED = 0.3, 0.2  # the shares that have few changes, and a script on one side
+_FAR = 0.3  # the share of changes that may go twice as far
+_IN_SCENES, _UNDER_HOUSE_RULES = 0.5, 0.15  # of the matchups, where a system has such things
 _MATES = 23  # further pairs of ships that are drawn, to share an engine if they can
-_SCRIPTED_IN_SCENES = 0.6  # as the opponent of an encounter is
-_FLEET_SIZES = (1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 8)
+_SCRIPTED_IN_SCENES = 0.4  # as the opponent of an encounter is
+_FLEET_SIZES = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 8)
 
 
 def _one(values: Any, rng: Generator) -> Any:
@@ -29,7 +31,7 @@ def _one(values: Any, rng: Generator) -> Any:
 def _other(spec: Field, now: Any, rng: Generator) -> Any:
     if spec.kind != "whole":
         return _one(spec.readings, rng) if spec.kind in ("flag", "word") else now
-    reach = max(2, abs(now or 0) // 2)
+    reach = max(2, abs(now or 0) // 2) * (2 if rng.random() < _FAR else 1)
     return min(max((now or 0) + int(rng.integers(-reach, reach + 1)), spec.low), spec.high)
 
 
@@ -51,12 +53,11 @@ def _side(system: System, sizes: Sequence[int], rng: Generator) -> str:
     return "+".join(sorted(_one(classes, rng) for _ in range(size)))
 
 
-def drawing(
-    system: System, fleets: bool, scenes: bool = False
-) -> Callable[[Generator], list[Matchup]]:
+def drawing(system: System, fleets: bool) -> Callable[[Generator], list[Matchup]]:
     """Draws matchups that can share an engine."""
 
     def draw(rng: Generator) -> list[Matchup]:
+        scenes = bool(system.learning.party) and rng.random() < _IN_SCENES
         matchups = _under_one_set_of_rules(system, fleets, scenes, rng)
         first = next(matchups)
         if fleets or (kind := system.kind_of(first)) is None:
@@ -83,18 +84,21 @@ def _under_one_set_of_rules(
     switches = _changes(system.rules().written, fields_of(system.rules), system, plain, rng)
     sizes: list[Sequence[int]] = [_FLEET_SIZES if fleets else (1,)] * 2
     if scenes and system.staging:
-        name = _one(system.staging.scenes, rng)
-        # Mostly a scene is played as it stands, and by a party of one ship.
+        name = _one([*system.staging.scenes, *system.staging.headlines], rng)
+        # Mostly a scene is played as it stands, and often by a party of one ship.
         fixed = (
             {*system.staging.scenes[name], *system.learning.usual} if rng.random() < 0.85 else ()
         )
         switches = {key: each for key, each in switches.items() if key not in fixed} | {SCENE: name}
-        sizes = [(1, 1, 1, 1, 2, 2, 3, 4), (1, 2, 2, 2, 3, 3, 3, 4, 5, 6)] if fleets else sizes
-        plain = False
+        sizes = [(1, 1, 1, *_FLEET_SIZES), _FLEET_SIZES] if fleets else sizes
     scenario = Scenario.of(system, goal=goal).changed(switches)
+    if system.cookbook and rng.random() < _UNDER_HOUSE_RULES:
+        scenario = scenario.changed(_one(system.cookbook.values(), rng))
     stats = {key: spec for key, spec in fields_of(system.ship).items() if spec.stat}
     while True:
         a, b = (_side(system, each, rng) for each in sizes)
+        if fleets and "+" not in a + b:
+            continue
         refits = {
             f"{side}.{number}.{key}": value
             for side, names in (("a", a.split("+")), ("b", b.split("+")))
@@ -105,7 +109,7 @@ def _under_one_set_of_rules(
             for number, each in enumerate(names, 1)
             if each == name
         }
-        for key, values in system.learning.party.items() if scenes else ():
+        for key, values in system.learning.party.items() if scenes and not plain else ():
             refits |= {f"a.{n}.{key}": _one(values, rng) for n in range(1, a.count("+") + 2)}
         try:
             yield cued(scenario.changed(refits).matchup(a, b).with_strategies(*plays))

@@ -1,6 +1,7 @@
 """Training: practice and study in turn, for an amount of work that no clock decides."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TypeAlias
@@ -13,7 +14,7 @@ from sim.core.threads import one_thread
 from sim.learn import start
 from sim.learn.model import packed, unpacked
 from sim.learn.practice import Learner, practise
-from sim.learn.study import Pace, lessons_of, study
+from sim.learn.study import Lesson, Pace, lessons_of, study
 from sim.spec.matchup import GOALS, Matchup
 
 # Work is counted in calls and lanes. One unit takes a core two seconds or so.
@@ -35,6 +36,8 @@ class Schedule:
     last_entropy: float = 0.015
     led: float = 0.4
     tables: int = 1  # draws of matchups, for each study
+    passes: int = 1  # over each lesson, in all
+    memory: int = 1  # studies that those passes are spread over, so that each mixes more matchups
 
 
 @dataclass
@@ -66,17 +69,21 @@ def improve(
     keep: Callable[[bytes], None] | None = None,
 ) -> None:
     """`keep` is given checkpoints. Going on from one gives just what would have come anyway."""
+    recent = deque[list[Lesson]](maxlen=schedule.memory)
     with one_thread():  # with more threads, sums would round differently
         while (done := stage.spent / schedule.work) < 1:
             rng, before, lessons = np.random.default_rng([seed, stage.studies]), stage.spent, []
-            for _ in range(schedule.tables):
+            for table in range(schedule.tables):
                 matchups = draw(rng)
                 count = sum(len(side.ships) for side in matchups[0].sides)
                 ships = count**1.3
                 size = (
                     stage.rows / (stage.length * ships) if stage.length else _FIRST_SIZE * 2 / ships
                 )
-                log = practise(learner, matchups, min(math.ceil(size), 8192), schedule.led, rng)
+                turn = stage.studies * schedule.tables + table
+                log = practise(
+                    learner, matchups, min(math.ceil(size), 8192), schedule.led, rng, turn
+                )
                 trace = _trace(matchups[0], count)
                 lessons += lessons_of(log, GOALS[matchups[0].goal], learner.critic, trace)
                 rows = sum(math.prod(each.batch.table.shape[1:]) for each in log.entries)
@@ -88,8 +95,11 @@ def improve(
                 stage.length += (length - stage.length) / (2 if stage.length else 1)
                 report(min(stage.spent / schedule.work, 1))
             first, last = schedule.first_entropy, schedule.last_entropy
-            pace = Pace(schedule.rate * min(1.05 - done, 1), first + (last - first) * done)
-            study(learner, lessons, pace, rng)
+            recent.append(lessons)
+            rate, entropy = schedule.rate * min(1.05 - done, 1), first + (last - first) * done
+            pace = Pace(rate, entropy, min(schedule.passes / schedule.memory, 1))
+            for _ in range(math.ceil(schedule.passes / schedule.memory)):
+                study(learner, [each for own in recent for each in own], pace, rng)
             stage.studies += 1
             if keep and before // _CHECKPOINT != stage.spent // _CHECKPOINT:
                 keep(packed(learner, asdict(stage)))
@@ -116,7 +126,8 @@ def fitted(
     rng = np.random.default_rng(seed)
     learner = start.grown(begun or packed(start.blank(matchups, rng)), matchups)
     logs = (
-        practise(learner, draw(rng), 8, 0.5, rng) for _ in range(looks if begun else max(looks, 8))
+        practise(learner, draw(rng), 8, 0.5, rng, n)
+        for n in range(looks if begun else max(looks, 8))
     )
     return start.scaled(learner, logs, anew=not begun)
 
