@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from scipy.special import ndtri, stdtrit
 from scipy.stats import binom
 
 import weathergage as wg
 from analysis.stats import estimates
 from analysis.stats.games import equilibrium, solve_game
 from benchmarks import coverage
+
+pytestmark = pytest.mark.usefixtures("captains")
 
 SCORE = (1, 0, 0.5, 0.5)
 
@@ -79,3 +82,11 @@ def test_a_strategy_is_ruled_out_only_beyond_the_error(error, never):
         pytest.approx({"left": 0.5, "right": 0.5}),
     )
     assert game["score"] == pytest.approx(estimates.estimate(0.5, 0.5 - error, 0.5 + error))
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30])
+@pytest.mark.parametrize("level", [0.975, 0.9999])
+def test_students_t_is_scipys(freedom, level):
+    assert estimates.student_t(freedom, ndtri(level)) == pytest.approx(
+        stdtrit(freedom, level), rel=1e-4
+    )

@@ -1,7 +1,9 @@
 """Numbers with 95% intervals that stay honest when a matchup is lopsided."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
+from functools import cache
 from itertools import product
 from statistics import NormalDist, fmean, stdev, variance
 
@@ -125,6 +127,24 @@ def difference(joint: Sequence[int], worth: Sequence[float], z: float = Z) -> Es
     )
 
 
+@cache
+def student_t(freedom: int, z: float = Z) -> float:
+    """The t that leaves as much in the tails as `z` does. The page has no scipy to ask."""
+
+    def inside(angle: float) -> float:
+        """The chance of a t within this angle, by the finite series for whole degrees of freedom."""
+        odd, total = freedom % 2, 0.0
+        term = math.sin(angle) * (math.cos(angle) if odd else 1)
+        for power in range(odd, freedom - 1, 2):
+            total += term
+            term *= (power + 1) / (power + 2) * math.cos(angle) ** 2
+        return (angle + total) * 2 / math.pi if odd else total
+
+    steps, wanted = 1 << 30, 2 * NormalDist().cdf(z) - 1
+    step = bisect(range(steps), wanted, key=lambda each: inside(each / steps * math.pi / 2))
+    return math.sqrt(freedom) * math.tan(step / steps * math.pi / 2)
+
+
 def with_luck(
     found: Estimate, values: Sequence[float], z: float = Z, least: float = 0, most: float = 1
 ) -> Estimate:
@@ -132,12 +152,10 @@ def with_luck(
 
     Their spread has the dice in it too. What is left over counts by Student's t.
     """
-    from scipy.special import stdtrit
-
     if (count := len(values)) < 2:
         return estimate(found["value"], least, most) if most - least < math.inf else found
     luck = max(variance(values) / count - (reach(found) / z) ** 2, 0)
-    more = float(stdtrit(count - 1, NormalDist().cdf(z))) * math.sqrt(luck)
+    more = student_t(count - 1, z) * math.sqrt(luck)
     return widened(found, more, least, most)
 
 
@@ -155,8 +173,6 @@ def mean_of_few(
     """With Student's interval, as the spread too is judged from these."""
     if len(values) < 2:
         return reading(values[0] if values else None)
-    from scipy.special import stdtrit
-
     middle = fmean(values)
-    half = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / math.sqrt(len(values))
+    half = student_t(len(values) - 1) * stdev(values) / math.sqrt(len(values))
     return reading(middle, max(middle - half, least), min(middle + half, most))
