@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 SCHEMA = 1
 Settings: TypeAlias = Mapping[str, Setting]  # by the keys of --set
-Verdict: TypeAlias = Literal["helps a", "helps b", "too close to call"]
+Verdict: TypeAlias = Literal["helps a", "helps b", "too close to call", "not tried"]
+DECIDED = ("helps a", "helps b")
 
 
 class Header(TypedDict):
@@ -68,7 +69,13 @@ class Standing(TypedDict):
     stalemate: Estimate
 
 
-class Brief(Standing):
+class Margin(TypedDict, total=False):
+    """Where a side has no script: how far perfect play's score may be from this one, dice aside."""
+
+    margin: float | None
+
+
+class Brief(Standing, Margin):
     battles: int
 
 
@@ -134,7 +141,7 @@ class Slack(TypedDict):
     b: Estimate
 
 
-class Expertise(TypedDict, total=False):
+class Expertise(Margin, total=False):
     """What a result adds where a side plays `expert`, or a saved one."""
 
     slack: Slack | None
@@ -154,6 +161,7 @@ class Inputs(TypedDict):
     expert: bool
     battles: int | None
     precision: float | None
+    learned_battles: NotRequired[int | None]  # in their place, where the user chose no number
     coined: NotRequired[
         list[list[str]]
     ]  # the kind and key of each rule that they or a variant define
@@ -163,7 +171,7 @@ class MatchupResult(Header, MatchupData):
     notes: list[str]
 
 
-class BattleResult(MatchupResult):
+class BattleResult(MatchupResult, Margin):
     battles: int
     seed: int
     counts: dict[str, int]

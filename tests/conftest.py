@@ -1,13 +1,14 @@
 import gc
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from analysis.experiments import encounter, experts, playbook, scouting, slack
+from analysis.experiments import encounter, experts, playbook, scouting, slack, solvable
 from sim.run import machine, runner
 from sim.spec.scenario import Scenario
-from weathergage import _kernel
+from weathergage import _kernel, _lab
 
 settings.register_profile(
     "seeded",
@@ -39,6 +40,7 @@ def _brief_training():
     with pytest.MonkeyPatch.context() as patch:
         for effort in experts.EFFORTS:
             patch.setitem(experts.EFFORTS, effort, 0.001)
+        patch.setattr(solvable, "_BOUNDS", ((100, 50),))  # so that short duels are still solved
         patch.setattr(slack, "_BATTLES", 1000)
         patch.setattr(playbook, "_TRIED", 600)
         patch.setattr(playbook, "_WATCHED", 300)
@@ -54,6 +56,21 @@ def _no_kernel():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_kernel, "_NEEDED", ("no_such_kernel",))
         yield
+
+
+@pytest.fixture(scope="module")
+def captains():
+    """As if every call had --no-expert, for tests in which the play does not matter."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_lab, "_EXPERT", replace(_lab._EXPERT, default=False))
+        yield
+
+
+@pytest.fixture
+def unsolved(monkeypatch):
+    """Every expert learns."""
+    monkeypatch.setattr(solvable, "_BOUNDS", ((0, 0),))
+    monkeypatch.setattr(solvable, "_AT_LAST_IN", 0)
 
 
 @pytest.fixture

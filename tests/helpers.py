@@ -15,7 +15,8 @@ SIGMAS = 4.5  # a sound figure falls outside this about once in 150,000
 
 
 def matchup(a, b, rules=None, **options):
-    return scenario_of({"rules": rules, **options}).matchup(a, b)
+    """Between scripts, unless a side names another strategy or `expert` is true."""
+    return scenario_of({"rules": rules, "expert": False, **options}).matchup(a, b)
 
 
 def column(played, name):

@@ -9,6 +9,8 @@ from analysis.present.blocks import percent
 from analysis.stats.estimates import wilson
 from tests.helpers import SIGMAS, cli, standard_error
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 CASES = {
     "duel": ("sloop:raker", "frigate:brawler", "fate"),
     "fleet": ("2xsloop:brawler", "frigate:berserker", "fate"),
@@ -146,8 +148,8 @@ def test_the_worth_of_acting_first_matches_the_solver():
     assert abs(worth["value"] - (a - b)) < SIGMAS * standard_error(worth)
 
 
-def test_the_verdict_comes_first_and_names_the_default():
+def test_the_verdict_comes_first_and_warns_of_the_script():
     text = " ".join(cli("battle", "sloop", "galleon:berserker", "-n", 500).stdout.split())
     assert "is taken out in" in text[:400]
-    assert "Side a plays the default strategy, captain" in text
+    assert "captain, a fixed script that makes mistakes" in text
     assert "stand-ins" in cli("battle", "sloop", "frigate", "--system", "tempo", "-n", 50).stdout

@@ -16,7 +16,7 @@ from distributed import Client
 import weathergage as wg
 from tests.helpers import COMMAND, ROOT, cli
 
-pytestmark = pytest.mark.end_to_end
+pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("captains")]
 
 DASK = [sys.executable, "-m", "dask"]
 DUEL = ("sloop:raker", "frigate:brawler")
@@ -64,7 +64,17 @@ def test_the_json_is_the_same_even_when_a_worker_is_killed(cluster):
     assert wg.battle(*DUEL, battles=10_001, scheduler=address) == wg.battle(*DUEL, battles=10_001)
 
     run = subprocess.Popen(
-        [*COMMAND, "battle", *DUEL, "-n", "4000000", "--json", "--scheduler", address],
+        [
+            *COMMAND,
+            "battle",
+            *DUEL,
+            "-n",
+            "4000000",
+            "--no-expert",
+            "--json",
+            "--scheduler",
+            address,
+        ],
         stdout=subprocess.PIPE,
     )
     while sum(map(bool, client.processing().values())) < 2:

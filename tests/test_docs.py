@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from analysis.experiments import encounter, experts, scouting
+from analysis.experiments import encounter, scouting
 from analysis.experiments.pricing import advice, price
 from tests.helpers import ROOT, cli
 
@@ -43,7 +43,6 @@ def briefly(words):
 )
 def test_examples_run(page, here, few_scripts, monkeypatch):
     # That they run is what matters here, and not how well they search or play.
-    monkeypatch.setattr(experts, "_SOLVED_IN", 1.0)
     monkeypatch.setattr(encounter, "_WAVES", 2)
     for name in ("_SWEPT", "_FAMILIES", "_JOINED", "_PASSES"):
         monkeypatch.setattr(scouting, name, 1)

@@ -191,8 +191,9 @@ def test_the_rules_file_gives_the_first_opponents_battle(found, here):
 
 def test_the_typical_battle_is_one_of_the_run_that_ends_in_the_commonest_way():
     sides = ("sloop:runner", "frigate:brawler")
-    (entry,) = wg.encounter(*sides, scene="escape", **SHORT).to_dict()["encounters"]
-    told = wg.replay(*sides, entry["typical"]["battle"], scene="escape", set=SHORT["set"]).to_dict()
+    chase = {"scene": "escape", "set": {"max_rounds": 3}}
+    (entry,) = wg.encounter(*sides, battles=1000, **chase).to_dict()["encounters"]
+    told = wg.replay(*sides, entry["typical"]["battle"], **chase).to_dict()
     ways = entry["result"]["ways"]
     rates = {
         (key, name): each["value"] for key in ways for name, each in ways[key]["endings"].items()
@@ -271,9 +272,9 @@ def scout_of(lab, party, win):
 
 
 def test_no_more_ships_are_tried_where_more_are_no_harder():
-    largest = {}
+    largest, changes = {}, {"a.fate_points": 6, "max_rounds": 6, "succeed_at_cost": True}
     for scene, ship in (("blockade", "galleon"), ("fight", "sloop")):
-        with lab_of({"scene": scene, "set": {"a.fate_points": 6, "max_rounds": 6}}) as lab:
+        with lab_of({"scene": scene, "set": changes}) as lab:
             scout = scout_of(lab, "frigate", 0.05)
             scout.look(scout.singles([ship]))
             scout.unmustered = [ship]

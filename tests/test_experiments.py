@@ -5,6 +5,8 @@ import pytest
 import weathergage as wg
 from analysis.stats.estimates import reach
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 DUEL = ("sloop:raker", "frigate:brawler")
 QUICK = {"battles": 1500, "jobs": 1}
 CASES = {

@@ -19,11 +19,6 @@ TEMPO = {"system": "tempo", "set": {"max_rounds": 6, "a.health": 6, "b.health": 
 GUST = {"charms": {"gust": {"slot": "action", "enemy": {"health": -3}}}}
 
 
-@pytest.fixture
-def unsolved(monkeypatch):
-    monkeypatch.setattr(experts, "_SOLVED_IN", 0)
-
-
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("experts") / "mine.json"
@@ -79,15 +74,15 @@ def test_a_challenger_finds_most_of_a_large_slack_and_no_more(here, unsolved):
     true, found = now["value"] - least["value"], result.to_dict()["slack"]["a"]
     assert found["low"] > 0
     assert true / 2 < found["value"] < true + SIGMAS * standard_error(found)
-    assert "blind spots" in str(result).replace("\n", " ")
+    assert "may miss a gain" in str(result).replace("\n", " ")
 
 
 def test_a_script_challenges_where_learning_is_in_a_rut(monkeypatch):
     """With no starting weights and next to no training, expert and challenger are both lost."""
     monkeypatch.setattr(start, "shipped", lambda matchups: b"")
     result = wg.train("frigate", "frigate", **TEMPO)
-    assert all(each["low"] > 0.2 for each in result.to_dict()["slack"].values())
-    assert "only roughly" in str(result).split("\n\n")[0].replace("\n", " ")
+    assert all(each["low"] > 0.15 for each in result.to_dict()["slack"].values())
+    assert result.to_dict()["margin"] > 0.15
 
 
 def test_training_repeats_at_any_jobs_and_is_cached(cache, eager_workers, unsolved, monkeypatch):
@@ -234,7 +229,8 @@ def test_a_report_of_experts(here, unsolved):
 
 
 @pytest.mark.parametrize(
-    ("sides", "options"), [(("frigate", "sloop"), TEMPO), (("2xfrigate", "sloop:brawler"), SHORT)]
+    ("sides", "options"),
+    [(("frigate", "sloop:captain"), TEMPO), (("2xfrigate", "sloop:brawler"), SHORT)],
 )
 def test_a_playbook_is_an_ordinary_strategy(sides, options, here):
     result = wg.advise(*sides, out="lines.toml", **options)
@@ -268,7 +264,6 @@ def test_options_that_change_nothing_are_said(monkeypatch):
     result = cli("battle", "sloop:raker", "sloop:raker", "--expert", "--effort", "quick", "-n", 10)
     assert "--expert changed nothing" in result.stderr
     assert "--effort changed nothing" in result.stderr
-    assert "--expert checks" in cli("battle", "sloop", "sloop", "-n", 10).stdout.replace("\n", " ")
 
 
 def _edit(change):

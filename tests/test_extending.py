@@ -16,7 +16,7 @@ from sim.run.tally import tallies_of
 from sim.spec.reporting import Metric
 from tests.helpers import ROOT, error_of, matchup
 
-pytestmark = pytest.mark.end_to_end
+pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("captains")]
 
 RECIPES = dict(
     re.findall(r"(?ms)^```python add=(\w+)\n(.*?)^```", (ROOT / "docs/architecture.md").read_text())

@@ -204,12 +204,12 @@ def test_a_crippled_ship_can_be_given_a_penalty(rules, margin):
 
 def test_captain_spends_fate_points_and_a_script_that_never_does_is_said():
     rich = {"set": ["a.fate_points=6", "b.fate_points=1"], "battles": 2000}
-    found = wg.battle("frigate", "frigate:raker", **rich).to_dict()
+    found = wg.battle("frigate:captain", "frigate:raker", **rich).to_dict()
     assert found["metrics"]["a"]["invokes"]["fate_points"]["low"] > 2
     assert [note.split(".")[0] for note in found["notes"]] == [
         "Side b has fate points, and raker never spends any"
     ]
-    assert wg.battle("frigate", "frigate:raker", battles=10).to_dict()["notes"] == []
+    assert wg.battle("frigate:captain", "frigate:raker", battles=10).to_dict()["notes"] == []
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from nbclient import NotebookClient
 
 import weathergage as wg
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 CHINESE = "\u9ed2\u8239"
 
 

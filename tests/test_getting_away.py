@@ -44,7 +44,7 @@ def test_the_result_says_which_script_falls_back():
 
 def test_a_new_strategy_joins_no_table_and_yields_to_a_user_s_own():
     def played(**options):
-        sides = wg.matrix(roster=["sloop"], battles=1, **options).to_dict()["sides"]
+        sides = wg.matrix(roster=["sloop"], battles=1, expert=False, **options).to_dict()["sides"]
         return [side.partition(":")[2] for side in sides]
 
     usual = ["captain", "brawler", "berserker", "raker", "skirmisher", "random"]

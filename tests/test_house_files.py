@@ -9,6 +9,8 @@ import weathergage as wg
 from sim.system import system_named
 from tests.helpers import ROOT, cli, matchup, refused
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 NINE = system_named("fate").workshop.cookbook
 KEEN = {"strategies": ROOT / "tests/data/keen.toml", "battles": 400}
 SIDES = ("sloop:keen_raker", "frigate:keen_brawler")
@@ -301,4 +303,4 @@ def test_a_study_takes_them_by_name(here):
     )
     wg.report("mine/study.toml", out="report")
     page = (here / "report/index.html").read_text()
-    assert ("House rule: Guns fired" in page, "board is never used" in page) == (True, True)
+    assert ("House rule: Guns fired" in page, "board was not tried" in page) == (True, True)

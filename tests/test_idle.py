@@ -12,6 +12,8 @@ from sim.spec.reachable import unreachable
 from tests import arbitrary
 from tests.helpers import same
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 SIDES = ("sloop:raker", "frigate:brawler")
 TEMPO = {"system": "tempo"}
 GUNNERS = ("sloop:gunner", "frigate:gunner")

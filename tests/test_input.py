@@ -7,6 +7,8 @@ import pytest
 import weathergage as wg
 from tests.helpers import cli, command, refused
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 
 @pytest.mark.parametrize(
     ("line", "message"),

@@ -10,6 +10,8 @@ import weathergage as wg
 from sim.commands import command_line
 from tests.helpers import cli, refused
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 NAMES = {
     "Widow\u2019s Luck": "Widow's Luck",
     "Hope, No. 2": "hope, no. 2",

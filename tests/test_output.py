@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 import weathergage as wg
 from tests.helpers import cli
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 SMALL = "-n 60 --set max_rounds=3 --jobs 1"
 LINES = [
     "battle sloop galleon",

@@ -17,6 +17,8 @@ from tests.helpers import matchup
 from weathergage import _lab
 from weathergage._progress import Captions
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 SIDES = ("sloop:raker", "frigate:brawler")
 SMALL = {"battles": 300, "set": {"max_rounds": 4}}
 COMMANDS = {

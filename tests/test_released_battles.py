@@ -15,7 +15,7 @@ ADDED = ("_wounded", "_out", "_harmed", "_boarded")  # columns that the release 
 def checksums(case, folder):
     """Each column's sum, weighted by the battle's number, so that one battle's change shows."""
     path = folder / "battles.parquet"
-    wg.battle(case["a"], case["b"], battles=2000, records=path, **case["options"])
+    wg.battle(case["a"], case["b"], battles=2000, records=path, expert=False, **case["options"])
     table = pd.read_parquet(path)
     weights = table.pop("battle") + 1
     sums = pd.get_dummies(table).mul(weights, axis=0).sum()

@@ -11,7 +11,7 @@ import pytest
 from nbclient import NotebookClient
 
 import weathergage as wg
-from analysis.experiments import experts
+from analysis.experiments import solvable
 from analysis.report.sections import SECTIONS
 from sim.run import worker
 from tests.helpers import cli
@@ -54,7 +54,8 @@ def report(tmp_path_factory):
     (home / "in" / "fix.toml").write_text("rake_bonus = 1")
     path.write_text('recommended = "fix.toml"' + path.read_text())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(experts, "_SOLVED_IN", 0.001)
+        patch.setattr(solvable, "_BOUNDS", ((0, 0),))
+        patch.setattr(solvable, "_AT_LAST_IN", 0)
         return home / "out", wg.report(path, out=home / "out", jobs=1).to_dict()
 
 
@@ -158,7 +159,8 @@ def test_the_notebook_is_run_where_there_is_a_kernel(here, cache, monkeypatch):
 def test_every_cell_of_the_studys_notebook_is_a_call_that_works(report, monkeypatch):
     monkeypatch.chdir(report[0])
     monkeypatch.setenv(RESUME, "1")
-    monkeypatch.setattr(experts, "_SOLVED_IN", 0.001)
+    monkeypatch.setattr(solvable, "_BOUNDS", ((0, 0),))
+    monkeypatch.setattr(solvable, "_AT_LAST_IN", 0)
     notebook, names = nbformat.read("study.ipynb", 4), {}
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     exec(code[0], names)

@@ -12,6 +12,8 @@ from sim.run.trainer import Training
 from tests.helpers import ROOT, cli, refused
 from weathergage._rerun import _differences
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 # Saved by the release that introduced schema 1, and never edited.
 RELEASED = json.loads(lzma.decompress((ROOT / "tests/data/released-results.json.xz").read_bytes()))
 OWN = {

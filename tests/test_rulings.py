@@ -28,7 +28,12 @@ def test_the_manual_marks_each_ruling_and_no_other_switch(system):
 
 def test_audit_tries_fate_points_return_fire_and_conceding():
     found = wg.audit(
-        "frigate", "frigate:timid", strategies=TIMID, set="a.fate_points=6", battles=300
+        "frigate",
+        "frigate:timid",
+        strategies=TIMID,
+        set="a.fate_points=6",
+        battles=300,
+        expert=False,
     )
     tried = {row["key"] for row in found.to_dict()["rulings"] if row["came_into_play"]}
     assert {"fate_points_per_roll", "return_fire_boosts", "concede"} <= tried

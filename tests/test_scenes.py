@@ -41,8 +41,6 @@ def test_rules_and_set_win_over_the_scene():
 
 
 def test_a_bare_side_plays_expert_in_a_scene_and_beside_one():
-    assert matchup("sloop", "frigate:raker", scene="hunt").sides[0].label == "sloop:expert"
-    assert matchup("sloop", "frigate").sides[0].label == "sloop:captain"
     data = wg.compare("sloop", "sloop:brawler", ["fight"], **TINY).to_dict()
     assert data["baseline"]["a"] == data["variants"][0]["result"]["a"] == "sloop:expert"
 

@@ -9,6 +9,8 @@ import xlsxwriter
 import weathergage as wg
 from tests.helpers import cli, refused
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 CLEAN = {
     "La Belle Étoile": {
         "pilot": 3,

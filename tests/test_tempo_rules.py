@@ -382,7 +382,9 @@ def test_every_effect_is_in_real_use_in_some_strategy():
 def test_the_captain_holds_its_own(reference):
     ships = ("sloop", "frigate", "galleon")
     scores = [
-        wg.battle(a, f"{b}:{reference}", system="tempo", battles=600).to_dict()["score"]
+        wg.battle(f"{a}:captain", f"{b}:{reference}", system="tempo", battles=600).to_dict()[
+            "score"
+        ]
         for a in ships
         for b in ships
     ]

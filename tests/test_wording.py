@@ -5,6 +5,8 @@ import pytest
 
 import weathergage as wg
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 IDLE = {"strategies": {"idle": {"action": "hold"}}, "battles": 50}
 
 

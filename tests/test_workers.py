@@ -16,6 +16,8 @@ from sim.learn.policy import NetworkPolicy
 from sim.run import machine, pool, processes, runner, worker
 from tests.helpers import COMMAND, cli
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 SIDES = ("sloop:raker", "frigate:brawler")
 
 
@@ -109,7 +111,7 @@ def with_workers():
 
     def start(*words):
         process = subprocess.Popen(
-            [*COMMAND, *words, "--jobs", "3"],
+            [*COMMAND, *words, "--no-expert", "--jobs", "3"],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

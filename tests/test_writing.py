@@ -15,6 +15,8 @@ from sim.run import worker
 from tests.helpers import COMMAND, cli, refused
 from tests.test_report import contents, study
 
+pytestmark = pytest.mark.usefixtures("captains")
+
 BATTLE = ["battle", "sloop:brawler", "frigate:brawler", "-n", 20]
 TUNE = ["tune", "sloop:brawler", "sloop:brawler", "--vary", "a.shoot=2..3", "-n", 20]
 TUNE += ["--tolerance", 0.4]

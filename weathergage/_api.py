@@ -71,7 +71,7 @@ def battle(
 
     def work(lab: Lab) -> BattleResult:
         matchup = lab.matchup(a, b)
-        result = slack.battle(replace(lab, last=not path), matchup)
+        result = slack.battle(replace(lab, last=not path), matchup, lab.scenario.names_expert(a, b))
         if path:
             write_records(
                 path,
@@ -187,9 +187,11 @@ def advise(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
 
     def work(lab: Lab) -> Header:
         out = out_of(options, "advise")
-        if out and out.form == "toml" and playbook.is_exact(lab.scenario.matchup(a, b)):
+        as_list = bool(out and out.form == "toml")
+        scripted = not lab.scenario.matchup(a, b).untrained
+        if out and as_list and scripted and playbook.is_exact(lab.scenario, a, b):
             raise InputError(f"cannot write {out.path}: {NO_EXACT_PLAYBOOK}")
-        return playbook.advise(lab, a, b)
+        return playbook.advise(lab, a, b, as_list)
 
     return run(options, work, "advise")
 

@@ -32,16 +32,22 @@ app = typer.Typer(
 Parameter = inspect.Parameter
 
 
+def _flags_of(name: str, option: Option) -> list[str]:
+    word = name.replace("_", "-")
+    return [f"--{word}", f"--no-{word}"] if option.opposite else [f"--{word}"]
+
+
 def _parameter(name: str, declared: Option | Argument, own: Parameter | None = None) -> Parameter:
     """`own` is the function's parameter, which says whether an argument is needed."""
     default: object = None
     flag: object
     if isinstance(declared, Option):
-        names = filter(None, (f"--{name.replace('_', '-')}", declared.short))
+        names = filter(None, ("/".join(_flags_of(name, declared)), declared.short))
         flag = typer.Option(
             *names, metavar=declared.metavar or None, help=declared.help, show_default=False
         )
-        kind, default = (bool, False) if declared.kind is bool else (declared.kind | None, None)
+        is_switch = declared.kind is bool and not declared.opposite
+        kind, default = (bool, False) if is_switch else (declared.kind | None, None)
     else:
         assert own
         several = own.kind is Parameter.VAR_POSITIONAL
@@ -176,7 +182,7 @@ def _answer(name: str, given: dict[str, Any]) -> str:
     sides = given.pop("sides", None) or ()
     result = getattr(_api, name)(
         *sides,
-        **{key: value for key, value in given.items() if value is not None and value is not False},
+        **{key: value for key, value in given.items() if value is not None},
     )
     for note in notes_of(result._data) if form == "csv" else ():  # a table has no place for them
         _say("note", note)
@@ -189,9 +195,10 @@ def _register(name: str, answer: Callable[[dict[str, Any]], str]) -> None:
     if "options" in signature:
         taken |= SHARED | _OWN_HELP.get(name, {}) | _FORMS
     _FLAGS.update(
-        f"--{key.replace('_', '-')}"
+        flag
         for key, each in taken.items()
         if isinstance(each, Option) and each.kind is bool
+        for flag in _flags_of(key, each)
     )
     parameters = [_parameter(key, each, signature.get(key)) for key, each in taken.items()]
 

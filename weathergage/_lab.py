@@ -12,7 +12,7 @@ from analysis.experiments import encounter
 from analysis.experiments.experts import EFFORTS, NO_EFFORT, Experts
 from analysis.experiments.idle import idle_settings
 from analysis.experiments.inputs import inputs_of
-from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab, battles_for
+from analysis.experiments.lab import BATTLES, LEARNED_BATTLES, MOST_BATTLES, Lab, battles_for
 from analysis.experiments.overview import BATTLES as OVERVIEW_BATTLES
 from analysis.experiments.pricing.price import BATTLES as PRICE_BATTLES
 from analysis.results import EncounterResult, Header
@@ -44,7 +44,7 @@ _USUAL = {
 _OF_THE_ROSTER = ("overview", "matrix", "compare_roster", "tune", "price", "report")
 MOST_SEED = 2**63 - 1
 RESUME = "WEATHERGAGE_RESUME"  # set for a report's notebook, so that it replays none of the report
-_EXPERT = Field("flag", "", False)
+_EXPERT = Field("flag", "", True)
 _EFFORT = Field("word", "", "normal", words=(*EFFORTS, NO_EFFORT))
 # Their answers rest on play that is solved or learned.
 _NEED_EFFORT = ("train", "advise", "overview", "tune", "price", "report")
@@ -55,7 +55,6 @@ class Host:
     """What a program that shares out the battles itself, as the web page does, may replace."""
 
     runner: Callable[[int | None, str | None, Progress, bool], Runner] = Runner
-    effort: str = "normal"  # unless an option gives one
     checks_settings: bool = True
 
 
@@ -97,11 +96,10 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
         read_strategies(several(strategies), system, coined),
         options.get("goal") or "score",
     ).knowing(coined)
-    if (expert := options.get("expert")) is not None:
-        default = (
-            scenario.expert.name if _EXPERT.read("expert", expert or False) else scenario.default
-        )
-        scenario = replace(scenario, default=default, default_is_fixed=True)
+    chosen = options.get("expert") is not None
+    if _EXPERT.read("expert", options["expert"] or False) if chosen else _EXPERT.default:
+        scenario = replace(scenario, default=scenario.expert.name)
+    scenario = replace(scenario, default_is_chosen=chosen)
     if roster := several(options.get("roster")):
         with place("roster"):
             scenario = replace(
@@ -120,7 +118,7 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
     chosen = any(SCENE in each.values for each in (*scenario.layers, *last))
     if usual_scene and not (chosen or scenario.scene):
         layers = (scenario.read({SCENE: usual_scene}), *scenario.layers)
-        scenario = replace(scenario, layers=layers).as_in_a_scene()
+        scenario = replace(scenario, layers=layers)
     return scenario.changed(last[0]) if last else scenario
 
 
@@ -141,7 +139,7 @@ def _size(options: Options, usual: int) -> tuple[int, float | None]:
 
 
 def _effort(options: Options, kind: str) -> str:
-    effort: str = _EFFORT.read("effort", options.get("effort") or HOST.get().effort)
+    effort: str = _EFFORT.read("effort", options.get("effort") or "normal")
     if effort == NO_EFFORT and kind in _NEED_EFFORT:
         raise InputError(
             f"effort cannot be {NO_EFFORT!r} for {kind}, which needs trained play. "
@@ -167,6 +165,8 @@ def lab_of(
     seed = whole("seed", options.get("seed"), 0, MOST_SEED, 0)
     jobs = None if options.get("jobs") == -1 else whole("jobs", options.get("jobs"), 1, 1024)
     effort = _effort(options, kind)
+    is_usual = options.get("battles") is None and size == (BATTLES, None)
+    learned_battles = LEARNED_BATTLES if is_usual else None
     resume = resume or RESUME in os.environ
     with (
         progress_bar() as progress,
@@ -175,7 +175,7 @@ def lab_of(
         ) as runner,
     ):
         try:
-            yield Lab(scenario, runner, Experts(runner, effort, seed), *size, seed)
+            yield Lab(scenario, runner, Experts(runner, effort, seed), *size, seed, learned_battles)
         except TryInstead as error:
             keys = [key for key in (*SCENARIO, "battles", "precision", "seed") if key != "roster"]
             raise error.adding(words_of(options, keys)) from None

@@ -17,6 +17,7 @@ class Option:
     short: str = ""
     in_study: Any = None  # its type in a study, if a study may hold it
     scenario: bool = False  # it changes the battles, so suggested commands and notebooks repeat it
+    opposite: bool = False  # it is a flag that --no-NAME turns off
     file: bool = False  # in a study, it is a path from there
 
 
@@ -86,7 +87,7 @@ class Options(TypedDict, total=False):
         Option(
             int,
             "N",
-            "Battles for each matchup. Default 100,000; in a report, 5,000.",
+            "Battles for each matchup. Default 100,000; 20,000 where play is not exact; 5,000 in a report.",
             "-n",
             in_study=int,
         ),
@@ -112,7 +113,8 @@ class Options(TypedDict, total=False):
         Option(
             bool,
             "",
-            "Sides that name no strategy play expert, as they do in a scene.",
+            "A side that names no strategy plays expert, the default; or else the script captain.",
+            opposite=True,
             in_study=bool,
             scenario=True,
         ),
@@ -122,7 +124,7 @@ class Options(TypedDict, total=False):
         Option(
             str,
             "EFFORT",
-            "How long expert trains: none, quick, normal (the default) or thorough.",
+            "How hard expert works at its play: none, quick, normal (the default) or thorough.",
             in_study=str,
             scenario=True,
         ),
@@ -191,5 +193,8 @@ def words_of(options: Mapping[str, Any], keys: Sequence[str]) -> list[str]:
             continue
         for value in (pairs_of if key == "set" else several)(options.get(key)):
             text = f"YOUR_{key.upper()}.toml" if isinstance(value, Mapping) else str(value)
-            words += [flag] * value if isinstance(value, bool) else [flag, text]
+            if not isinstance(value, bool):
+                words += [flag, text]
+            elif value or SHARED[key].opposite:
+                words.append(flag if value else f"--no-{key}")
     return words

@@ -1,11 +1,12 @@
 """Running a saved result again, from its file alone."""
 
 import contextlib
+import json
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from analysis.experiments import exact, playbook, records, sensitivity, slack
 from analysis.experiments.axes import NAMED, Aim, axes_of
@@ -37,6 +38,7 @@ from weathergage._result import Result, load
 from weathergage._wishes import read_required, read_rounds, read_wishes
 
 Saved = dict[str, Any]
+_SEARCHES = ("tune", "encounter", "price")
 _UNCOMPARED = ("weathergage", "notes", "no_switch", "description")
 
 
@@ -56,7 +58,9 @@ def _worth(lab: Lab, data: Saved) -> Header:
 
 def _advise(lab: Lab, data: Saved) -> Header:
     a = data["a"] if data["exact"] else f"{lab.scenario.side(data['a']).fleet}:{data['own']}"
-    return playbook.advise(lab, a, data["b"])
+    if data["exact"]:
+        return exact.advise(lab, a, data["b"])
+    return playbook.advise(lab, a, data["b"], as_list=True)
 
 
 def _tune(lab: Lab, data: Saved) -> Header:
@@ -107,7 +111,9 @@ def _encounter(lab: Lab, data: Saved) -> Header:
 
 
 _AGAIN: dict[str, Callable[[Lab, Saved], Header]] = {
-    "battle": lambda lab, data: slack.battle(lab, lab.matchup(data["a"], data["b"])),
+    "battle": lambda lab, data: slack.battle(
+        lab, lab.matchup(data["a"], data["b"]), bool(data.get("slack"))
+    ),
     "replay": lambda lab, data: records.replay(
         lab, lab.matchup(data["a"], data["b"]), whole("battle", data["battle"], 0, MOST_BATTLES)
     ),
@@ -173,6 +179,15 @@ def _scenario(data: Saved, networks: dict[str, Network]) -> Scenario:
     return scenario
 
 
+def _way_of(data: Saved) -> Literal["exact", "learned", None]:
+    """How all its experts came to play, if all did so alike. The limits may have moved since."""
+    if "experts" not in data:
+        return None
+    if not data["experts"]:
+        return None if data.get("margin") else "exact"
+    return None if '"solved": true' in json.dumps(data) else "learned"
+
+
 def _differences(saved: Any, now: Any, where: str = "") -> Iterator[str]:
     """A later release may add keys."""
     if isinstance(saved, dict) and isinstance(now, dict):
@@ -208,7 +223,7 @@ def rerun(source: object, given: Options) -> Result:
             f"{where}: a result of {data['kind']} holds no battles to run again. Allowed: one of "
             f"{', '.join(kind for kind in _AGAIN if '_' not in kind)}."
         )
-    if changes := [key for key in SCENARIO if given.get(key)]:
+    if changes := [key for key in SCENARIO if given.get(key) or given.get(key) is False]:
         raise InputError(
             f"rerun takes no --{changes[0]}, as {where} says what is played. "
             "Allowed: -n, --precision, --seed, and the options for where to play and what to write."
@@ -229,9 +244,11 @@ def rerun(source: object, given: Options) -> Result:
 
     def work(lab: Lab) -> Header:
         # On other dice, a search would ask for other trainings.
-        lab.experts.recalled += (
-            [] if resampled and data["kind"] in ("tune", "encounter", "price") else recalled
-        )
+        lab.experts.recalled += [] if resampled and data["kind"] in _SEARCHES else recalled
+        if data["kind"] not in _SEARCHES:
+            lab.experts.only = _way_of(data)
+        if not resampled.keys() & saved:
+            lab = replace(lab, learned_battles=size.get("learned_battles"))
         with place(where), _damage():
             return _AGAIN[data["kind"]](lab, data)
 

@@ -99,8 +99,9 @@ def _feature(scenario: Scenario) -> tuple[str, str]:
     """
     showpiece, (first, *_) = scenario.system.feature, scenario.roster
     a, b = (each.partition(":")[0] for each in showpiece)
-    # Its scripts know nothing of a scene.
-    pairs = [(a, b) if scenario.scene else showpiece] * ({a, b} <= set(scenario.roster))
+    # Its scripts are for a study that wants no experts, and they know nothing of a scene.
+    scripted = scenario.default != scenario.expert.name and not scenario.scene
+    pairs = [showpiece if scripted else (a, b)] * ({a, b} <= set(scenario.roster))
     pairs += [(first, other) for other in (*scenario.roster[::-1], *scenario.system.ships)]
     fit = (
         each for each in pairs if not (_barred(scenario, [each]) or scenario.paired(*each).notes)

@@ -18,10 +18,21 @@ from analysis.results import (
     Reading,
     RosterResult,
     SideEffects,
+    Verdict,
     header,
 )
 from analysis.stats import estimates
-from analysis.stats.summary import brief, mean_of, measure_of, size_of, with_luck
+from analysis.stats.margins import margin_of
+from analysis.stats.summary import (
+    brief,
+    mean_of,
+    measure_of,
+    measures,
+    score_of,
+    size_of,
+    with_luck,
+)
+from analysis.stats.usage import is_explored, usage_of
 from sim.core.driver import SIDES
 from sim.errors import InputError, place
 from sim.run.tally import Tally, trainings_of
@@ -56,9 +67,26 @@ def _labelled(variants: Sequence[Variant]) -> list[Variant]:
     return found
 
 
-def _difference(after: Tally, worth: Sequence[float], z: float = estimates.Z) -> Estimate:
+def _difference(
+    variant: Matchup, after: Tally, worth: Sequence[float], z: float = estimates.Z
+) -> Estimate:
     found = with_luck(lambda each: estimates.difference(each["joint"], worth, z), after, z, -1.0)
-    return estimates.widened(found, z * _SHARED_LUCK, -1.0, 1.0) if trainings_of(after) else found
+    if trainings_of(after):
+        return estimates.widened(found, z * _SHARED_LUCK, -1.0, 1.0)
+    margin = variant.coarse and margin_of(variant, score_of(variant, after)["value"])["margin"]
+    return estimates.widened(found, margin, -1.0, 1.0) if margin else found
+
+
+def _verdict(gap: Estimate, baseline: Matchup, variant: Matchup, after: Tally) -> Verdict:
+    if gap["low"] > 0 or gap["high"] < 0:
+        return "helps a" if gap["low"] > 0 else "helps b"
+    known = {move.key for move in baseline.house.actions}
+    if new := [move for move in variant.house.actions if move.key not in known]:
+        declared = variant.system.metrics(variant)
+        usage = usage_of(variant, {key: measures(declared[key], key, after) for key in SIDES})
+        if not all(is_explored(variant, usage[move.key]) for move in new):
+            return "not tried"
+    return "too close to call"
 
 
 def contrast(
@@ -66,14 +94,10 @@ def contrast(
 ) -> Contrast:
     """How a variant differs from the baseline that it was paired with."""
     z, same = estimates.critical(comparisons), variant == baseline
-    gap = estimates.exactly(0.0) if same else _difference(after, GOALS[baseline.goal], z)
+    gap = estimates.exactly(0.0) if same else _difference(variant, after, GOALS[baseline.goal], z)
     return {
         "difference": gap,
-        "verdict": "helps a"
-        if gap["low"] > 0
-        else "helps b"
-        if gap["high"] < 0
-        else "too close to call",
+        "verdict": _verdict(gap, baseline, variant, after),
         "came_into_play": what_happened(before) != what_happened(after),
     }
 
@@ -118,7 +142,7 @@ def compare(
         raise InputError(
             f"there are {len(variants)} variants. Allowed: 1 to {MOST_VARIANTS}, each after --variant."
         )
-    variants, lab = _labelled(variants), lab.beside(each.changes for each in variants)
+    variants = _labelled(variants)
     pairs = [sides] if sides else roster_pairs(lab)
     if (size := len(pairs) * (1 + len(variants))) > MOST_MATCHUPS:
         raise InputError(
@@ -193,7 +217,7 @@ def _side_effects(
     none = estimates.exactly(0.0)
     declared = baseline.system.metrics(baseline)
     return {
-        "stalemate": none if variant == baseline else _difference(tally, _STALEMATES),
+        "stalemate": none if variant == baseline else _difference(variant, tally, _STALEMATES),
         "rounds": mean_of(_rounds_gap, tally),
         "metrics": [
             {

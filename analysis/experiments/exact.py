@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from analysis.experiments.lab import Lab
+from analysis.experiments.solvable import solving
 from analysis.results import ActionRow, AdviseResult, ScriptRow, Solved, SolveResult, header
 from analysis.stats.estimates import exactly
 from analysis.stats.summary import USUALLY, round_by
 from sim.commands import TryInstead
 from sim.core.driver import OUTCOMES
 from sim.spec.matchup import GOALS, Matchup
-from sim.spec.strategy import OPTIMAL
+from sim.spec.strategy import OPTIMAL, Strategy
 from sim.system import Solver
 
 
@@ -56,8 +57,8 @@ def _solved(solver: Solver, matchup: Matchup, lab: Lab) -> Solved:
 def solve(lab: Lab, a: str, b: str) -> SolveResult:
     scenario = lab.scenario
     solver = solver_for(lab, a, b)
-    solver.check(scenario.matchup(a, b))
-    matchup = lab.matchup(a, b)
+    solver.check(solving(scenario.matchup(a, b)))
+    matchup = lab.matchup(a, b, exactly=True)
     solved = _solved(solver, matchup, lab)
     return {
         **header("solve"),
@@ -78,8 +79,8 @@ def verdicts(
     """The same two ships as scripted, with a's best reply (and b's, if `both`), and played perfectly."""
     scenario, steps = lab.scenario, steps or _steps(lab, 3 + both)
     solver = solver_for(lab, a, b)
-    solver.check(scenario.matchup(a, b))
-    matchup = lab.matchup(a, b)
+    solver.check(solving(scenario.matchup(a, b)))
+    matchup = lab.matchup(a, b, exactly=True)
     (mine, theirs), best = (side.strategy for side in matchup.sides), scenario.strategy(OPTIMAL)
     plays = {
         "scripted": (mine, theirs),
@@ -89,15 +90,22 @@ def verdicts(
     }
     if not both:
         del plays["b_replies"]
-    return {
-        key: _solved(solver, matchup.with_strategies(*pair), next(steps))
-        for key, pair in plays.items()
-    }
+    # An expert is `optimal` under another name, and one solution does for both.
+    found: dict[tuple[Strategy, ...], Solved] = {}
+    named = {}
+    for key, pair in plays.items():
+        played, same = matchup.with_strategies(*pair), tuple(best if s.optimal else s for s in pair)
+        step = next(steps)
+        if same not in found:
+            found[same] = _solved(solver, matchup.with_strategies(*same), step)
+        named[key] = found[same].copy()
+        named[key]["a"], named[key]["b"] = (side.label for side in played.sides)
+    return named
 
 
 def advise(lab: Lab, a: str, b: str) -> AdviseResult:
     scenario = lab.scenario
-    solver, matchup = solver_for(lab, a, b), scenario.matchup(a, b)
+    solver, matchup = solver_for(lab, a, b), solving(scenario.matchup(a, b))
     best, scripts = scenario.strategy(OPTIMAL), scenario.scripts()
     own = matchup.sides[0].strategy
     scripts += [own] if own not in scripts and own.scripted else []

@@ -4,9 +4,11 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import TypeAlias, cast
+from typing import Literal, TypeAlias, cast
 
+from analysis.experiments.solvable import EXACT, games_for, learning_for, solving, work_to_solve
 from analysis.results import Expertise, Header
+from analysis.stats.margins import margin_of, margins_in, widest
 from sim.core.network import Network
 from sim.errors import InputError
 from sim.learn.choices import check_saved
@@ -17,17 +19,18 @@ from sim.learn.training import Schedule
 from sim.run.runner import Runner
 from sim.run.trainer import Training
 from sim.spec.matchup import Matchup
-from sim.spec.strategy import UNTRAINED, Learned, Strategy
+from sim.spec.strategy import UNTRAINED, Coarse, Learned, Strategy
 
 EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
 NO_EFFORT = "none"  # nothing is solved or learned: `expert` plays from the starting weights
 TRAININGS = 4  # for a comparison, so that their luck can be measured
-_SOLVED_IN = 10.0  # of work, at most, for one duel
-_AT_ONCE = 1.5
-_ALL_SOLVED_IN = 12 * _SOLVED_IN
+_AT_ONCE = 1.0  # of the solver's work
 _MOST_CUES = 256
 _UNDER_HOUSE_RULES = 2  # times the work, for actions and triggers that the weights never met
 _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
+# A system's margins were measured for one matchup at normal effort. These multiply them.
+_WIDER_BY_EFFORT = {"quick": 1.5, "normal": 1.0, "thorough": 0.7}
+_WIDER_UNDER_HOUSE_RULES, _WIDEST_WHEN_SHARED = 1.5, 2.0
 
 Groups: TypeAlias = Sequence[Sequence[Matchup]]
 
@@ -40,6 +43,7 @@ class Experts:
     effort: str = "normal"
     seed: int = 0
     used: bool = False
+    only: Literal["exact", "learned", None] = None  # as in a saved result that is run again
     played: dict[str, Network] = field(default_factory=dict)  # what a result must embed
     learners: dict[str, bytes] = field(default_factory=dict)  # by digest, for a challenger's start
     recalled: list[Network] = field(
@@ -48,6 +52,7 @@ class Experts:
     # By whether each is for duels, with the new actions that it has learned.
     _stand_ins: dict[frozenset[object], Network] = field(default_factory=dict)
     _trained: dict[bytes, Network] = field(default_factory=dict)
+    _margins: list[float | None] = field(default_factory=list)  # of all that were made ready
 
     def ready(
         self,
@@ -56,13 +61,15 @@ class Experts:
         *,
         trainings: int = 1,
         solver: bool = True,
+        exactly: bool = False,
         apart: bool = False,
-        patience: float = 1,
+        patience: float = 0,
     ) -> list[list[Matchup]]:
         """The same matchups, with a solved or a learned strategy in place of each `expert`.
 
         A group's members are compared, so all are solved or none, and each is told which it is.
-        `apart` gives each its own training. `patience` multiplies the work that solving may take.
+        `exactly` solves each in full, however long that takes.
+        `apart` gives each its own training. `patience` is the least effort for solving.
         """
         for matchup in (each for group in groups for each in group if each.networks):
             if not matchup.networks.keys() <= {each.digest for each in self._trained.values()}:
@@ -72,12 +79,12 @@ class Experts:
             return [list(group) for group in groups]
         self.used = True
         trainings = 1 if self.effort == NO_EFFORT else trainings
-        solved = (
-            self._solved(groups, patience) if solver else [group[0].has_optimal for group in groups]
-        )
+        games = self._games(groups, patience) if solver else learning_for(groups)
+        if exactly and self.effort != NO_EFFORT:
+            games = [EXACT] * len(groups)
         groups = [
-            list(map(_solving, group)) if by_solver else _cued(group)
-            for group, by_solver in zip(groups, solved, strict=True)
+            _cued(group) if game is None else [solving(each, game) for each in group]
+            for group, game in zip(groups, games, strict=True)
         ]
         classes: dict[Hashable, dict[Matchup, None]] = {}
         class_of = (lambda matchup: matchup) if apart else _class_of
@@ -93,10 +100,25 @@ class Experts:
         found = iter(self.train(wanted, step))
         networks = {each: [next(found) for _ in range(trainings)] for each in classes}
         self.played |= {each.digest: each for own in networks.values() for each in own}
-        return [
-            [playing(m, *networks[class_of(m)]) if m.untrained else m for m in group]
-            for group in groups
-        ]
+
+        def learned(matchup: Matchup) -> Matchup:
+            own = class_of(matchup)
+            return playing(matchup, *networks[own], margin=self.margin(matchup, len(classes[own])))
+
+        ready = [[learned(m) if m.untrained else m for m in group] for group in groups]
+        self._margins += [margin_of(m).get("margin", 0.0) for group in ready for m in group]
+        return ready
+
+    def margin(self, matchup: Matchup, sharing: int = 1) -> float | None:
+        """Of learned play at an even score, where so many matchups are `sharing` a training."""
+        duel, fleet = matchup.system.learning.margins
+        margin = duel if matchup.is_duel else fleet
+        if margin is None or self.effort == NO_EFFORT:
+            return None
+        if matchup.house.moves:
+            margin *= _WIDER_UNDER_HOUSE_RULES
+        margin *= _WIDER_BY_EFFORT[self.effort] * min(sharing**0.2, _WIDEST_WHEN_SHARED)
+        return round(margin, 3)
 
     def untaught(self, matchups: Sequence[Matchup], learning: bool = True) -> list[Matchup]:
         """With the starting weights as they are, in place of play that is solved or learned."""
@@ -133,7 +155,7 @@ class Experts:
             and len(each.untrained) == 2
             and not each.house.moves
             and bool(each.system.learning.party)  # or its weights know no scene
-            and _work_to_solve(each) > _AT_ONCE
+            and self.work_to_solve(each) > _AT_ONCE
             for each in matchups
         ]
         rest = [[each] for each, will_do in zip(matchups, rough, strict=True) if not will_do]
@@ -143,22 +165,26 @@ class Experts:
             for each, will_do in zip(matchups, rough, strict=True)
         ]
 
-    def work_to_solve(self, matchup: Matchup) -> float:
+    def work_to_solve(self, matchup: Matchup, patience: float = 0) -> float:
         """Infinite where it has no expert, or a learned one."""
-        solved = matchup.untrained and self._solved([[matchup]])[0]
-        return _work_to_solve(matchup) if solved else math.inf
+        game = self._games([[matchup]], patience)[0] if matchup.untrained else None
+        return math.inf if game is None else work_to_solve(matchup, game)
 
-    def work_to_ready(self, matchup: Matchup, patience: float) -> float:
-        if self._solved([[matchup]], patience)[0]:
-            return _work_to_solve(matchup)
+    def work_to_ready(self, matchup: Matchup, patience: float = 0) -> float:
+        if not matchup.untrained:
+            return work_to_solve(matchup) if matchup.has_optimal else 0.0
+        if (work := self.work_to_solve(matchup, patience)) < math.inf:
+            return work
         return self.training((matchup,), 0).schedule.work
 
     def embedded_in(self, result: Header) -> Header:
         """The result, with all that is needed to play its experts again."""
+        margins = list(margins_in(result)) or self._margins
         if not (self.used or self.played):
-            return result
+            return cast(Header, {**result, "margin": widest(margins)}) if margins else result
         trained = list(self._trained.values())
         more: Expertise = {
+            "margin": widest(margins) if margins else None,
             "slack": cast(Expertise, result).get("slack"),
             "effort": self.effort,
             "experts": {digest: each.written for digest, each in self.played.items()},
@@ -167,18 +193,12 @@ class Experts:
         }
         return cast(Header, {**result, **more})
 
-    def _solved(self, groups: Groups, patience: float = 1) -> list[bool]:
-        """By size alone, so that the same command always takes the same way."""
-        if self.effort == NO_EFFORT:
-            return [any(each.has_optimal for each in group) for group in groups]
-        effort = max(EFFORTS[self.effort], patience)
-        works = [[_work_to_solve(each) for each in group if each.untrained] for group in groups]
-        quick = [max(each, default=0) <= _SOLVED_IN * effort for each in works]
-        in_all = sum(sum(each) for each, small in zip(works, quick, strict=True) if small)
-        return [
-            (small and in_all <= _ALL_SOLVED_IN * effort) or any(m.has_optimal for m in group)
-            for group, small in zip(groups, quick, strict=True)
-        ]
+    def _games(self, groups: Groups, patience: float = 0) -> list[Coarse | None]:
+        if self.effort == NO_EFFORT or self.only == "learned":
+            return learning_for(groups)
+        if self.only == "exact":
+            return [EXACT] * len(groups)
+        return games_for(groups, max(EFFORTS[self.effort], patience))
 
     def training(self, matchups: tuple[Matchup, ...], number: int, share: float = 1) -> Training:
         """`number` gives it dice of its own."""
@@ -221,26 +241,14 @@ def _network_of(weights: bytes, system: str) -> Network:
     return unpacked(weights)[0][0].whole(system)
 
 
-def playing(matchup: Matchup, *networks: Network) -> Matchup:
+def playing(matchup: Matchup, *networks: Network, margin: float | None = None) -> Matchup:
     """With these for each side that was to learn."""
     for side in matchup.untrained:
         strategy = matchup.sides[side].strategy
         assert strategy.learned
         learned = Learned.of(*networks, cues=strategy.learned.cues)
-        matchup = matchup.with_strategy(replace(strategy, learned=learned), side)
+        matchup = matchup.with_strategy(replace(strategy, learned=learned, margin=margin), side)
     return matchup
-
-
-def _solving(matchup: Matchup) -> Matchup:
-    for side in matchup.untrained:
-        solved = replace(matchup.sides[side].strategy, learned=None, solved=True)
-        matchup = matchup.with_strategy(solved, side)
-    return matchup
-
-
-def _work_to_solve(matchup: Matchup) -> float:
-    solving = matchup.system.solving
-    return solving.solver(1).work(_solving(matchup)) if solving else math.inf
 
 
 def _cued(group: Sequence[Matchup]) -> list[Matchup]:

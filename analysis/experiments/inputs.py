@@ -32,6 +32,7 @@ def inputs_of(lab: Lab) -> Inputs:
         "expert": scenario.default != DEFAULT,
         "battles": None if lab.precision else lab.battles,
         "precision": lab.precision,
+        "learned_battles": lab.learned_battles,
         "coined": sorted(map(list, scenario.coined.rules)),
     }
 
@@ -56,6 +57,4 @@ def scenario_from(
     )
     for layer in inputs["rules"]:
         scenario = scenario.changed(layer)
-    if scenario.scene and not inputs["expert"]:
-        return replace(scenario, default=DEFAULT, default_is_fixed=True)
     return scenario

@@ -1,7 +1,7 @@
 """Sampling for every experiment: a fixed number of battles, or as many as a precision needs."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -14,12 +14,13 @@ from sim.errors import InputError
 from sim.run.runner import Runner
 from sim.run.tally import Tally, merged
 from sim.run.worker import FIRST_MOVES, Played, Run
-from sim.spec.changes import Changes
 from sim.spec.matchup import Matchup
 from sim.spec.reporting import OddsRow
 from sim.spec.scenario import Scenario
 
 BATTLES = 100_000
+LEARNED_BATTLES = 20_000  # their error is then well inside the margin of learned play
+_ROUGH = 0.01  # a margin from which solved play needs no more battles than learned play
 MOST_BATTLES = 10**9  # for one matchup
 MOST_IN_ALL = 10**11  # for one command
 FIRST_WAVE = 1000
@@ -40,6 +41,7 @@ class Lab:
     battles: int = BATTLES
     precision: float | None = None
     seed: int = 0
+    learned_battles: int | None = None  # the most for learned play, unless the user chose a number
     step: str = ""  # what whoever waits is told is going on
     last: bool = True  # no work follows it, so its time left is the command's
     seen: dict[Matchup, None] = field(default_factory=dict)  # by all the steps of a command
@@ -48,10 +50,6 @@ class Lab:
         """The same lab, for one of several steps."""
         named = f"{self.step}: {step[0].lower()}{step[1:]}" if self.step else step
         return replace(self, step=named, last=last and self.last)
-
-    def beside(self, variants: Iterable[Changes | Mapping[str, Any]]) -> Self:
-        """The same lab, for comparing with these."""
-        return replace(self, scenario=self.scenario.beside(variants))
 
     def ready(self, groups: Groups, **how: Any) -> list[list[Matchup]]:
         """With each `expert` ready to play. Variants need several trainings, to tell their luck."""
@@ -63,9 +61,9 @@ class Lab:
     def each_ready(self, matchups: Sequence[Matchup], **how: Any) -> list[Matchup]:
         return [each for (each,) in self.ready([[each] for each in matchups], **how)]
 
-    def matchup(self, a: str, b: str) -> Matchup:
+    def matchup(self, a: str, b: str, **how: Any) -> Matchup:
         """Ready to play."""
-        return self.each_ready([self.scenario.matchup(a, b)])[0]
+        return self.each_ready([self.scenario.matchup(a, b)], **how)[0]
 
     def run(self, runs: Sequence[Run]) -> Played:
         return self.runner.run(runs, self.step or "Playing", self.last)
@@ -89,7 +87,7 @@ class Lab:
                 f"The limit is {MOST_IN_ALL:,}. Ask for fewer battles or a looser precision."
             )
 
-    def sample(self, groups: Groups, counted: bool = True, first_moves: int = 0) -> Played:
+    def sample(self, groups: Groups, counted: bool = True, first_moves: bool = False) -> Played:
         """Tallies for groups of variants. Within a group, each is also paired with the first.
 
         Waves are sized from the tallies alone, so a run stops at the same battle at any --jobs.
@@ -97,15 +95,14 @@ class Lab:
         self.check_size(sum(map(len, groups)))
         lab = replace(self, last=False) if self.precision else self
         tallies: Played = [[{} for _ in group] for group in groups]
-        first = min(FIRST_WAVE, self.most) if self.precision else self.battles
-        spans = dict.fromkeys(range(len(groups)), (0, first))
+        spans = {index: (0, self._first_wave(group)) for index, group in enumerate(groups)}
         while spans:
             runs, places = [], []
             for index, span in spans.items():
-                group = groups[index]
+                group, reordered = groups[index], _first_moves(span[1]) if first_moves else 0
                 for at in range(1, max(len(group), 2), _VARIANTS_A_TASK):
                     members = (group[0], *group[at : at + _VARIANTS_A_TASK])
-                    runs.append(Run(members, self.seed, *span, counted, first_moves))
+                    runs.append(Run(members, self.seed, *span, counted, reordered))
                     places.append((index, at))
             for (index, at), (baseline, *variants) in zip(places, lab.run(runs), strict=True):
                 for member, tally in [
@@ -118,6 +115,15 @@ class Lab:
                 index: (spans[index][1], n) for index, n in wanted.items() if n > spans[index][1]
             }
         return tallies
+
+    def _first_wave(self, group: Sequence[Matchup]) -> int:
+        if self.precision:
+            return min(FIRST_WAVE, self.most)
+        experts = (s for each in group for s in each.sides if self.scenario.plays_expert(s))
+        rough = (s.strategy.learned or (s.strategy.margin or 0) >= _ROUGH for s in experts)
+        if self.learned_battles and any(rough):
+            return min(self.battles, self.learned_battles)
+        return self.battles
 
     def _wanted(self, group: Sequence[Matchup], tallies: list[Tally]) -> int:
         if not self.precision:
@@ -140,9 +146,7 @@ class Lab:
     def in_full(self, groups: Groups) -> tuple[Played, list[BattleResult]]:
         """The groups' tallies; and what `battle` reports for each of their matchups, in one list."""
         matchups = [each for group in groups for each in group]
-        sampled = self.sample(
-            groups, first_moves=0 if self.precision else _first_moves(self.battles)
-        )
+        sampled = self.sample(groups, first_moves=not self.precision)
         tallies = moves = [tally for each in sampled for tally in each]
         if self.precision:  # how many first moves to play was not known until now
             sizes = [_first_moves(size_of(tally)) for tally in tallies]

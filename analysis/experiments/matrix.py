@@ -1,7 +1,7 @@
 """Every side against every other, and the game between their strategies."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import product
 
@@ -12,6 +12,7 @@ from analysis.stats.games import solve_game
 from analysis.stats.summary import standing, summary
 from sim.core.driver import SIDES
 from sim.errors import InputError
+from sim.spec.matchup import Side
 from sim.spec.scenario import Scenario
 from sim.spec.sides import seat_in
 from sim.spec.strategy import DEFAULT
@@ -24,15 +25,19 @@ _FOREGONE = 0.02
 def roster_sides(scenario: Scenario, play: Sequence[str] = ()) -> tuple[list[str], list[str]]:
     """Each ship of the roster under each strategy; and a note if that had to be cut down."""
     names, notes = [scenario.strategy(name).name for name in play], []
-    if not names and scenario.default != DEFAULT:
-        names = [scenario.default]
+    experts = [scenario.default] if scenario.default != DEFAULT else []
+    # The scripts know nothing of a scene.
+    if not names and experts and (scenario.default_is_chosen or scenario.scene):
+        names = experts
     elif not names:
         names = [each.name for each in scenario.scripts()]
         if len(names) * len(scenario.roster) > _MOST_BY_DEFAULT:
-            names = [DEFAULT]
+            names = [scenario.default]
             notes = [
-                f"With so many ships, all play {DEFAULT}. Name strategies with --play to try others."
+                f"With so many ships, all play {scenario.default}. Name strategies with --play to try others."
             ]
+        else:
+            names += experts
     return [f"{ship}:{name}" for ship in scenario.roster for name in names], notes
 
 
@@ -76,11 +81,39 @@ def matrix(
             cells = lab.results(matchups)
     for cell, pairing in zip(cells, pairings, strict=True):
         cell["notes"] = cell["notes"] + pairing.notes
+    sides_found, scores = [side for side, _ in found.values()], grid(cells)
+    games = _games(sides_found, scores)
+    # An expert would outdo every script, and leave nothing to say of them.
+    scripted = [side for side in sides_found if side.strategy.scripted]
+    tried = scripted if _plays(scripted).keys() == _plays(sides_found).keys() else sides_found
+    contests = games if tried == sides_found else _games(tried, scores)
+    return {
+        **header("matrix"),
+        "system": scenario.system.name,
+        "seed": lab.seed,
+        "goal": scenario.goal,
+        "sides": list(found),
+        "cells": cells,
+        "notes": list(dict.fromkeys([*notes, *(note for cell in cells for note in cell["notes"])])),
+        "games": games,
+        "never_worth_playing": {
+            fleet: _never_worth_playing(names, [game for game in contests if game["a"] == fleet])
+            for fleet, names in _plays(tried).items()
+        },
+    }
+
+
+def _plays(sides: Sequence[Side]) -> dict[str, list[str]]:
+    """The strategies of each fleet."""
     fleets: dict[str, list[str]] = {}
-    for side, _ in found.values():
+    for side in sides:
         fleets.setdefault(side.fleet, []).append(side.strategy.name)
-    scores = grid(cells)
-    games: list[PairGame] = [
+    return fleets
+
+
+def _games(sides: Sequence[Side], scores: Mapping[tuple[str, str], Standing]) -> list[PairGame]:
+    fleets = _plays(sides)
+    return [
         {
             "a": a,
             "b": b,
@@ -92,20 +125,6 @@ def matrix(
         }
         for a, b in product(fleets, repeat=2)
     ]
-    return {
-        **header("matrix"),
-        "system": scenario.system.name,
-        "seed": lab.seed,
-        "goal": scenario.goal,
-        "sides": list(found),
-        "cells": cells,
-        "notes": list(dict.fromkeys([*notes, *(note for cell in cells for note in cell["notes"])])),
-        "games": games,
-        "never_worth_playing": {
-            fleet: _never_worth_playing(names, [game for game in games if game["a"] == fleet])
-            for fleet, names in fleets.items()
-        },
-    }
 
 
 def _never_worth_playing(names: Sequence[str], games: Sequence[Game]) -> list[str]:

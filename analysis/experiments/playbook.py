@@ -8,6 +8,7 @@ import numpy as np
 
 from analysis.experiments import exact
 from analysis.experiments.lab import Lab
+from analysis.experiments.solvable import work_to_solve
 from analysis.results import AdviseResult, ListRow, PlaybookResult, header
 from analysis.stats import estimates
 from analysis.stats.summary import brief, score_of
@@ -16,6 +17,7 @@ from sim.core.driver import counters_for, finish
 from sim.learn.imitation import Line, Observer, lists_of, nudged
 from sim.learn.policy import policies_of
 from sim.spec.matchup import GOALS, Matchup
+from sim.spec.scenario import Scenario
 from sim.spec.strategy import read_strategy
 
 NAME = "playbook"
@@ -96,17 +98,21 @@ class _Editor:
         return lines
 
 
-def is_exact(matchup: Matchup) -> bool:
-    """For a duel that can be solved, unless a side plays an expert."""
-    solving, learned = matchup.system.solving, any(side.strategy.learned for side in matchup.sides)
-    return matchup.has_optimal or bool(
-        solving and not learned and solving.solver(1).work(matchup) < math.inf
-    )
+def is_exact(scenario: Scenario, a: str, b: str) -> bool:
+    """For a duel that can be solved, unless the user named an expert."""
+    matchup = scenario.matchup(a, b)
+    if matchup.has_optimal:
+        return True
+    if matchup.networks or scenario.names_expert(a, b):
+        return False
+    return work_to_solve(matchup) < math.inf
 
 
-def advise(lab: Lab, a: str, b: str) -> AdviseResult | PlaybookResult:
-    matchup = lab.scenario.matchup(a, b)
-    return exact.advise(lab, a, b) if is_exact(matchup) else _explained(lab, matchup)
+def advise(lab: Lab, a: str, b: str, as_list: bool = False) -> AdviseResult | PlaybookResult:
+    """`as_list` asks for a strategy to keep, which an exact playbook is not."""
+    if not as_list and is_exact(lab.scenario, a, b):
+        return exact.advise(lab, a, b)
+    return _explained(lab, lab.scenario.matchup(a, b))
 
 
 def _explained(lab: Lab, asked: Matchup) -> PlaybookResult:

@@ -7,6 +7,7 @@ from analysis.experiments.compare import contrasts
 from analysis.experiments.lab import Lab
 from analysis.experiments.parameters import Vary, attempt, read_ranges, ship_parameters
 from analysis.results import (
+    DECIDED,
     AuditResult,
     Brief,
     Experiment,
@@ -38,7 +39,6 @@ def _opening(kind: str, lab: Lab, matchup: Matchup) -> Experiment:
 
 def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> SweepResult:
     ranges = read_ranges(lab.scenario, vary, MOST_POINTS)
-    lab = lab.beside({key: each} for key, values in ranges.items() for each in values)
     scenario, baseline = lab.scenario, lab.scenario.matchup(a, b)
     if len(ranges) not in (1, 2):
         raise InputError(
@@ -136,8 +136,7 @@ def audit(lab: Lab, a: str, b: str) -> AuditResult:
             "key": key,
             "question": question,
             **trial,
-            "flips": lead * (trial["score"]["value"] - 0.5) < 0
-            and trial["verdict"] != "too close to call",
+            "flips": lead * (trial["score"]["value"] - 0.5) < 0 and trial["verdict"] in DECIDED,
         }
         for (kind, key, question, _), trial in zip(questions, trials, strict=True)
         if trial

@@ -1,5 +1,6 @@
 """What a fix does to the roster's other matchups."""
 
+import math
 from collections.abc import Sequence
 
 from analysis.experiments.axes import Candidate, under
@@ -12,7 +13,7 @@ from sim.spec.matchup import Matchup
 from sim.spec.sides import class_key, seat_in
 
 ROSTER_BATTLES, ROSTER_PAIRS = 10_000, 30
-_MOST_WORK = 12.0  # to make their experts ready
+_MOST_WORK = 24.0  # to train their experts
 
 
 def roster_effects(
@@ -41,8 +42,11 @@ def roster_effects(
         }
         if baseline and changed and set(pair) not in skipped:
             owners[baseline, *changed.values()] = list(changed)
+    # Duels are solved as coarsely as their number needs, but no training is cut short.
     works = {
-        group: sum(map(lab.experts.work_to_solve, group)) for group in owners if group[0].untrained
+        group: sum(map(lab.experts.work_to_ready, group))
+        for group in owners
+        if group[0].untrained and max(map(lab.experts.work_to_solve, group)) == math.inf
     }
     spent, slow = 0.0, 0
     for group in sorted(works, key=works.__getitem__):

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from analysis.experiments.experts import NO_EFFORT, playing
+from analysis.experiments.experts import EFFORTS, NO_EFFORT, playing
 from analysis.experiments.lab import Lab
-from analysis.results import BattleResult, Estimate, Slack, TrainResult, header
+from analysis.experiments.solvable import games_for, solving
+from analysis.results import BattleResult, Estimate, Margin, Slack, TrainResult, header
 from analysis.stats import estimates
 from analysis.stats.summary import brief
 from sim.commands import TryInstead
@@ -39,23 +40,21 @@ def _challenge(lab: Lab, matchup: Matchup, side: int) -> Training:
     return replace(training, begun=lab.experts.learners.get(was.digests[0], b"") if was else b"")
 
 
-def _or_scripts(lab: Lab, contests: Sequence[Matchup]) -> list[Matchup]:
-    """Each contest, or the same with a built-in script that does clearly better than its challenger.
+def _rivals(contest: Matchup, seat: int) -> list[Matchup]:
+    """The same contest with each script as the challenger."""
+    scripts = Scenario.of(contest.system).scripts(not contest.is_duel, every=bool(contest.scene))
+    scripts = list(dict.fromkeys([*scripts, *map(contest.keen, scripts)]))
+    return [contest.with_strategy(each, seat) for each in scripts]
+
+
+def _or_rivals(lab: Lab, contests: Sequence[Matchup]) -> list[Matchup]:
+    """Each contest, or the same with a rival that does clearly better than its challenger.
 
     A challenger starts from the expert, and may share a rut that a script is not in.
     """
     seats = [1, 0] * (len(contests) // 2)
     groups = [
-        [
-            contest,
-            *(
-                contest.with_strategy(each, seat)
-                for each in Scenario.of(contest.system).scripts(
-                    not contest.is_duel, every=bool(contest.scene)
-                )
-            ),
-        ]
-        for contest, seat in zip(contests, seats, strict=True)
+        [contest, *_rivals(contest, seat)] for contest, seat in zip(contests, seats, strict=True)
     ]
     sampled = lab.doing("Trying the scripts").sample(groups, counted=False)
     chosen = []
@@ -85,8 +84,8 @@ def _solved(lab: Lab, matchup: Matchup) -> Slack:
 
 
 def slack_of(lab: Lab, matchups: Sequence[Matchup]) -> list[Slack | None]:
-    """For matchups that are ready; None for one in which no side plays `expert`."""
-    wanted = [m for m in matchups if any(map(lab.scenario.plays_expert, m.sides))]
+    """For matchups that are ready; None where no side plays `expert`, or the game is a coarse one."""
+    wanted = [m for m in matchups if any(map(lab.scenario.plays_expert, m.sides)) and not m.coarse]
     found = {m: _solved(lab, m) for m in wanted if m.has_optimal}
     learned = [m for m in wanted if not m.has_optimal]
     challenges = [_challenge(lab, matchup, side) for matchup in learned for side in (0, 1)]
@@ -94,7 +93,7 @@ def slack_of(lab: Lab, matchups: Sequence[Matchup]) -> list[Slack | None]:
     trained = [playing(c.matchups[0], n) for c, n in zip(challenges, networks, strict=True)]
     ships = max((len(side.ships) for each in learned for side in each.sides), default=1)
     battles = min(_BATTLES, max(2 * lab.most, _FEWEST)) // ships
-    contests = iter(_or_scripts(_fresh(lab, 4, battles // 12), trained))
+    contests = iter(_or_rivals(_fresh(lab, 4, battles // 12), trained))
     groups = [[matchup, next(contests), next(contests)] for matchup in learned]
     trial = _fresh(lab, 2, battles).doing("Playing the challengers", True)
     for (matchup, *_), (_, a, b) in zip(groups, trial.sample(groups, counted=False), strict=True):
@@ -113,12 +112,34 @@ def _gain(found: Estimate) -> Estimate:
     )
 
 
-def battle(lab: Lab, matchup: Matchup) -> BattleResult:
-    """For a matchup that is ready: its result, and its slack if a side plays `expert`."""
-    if lab.experts.effort == NO_EFFORT or not any(map(lab.scenario.plays_expert, matchup.sides)):
+def battle(lab: Lab, matchup: Matchup, with_slack: bool = False) -> BattleResult:
+    """For a matchup that is ready. The slack takes as long as all the rest, unless it is 0."""
+    with_slack |= all(side.strategy.optimal for side in matchup.sides)
+    experts = lab.experts.effort != NO_EFFORT and any(map(lab.scenario.plays_expert, matchup.sides))
+    if not (with_slack and experts):
         return lab.results([matchup])[0]
     result = lab.doing("Playing").results([matchup])[0]
-    return cast(BattleResult, {**result, "slack": slack_of(lab, [matchup])[0]})
+    slack = slack_of(lab, [matchup])[0]
+    return cast(BattleResult, {**result, **_covering(result, slack, matchup), "slack": slack})
+
+
+def _covering(found: Margin, slack: Slack | None, matchup: Matchup) -> Margin:
+    """A margin is no less than what a challenger has gained in the seat of an expert."""
+    if not slack or (margin := found.get("margin")) is None:
+        return {}
+    seats = zip((slack["b"], slack["a"]), matchup.sides, strict=True)
+    gains = (gain["value"] for gain, side in seats if side.strategy.learned)
+    return {"margin": round(max([margin, *gains]), 3)}
+
+
+def _from_solved(lab: Lab, asked: Matchup, score: float) -> float:
+    """How far a score is from what `battle` gives, where that solves the duel. Else 0."""
+    if (game := games_for([[asked]], EFFORTS[lab.experts.effort])[0]) is None:
+        return 0.0
+    (tally,) = lab.doing("Checking with the solver").each([solved := solving(asked, game)], False)
+    truth = brief(solved, tally)
+    ends = (abs(score - truth["score"]["low"]), abs(score - truth["score"]["high"]))
+    return round(max(ends) + (truth.get("margin") or 0), 3)
 
 
 def train(lab: Lab, a: str, b: str) -> TrainResult:
@@ -134,15 +155,18 @@ def train(lab: Lab, a: str, b: str) -> TrainResult:
             "afterwards, solve can set the saved expert against it."
         )
     learned = [SIDES[side] for side in matchup.untrained]
-    (matchup,) = lab.each_ready([matchup], solver=False)
+    asked, (matchup,) = matchup, lab.each_ready([matchup], solver=False)
     (tally,) = lab.doing("Playing").each([matchup], counted=False)
     (slack,) = slack_of(lab, [matchup])
     assert slack
+    found = brief(matchup, tally)
+    if (margin := _covering(found, slack, matchup).get("margin")) is not None:
+        found["margin"] = max(margin, _from_solved(lab, asked, found["score"]["value"]))
     return {
         **header("train"),
         **matchup.to_dict(),
         "seed": lab.seed,
-        **brief(matchup, tally),
+        **found,
         "learned": learned,
         "slack": slack,
         "notes": matchup.system.caveats(matchup),

@@ -24,7 +24,7 @@ from sim.spec.matchup import Matchup
 GLANCE, FIRST_LOOK = 400, 3000  # battles: under the starting weights, and to drop a clear miss
 BUDGET = 90.0  # of work for confirming, at normal effort
 GLANCES = 480  # at duels that are quick to play; at other matchups, half as many
-PATIENCE = 15  # a duel is solved even if it takes this many times as long as is usual
+PATIENCE = 1  # a duel is solved as finely as at normal effort, or more so
 _WHOLE_GRID = 400
 _WAVE, _PARENTS = 32, 3
 _ERROR, _SLIP = 0.7, 0.12  # of a glance, on the forecast's scale: in all, and by its dice

@@ -68,7 +68,6 @@ def _searches(lab: Lab, aim: Aim, limit: Limit) -> list[tuple[Axes, Search]]:
 
 def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
     ranges, named = varied(lab.scenario, aim.vary)
-    lab = lab.beside({key: each} for key, values in ranges.items() for each in values)
     scenario, limit = lab.scenario, limit or Limit(aim.seconds)
     before, searches = aim.matchups(scenario), _searches(lab, aim, limit)
     strong = is_strong(before)
@@ -178,7 +177,9 @@ def _entry(lab: Lab, trial: Trial, aim: Aim, roster: list[RosterEffect]) -> Prop
         if is_strong(found.asked):
             strategies = matchup.to_dict()["strategies"]
             cast(dict[str, object], result).update(
-                slack=slack, strategies=strategies, solved=matchup.has_optimal
+                slack=slack,
+                strategies=strategies,
+                solved=matchup.has_optimal and not matchup.coarse,
             )
     before, changed = aim.matchups(scenario), under(scenario, found.named).changed(found.values)
     return {

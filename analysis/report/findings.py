@@ -38,7 +38,7 @@ def _uneven(study: Study) -> bool:
 
 def _standings(study: Study) -> tuple[dict[tuple[str, str], Estimate], str, str] | None:
     """Ship against ship; how they played; and the figure. Experts count before scripts."""
-    overview, data = study.results.overview, study.results.matrix
+    overview, data = study.results.overview, study.results.usual
     for answer in filter(is_even, overview["answers"] if overview else ()):
         scores = {
             (a.rpartition(":")[0], b.rpartition(":")[0]): each["score"]
@@ -54,6 +54,7 @@ def _standings(study: Study) -> tuple[dict[tuple[str, str], Estimate], str, str]
     ):
         return None
     figure = "ships" if len(data["sides"]) > len(data["never_worth_playing"]) else "matchups"
+    figure = figure if data is study.results.matrix else "outcomes"
     scores = {(game["a"], game["b"]): game["score"] for game in data["games"]}
     return scores, how_played(data), f"matchups-{figure}"
 
@@ -115,7 +116,7 @@ def _never_played(study: Study, sections: Sections) -> Iterator[Finding]:
 
 
 def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
-    data, traps = study.results.matrix, dict[str, tuple[float, list[str]]]()
+    data, traps = study.results.usual, dict[str, tuple[float, list[str]]]()
     for game in stalemate_traps(data) if data else ():
         mixes = (game["mix"][key] for key in SIDES)
         a, b = (f"{game[k]}:{max(m, key=m.__getitem__)}" for k, m in zip(SIDES, mixes, strict=True))
@@ -135,7 +136,7 @@ def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
             "stalemate trap",
             f"Battles do not end. Played well under {'these' if study.lab.scenario.layers else 'the plain'} rules, {rate:.0%} of {pair} battles are won by "
             f"nobody in {result['rules']['max_rounds']} rounds."
-            + f" Simpler play stalls in {_some(others)} too."
+            + f" The same goes for {_some(others)}."
             * bool(others),
             f"{own}-outcomes",
             study.battle(result["a"], result["b"]),

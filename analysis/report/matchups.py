@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from analysis.experiments.matrix import grid
+from analysis.experiments.matrix import grid, matrix
+from analysis.experiments.overview import MOST_SHIPS
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, gap, listed, score, share
 from analysis.present.views import VIEWS, battle
 from analysis.present.views.matrix import how_played
@@ -14,6 +15,15 @@ from sim.spec.matchup import Matchup
 MOST_DRAWN = 36  # sides in one figure
 
 
+def _as_usual(study: Study, plays: list[str]) -> MatrixResult:
+    """The table that findings about the rules are read from: between experts, unless it has them."""
+    scenario = study.lab.scenario
+    if scenario.default != scenario.expert.name or scenario.default in plays:
+        return study.matrix()
+    sides = [f"{ship}:{scenario.default}" for ship in scenario.roster[:MOST_SHIPS]]
+    return matrix(study.lab, sides, halve=True)
+
+
 def matchups(study: Study) -> Section:
     data, scenario = study.matrix(), study.lab.scenario
     blocks = [
@@ -21,18 +31,20 @@ def matchups(study: Study) -> Section:
         for each in VIEWS["matrix"](data)
         if not (isinstance(each, Text) and each.style in ("note", "item"))
     ]
-    if traps := stalemate_traps(data)[:MOST_DRAWN]:
+    plays = [side.rpartition(":")[2] for side in data["sides"]]
+    study.results.usual = played = _as_usual(study, plays)
+    if traps := stalemate_traps(played)[:MOST_DRAWN]:
         shares = Bars(
             [f"{game['a']} v {game['b']}" for game in traps],
             {"stalemates": [{"value": game["stalemate"]} for game in traps]},
             "share of battles",
             shares=True,
         )
-        blocks.append(Picture("stalemates", f"Stalemate traps, {how_played(data)}", shares))
-    plays = [side.rpartition(":")[2] for side in data["sides"]]
-    usual = scenario.default if scenario.default in plays else plays[0]
+        blocks.append(Picture("stalemates", f"Stalemate traps, {how_played(played)}", shares))
+    offered = [side.rpartition(":")[2] for side in played["sides"]]
+    usual = scenario.default if scenario.default in offered else offered[0]
     cells = [
-        c for c in data["cells"] if c["a"].endswith(f":{usual}") and c["b"].endswith(f":{usual}")
+        c for c in played["cells"] if c["a"].endswith(f":{usual}") and c["b"].endswith(f":{usual}")
     ]
     cells = cells[:: -(-len(cells) // MOST_DRAWN)]
     study.results.first_moves = firsts = study.lab.results(
@@ -74,6 +86,8 @@ def matchups(study: Study) -> Section:
             table = battle.odds_table(attack, odds.values(), firsts[0])
             blocks.append(replace(table, detail=True))
     play = [word for name in study.plan.play for word in ("--play", name)]
+    if not play and study.table_scenario.default != scenario.default:
+        play = ["--no-expert"]
     return Section(
         "matchups",
         "Who beats whom, script by script"

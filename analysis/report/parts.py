@@ -71,6 +71,7 @@ class Results:
 
     overview: OverviewResult | None = None
     matrix: MatrixResult | None = None
+    usual: MatrixResult | None = None  # between experts, unless the study asks for none
     strong: list[BattleResult] = field(default_factory=list)  # with no script on either side
     recommendation: Recommendation | None = None
     first_moves: list[BattleResult] = field(default_factory=list)

@@ -18,7 +18,7 @@ from sim.spec.matchup import Matchup
 def _sides(study: Study, data: MatrixResult) -> list[str]:
     """Those of the table, with each ship's expert first."""
     scenario = study.lab.scenario
-    declined = scenario.default_is_fixed and scenario.default != scenario.expert.name
+    declined = scenario.default != scenario.expert.name
     ships = [] if declined or len(scenario.roster) > MOST_SHIPS else scenario.roster
     sides = dict.fromkeys([*(f"{ship}:{scenario.expert.name}" for ship in ships), *data["sides"]])
     return sorted(sides, key=lambda each: scenario.roster.index(each.rpartition(":")[0]))
@@ -59,16 +59,14 @@ def profiles(study: Study) -> Section:
     """Each side against its own class, so that no average hides dice that cells share."""
     scenario, data = study.lab.scenario, study.matrix()
     known = {(cell["a"], cell["b"]): cell for cell in data["cells"]}
-    pairs = [
-        (side, f"{side.rpartition(':')[0]}:{scenario.default}") for side in _sides(study, data)
-    ]
+    usual = study.table_scenario.default
+    pairs = [(side, f"{side.rpartition(':')[0]}:{usual}") for side in _sides(study, data)]
     missing = [
         scenario.paired(*pair).matchup
         for pair in pairs
         if pair not in known and pair[::-1] not in known
     ]
-    # One training covers every class, in less time than solving one large duel takes.
-    missing = study.lab.each_ready(missing, solver=False)
+    missing = study.lab.each_ready(missing)
     for matchup, tally in zip(missing, study.lab.each(missing), strict=True):
         known[matchup.sides[0].label, matchup.sides[1].label] = summary(
             matchup, tally, study.lab.seed
@@ -90,7 +88,7 @@ def profiles(study: Study) -> Section:
     )
     blocks: list[Block] = [
         Text(
-            f"How does each way to play a ship fare? Here each meets a ship of its own class that plays {scenario.default}."
+            f"How does each way to play a ship fare? Here each meets a ship of its own class that plays {usual}."
         )
     ]
     blocks += _at_a_glance(sample, sides)

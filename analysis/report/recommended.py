@@ -1,11 +1,9 @@
 """The section that confirms a study's recommended house rules under strong play."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from analysis.experiments.axes import value_now
 from analysis.experiments.demands import LENGTH, measures_of
-from analysis.experiments.slack import slack_of
 from analysis.experiments.strong import PATIENCE
 from analysis.experiments.tune import rules_file
 from analysis.present.blocks import (
@@ -20,10 +18,11 @@ from analysis.present.blocks import (
     percent,
     share,
 )
-from analysis.present.views.expert import doubts
+from analysis.present.views.expert import good_to
 from analysis.report.parts import RECOMMENDED, Recommendation, Section
 from analysis.report.study import Study
 from analysis.results import BattleResult, Reading
+from analysis.stats.margins import margins_in, widest
 from analysis.stats.summary import summary
 from sim.errors import InputError
 from sim.spec.changes import Changes
@@ -75,13 +74,11 @@ def recommended(study: Study) -> Section | None:
     tallies = lab.each(ready)
     results = [summary(*each, lab.seed) for each in zip(ready, tallies, strict=True)]
     study.results.strong += results[::2]
-    said, missed, doubted, rows = [], [], "", []
-    for at, (target, slack) in enumerate(zip(aim.targets, slack_of(lab, ready[1::2]), strict=True)):
+    said, missed, rows = [], [], []
+    for at, target in enumerate(aim.targets):
         before, after = results[2 * at : 2 * at + 2]
         pair = " v ".join(side.fleet for side in ready[2 * at].sides)
         said.append(f"With them, {_outcome(after)}. Without them, {_outcome(before)}.")
-        measured: Mapping[str, Any] = {**after, "slack": slack}
-        doubted += doubts(measured)
         known = measures_of(ready[2 * at + 1])
         was, now = (demands.readings(ready[n], tallies[n]) for n in (2 * at, 2 * at + 1))
         for band, old, new in zip(demands.bands(target), was, now, strict=True):
@@ -95,14 +92,14 @@ def recommended(study: Study) -> Section | None:
                 said.append(
                     f"{label.capitalize()}: {_told(new, is_share)} with them, and {_told(old, is_share)} without."
                 )
-    perfect = all(each.has_optimal for each in ready[1::2])
+    perfect = all(each.has_optimal and not each.coarse for each in ready[1::2])
     verdict = (
         f"They miss the aim for {listed(missed)}."
         if missed
         else f"They hold up when both sides play {'perfectly' if perfect else 'as experts'}."
     )
-    text = f"{verdict} {' '.join(said)}{doubted}"
-    # At a low effort `battle` would learn a duel that was solved here, and give other figures.
+    text = f"{verdict} {' '.join(said)}{good_to({'margin': widest(margins_in(results))})}"
+    # At a low effort `battle` would solve the duel less finely, and give other figures.
     a, b = (f"{side.fleet}:{OPTIMAL}" for side in ready[1].sides) if perfect else sides[0]
     study.results.recommendation = Recommendation(
         rules_file(changed, *sides[0]), (a, b), text, not missed

@@ -20,6 +20,7 @@ from analysis.report.recommended import recommended
 from analysis.report.study import Study
 from sim.commands import TryInstead
 from sim.errors import InputError
+from sim.spec.strategy import DEFAULT
 
 _TIP_COUNTS = 5
 SIDE_QUESTION = 20_000
@@ -103,8 +104,12 @@ def fleets(study: Study) -> Section | None:
 def solver(study: Study) -> Section | None:
     if not study.lab.scenario.system.solving or not study.featured.is_duel:
         return None
+    # What an expert would be asked is how far a plain script falls short of it.
+    a, b = (
+        f"{s.fleet}:{DEFAULT}" if s.strategy.untrained else s.label for s in study.featured.sides
+    )
     try:
-        study.results.verdicts = exact.verdicts(study.lab, *study.plan.feature, both=False)
+        study.results.verdicts = exact.verdicts(study.lab, a, b, both=False)
         blocks = verdicts(study.results.verdicts)
     except TryInstead as error:
         blocks = [Text(f"Left out: {error.adding(study.plan.options)}", "note")]
@@ -114,7 +119,7 @@ def solver(study: Study) -> Section | None:
         "solver",
         "Is it the ship or the captain?",
         blocks,
-        study.command("advise", *study.plan.feature, samples=False),
+        study.command("advise", a, b, samples=False),
     )
 
 

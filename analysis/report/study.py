@@ -1,17 +1,21 @@
 """A study as it runs: what its sections share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import cast
 
 from analysis.experiments.lab import Lab
 from analysis.experiments.matrix import matrix, roster_sides
 from analysis.present.blocks import Block
-from analysis.present.views import VIEWS, notes_of
+from analysis.present.views import blocks_of, notes_of
 from analysis.report.parts import Plan, Results
 from analysis.results import Header, MatrixResult
+from analysis.stats.margins import margins_in, widest
 from sim.commands import command_line
 from sim.spec.fields import written
 from sim.spec.matchup import Matchup
+from sim.spec.scenario import Scenario
+from sim.spec.strategy import DEFAULT
 
 
 @dataclass
@@ -41,11 +45,22 @@ class Study:
 
     def shown(self, data: Header) -> list[Block]:
         self.results.notes += notes_of(data)
-        return VIEWS[data["kind"]](data)
+        margins = list(margins_in(data))
+        return blocks_of(cast(Header, {**data, "margin": widest(margins)}) if margins else data)
+
+    @property
+    def table_scenario(self) -> Scenario:
+        """Experts meet only each other in a report, since each script would need its own solution."""
+        scenario = self.lab.scenario
+        return (
+            scenario
+            if scenario.default_is_chosen or scenario.scene
+            else replace(scenario, default=DEFAULT)
+        )
 
     def matrix(self) -> MatrixResult:
         if self.results.matrix is None:
-            sides, notes = roster_sides(self.lab.scenario, self.plan.play)
+            sides, notes = roster_sides(self.table_scenario, self.plan.play)
             self.results.matrix = matrix(self.lab, sides, notes, halve=True)
             self.results.notes += self.results.matrix["notes"]
         return self.results.matrix

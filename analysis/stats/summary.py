@@ -22,7 +22,8 @@ from analysis.results import (
     header,
 )
 from analysis.stats import estimates
-from analysis.stats.usage import usage_of
+from analysis.stats.margins import margin_of
+from analysis.stats.usage import is_explored, usage_of
 from sim.core.driver import OUTCOMES, SIDES, STALEMATE
 from sim.run.tally import Tally, trainings_of
 from sim.spec.matchup import GOALS, Matchup
@@ -81,10 +82,12 @@ def mean_of(read: Callable[[Tally], Reading], tally: Tally, least: float = -math
 
 def brief(matchup: Matchup, tally: Tally) -> Brief:
     """The score, never without the stalemates that it hides."""
+    score = _score(matchup, tally)
     return {
         "battles": size_of(tally),
-        "score": _score(matchup, tally),
+        "score": score,
         "stalemate": _rate(tally, STALEMATE),
+        **margin_of(matchup, score["value"]),
     }
 
 
@@ -249,7 +252,7 @@ def summary(
     first_moves: list[int] | None = None,
     odds: list[OddsRow] | None = None,
 ) -> BattleResult:
-    system, battles = matchup.system, size_of(tally)
+    system, battles, score = matchup.system, size_of(tally), _score(matchup, tally)
     declared = system.metrics(matchup)
     metrics: dict[str, Sections] = {key: measures(declared[key], key, tally) for key in SIDES}
     for key, side in zip(SIDES, matchup.sides, strict=True):
@@ -262,7 +265,11 @@ def summary(
                 for i in range(len(side.ships))
             ]
     going = list(accumulate(reversed(tally["rounds"][1:])))[::-1]
-    inputs = matchup.to_dict()
+    inputs, usage = matchup.to_dict(), usage_of(matchup, metrics)
+    margin = margin_of(matchup, score["value"])
+    # An action that learned play never found a use for might decide the battle.
+    if margin and matchup.networks and not all(is_explored(matchup, u) for u in usage.values()):
+        margin = {"margin": None}
     a, b = (
         {
             name: _by_round(f"{key}.{name}", tally, going, each.share)
@@ -279,7 +286,8 @@ def summary(
         "seed": seed,
         "counts": dict(zip(OUTCOMES, tally["outcomes"], strict=True)),
         "rates": {key: _rate(tally, outcome) for outcome, key in enumerate(OUTCOMES)},
-        "score": _score(matchup, tally),
+        "score": score,
+        **margin,
         "rounds": _rounds(tally),
         "endings": {
             key: _measure(_rate(tally, number, "endings"), tally["endings"][number])
@@ -293,5 +301,5 @@ def summary(
         "first_move": _first_move(matchup, first_moves) if first_moves else None,
         "single_attack": odds,
         "ways": _ways(matchup, tally) if matchup.scene else None,
-        "new_actions": usage_of(matchup, metrics),
+        "new_actions": usage,
     }

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from analysis.results import Sections
 from sim.core.driver import SIDES
 from sim.spec.house import SECTION
-from sim.spec.matchup import Matchup
+from sim.spec.matchup import Matchup, Side
 
 NEVER, SELDOM, SOMETIMES = "never used", "almost never used", "sometimes used"
 ALWAYS = "crowds out everything else"
@@ -31,3 +31,14 @@ def _use(metrics: Sections, section: str) -> str:
     if (own["battles"]["value"] or 0) < _FEW_BATTLES:
         return SELDOM
     return ALWAYS if (own["chosen"]["value"] or 0) >= _MOST_CHANCES else SOMETIMES
+
+
+def is_explored(matchup: Matchup, usage: Mapping[str, str]) -> bool:
+    """Of one action, given each side's use of it: does this play show what it is worth?
+
+    The solver weighs every action. Any other play shows something only of those that it takes.
+    """
+    sides = dict[str, Side](zip(SIDES, matchup.sides, strict=True))
+    return not usage or any(
+        use != NEVER or sides[key].strategy.optimal for key, use in usage.items()
+    )

@@ -34,8 +34,8 @@ def strangers(matchup: Matchup) -> Iterator[str]:
             yield f"Side {SIDES[number]}'s {script.name} never chooses {move.name}."
         elif idle:
             yield (
-                f"No side's script ever chooses {move.name}. To see what it is worth, use --expert "
-                f'with sides that name no strategy, or add {{ do = "{move.key}" }} to a strategy.'
+                f"No side's script ever chooses {move.name}. To see what it is worth, let the sides "
+                f'play expert, or add {{ do = "{move.key}" }} to a strategy.'
             )
 
 

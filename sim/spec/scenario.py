@@ -50,7 +50,7 @@ class Scenario:
     layers: tuple[Changes, ...] = ()
     goal: str = "score"
     default: str = DEFAULT  # what a side plays that names no strategy
-    default_is_fixed: bool = False  # else a scene makes it `expert`
+    default_is_chosen: bool = False  # by the user, with --expert or --no-expert
     coined: Coined = field(default_factory=Coined)  # by its layers, or by variants that are to come
 
     @classmethod
@@ -98,6 +98,12 @@ class Scenario:
     def plays_expert(self, side: Side) -> bool:
         """Ready or not. A saved expert is a fixed strategy, and does not count."""
         return side.strategy.name == self.expert.name and not side.strategy.scripted
+
+    def names_expert(self, *sides: str) -> bool:
+        """Did the user ask for `expert`, and not just leave the strategy out?"""
+        usual = self.default if self.default_is_chosen else ""
+        named = (split_side(each, self._nameable)[1] or usual for each in sides)
+        return fold(self.expert.name) in map(fold, named)
 
     def scripts(self, fleets: bool = False, every: bool = False) -> list[Strategy]:
         """The strategies that a table of matchups tries; with `every`, the others too."""
@@ -229,24 +235,7 @@ class Scenario:
 
     def changed(self, changes: Changes | Mapping[str, Any]) -> Self:
         layer = changes if isinstance(changes, Changes) else self.read(changes)
-        changed = replace(self.knowing(layer.coined), layers=(*self.layers, layer))
-        return (
-            changed.as_in_a_scene()
-            if any(map(self.is_for_scene, layer.values)) and changed.scene
-            else changed
-        )
-
-    def as_in_a_scene(self) -> Self:
-        """With `expert` for the sides that name no strategy, unless the user has said otherwise."""
-        return self if self.default_is_fixed else replace(self, default=self.expert.name)
-
-    def beside(self, variants: Iterable[Changes | Mapping[str, Any]]) -> Self:
-        """As the baseline for these. If one brings a scene, the same captains must play them all."""
-        keys = ((each, each.values if isinstance(each, Changes) else each) for each in variants)
-        staged = any(
-            any(map(self.is_for_scene, own)) and self.changed(each).scene for each, own in keys
-        )
-        return self.as_in_a_scene() if staged else self
+        return replace(self.knowing(layer.coined), layers=(*self.layers, layer))
 
     @cached_property
     def in_one_layer(self) -> Changes:

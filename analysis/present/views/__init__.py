@@ -1,6 +1,7 @@
 """Each kind of result as blocks. A view reads only the result's JSON, so a saved one shows too."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, cast
 
 from analysis.present.blocks import Block, Table, Text
@@ -17,7 +18,7 @@ from analysis.present.views import (
     tune,
     worth,
 )
-from analysis.present.views.expert import experts_note, untrained_warning
+from analysis.present.views.expert import experts_note, good_to, untrained_warning
 from analysis.present.views.scene import scene_note
 from analysis.results import BattleResult, Header
 
@@ -50,9 +51,17 @@ def notes_of(data: Header) -> list[str]:
     return cast(list[str], data.get("notes", []))
 
 
+def blocks_of(data: Header) -> list[Block]:
+    """Its own view, with the margin in the verdict."""
+    lead, *rest = VIEWS[data["kind"]](data)
+    if isinstance(lead, Text) and data["kind"] != "replay":
+        lead = replace(lead, text=lead.text + good_to(data))
+    return [lead, *rest]
+
+
 def view(data: Header) -> list[Block]:
     notes = (Text(note, "note") for note in notes_of(data))
-    lead, *rest = VIEWS[data["kind"]](data)
+    lead, *rest = blocks_of(data)
     return [lead, *untrained_warning(data), *rest, *scene_note(data), *experts_note(data), *notes]
 
 

@@ -20,7 +20,7 @@ from analysis.present.blocks import (
     share,
 )
 from analysis.present.views import house, scene
-from analysis.present.views.expert import doubts, slack_table
+from analysis.present.views.expert import leaning, slack_table
 from analysis.present.views.lengths import lengths_of
 from analysis.results import (
     BattleResult,
@@ -58,15 +58,14 @@ def names_of(data: Sides) -> dict[str, str]:
     return {key: f"{data[key]} ({key})" if data["a"] == data["b"] else data[key] for key in SIDES}
 
 
-def defaults_note(data: Sides) -> list[Block]:
+def captain_note(data: Sides) -> list[Block]:
     sides = [key for key in SIDES if data[key].endswith(f":{DEFAULT}")]
     who = "Both sides play" if sides[1:] else f"Side {''.join(sides)} plays"
-    return [
-        Text(
-            f"{who} the default strategy, {DEFAULT}. Write SHIP:STRATEGY for another. --expert checks the verdict, with strong play for each side that names none.",
-            "note",
-        )
-    ] * bool(sides)
+    text = (
+        f"{who} {DEFAULT}, a fixed script that makes mistakes. A side that names no strategy plays "
+        "expert, unless --no-expert is given."
+    )
+    return [Text(text, "note")] if sides else []
 
 
 def verdict(data: Odds, battles: int | None = None) -> str:
@@ -278,7 +277,7 @@ def battle(data: BattleResult) -> list[Block]:
         losses = f"On average {name['a']} has {lost['a']} of its ships {system.lost}, and {name['b']} {lost['b']}."
     losses = "" if matchup.scene else f" {losses}"
     blocks: list[Block] = [
-        Text(f"{headline(data, matchup)}{losses}{doubts(data)}", "lead"),
+        Text(f"{headline(data, matchup)}{losses}{leaning(data)}", "lead"),
         *(Text(each, "item") for each in house.verdicts(data)),
         outcome_picture(data),
         outcome_table(
@@ -308,7 +307,7 @@ def battle(data: BattleResult) -> list[Block]:
         exhibit(each, matchup, {name[key]: (data, key) for key in SIDES})
         for each in system.exhibits
     )
-    return [*blocks, *filter(None, pictures), *scene_hint(data, matchup), *defaults_note(data)]
+    return [*blocks, *filter(None, pictures), *scene_hint(data, matchup), *captain_note(data)]
 
 
 def tidy(data: BattleResult) -> list[dict[str, Any]]:
@@ -394,5 +393,5 @@ def replay(data: ReplayResult) -> list[Block]:
         ),
         Table("replay", "Events", ("round", "kind", "side", "action", "text"), rows, detail=True),
         Picture("actions", f"What each side did in battle {data['battle']}", chart),
-        *defaults_note(data),
+        *captain_note(data),
     ]

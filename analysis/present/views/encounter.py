@@ -2,7 +2,6 @@
 
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed, percent, share
 from analysis.present.views import scene
-from analysis.present.views.expert import is_untrained
 from analysis.results import Encounter, EncounterResult, Estimate, Wished
 from sim.spec import telling
 from sim.spec.matchup import Matchup
@@ -79,27 +78,13 @@ def odds_of(data: EncounterResult, entry: Encounter) -> dict[str, Estimate]:
     }
 
 
-def _learned(data: EncounterResult) -> str:
-    if is_untrained(data):
-        return " The expert had not trained for them, so the best players may do much better."
-    numbers = [
-        str(number)
-        for number, entry in enumerate(entries_of(data), 1)
-        if "networks" in entry["result"]["strategies"]["a"]
-    ]
-    return (
-        f" Against opponent {listed(numbers, 'or')} the party's play is learned, and not perfect: the "
-        "best players would gain some points. More --effort shows how many."
-    ) * bool(numbers)
-
-
 def method(data: EncounterResult) -> str:
     first = entries_of(data)[0]
     return (
         f"The party plays {data['a'].rpartition(':')[2]}; if careless, {first['careless']['strategy']}. "
         f"Against its best, the opponent leaves its script for expert. {_CHANCE[data['goal']]} "
         f"{data['search']['candidates']} opponents were tried, and these were then confirmed with "
-        f"{first['result']['battles']:,} battles on fresh dice.{_learned(data)}"
+        f"{first['result']['battles']:,} battles on fresh dice."
     )
 
 

@@ -17,7 +17,7 @@ from analysis.present.blocks import (
 )
 from analysis.present.views.battle import (
     GOAL_WORDS,
-    defaults_note,
+    captain_note,
     endings_table,
     headline,
     outcome_bars,
@@ -50,7 +50,7 @@ def solve(data: SolveResult) -> list[Block]:
         endings_table(data, matchup),
         *(lengths_of(shares, matchup.rules.max_rounds, None) if shares else ()),
         *scene_hint(data, matchup),
-        *defaults_note(data),
+        *captain_note(data),
     ]
 
 
@@ -59,6 +59,14 @@ def verdicts(found: Mapping[str, Solved]) -> list[Block]:
         return f"{decimal(found[key]['score']['value'])} ({percent(found[key]['rates']['stalemate']['value'])} stalemates)"
 
     scripted = found["scripted"]
+    if all(each["rates"] == scripted["rates"] for each in found.values()):
+        said = f"{scripted['a']} scores {told('scripted')} against {scripted['b']}"
+        return [
+            Text(f"{said}, and neither side can do better.", "lead"),
+            outcome_bars(
+                "verdicts", f"{scripted['a']} v {scripted['b']}", {"perfect play": scripted}
+            ),
+        ]
     rows = [
         [
             _PLAYS[key],

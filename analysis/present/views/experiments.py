@@ -21,9 +21,10 @@ from analysis.present.blocks import (
     share,
 )
 from analysis.present.views import house
-from analysis.present.views.battle import defaults_note, mean_length
+from analysis.present.views.battle import captain_note, mean_length
 from analysis.present.views.matrix import mix
 from analysis.results import (
+    DECIDED,
     AuditResult,
     CompareResult,
     Estimate,
@@ -66,12 +67,17 @@ def _notes(data: CompareResult) -> Iterator[str]:
 
 def compare(data: CompareResult) -> list[Block]:
     baseline, variants = data["baseline"], data["variants"]
-    top = max(variants, key=lambda each: abs(each["difference"]["value"]))
+    decided = [each for each in variants if each["verdict"] in DECIDED]
     lead = f"As the rules stand, {baseline['a']} scores {stands(standing(baseline))} against {baseline['b']}. "
-    if all(each["verdict"] == "too close to call" for each in variants):
-        lead += f"{'Every' if variants[1:] else 'The'} variant is too close to call."
-    else:
+    if decided:
+        top = max(decided, key=lambda each: abs(each["difference"]["value"]))
         lead += f"The {'largest ' * bool(variants[1:])}change is {top['name']}, which {top['verdict']}: the score becomes {stands(standing(top['result']))}."
+    elif untried := [each["name"] for each in variants if each["verdict"] == "not tried"]:
+        lead += f"We cannot say what {listed(untried, 'or')} does, as no side took its action."
+    elif not any(each["came_into_play"] for each in variants):
+        lead += f"{'No variant' if variants[1:] else 'The variant never'} came into play."
+    else:
+        lead += f"{'Every' if variants[1:] else 'The'} variant is too close to call."
     effects = []
     for each in variants:
         found = each["side_effects"]
@@ -145,7 +151,7 @@ def compare(data: CompareResult) -> list[Block]:
     return [
         *blocks,
         Text(_PAIRED, "note"),
-        *defaults_note(baseline),
+        *captain_note(baseline),
         *(Text(note, "note") for note in _notes(data)),
     ]
 
@@ -312,7 +318,7 @@ def sweep(data: SweepResult) -> list[Block]:
             ),
             rows,
         ),
-        *defaults_note(data),
+        *captain_note(data),
     ]
 
 
@@ -346,7 +352,7 @@ def weights(data: WeightsResult) -> list[Block]:
         *[Text(f"These never came into play with these strategies: {listed(idle)}.", "note")]
         * bool(idle),
         Text(_PAIRED, "note"),
-        *defaults_note(data),
+        *captain_note(data),
     ]
 
 
@@ -354,7 +360,7 @@ def audit(data: AuditResult) -> list[Block]:
     rows = data["rulings"]
     active = [row for row in rows if row["came_into_play"]]
     top = next(
-        (row for row in rows if row["kind"] == "ruling" and row["verdict"] != "too close to call"),
+        (row for row in rows if row["kind"] == "ruling" and row["verdict"] in DECIDED),
         None,
     )
     lead = f"{data['a']} scores {stands(data['baseline'])} against {data['b']}. "
@@ -394,5 +400,5 @@ def audit(data: AuditResult) -> list[Block]:
         Text("These rulings have no switch, so they were not tried:"),
         *(Text(each, "item") for each in data["no_switch"]),
         Text(_PAIRED, "note"),
-        *defaults_note(data),
+        *captain_note(data),
     ]

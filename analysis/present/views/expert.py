@@ -11,10 +11,8 @@ from sim.spec.strategy import UNTRAINED
 
 LARGE_SLACK = 0.03
 SLACK = "Slack: the score that a challenger, trained against that side's play, gains"
-_BLIND_SPOTS = (
-    "A challenger learns as the expert does, and shares its blind spots. Perfect play would gain "
-    "more: a few hundredths, in duels that are small enough to check."
-)
+_ONE_SCORE = ("battle", "train", "advise")
+_BLIND_SPOTS = "A challenger may miss a gain, so the true slack can be larger."
 _UNTRAINED = (
     "Warning: expert has not trained for this. It plays well near the published rules, but far from "
     "them a score can be 0.3 out. It never takes an action that a house rule adds."
@@ -25,24 +23,30 @@ def slack_in(data: Mapping[str, object]) -> Slack | None:
     return cast(Slack | None, data.get("slack"))
 
 
-def doubts(data: Mapping[str, Any]) -> str:
-    """For the verdict: each slack that is large. It begins with a space, unless it is empty."""
+def leaning(data: Mapping[str, Any]) -> str:
+    """For the verdict: what a script gives away, if that is much. It begins with a space."""
     said, slack = "", slack_in(data)
     for key, other in zip(SIDES, SIDES[::-1], strict=True):
         if slack and slack[key]["value"] >= LARGE_SLACK and slack[key]["low"] > 0:
             gain, replaced = decimal(slack[key]["value"], 2), data["strategies"][other]
-            if replaced["description"] == UNTRAINED.description:
-                said += (
-                    f" Trust this only roughly: a challenger gains {gain} of score for side {other}."
-                    " More --effort may narrow that."
-                )
-            else:
+            if replaced["description"] != UNTRAINED.description:
                 said += f" That leans on {replaced['name']}: better play gains side {other} at least {gain} of score."
     return said
 
 
+def good_to(data: Mapping[str, Any]) -> str:
+    """The margin in words, for the verdict. It begins with a space, unless it is empty."""
+    if (margin := data.get("margin", 0)) == 0 or is_untrained(data):
+        return ""
+    if margin is None:
+        return " We cannot tell how far perfect play would be from this."
+    points = max(round(100 * margin), 1)
+    subject = "That is" if data.get("kind") in _ONE_SCORE else "Each score is"
+    return f" {subject} good to about {points} point{'s' if points > 1 else ''} in 100."
+
+
 def slack_table(data: Mapping[str, Any]) -> list[Block]:
-    if not (slack := slack_in(data)):
+    if not (slack := slack_in(data)) or not (data.get("experts") or leaning(data)):
         return []
     rows = [[f"{key}, {data[key]}", score(slack[key])] for key in SIDES]
     table = Table("slack", SLACK, ("side", "slack"), rows)
@@ -62,10 +66,10 @@ def experts_note(data: Mapping[str, Any]) -> list[Block]:
     if "experts" not in data or data["kind"] in ("encounter", "overview") or is_untrained(data):
         return []
     if not data["experts"]:
+        if data.get("margin"):
+            return [Text("Here expert plays the solution of a slightly simpler duel.", "note")]
         return [Text("Here expert is the solver's play, which cannot be bettered.", "note")]
     text = "Learned play is strong, but not perfect."
     if data["kind"] in ("compare", "compare_roster", "sweep", "weights", "audit"):
         text += " Each variant has its own, and the intervals include the luck of training."
-    if not slack_in(data) and data["kind"] != "tune":
-        text += " battle or train measures the slack of an expert."
     return [Text(text, "note")]

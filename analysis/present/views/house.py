@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from analysis.present.blocks import listed, percent
 from analysis.results import BattleResult
-from analysis.stats.usage import ALWAYS, NEVER, SELDOM
+from analysis.stats.usage import ALWAYS, NEVER, SELDOM, is_explored
 from sim.core.driver import SIDES, SideKey
 from sim.spec.house import SECTION, Move
 from sim.spec.matchup import Matchup
@@ -35,7 +35,13 @@ def _of_a_side(data: BattleResult, side: SideKey, move: Move, use: str) -> str:
     return said + f", and ends {ends} of battles" * bool(_total(data, side, move, "ends")) + "."
 
 
-def _summed_up(move: Move, usage: dict[str, str]) -> str:
+def _is_explored(data: BattleResult, move: Move) -> bool:
+    return is_explored(Matchup.from_dict(data), data["new_actions"][move.key])
+
+
+def _summed_up(move: Move, usage: dict[str, str], explored: bool) -> str:
+    if not explored and SELDOM not in usage.values():
+        return f"{move.name} was not tried, so this does not show what it is worth."
     if not {*usage.values()} - {NEVER, SELDOM}:
         return f"{move.name} is {SELDOM if SELDOM in usage.values() else NEVER}."
     if always := [f"side {key}" for key, use in usage.items() if use == ALWAYS]:
@@ -49,7 +55,7 @@ def verdicts(data: BattleResult) -> Iterator[str]:
         if not move.on:
             usage = data["new_actions"][move.key]
             sides = (_of_a_side(data, key, move, usage[key]) for key in SIDES if key in usage)
-            yield " ".join([_summed_up(move, usage), *sides])
+            yield " ".join([_summed_up(move, usage, _is_explored(data, move)), *sides])
         elif not any(_total(data, key, move, "works") for key in SIDES):
             set_off = any(_total(data, key, move, "used") for key in SIDES)
             yield f"The trigger {move.name} {'never takes effect' if set_off else 'is never set off'}."
@@ -63,7 +69,8 @@ def across(results: Sequence[BattleResult]) -> Iterator[str]:
         usage = [{*each["new_actions"][move.key].values()} for each in results]
         found = Counter(ALWAYS if ALWAYS in e else bool(e - {NEVER, SELDOM}) for e in usage)
         if found[False] == len(usage):
-            yield _summed_up(move, {each: each for own in usage for each in own})
+            explored = all(_is_explored(each, move) for each in results)
+            yield _summed_up(move, {each: each for own in usage for each in own}, explored)
         else:
             always = f" In {found[ALWAYS]}, it {ALWAYS} wherever it is legal, for a side at least."
             used = f"{move.name} is used in {len(usage) - found[False]} of {len(usage)} matchups."

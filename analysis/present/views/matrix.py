@@ -66,6 +66,7 @@ def matrix(data: MatrixResult) -> list[Block]:
         if idle:
             lead += f" Battles are mostly stalemates, which count as half, for {idle} of the {len(rivals)} pairs of ships."
     blocks: list[Block] = [Text(lead, "lead")]
+    among = ", even among scripts" if "experts" in data else ""
     by_side = [[scores[a, b]["score"]["value"] for b in sides] for a in sides]
     if several := len(sides) > len(fleets):
         drawn = [[stalled(scores[a, b]["stalemate"]["value"]) for b in sides] for a in sides]
@@ -123,16 +124,17 @@ def matrix(data: MatrixResult) -> list[Block]:
     ]
     blocks += [
         Text(
-            f"For {fleet}, {listed(names)} {'are' if names[1:] else 'is'} never worth playing here.",
+            f"For {fleet}, {listed(names)} {'are' if names[1:] else 'is'} never worth playing here{among}.",
             "item",
         )
         for fleet, names in data["never_worth_playing"].items()
         if names
     ]
-    if any(side.endswith(f":{DEFAULT}") for side in sides):
+    plays = {side.rpartition(":")[2] for side in sides}
+    if DEFAULT in plays and "experts" not in data:
         blocks.append(
             Text(
-                "These verdicts measure the scripts as well as the ships. --expert checks them.",
+                "These verdicts measure the scripts as well as the ships.",
                 "note",
             )
         )

@@ -160,7 +160,7 @@ def evidence(data: OverviewResult) -> list[Block]:
 
 
 def _is_solved(strategy: Written) -> bool:
-    return "networks" not in strategy
+    return "networks" not in strategy and "coarse" not in strategy
 
 
 def overview(data: OverviewResult) -> list[Block]:

@@ -7,7 +7,7 @@ from typing import Any
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, decimal, gap, score, share
 from analysis.present.views.battle import GOAL_WORDS
 from analysis.present.views.experiments import stands
-from analysis.present.views.expert import doubts, slack_table
+from analysis.present.views.expert import leaning, slack_table
 from analysis.results import PlaybookResult, TrainResult
 from sim.core.driver import SIDES
 from sim.core.policy import Question
@@ -32,7 +32,7 @@ def train(data: TrainResult) -> list[Block]:
         "score that a challenger gains",
     )
     return [
-        Text(f"{data['a']} scores {stands(data)} against {data['b']}.{doubts(data)}", "lead"),
+        Text(f"{data['a']} scores {stands(data)} against {data['b']}.{leaning(data)}", "lead"),
         Table(
             "train",
             f"{data['battles']:,} battles on fresh dice",

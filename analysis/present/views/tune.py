@@ -19,9 +19,9 @@ from analysis.present.blocks import (
     settings,
     share,
 )
-from analysis.present.views.battle import defaults_note
+from analysis.present.views.battle import captain_note
 from analysis.present.views.experiments import adapted_table, stands
-from analysis.present.views.expert import SLACK, doubts, slack_in
+from analysis.present.views.expert import SLACK, leaning, slack_in
 from analysis.results import Confirmed, Estimate, Proposal, TuneResult
 from analysis.stats.summary import stalled
 from sim.spec.fields import written
@@ -79,7 +79,7 @@ def verdict(data: TuneResult) -> str:
     if best is None:
         return "No candidate makes a legal matchup."
     scores = listed([stands(each) for each in best["targets"]])
-    doubted = "".join(map(doubts, best["targets"]))
+    doubted = "".join(map(leaning, best["targets"]))
     if not data["reached"]:
         missed = [
             f" It misses the wish for {words}, with {decimal(value, 2)} where {low:g} to {high:g} was asked."
@@ -275,5 +275,5 @@ def tune(data: TuneResult) -> list[Block]:
         ),
         Text(_how_far(data), "note"),
         *(each for each in _remarks(data) if each.style == "note"),
-        *defaults_note(data),
+        *captain_note(data),
     ]

@@ -15,7 +15,7 @@ from analysis.present.blocks import (
     score,
     share,
 )
-from analysis.present.views.battle import defaults_note
+from analysis.present.views.battle import captain_note
 from analysis.present.views.experiments import stands
 from analysis.results import (
     Count,
@@ -97,5 +97,5 @@ def worth(data: WorthResult) -> list[Block]:
         Text(_balance(data), "lead"),
         Picture("worth", title, chart),
         Table("worth", title, columns, rows),
-        *defaults_note(data),
+        *captain_note(data),
     ]
