@@ -43,8 +43,12 @@ def ask(method, **arguments):
 
 
 def answered(view, setup):
-    """In three uneven slices, merged out of order and in two steps."""
-    plan, asked, tallies = ask("plan", view=view, setup=setup), {"view": view, "setup": setup}, []
+    """As the page does it; where it can, in three uneven slices, merged out of order and in two steps."""
+    asked, tallies = {"view": view, "setup": setup}, []
+    if (plan := ask("plan", **asked))["kind"] == "experts":
+        wanted = range(len(ask("trainings", **asked)["learners"]))
+        learners = [ask("train", **asked, number=number)["learner"] for number in wanted]
+        plan = ask("ready", **asked, learners=learners)
     if plan["kind"] == "sliced":
         edges = (0, 7, plan["battles"] // 2, plan["battles"])
         one, two, three = (
@@ -90,16 +94,20 @@ MIXED = {
     "strategy": "raker",
 }
 CASES = {
-    "duel": ("battle", {"set": {"a.fate_points": "2", "b.marked_boxes": "1+2"}, "seed": "7"}),
+    "duel": (
+        "battle",
+        {"set": {"a.fate_points": "2", "b.marked_boxes": "1+2", **SHORT}, "seed": "7"},
+    ),
     "fleet": ("battle", {"a": MIXED, "set": {"a.2.shoot": "5", **SHORT}}),
     "tempo": ("battle", {"system": "tempo", "b": seat("frigate", "expert"), "set": SHORT}),
-    "scene": ("battle", {"scene": "escape", "b": seat("frigate", "brawler")}),
+    "scene": ("battle", {"scene": "escape", "b": seat("frigate", "brawler"), "set": SHORT}),
+    "scripts": ("battle", {"a": seat("sloop", "raker"), "b": seat("frigate", "captain")}),
     "new actions": ("battle", {"scene": "fight", "house": ["boarding"], "set": SHORT}),
     "pasted": ("battle", {"ships": SHEET, "a": seat("Black Gull", "raker"), "set": SHORT}),
     "rules": ("rules", {"house": ["morale"], "rules": "rake_bonus = 1", "set": SHORT}),
     "rules that no script knows": ("rules", {"house": ["boarding"], "set": SHORT}),
     "rules of experts": ("rules", {"scene": "fight", "set": {"max_invokes": "1", **SHORT}}),
-    "roster": ("roster", {"ships": SHEET, "scene": "fight", "set": SHORT}),
+    "roster": ("roster", {"ships": SHEET, "scene": "fight", "set": {"max_rounds": "2"}}),
 }
 
 
@@ -108,18 +116,36 @@ def test_the_command_line_gives_the_same(here, view, more):
     answer = answered(view, setup := setup_of(**more))
     (packed,) = unzipped(view, setup, answer["kept"], here)
     (result,) = map(json.loads, downloaded(view, setup, answer["kept"], "json").values())
-    assert typed(answer["commands"][0]) == result
+    assert typed(answer["command"]) == result
     assert counts(typed(packed)) == counts(result)
-    has_expert = bool(result.get("experts"))
-    assert ("untrained.json" in packed) == (has_expert and "house" not in more)
-    assert ("has not trained" in words(answer)) == has_expert
+    assert answer["learned"] == ("rerun" in packed) == bool(result.get("experts"))
     assert "--" not in words(answer)
     (sheet,) = downloaded(view, setup, answer["kept"], "csv").values()
-    assert sheet.decode() == cli(*shlex.split(answer["commands"][0])[1:], "--csv").stdout
+    assert sheet.decode() == cli(*shlex.split(answer["command"])[1:], "--csv").stdout
+
+
+@pytest.mark.parametrize("view", ["battle", "rules", "roster"])
+def test_a_provisional_figure_has_no_verdict_and_waits_for_nothing(view, monkeypatch):
+    monkeypatch.setattr("sim.run.runner.Runner.train", None)
+    monkeypatch.setattr("sim.fate.solver.game.Game.induce", None)
+    setup = setup_of(house=["boarding"], set=SHORT)
+    lead, picture = ask("provisional", view=view, setup=setup)["blocks"]
+    assert (lead["text"].split()[0], picture["kind"]) == ("Provisional", "picture")
+
+
+def test_one_worker_takes_what_another_has_learned(cache, monkeypatch):
+    asked = {"view": "battle", "setup": setup_of(system="tempo", set={"max_rounds": "2"})}
+    learners = [ask("train", **asked, number=0)["learner"]]
+    monkeypatch.setenv("WEATHERGAGE_CACHE", str(cache / "other"))
+    monkeypatch.setattr("sim.run.trainer.improve", None)
+    assert ask("trainings", **asked)["learners"] == [""]
+    assert ask("ready", **asked, learners=learners)["kind"] == "sliced"
+    assert ask("trainings", **asked)["learners"] == learners
 
 
 def test_a_variant_is_the_battle_of_the_same_setup():
     setup = setup_of(rules="sloop.shoot = 0", house=["long_guns"], set={"a.shoot": "5", **SHORT})
+    setup |= {"a": seat("sloop", "captain"), "b": seat("frigate", "captain")}
     battle, compared = (
         json.loads(*downloaded(view, setup, answered(view, setup)["kept"], "json").values())
         for view in ("battle", "rules")
@@ -129,31 +155,26 @@ def test_a_variant_is_the_battle_of_the_same_setup():
 
 
 def test_a_replay():
-    answer = answered("replay", setup_of(replay="3"))
-    events = wg.replay("sloop", "frigate", 3).to_dict()["events"]
+    answer = answered("replay", setup_of(replay="3", set=SHORT))
+    events = wg.replay("sloop", "frigate", 3, set=SHORT).to_dict()["events"]
     assert [each["details"] for each in answer["events"]] == [each["details"] for each in events]
 
 
 def test_an_encounter_has_its_page_and_leaves_side_b_out():
     more = {"set": {"b.shoot": "9", "max_rounds": "3"}, "win": "50%", "ships": SHEET}
     answer = answered("encounter", setup_of(**more))
-    assert "had not trained" in answer["handout"]
-    assert "b.shoot=9" not in answer["commands"][0]
-    assert "--effort none" in answer["commands"][0]
+    assert "opponents were tried" in answer["handout"]
+    assert "b.shoot=9" not in answer["command"]
 
 
-def test_house_rules_are_compared_by_an_expert_for_each_game(here):
-    setup = setup_of(scene="fight", house=["boarding"], set={"max_rounds": "3"})
-    under, without = (ask("train", setup=setup, house_rules=each) for each in (True, False))
-    assert under["learned"] == ["a", "b"]
-    setup |= {"a": seat("sloop", "trained"), "b": seat("frigate", "trained")}
-    setup |= {"trained": under["expert"]}
-    assert "has not trained" in words(answered("rules", setup))
-    answer = answered("rules", setup := setup | {"trained_without": without["expert"]})
-    assert "Without the house rules" in words(answer)
-    lines = unzipped("rules", setup, answer["kept"], here)
-    for line, name in zip(lines, ("without", "with"), strict=True):
-        assert typed(line) == json.loads((here / f"{name}.json").read_text())
+def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(here):
+    wg.train("sloop", "frigate", set={"max_rounds": 3}, battles=10, out="mine.json")
+    saved = (here / "mine.json").read_text()
+    setup = setup_of(a=seat("sloop", "trained"), b=seat("frigate", "trained"))
+    setup |= {"set": {"max_rounds": "3"}, "trained": saved, "trained_without": saved}
+    assert words(answered("battle", setup)).count("sloop:trained") > 0
+    assert "trained for other" in words(answered("battle", setup | {"set": SHORT}))
+    assert "sloop:expert scores" in words(answered("rules", setup))
 
 
 @pytest.mark.parametrize(
@@ -187,11 +208,13 @@ def test_an_error_is_given_to_its_field(more, field, reason):
     assert "galleon" in found["ships"]
 
 
-def test_what_needs_the_solver_gives_its_command(here):
-    setup = setup_of(a=seat("sloop", "optimal"), set={"max_rounds": "2"})
-    plan = ask("plan", view="battle", setup=setup)
-    assert [plan["command"]] == unzipped("battle", setup, "", here)
-    assert typed(plan["command"])["a"] == "sloop:optimal"
+def test_a_duel_too_large_to_solve_here_gives_its_command(here):
+    small = setup_of(a=seat("sloop", "optimal"), set={"max_rounds": "2"})
+    assert "sloop:optimal" in words(answered("battle", small))
+    large = small | {"set": {"a.fate_points": "5", "b.fate_points": "5"}}
+    plan = ask("plan", view="battle", setup=large)
+    assert [plan["command"]] == unzipped("battle", large, "", here)
+    assert plan["command"].startswith("weathergage battle sloop:optimal frigate")
 
 
 @pytest.mark.parametrize(
@@ -208,7 +231,7 @@ def test_a_long_run_is_known_before_it_starts(view, more):
 
 
 def test_work_can_be_cancelled():
-    asked = {"view": "battle", "setup": setup_of(), "start": 0, "stop": 300}
+    asked = {"view": "battle", "setup": setup_of(set=SHORT), "start": 0, "stop": 300}
     assert reply("play", lambda step, done: done == 0, **asked) == {"cancelled": True}
 
 

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import mmap
 import os
+import sys
 import tempfile
 import zlib
 from collections.abc import Iterable
@@ -13,7 +14,7 @@ from typing import Any
 
 from sim import VERSION
 
-MOST_BYTES = 3 << 30
+MOST_BYTES = 400 << 20 if sys.platform == "emscripten" else 3 << 30  # a page's files are in memory
 _CHECK = 8  # bytes of checksum in front, which also keeps floats aligned
 
 

@@ -33,6 +33,9 @@ class Training:
         found = Cache("experts").get(self.key)
         return None if found is None else bytes(found)
 
+    def keep(self, learner: bytes) -> None:
+        Cache("experts").put(self.key, learner)
+
     def run(self, report: Report) -> bytes:
         cache, partly, draw = Cache("experts"), self.key + b"so far", drawing(self.matchups)
         if checkpoint := cache.get(partly):
@@ -41,7 +44,7 @@ class Training:
             begun = self.begun or start.shipped(self.matchups)
             learner, stage = fitted(begun, self.matchups, draw, self.seed), Stage()
         improve(learner, draw, self.schedule, self.seed, stage, report, partial(cache.put, partly))
-        cache.put(self.key, result := packed(learner, exactly=False))
+        self.keep(result := packed(learner, exactly=False))
         cache.drop(partly)
         cache.prune()
         return result

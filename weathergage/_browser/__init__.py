@@ -10,7 +10,7 @@ from typing import Any
 
 from sim.core.progress import Progress, Status
 from sim.errors import InputError, RunError
-from weathergage._browser import answers, controls, downloads, dropped
+from weathergage._browser import answers, controls, downloads, dropped, plans
 from weathergage._browser.relay import PROGRESS
 from weathergage._files.text import Notice
 
@@ -20,10 +20,13 @@ _METHODS: dict[str, Callable[..., dict[str, Any]]] = {
         controls.start,
         controls.describe,
         dropped.sort,
-        answers.plan,
+        plans.plan,
+        plans.trainings,
+        plans.train,
+        plans.ready,
+        answers.provisional,
         answers.play,
         answers.show,
-        answers.train,
         downloads.download,
     )
 }

@@ -26,7 +26,6 @@ from weathergage._files.rules import built_in_file
 from weathergage._wishes import WIN
 
 _EXAMPLES = Path(__file__).parent.parent / "examples"
-_UNTRAINED = "A network that has practised on many battles, but not on this one until you train it."
 
 
 def _example_sheet(system: System) -> str:
@@ -128,11 +127,9 @@ def describe(setup: Setup) -> dict[str, Any]:
         "sheet": shown(views.ships(listings.ships(scenario, scenario.roster))[:1]),
         "fleets": bool(system.fleets),
         "strategies": [
-            {"name": each.name, "about": _UNTRAINED if each.untrained else each.description}
-            for each in scenario.strategies.values()
+            {"name": each.name, "about": each.description} for each in scenario.strategies.values()
         ],
         "usual_strategy": checked.changed.default,
-        "expert": scenario.expert.name,
         "scenes": [
             {"name": name, "about": table.get("question", "")}
             for name, table in (system.staging.scenes if system.staging else {}).items()
@@ -143,5 +140,4 @@ def describe(setup: Setup) -> dict[str, Any]:
         "fields": _fields(system),
         "seats": {key: _seat(setup, key, scenario) for key in SIDES},
         "house": _house_rules(system.name),
-        "new_actions": [each.name for each in checked.changed.in_force.house.actions],
     }

@@ -1,10 +1,9 @@
-"""Each of the page's views, as the commands that answer it."""
+"""Each of the page's views, as the command that answers it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
-from analysis.experiments.experts import NO_EFFORT
 from sim.commands import command_line
 from sim.core.driver import SIDES
 from sim.spec.scenario import Scenario
@@ -13,7 +12,6 @@ from weathergage import _api
 from weathergage._browser.checks import WISHES, number, typed
 from weathergage._browser.setup import (
     TRAINED,
-    TRAINED_WITHOUT,
     Setup,
     fleet_of,
     options_of,
@@ -25,7 +23,6 @@ from weathergage._options import SCENARIO, Options, several, words_of
 from weathergage._result import Result
 
 CELL_BATTLES = 2000
-_ENCOUNTER_BATTLES, _TRAINING_BATTLES = 4000, 2000
 
 
 @dataclass(frozen=True)
@@ -60,11 +57,10 @@ def _call(name: str, setup: Setup, sides: Sequence[str], **own: Any) -> Call:
     return Call(name, sides, options, own)
 
 
-def _sides(setup: Setup, trained_as: str = TRAINED) -> list[str]:
-    return [
-        side_of(setup, key, trained_as if setup[key]["strategy"] == TRAINED else None)
-        for key in SIDES
-    ]
+def _sides(setup: Setup, *as_usual: str) -> list[str]:
+    """`expert` goes unnamed, as do the strategies `as_usual`. Naming it would ask for its slack."""
+    unnamed = (_call("battle", setup, ()).scenario().expert.name, *as_usual)
+    return [side_of(setup, key, "" if setup[key]["strategy"] in unnamed else None) for key in SIDES]
 
 
 def _battle(setup: Setup) -> Call:
@@ -85,13 +81,9 @@ def has_house_rules(setup: Setup) -> bool:
     return options_of(setup) != options_of(without_house_rules(setup))
 
 
-def _compare(setup: Setup) -> list[Call]:
+def _compare(setup: Setup) -> Call:
+    """A saved expert knows only one of the two games, so `expert` takes its place."""
     plain = without_house_rules(setup)
-    if setup["trained_without"] and any(setup[key]["strategy"] == TRAINED for key in SIDES):
-        # Each game needs an expert of its own, and `compare` takes one for both.
-        before = _call("battle", plain, _sides(plain, TRAINED_WITHOUT))
-        files = [*before.options["strategies"], f"{TRAINED_WITHOUT}.json"]
-        return [before.given(strategies=files, battles=number(setup, "battles")), _battle(setup)]
     # In a battle a side's own changes come last. Here the variant does, so it repeats them.
     pairs = [
         f"{key}={each}"
@@ -99,9 +91,8 @@ def _compare(setup: Setup) -> list[Call]:
         if key not in plain["set"] or key.rpartition(".")[2] in setup["rules"]
     ]
     variant = "+".join([*options_of(setup).get("rules", ()), *[",".join(pairs)] * bool(pairs)])
-    expert = _call("battle", plain, ()).scenario().expert.name
-    call = _call("compare", plain, _sides(plain, expert), variant=[variant])
-    return [call.given(battles=number(setup, "battles"))]
+    call = _call("compare", plain, _sides(plain, TRAINED), variant=[variant])
+    return call.given(battles=number(setup, "battles"))
 
 
 def _matrix(setup: Setup) -> Call:
@@ -117,23 +108,12 @@ def _encounter(setup: Setup) -> Call:
     else:
         kept = {k: v for k, v in setup["set"].items() if _seat_of(k)[:1] != "b"}
         setup = {**setup, "set": kept}
-    call = _call("encounter", setup, sides, **{key: typed(setup, key) for key in WISHES})
-    return call.given(battles=_ENCOUNTER_BATTLES, effort=NO_EFFORT)
+    return _call("encounter", setup, sides, **{key: typed(setup, key) for key in WISHES})
 
 
-def training(setup: Setup) -> Call:
-    """Of each side that plays an expert, trained or not."""
-    scenario = _call("train", setup, ()).scenario()
-    named = {"": scenario.default, TRAINED: scenario.expert.name}
-    sides = [side_of(setup, key, named.get(setup[key]["strategy"])) for key in SIDES]
-    in_fleets = any(scenario.side(each).ships[1:] for each in sides)  # which take far longer
-    effort = "quick" if in_fleets else "normal"
-    return _call("train", setup, sides).given(battles=_TRAINING_BATTLES, effort=effort)
-
-
-def calls_of(view: str, setup: Setup) -> list[Call]:
+def call_of(view: str, setup: Setup) -> Call:
     if view == "rules" and has_house_rules(setup):
         return _compare(setup)
     if view == "replay":
-        return [_call("replay", setup, _sides(setup), battle=number(setup, "replay") or 0)]
-    return [{"roster": _matrix, "encounter": _encounter}.get(view, _battle)(setup)]
+        return _call("replay", setup, _sides(setup), battle=number(setup, "replay") or 0)
+    return {"roster": _matrix, "encounter": _encounter}.get(view, _battle)(setup)

@@ -5,10 +5,11 @@ The command is run once to learn what it wants played, and again whenever there 
 
 from collections.abc import Sequence
 from contextvars import ContextVar
+from typing import Any
 
-from analysis.experiments.experts import NO_EFFORT
 from sim.core.progress import Progress
 from sim.run.runner import Runner
+from sim.run.trainer import Training
 from sim.run.worker import Played, Run
 from weathergage._browser.questions import Call
 from weathergage._lab import HOST, Host
@@ -18,8 +19,8 @@ PROGRESS = ContextVar[Progress]("progress")
 
 
 class _Wanted(Exception):
-    def __init__(self, runs: Sequence[Run]) -> None:
-        self.runs = runs
+    def __init__(self, work: Sequence[Run] | Sequence[Training]) -> None:
+        self.work = work
 
 
 class _Relay(Runner):
@@ -38,8 +39,18 @@ class _Relay(Runner):
         return self._played
 
 
+class _Scout(Runner):
+    """It passes the first trainings on, and plays nothing."""
+
+    def train(self, trainings: Sequence[Training], step: str) -> list[bytes]:
+        raise _Wanted(trainings)
+
+    def run(self, runs: Sequence[Run], step: str = "Playing", last: bool = False) -> Played:
+        raise _Wanted([])
+
+
 def _hosted(call: Call, runner: Runner, final: bool) -> Result:
-    before = HOST.set(Host(lambda *_: runner, NO_EFFORT, checks_settings=final))
+    before = HOST.set(Host(lambda *_: runner, checks_settings=final))
     try:
         return call()
     finally:
@@ -54,12 +65,21 @@ def whole(call: Call) -> Result:
     return _hosted(call, here(), final=True)
 
 
-def wanted_by(call: Call) -> Sequence[Run]:
+def _first_work(call: Call, runner: Runner) -> Any:
     try:
-        _hosted(call, _Relay(None), final=False)
+        _hosted(call, runner, final=False)
     except _Wanted as wanted:
-        return wanted.runs
+        return wanted.work
     raise AssertionError(f"{call.name} played no battles")
+
+
+def runs_of(call: Call) -> list[Run]:
+    """Experts that have yet to train do so first."""
+    return list(_first_work(call, _Relay(None)))
+
+
+def trainings_of(call: Call) -> list[Training]:
+    return list(_first_work(call, _Scout(1, None, PROGRESS.get())))
 
 
 def finished(call: Call, played: Played, final: bool) -> Result:

@@ -14,13 +14,8 @@ from sim.spec.scenario import Scenario
 
 # Advice that is put for a terminal, and what is left of it on the page.
 _REWORDED = {
-    " Write SHIP:STRATEGY for another.": "",
-    " --expert checks the verdict, with strong play for each side that names none.": "",
-    " --expert checks them.": "",
-    " More --effort may narrow that.": "",
+    ", unless --no-expert is given": "",
     " --out scene.html writes a page to print.": "",
-    " battle or train measures the slack of an expert.": "",
-    "use --expert with sides that name no strategy": "train an expert",
     "--scene says": "A scene says",
     "--csv or --json gives": "The CSV or the JSON gives",
 }

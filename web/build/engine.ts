@@ -38,10 +38,7 @@ async function built(root: string) {
     return reply.value as ReturnType<Methods[M]>;
   }
   function answered(request: Request) {
-    const plan = ask("plan", request);
-    const stop = plan.kind === "sliced" ? plan.battles : 0;
-    const tallies = stop ? [ask("play", { ...request, start: 0, stop }).tallies] : [];
-    return ask("show", { ...request, tallies, final: true });
+    return ask("show", { ...request, tallies: [], final: true });
   }
 
   const start = ask("start", {});
@@ -52,7 +49,10 @@ async function built(root: string) {
   // So that what these import is compiled too.
   for (const each of [setup, ...others]) {
     const { scenes } = ask("describe", { setup: each });
-    answered(requestOf("battle", { ...each, scene: scenes[0]?.name ?? "", battles: "10" }));
+    const staged = requestOf("battle", { ...each, scene: scenes[0]?.name ?? "" });
+    ask("plan", staged);
+    ask("provisional", staged);
+    ask("trainings", staged);
   }
 
   pyodide.globals.get("pack")(site, "/tmp/packages.zip", "/tmp/stdlib.zip");

@@ -51,6 +51,8 @@ def test_picking_and_editing_two_sides(visit):
     visitor.can_be_read()
 
     visitor.field("Rule system").select_option("tempo")
+    for each in (a, b):
+        each.get_by_label("Strategy").select_option("captain")
     assert visitor.result()["system"] == "tempo"
     expect(visitor.page.get_by_role("img", name="Where the tempo goes")).to_be_visible()
     expect(visitor.button("Add a ship")).to_have_count(0)
@@ -113,11 +115,11 @@ def test_switching_on_house_rules_and_writing_one(visit):
     assert variant["verdict"] in visitor.answered()
     visitor.can_be_read()
     visitor.page.get_by_role("checkbox", name="boarding").check()
-    expect(visitor.summary).to_contain_text("Nobody here knows when to board")
+    expect(visitor.summary).to_contain_text("board was not tried")
 
 
 def test_the_roster_as_a_heat_map_by_keyboard(visit):
-    visitor = visit(link(ships=SHEET, **FEW))
+    visitor = visit(link(ships=SHEET, set={"max_rounds": "8"}, **FEW))
     visitor.button("Roster").press("Enter")
     cells = {(each["a"], each["b"]): each for each in visitor.result()["cells"]}
     assert len(cells) == visitor.page.locator(".cells rect").count() == 4
@@ -131,11 +133,11 @@ def test_the_roster_as_a_heat_map_by_keyboard(visit):
     visitor.page.keyboard.press("Enter")
     battle = visitor.result()
     assert a != b
-    assert battle["counts"] == cells[f"{a}:captain", f"{b}:captain"]["counts"]
+    assert battle["counts"] == cells[f"{a}:expert", f"{b}:expert"]["counts"]
     assert f"{battle['score']['value']:.2f}" == score
     visitor.button("Roster").click()
     visitor.page.get_by_role("button", name=f"{b} against {a}").click()
-    assert visitor.result()["a"] == f"{b}:captain"
+    assert visitor.result()["a"] == f"{b}:expert"
 
 
 def test_stepping_through_one_battle(visit):
@@ -155,7 +157,9 @@ def test_stepping_through_one_battle(visit):
 
 
 def test_building_an_encounter_and_printing_it(visit):
-    visitor = visit(link(set={"a.fate_points": "3", "max_rounds": "5"}, b=seat("frigate")))
+    visitor = visit(
+        link(set={"a.fate_points": "3", "max_rounds": "5"}, b=seat("frigate"), settled=True)
+    )
     visitor.button("Encounter").click()
     visitor.field("Chance").fill("60%")
     visitor.answered("idle")

@@ -9,7 +9,6 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmarks.site import link, seat, wait_for_the_engine
-from web.tests.visitor import typed
 
 RELEASED = json.loads((Path(__file__).parent / "links-format-1.json").read_text())
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -47,7 +46,7 @@ def test_work_survives_a_reload_and_the_page_works_offline(visit):
     visitor.page.context.set_offline(True)
     visitor.page.reload()
     wait_for_the_engine(visitor.page)
-    assert visitor.result()["b"] == "frigate:captain"
+    assert visitor.result()["b"] == "frigate:expert"
 
 
 def test_an_error_stands_beside_its_field_and_what_was_typed_is_kept(visit):
@@ -70,10 +69,11 @@ def test_an_error_stands_beside_its_field_and_what_was_typed_is_kept(visit):
     expect(visitor.page.get_by_role("alert")).to_contain_text("large.csv: it has 2,400,010 bytes")
 
 
-def test_what_needs_the_solver_says_so(visit):
-    visitor = visit(link(a=seat("sloop", "optimal"), set={"max_rounds": "2"}, battles="100"))
-    assert "needs the solver" in visitor.answered("solver")
-    assert typed(visitor.summary.locator("code").inner_text())["a"] == "sloop:optimal"
+def test_a_duel_that_is_too_large_to_solve_says_so(visit):
+    rich = {"a.fate_points": "5", "b.fate_points": "5"}
+    visitor = visit(link(a=seat("sloop", "optimal"), set=rich))
+    assert "too large to solve" in visitor.answered("solver")
+    expect(visitor.summary.locator("code")).to_contain_text("weathergage battle sloop:optimal")
 
 
 def test_text_from_a_link_stays_text(visit):
@@ -104,7 +104,7 @@ def test_a_bad_link_is_refused_and_nothing_is_lost(visit):
     visitor.follow(link(a=seat("sloop", count=31)))
     assert "from 1 to 30" in visitor.answered("mistaken")
     visitor.button("Undo").click()
-    assert visitor.result()["b"] == "frigate:captain"
+    assert visitor.result()["b"] == "frigate:expert"
 
 
 def test_links_of_format_1_still_open(visit):

@@ -1,7 +1,6 @@
 """The page counts what the command line counts."""
 
-import json
-from pathlib import Path
+from playwright.sync_api import expect
 
 import weathergage as wg
 from benchmarks.site import link, seat
@@ -14,21 +13,27 @@ CASES = {
         "battles": "300000",
         "seed": "9007199254740993",
     },
-    "4xsloop:wolf_pack 2xgalleon -n 3000": {
+    "4xsloop:wolf_pack 2xgalleon:captain -n 3000": {
         "a": seat("sloop", "wolf_pack", 4),
-        "b": seat("galleon", count=2),
+        "b": seat("galleon", "captain", 2),
     },
-    "sloop:boarder galleon --system tempo -n 3000": {
+    "sloop:boarder galleon:captain --system tempo -n 3000": {
         "system": "tempo",
         "a": seat("sloop", "boarder"),
+        "b": seat("galleon", "captain"),
     },
-    "sloop galleon:brawler --scene escape --effort none -n 3000": {
+    "sloop galleon:brawler --scene escape -n 3000": {
         "b": seat("galleon", "brawler"),
         "scene": "escape",
     },
-    "3xsloop galleon --scene fight --effort none -n 3000": {
-        "a": seat("sloop", count=3),
+    "sloop galleon --scene fight --set a.fate_points=3,b.fate_points=3 -n 3000": {
         "scene": "fight",
+        "set": {"a.fate_points": "3", "b.fate_points": "3"},
+    },
+    "sloop frigate:random --rules boarding --set max_rounds=8 -n 3000": {
+        "b": seat("frigate", "random"),
+        "house": ["boarding"],
+        "set": {"max_rounds": "8"},
     },
     "sloop:brawler galleon --rules critical_hits --rules morale --set rake_bonus=1 -n 3000": {
         "a": seat("sloop", "brawler"),
@@ -56,7 +61,7 @@ def test_duels_fleets_tempo_scenes_and_house_rules(visit):
 
 
 def test_a_run_that_several_workers_share(visit):
-    visitor = visit()
+    visitor = visit(link(a=seat("sloop", "captain"), b=seat("galleon", "captain")))
     visitor.page.add_init_script(
         'Object.defineProperty(navigator, "hardwareConcurrency", { value: 3 })'
     )
@@ -65,7 +70,9 @@ def test_a_run_that_several_workers_share(visit):
     visitor.field("Battles").fill("3,000,000")
     result = visitor.result()
     assert len(visitor.page.workers) == 3
-    assert totals(result) == totals(typed("weathergage battle sloop galleon -n 3000000"))
+    assert totals(result) == totals(
+        typed("weathergage battle sloop galleon --no-expert -n 3000000")
+    )
 
 
 def test_an_expert_that_was_saved_on_a_desktop(visit):
@@ -77,31 +84,31 @@ def test_an_expert_that_was_saved_on_a_desktop(visit):
     visitor.page.get_by_text("mine.json was taken as a saved expert").wait_for()
     visitor.button("Battle").click()
     visitor.side("a").get_by_label("Strategy").select_option("trained")
-    ours = wg.battle("sloop:mine", "galleon", strategies="mine.json", **shared).to_dict()
+    visitor.side("b").get_by_label("Strategy").select_option("captain")
+    ours = wg.battle("sloop:mine", "galleon:captain", strategies="mine.json", **shared).to_dict()
     assert totals(visitor.result()["metrics"]) == totals(ours["metrics"])
     assert "trained for other" not in visitor.answered()
 
 
-def test_experts_that_were_trained_with_a_house_rule_and_without(visit):
-    setup = {"set": {"start_range": "close", "max_rounds": "3"}, "battles": "2000"}
-    visitor = visit(link("rules", house=["boarding"], **setup))
-    visitor.button("Train for this matchup").click()
-    visitor.page.get_by_text("In training,").wait_for(timeout=600_000)
-    assert "sloop:trained (a) takes it on" in visitor.answered()
-    for line, name in zip(visitor.commands(), ("without", "with"), strict=True):
-        assert totals(typed(line)) == totals(json.loads(Path(f"{name}.json").read_text()))
+def test_it_says_whom_a_house_rule_helps_as_the_command_line_does(visit):
+    visitor = visit(link("rules", b=seat("frigate"), house=["long_guns"], battles="20000"))
+    expect(visitor.summary).to_contain_text("Provisional", timeout=60_000)
+    assert "helps" not in visitor.summary.inner_text()
+    verdict = repr(wg.compare("sloop", "frigate", "long_guns", battles=20_000)).split("\n\n")[0]
+    assert "helps b" in verdict
+    assert verdict in visitor.answered()
 
 
-def test_an_expert_that_was_trained_on_the_page(visit):
-    setup = {"system": "tempo", "scene": "fight", "set": {"max_rounds": "2"}, "battles": "2000"}
-    visitor = visit(link(**setup))
-    assert "has not trained" in visitor.answered()
-    visitor.button("Train for this matchup").click()
-    visitor.page.get_by_text("In training,").wait_for(timeout=600_000)
+def test_it_trains_by_itself_and_its_files_give_the_same_counts(visit):
+    visitor = visit(link(system="tempo", set={"max_rounds": "2"}, battles="2000"))
+    expect(visitor.summary).to_contain_text("Training", timeout=60_000)
+    visitor.can_be_read()
+    visitor.page.get_by_text("Result as JSON").wait_for(timeout=600_000)
     result = visitor.result()
-    assert (result["a"], "has not trained" in visitor.answered()) == ("sloop:trained", False)
+    assert (result["a"], result["effort"], len(result["trainings"])) == (
+        "sloop:expert",
+        "normal",
+        1,
+    )
+    assert "Provisional" not in visitor.answered()
     assert totals(typed(*visitor.commands())["metrics"]) == totals(result["metrics"])
-    assert json.loads(Path("trained.json").read_text())["experts"] == result["experts"]
-    visitor.button("Copy link").click()
-    other = visit("#" + visitor.page.locator(".link input").input_value().partition("#")[2])
-    assert other.result() == result

@@ -63,7 +63,6 @@ export type Described = Told & {
   fleets: boolean;
   strategies: Named[];
   usual_strategy: string;
-  expert: string;
   scenes: Named[];
   setting: string;
   switches: Control[];
@@ -71,16 +70,17 @@ export type Described = Told & {
   fields: Control[];
   seats: Record<SideKey, { name: string; values: Record<string, string> }[]>;
   house: (Named & { text: string })[];
-  new_actions: string[];
 };
 
 export type Size = { battles: number; matchups: number; long: boolean };
 export type Sliced = Size & { kind: "sliced"; glance: number };
-export type Plan = Sliced | (Size & { kind: "whole" }) | { kind: "solver"; command: string };
+export type Ready = Sliced | (Size & { kind: "whole" });
+export type Plan = Ready | (Size & { kind: "experts" }) | { kind: "solver"; command: string };
 export type Answer = Told & {
   blocks: Block[];
   terms: [term: string, meaning: string][];
-  commands: string[];
+  command: string;
+  learned: boolean;
   exact: string;
   events: { round: number; text: string; details: string[] }[];
   handout: string;
@@ -97,12 +97,11 @@ export type Methods = {
     content: string;
   }): Told & { field: FileField; text: string };
   plan(given: Request): Plan;
+  provisional(given: Request): { blocks: Block[] };
+  trainings(given: Request): { learners: string[] };
+  train(given: Request & { number: number }): { learner: string };
+  ready(given: Request & { learners: string[] }): Ready;
   play(given: Request & { start: number; stop: number; glance?: boolean }): { tallies: string };
   show(given: Request & { tallies: string[]; final: boolean }): Answer;
-  train(given: { setup: Setup; house_rules: boolean }): {
-    expert: string;
-    learned: SideKey[];
-    said: Text[];
-  };
   download(given: Request & { kept: string; form: string }): { files: Record<string, string> };
 };

@@ -7,7 +7,7 @@ import type { News, Order } from "./worker.ts";
 /** Bad input, in the engine's words. */
 export class Refusal extends Error {}
 
-type Watch = (step: string, done: number) => void;
+export type Watch = (step: string, done: number) => void;
 
 const folder = new URL(engine.folder, document.baseURI).href;
 const MOST_WORKERS = 6; // each takes some 200 MB

@@ -2,6 +2,7 @@
 
 import type { PyodideAPI } from "pyodide";
 import { accelerate } from "./simd.ts";
+import { solverKernel } from "./solver.ts";
 
 export const PACKAGES = "packages.zip";
 export const KERNELS = "kernels.wasm";
@@ -15,5 +16,6 @@ export type Call = (
 
 export function started(pyodide: PyodideAPI, kernels: Uint8Array<ArrayBuffer>): Call {
   accelerate(pyodide, kernels);
+  pyodide.registerJsModule("solver_kernel", solverKernel);
   return pyodide.pyimport("weathergage._browser").call;
 }

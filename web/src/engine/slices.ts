@@ -28,6 +28,7 @@ async function glance(request: Request, plan: Sliced, signal: AbortSignal, show:
 export async function playInSlices(
   request: Request,
   plan: Sliced,
+  learners: string[],
   signal: AbortSignal,
   show: Show,
 ): Promise<Answer> {
@@ -63,7 +64,7 @@ export async function playInSlices(
 
   async function help(engine: Engine): Promise<void> {
     // One that cannot start, as on a phone that is short of memory, is done without.
-    if (!(await engine.call("plan", request, signal).catch(() => null))) return;
+    if (!(await engine.call("ready", { ...request, learners }, signal).catch(() => null))) return;
     while (next < plan.battles) {
       const own = slice(engine).then(() => {});
       slices.push(own);

@@ -2,15 +2,17 @@
 
 import engine from "virtual:engine";
 import { computed, effect, signal, untracked } from "@preact/signals";
-import type { Answer, Described, Size, Sliced } from "../engine/api.ts";
-import { lead, Refusal } from "../engine/pool.ts";
+import type { Answer, Block, Described, Ready, Size, Sliced } from "../engine/api.ts";
+import { lead, Refusal, type Watch } from "../engine/pool.ts";
 import { playInSlices } from "../engine/slices.ts";
+import { learnersFor } from "../engine/training.ts";
 import { bearsOn, type Request, requestOf, type Setup } from "./setup.ts";
 import { mayRunLong, setup, view } from "./store.ts";
 
 export type Run = { request: Request } & (
   | { state: "done"; answer: Answer }
   | { state: "sharpening" | "stopped"; answer: Answer; played: number; plan: Sliced }
+  | { state: "provisional" | "halted"; blocks: Block[]; step: string; done?: number }
   | { state: "waiting"; plan: Size }
   | { state: "solver"; command: string }
   | { state: "refused" | "failed"; reason: string }
@@ -69,13 +71,31 @@ async function answer(request: Request, signal: AbortSignal): Promise<Run> {
   if (plan.kind === "solver") return { request, state: "solver", command: plan.command };
   if (request.view === "encounter") return { request, state: "idle" }; // it is always long
   if (plan.long && !mayRunLong.value) return { request, state: "waiting", plan };
-  if (plan.kind === "whole") {
-    const answer = await lead.call("show", { ...request, tallies: [], final: true }, signal);
-    return { request, state: "done", answer };
-  }
-  const answer = await playInSlices(request, plan, signal, (answer, played) => {
-    run.value = { request, state: "sharpening", answer, played, plan };
-  });
+  let blocks: Block[] = [];
+  const watch = (step: string, done?: number) => {
+    run.value = { request, state: "provisional", blocks, step, ...(done && { done }) };
+  };
+  if (plan.kind !== "experts") return finish(request, plan, [], signal, watch);
+  ({ blocks } = await lead.call("provisional", request, signal));
+  watch("Getting ready");
+  const learners = await learnersFor(request, signal, watch);
+  const ready = await lead.call("ready", { ...request, learners }, signal);
+  return finish(request, ready, learners, signal, watch);
+}
+
+async function finish(
+  request: Request,
+  plan: Ready,
+  learners: string[],
+  signal: AbortSignal,
+  watch: Watch,
+): Promise<Run> {
+  const answer =
+    plan.kind === "whole"
+      ? await lead.call("show", { ...request, tallies: [], final: true }, signal, watch)
+      : await playInSlices(request, plan, learners, signal, (answer, played) => {
+          run.value = { request, state: "sharpening", answer, played, plan };
+        });
   return { request, state: "done", answer };
 }
 
@@ -103,6 +123,7 @@ function begin(request: Request): void {
 export function stop(): void {
   running.abort();
   if (run.value?.state === "sharpening") run.value = { ...run.value, state: "stopped" };
+  if (run.value?.state === "provisional") run.value = { ...run.value, state: "halted" };
 }
 
 export function runAgain(): void {

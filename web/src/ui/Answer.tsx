@@ -16,7 +16,7 @@ import { Figure, Grid, Notes, Words } from "./Blocks.tsx";
 import { Handout } from "./Encounter.tsx";
 import { Fold, Problem } from "./fields.tsx";
 import { houseRulesInForce } from "./HouseRules.tsx";
-import { FindOpponents, Train, unknownActions } from "./Jobs.tsx";
+import { FindOpponents, Progress } from "./Progress.tsx";
 import { Steps } from "./Replay.tsx";
 import { openBattle } from "./Roster.tsx";
 import { Downloads } from "./Share.tsx";
@@ -57,6 +57,17 @@ function Status({ found }: { found: Run | null }) {
           )}
         </p>
       );
+    case "provisional":
+      return (
+        <div class="job">
+          <button type="button" onClick={stop}>
+            Stop
+          </button>
+          <Progress {...found} />
+        </div>
+      );
+    case "halted":
+      return <p class="status">It was stopped. {again("Run it again")}</p>;
     case "waiting":
       return (
         <p>
@@ -67,10 +78,8 @@ function Status({ found }: { found: Run | null }) {
     case "solver":
       return (
         <>
-          <p class="lead">Perfect play needs the solver, which does not run in a browser.</p>
-          <p>
-            Pick another strategy, or install weathergage and run this beside the setup's files:
-          </p>
+          <p class="lead">This duel is too large to solve exactly in a browser.</p>
+          <p>Pick expert, or install weathergage and run this beside the setup's files:</p>
           <code>{found.command}</code>
           <Downloads request={found.request} kept="" />
         </>
@@ -97,9 +106,9 @@ function Status({ found }: { found: Run | null }) {
   }
 }
 
-function Verdict({ answer }: { answer: Answer }) {
-  const picture = answer.blocks.find((each) => each.kind === "picture");
-  const texts = answer.blocks.filter((each) => each.kind === "text");
+function Verdict({ blocks }: { blocks: Block[] }) {
+  const picture = blocks.find((each) => each.kind === "picture");
+  const texts = blocks.filter((each) => each.kind === "text");
   const words = (areNotes: boolean) =>
     texts.map(
       (each) => (each.style === "note") === areNotes && <Words key={each.text} block={each} />,
@@ -117,13 +126,12 @@ function Gist({ found }: { found: Run & { answer: Answer } }) {
   const { answer, request } = found;
   if (answer.handout) return <Handout answer={answer} />;
   if (answer.events.length) return <Steps key={keyOf(request)} answer={answer} />;
-  return <Verdict answer={answer} />;
+  return <Verdict blocks={answer.blocks} />;
 }
 
 export function Summary() {
   const found = inSight();
   const state = isCurrent.value ? found?.state : "stale";
-  const isBlind = !!unknownActions();
   const lead = found?.state === "done" && found.answer.blocks[0];
   return (
     <section id="summary" class="summary" aria-label="The answer" tabindex={-1} data-state={state}>
@@ -132,7 +140,11 @@ export function Summary() {
           Switch on a rule, to see what it changes. This is the battle without any.
         </p>
       )}
-      {isBlind && <Train />}
+      {found && "blocks" in found && (
+        <div class="answer provisional">
+          <Verdict blocks={found.blocks} />
+        </div>
+      )}
       {found && "answer" in found && (
         <div class="answer">
           <Gist found={found} />
@@ -140,7 +152,6 @@ export function Summary() {
         </div>
       )}
       <Status found={found} />
-      {!isBlind && <Train />}
       <p class="unseen" role="status">
         {lead && lead.kind === "text" && `Done. ${lead.text}`}
       </p>
@@ -200,14 +211,13 @@ export function Details() {
           <Downloads request={request} kept={answer.kept} />
           <Fold title="On the command line">
             <p>
-              With weathergage installed, this gives the same numbers, beside the setup's files:
+              With weathergage installed, this gives the same numbers
+              {answer.learned && ", but for the luck of training"}, beside the setup's files:
             </p>
-            <code>{answer.commands.join("\n")}</code>
+            <code>{answer.command}</code>
             {answer.exact && (
               <>
-                <p>
-                  Exact odds under perfect play need the solver, which does not run in a browser:
-                </p>
+                <p>This gives the exact odds under perfect play, with no dice:</p>
                 <code>{answer.exact}</code>
               </>
             )}

@@ -5,7 +5,7 @@ import { useId } from "preact/hooks";
 import type { Control, Named } from "../engine/api.ts";
 import { described } from "../state/answers.ts";
 import type { TextKey } from "../state/setup.ts";
-import { change, set, setup, start, view } from "../state/store.ts";
+import { change, set, setup, start } from "../state/store.ts";
 
 export const spaced = (key: string) => key.replaceAll(/[_.]/g, " ");
 export const errorAt = (field: string) => described.value.errors[field];
@@ -114,8 +114,7 @@ export function Own(props: Labelled & { field: TextKey; rows?: number; placehold
 }
 
 export function Strategy(props: Omit<Edited, "hint" | "label">) {
-  const { strategies, expert, usual_strategy } = described.value;
-  const usual = view.value === "encounter" ? expert : usual_strategy; // which always has a scene
+  const { strategies, usual_strategy: usual } = described.value;
   const about = (list: Named[], name: string) => list.find((each) => each.name === name)?.about;
   return (
     <Select
