@@ -5,7 +5,17 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that one core means one core
 
-from benchmarks import browser, encounters, engines, experiments, expert, fixes, house, prices
+from benchmarks import (
+    browser,
+    encounters,
+    engines,
+    experiments,
+    expert,
+    fixes,
+    house,
+    prices,
+    truth,
+)
 
 BENCHMARKS = {
     each.__name__: each
@@ -20,6 +30,10 @@ BENCHMARKS = {
         experiments.lab,
         experiments.report,
         experiments.matrix,
+        truth.true_duels,
+        truth.true_fleets,
+        truth.true_tempo,
+        truth.true_signs,
         expert.duels,
         expert.replies,
         expert.sparring,
@@ -35,6 +49,7 @@ BENCHMARKS = {
         fixes.fixes,
         prices.prices,
         browser.browser,
+        browser.true_page,
     )
 }
 

@@ -3,16 +3,20 @@
 import contextlib
 import gzip
 import itertools
+import json
 import statistics
+import time
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Error, Page
 
 import weathergage as wg
 from benchmarks.engines import DUEL
-from benchmarks.measure import run, seconds, show
+from benchmarks.measure import empty_cache, run, seconds, show
 from benchmarks.site import DIST, chromium, link, seat, served, wait_for, wait_for_the_engine
+from benchmarks.truth import forty_duels
 
 CHANGES: dict[str, dict[str, Any]] = {
     "sloop v galleon": {},
@@ -23,13 +27,13 @@ CHANGES: dict[str, dict[str, Any]] = {
     "a house rule": {"view": "rules", "house": ["morale"]},
     "the roster": {"view": "roster"},
 }
-DUELS = {DUEL: 8_000_000, ("sloop", "galleon"): 2_000_000}
+DUELS = {DUEL: 8_000_000, ("sloop:captain", "galleon:captain"): 2_000_000}
 _SEEDS = itertools.count(1)  # or the page would remember the answer
 _ONE_CORE = 'Object.defineProperty(navigator, "hardwareConcurrency", { value: 1 })'
 _UNTIL_SHOWN = """seed => new Promise(shown => {
     const began = performance.now(), summary = document.getElementById("summary");
     new MutationObserver((_, own) => {
-        if (!["sharpening", "done"].includes(summary.dataset.state)) return;
+        if (!["provisional", "sharpening", "done"].includes(summary.dataset.state)) return;
         own.disconnect();
         shown((performance.now() - began) / 1000);
     }).observe(summary, { attributes: true });
@@ -57,7 +61,7 @@ def _in_turn(page: Page) -> tuple[float, float]:
 def _first_estimates(page: Page) -> None:
     for name, setup in CHANGES.items():
         _follow(page, **setup)
-        wait_for(page, "done")
+        wait_for(page, "provisional", "sharpening", "done")
         start, took = map(statistics.median, zip(*(_in_turn(page) for _ in range(5)), strict=True))
         show(f"{name}: first estimate, over the command line's start", took / start, most=2)
         show("  in seconds", took)
@@ -96,3 +100,37 @@ def browser() -> None:
                 here / there,
                 least=0.25,
             )
+
+
+def true_page() -> None:
+    """The duels of `true_duels`, on one core."""
+    ratios, same = [], []
+    with served() as address, chromium() as found:
+        (page := found.new_page()).add_init_script(_ONE_CORE)
+        page.goto(address)
+        wait_for_the_engine(page)
+        for case in forty_duels():
+            setup: dict[str, Any] = {
+                "a": seat(case.a),
+                "b": seat(case.b),
+                "scene": case.options["scene"] or "",
+                "house": [case.options["rules"]] if "rules" in case.options else [],
+                "set": {key: str(each).lower() for key, each in case.options["set"].items()},
+            }
+            began = time.perf_counter()
+            page.goto(address + link(**setup))
+            wait_for(page, "provisional")
+            wait_for(page, "done")
+            took = time.perf_counter() - began
+            with page.expect_download() as coming:
+                page.get_by_role("button", name="Result as JSON").click()
+            with empty_cache():
+                ran = run("battle", *case.words, "--jobs", 1, "--json")
+            there = json.loads(Path(coming.value.path()).read_text())
+            same.append(there["counts"] == ran.json["counts"])
+            ratios.append(took / ran.seconds)
+    show("the share with the command line's counts", statistics.fmean(same), least=1)
+    show(
+        "the final figure, over the command line's time: median", statistics.median(ratios), most=4
+    )
+    show("  at worst", max(ratios), most=4)

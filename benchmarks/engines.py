@@ -80,7 +80,7 @@ def duel() -> None:
     )
     lines = (
         [*COMMAND, "battle", *DUEL],
-        [*COMMAND, "battle", "sloop", "galleon"],
+        [*COMMAND, "battle", "sloop", "galleon", "--no-expert"],
         [sys.executable, "-c", "import pandas, matplotlib.pyplot"],
     )
     scripted, default, imports = seconds(
@@ -105,7 +105,7 @@ def turns() -> None:
     """Under `captain`. The runs are of one size, so first-move battles are the same share of each."""
     cases = (("sloop", "frigate"), ("3xsloop", "3xfrigate"), ("10xsloop", "4xgalleon"))
     for size in (100_000, 500_000):
-        calls = [partial(wg.battle, a, b, battles=size, jobs=1) for a, b in cases]
+        calls = [partial(wg.battle, a, b, battles=size, jobs=1, expert=False) for a, b in cases]
         counts = [turns_in(call().to_dict()) for call in calls]
         duel, *others = (took / count for took, count in zip(seconds(*calls), counts, strict=True))
         show(f"nanoseconds for a turn of sloop v frigate, at {size:,} battles", duel * 1e9)

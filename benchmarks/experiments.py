@@ -68,9 +68,9 @@ def captain() -> None:
     for reference in ("gunner", "rammer", "boarder"):
         pairs = itertools.product(PUBLISHED, repeat=2)
         scores = [
-            wg.battle(a, f"{b}:{reference}", system="tempo", battles=10_000).to_dict()["score"][
-                "value"
-            ]
+            wg.battle(f"{a}:captain", f"{b}:{reference}", system="tempo", battles=10_000).to_dict()[
+                "score"
+            ]["value"]
             for a, b in pairs
         ]
         show(

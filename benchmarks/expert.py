@@ -98,7 +98,7 @@ def duels() -> None:
 
 
 def untrained() -> None:
-    """`--effort none`, which is how the web page plays until it is told to train."""
+    """`--effort none`, which gives the web page its provisional figure."""
     ships = ("sloop", "frigate", "galleon")
     published: list[Case] = [
         (a, b, {"scene": scene})
@@ -115,7 +115,7 @@ def untrained() -> None:
         }
         for name, cases in groups.items():
             errors = [
-                abs(_score(wg.battle(a, b, expert=True, effort="none", **options)) - perfect)
+                abs(_score(wg.battle(a, b, effort="none", **options)) - perfect)
                 for a, b, options, perfect in cases
             ]
             show(f"{name}: the distance from perfect play, on average", fmean(errors))
@@ -155,8 +155,8 @@ def replies() -> None:
     ]
     with empty_cache():
         for (a, b, options), target in cases:
-            before = _score(wg.battle(a, b, **options))
-            found = _score(wg.battle(f"{a}:expert", b, **options))
+            before = _score(wg.battle(a, b, expert=False, **options))
+            found = _score(wg.battle(a, f"{b}:captain", effort="thorough", **options))
             system = options.get("system", "fate")
             show(
                 f"{system}: {a}:expert v {b}:captain, where captain scores {before:.3f}",
@@ -230,18 +230,18 @@ def readiness() -> None:
             show("MB in the largest process", trained.megabytes, most=1000)
             play = partial(wg.battle, system=system, strategies=saved, battles=battles, jobs=1)
             scripted, learned = seconds(
-                partial(play, a, b), partial(play, f"{a}:learned", f"{b}:learned")
+                partial(play, a, b, expert=False), partial(play, f"{a}:learned", f"{b}:learned")
             )
             show("its battles a second, over captain's", scripted / learned, least=0.25)
     with empty_cache():
-        took = run("battle", "sloop", "galleon", "--expert").seconds
+        took = run("battle", "sloop", "galleon").seconds
         show(
             "sloop v galleon, which is solved, in millions of compiled battles",
             took / million,
             most=100,
         )
         play = partial(wg.battle, "sloop", "galleon", battles=500_000, jobs=1)
-        scripted, solved = seconds(play, partial(play, expert=True))
+        scripted, solved = seconds(partial(play, expert=False), play)
         show("its battles a second, over captain's", scripted / solved, least=0.25)
 
 
@@ -251,7 +251,7 @@ def luck() -> None:
     differences = []
     with empty_cache():
         for seed, (a, b) in enumerate([("frigate", "galleon"), ("2xsloop", "frigate")] * 3):
-            found = wg.compare(a, b, idle, expert=True, effort="quick", seed=seed, battles=40_000)
+            found = wg.compare(a, b, idle, effort="quick", seed=seed, battles=40_000)
             differences += [each["difference"] for each in found.to_dict()["variants"]]
     held = [each["low"] <= 0 <= each["high"] for each in differences]
     show(
