@@ -118,6 +118,16 @@ def test_load_refuses_what_it_cannot_read(here, text, message):
 
 
 @pytest.mark.parametrize("system", ["fate", "tempo"])
+def test_a_saved_expert_of_format_1_plays_as_it_was_scored(system):
+    path = STORED / system / "saved_expert.json"
+    stored, sides = wg.load(path), ("sloop:saved_expert", "frigate:saved_expert")
+    options = {"system": system, "set": {"max_rounds": 8}, "battles": 2000}
+    again = wg.battle(*sides, strategies=path, **options).to_dict()
+    assert again["score"] == pytest.approx(stored.to_dict()["score"])
+    assert "sloop:expert scores" in repr(stored)
+
+
+@pytest.mark.parametrize("system", ["fate", "tempo"])
 def test_files_of_format_1_still_open(system):
     """These files are never edited: users have ones like them."""
     folder = STORED / system
