@@ -84,7 +84,8 @@ def _chance(outputs: Floats) -> Floats:
 
 def scores_of(log: Log, worth: Sequence[float], players: int) -> Floats:
     """Side a's, in the battles that these `players` had. One that was cut short is a stalemate."""
-    return np.array(worth, _F)[log.outcome[log.players == players]]
+    scores: Floats = np.array(worth, _F)[log.outcome[log.players == players]]
+    return scores
 
 
 def outplayed(log: Log, worth: Sequence[float], side: int) -> bool:

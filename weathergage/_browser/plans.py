@@ -20,6 +20,7 @@ _LONG = 10**8  # ships' turns, at most: a quarter of a minute or more
 _AT_ONCE, _FEWEST, _MOST_AT_A_GLANCE = 10**5, 100, 1000  # a glance: in turns, and in battles
 _BY_A_NETWORK = 4  # times the work
 _IN_PYTHON = 40_000  # a turn costs as much there as it does for so many battles in numpy
+_SOLUTIONS_AT_HAND = 2
 _MOST_TO_SOLVE = 12.0  # of the solver's work. Its solution then takes some 300 MB
 
 
@@ -66,13 +67,15 @@ def glance_at(matchups: Sequence[Matchup]) -> int:
     return min(max(_AT_ONCE // _work(matchups), _FEWEST), _MOST_AT_A_GLANCE)
 
 
-def _sliced(kind: str, found: Planned) -> dict[str, Any]:
+def _sized(found: Planned) -> dict[str, Any]:
+    """Solved play is sliced only if it is long, and if its solutions stay at hand from slice to slice."""
     battles, matchups = found.runs[0].battles, found.matchups
+    long, solved = _is_long(matchups, battles), sum(each.has_optimal for each in matchups)
     return {
-        "kind": kind,
+        "kind": "whole" if solved > _SOLUTIONS_AT_HAND * long else "sliced",
         "battles": battles,
         "matchups": len(matchups),
-        "long": _is_long(matchups, battles),
+        "long": long,
         "glance": glance_at(matchups),
     }
 
@@ -93,17 +96,16 @@ def plan(view: str, setup: Setup) -> dict[str, Any]:
         if call.name not in _SLICED:
             if call.name != "replay":
                 return _whole(long=True)
-            matchups = [scenario.matchup(*call.sides)]
+            matchups = [scenario.matchup(call.sides[0], call.sides[1])]
         else:
             matchups = (found := planned(view, setup, provisional=True)).matchups
     if _is_too_large(matchups):
         return {"kind": "solver", "command": call.command}
     if call.name not in _SLICED:
         return _whole(_is_long(matchups, 1))
-    if any(each.has_optimal for each in matchups):
-        return _sliced("whole", found)
-    experts = any(scenario.plays_expert(side) for each in matchups for side in each.sides)
-    return _sliced("experts" if experts else "sliced", found)
+    sides = (side for each in matchups for side in each.sides)
+    learning = any(scenario.plays_expert(side) and side.strategy.learned for side in sides)
+    return _sized(found) | ({"kind": "experts"} if learning else {})
 
 
 def _trainings(view: str, setup: Setup) -> list[Training]:
@@ -126,8 +128,7 @@ def _in_base_64(learner: bytes) -> str:
 
 
 def ready(view: str, setup: Setup, learners: list[str]) -> dict[str, Any]:
-    """Gives this worker what others have learned. A solution is too large to pass on, or to slice."""
+    """Gives this worker what others have learned."""
     for training, learner in zip(_trainings(view, setup), learners, strict=True):
         training.keep(base64.b64decode(learner))
-    found = planned(view, setup)
-    return _sliced("whole" if any(each.has_optimal for each in found.matchups) else "sliced", found)
+    return _sized(planned(view, setup))

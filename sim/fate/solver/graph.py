@@ -246,7 +246,7 @@ class TurnGraph:
             consequences[who, : len(every)] = taken
         return after, consequences
 
-    def _purse_tables(self) -> tuple[Integers, Integers, Integers]:
+    def _purse_tables(self) -> tuple[Integers, Integers, NDArray[np.uint32]]:
         def changed(axes: Axes, spent: int, earned: int) -> Integers:
             ship = axes.vessel(np.zeros(1, np.intp), np.arange(axes.purses, dtype=np.intp), False)
             affords = ship.spendable >= spent
@@ -271,9 +271,9 @@ class TurnGraph:
         return np.array(pays, np.int32), np.array(earns, np.int32), _runs(pays)
 
 
-def _runs(pays: list[list[Integers]]) -> Integers:
+def _runs(pays: list[list[Integers]]) -> NDArray[np.uint32]:
     """A run is compared several pairs at a time, which looking each one up would prevent."""
-    runs: Any = np.zeros((2, len(pays[0]), len(pays[0][0]), 3), np.uint32)
+    runs = np.zeros((2, len(pays[0]), len(pays[0][0]), 3), np.uint32)
     for who, spent in np.ndindex(runs.shape[:2]):
         paid = pays[who][spent]
         able = np.flatnonzero(paid >= 0)
