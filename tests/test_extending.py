@@ -117,7 +117,7 @@ def test_a_third_system_needs_only_its_own_folder(source):
     (source / "sim/race").mkdir()
     shutil.copy(ROOT / "tests/race.py", source / "sim/race/system.py")
     insert(source / "sim/system.py", "\nSYSTEMS = (", '"race", ')
-    race = "system='race', battles=4000"
+    race = "system='race', battles=4000, expert=False"
     found = results(
         source,
         sprint=f"wg.battle('cutter', 'barge', set=['length=6', 'max_rounds=1', 'first=a'], {race})",
@@ -128,6 +128,7 @@ def test_a_third_system_needs_only_its_own_folder(source):
         audit=f"wg.audit('cutter', 'barge', {race})",
         tune=f"wg.tune('cutter', 'barge', {race})",
         train=f"wg.train('cutter', 'barge:spoiler', effort='quick', jobs=1, {race})",
+        strong="wg.tune('cutter', 'barge', vary='barge.speed=1..2', system='race', effort='quick')",
         report=f"wg.report(out='report', {race})",
         **{name: f"wg.{name}(system='race')" for name in ("ships", "strategies", "rules")},
     )
@@ -138,6 +139,7 @@ def test_a_third_system_needs_only_its_own_folder(source):
     assert (
         found["train"]["score"]["low"] > 0.6
     )  # with no starting weights, and no word of its rules
+    assert found["strong"]["margin"] is None
     assert "cutter sails" in found["replay"]["text"]
     assert re.search(r"barge\.speed=2|cutter\.speed=1", found["tune"]["text"])
     assert "barge:spoiler" in (source / "report/index.html").read_text()

@@ -134,15 +134,17 @@ class Experts:
         return [playing(m, self._stand_in(m, others)) if m.untrained else m for m in found]
 
     def _stand_in(self, matchup: Matchup, others: Sequence[Matchup]) -> Network:
-        """The starting weights would never take a new action, so those are learned first, once."""
-        if not (matchup.house.actions and others):
-            return _network_of(shipped([matchup]), matchup.system_name)
+        """The starting weights would never take a new action, so those are learned first, once.
+
+        So is everything, in a system that has no such weights.
+        """
+        if (weights := shipped([matchup])) and not (matchup.house.actions and others):
+            return _network_of(weights, matchup.system_name)
         wanted = (matchup.is_duel, *(each.key for each in matchup.house.actions))
         if found := next((n for k, n in self._stand_ins.items() if {*wanted} <= k), None):
             return found
-        alike = tuple(
-            m for m in others if m.untrained and m.house.actions and m.is_duel == matchup.is_duel
-        )
+        new = [m for m in others or [matchup] if m.untrained and (m.house.actions or not weights)]
+        alike = tuple(m for m in new if m.is_duel == matchup.is_duel)
         training = self.training(alike, 0, 1 / min(math.sqrt(len(alike)), _MOST_FOR_MATCHUPS))
         known = frozenset((matchup.is_duel, *(each.key for m in alike for each in m.house.actions)))
         (self._stand_ins[known],) = self.train([training], "Learning the house rules")
