@@ -61,11 +61,13 @@ def test_duels_fleets_tempo_scenes_and_house_rules(visit):
 
 
 def test_a_run_that_several_workers_share(visit):
-    visitor = visit(link(a=seat("sloop", "captain"), b=seat("galleon", "captain")))
+    visitor = visit()
     visitor.page.add_init_script(
         'Object.defineProperty(navigator, "hardwareConcurrency", { value: 3 })'
     )
     visitor.page.reload()
+    for key in "ab":
+        visitor.side(key).get_by_label("Strategy").select_option("captain")
     visitor.unfold("Dice")
     visitor.field("Battles").fill("3,000,000")
     result = visitor.result()
@@ -96,7 +98,7 @@ def test_it_says_whom_a_house_rule_helps_as_the_command_line_does(visit):
     assert "helps" not in visitor.summary.inner_text()
     verdict = repr(wg.compare("sloop", "frigate", "long_guns", battles=20_000)).split("\n\n")[0]
     assert "helps b" in verdict
-    assert verdict in visitor.answered()
+    assert verdict.replace("\n", " ") in visitor.answered()
 
 
 def test_it_trains_by_itself_and_its_files_give_the_same_counts(visit):
