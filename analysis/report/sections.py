@@ -36,7 +36,7 @@ def overview(study: Study) -> Section | None:
 
 
 def feature(study: Study) -> Section:
-    data = slack.battle(study.lab, study.lab.matchup(*study.plan.feature))
+    data = slack.battle(study.lab, study.lab.matchup(*study.plan.feature), with_slack=True)
     study.results.strong += [data] * is_unscripted(study.featured)
     blocks = study.shown(data)
     pictures = [each for each in blocks if isinstance(each, Picture)]

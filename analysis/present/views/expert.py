@@ -46,11 +46,12 @@ def good_to(data: Mapping[str, Any]) -> str:
 
 
 def slack_table(data: Mapping[str, Any]) -> list[Block]:
-    if not (slack := slack_in(data)) or not (data.get("experts") or leaning(data)):
+    is_learned = bool(data.get("experts")) or data.get("margin", 0) != 0
+    if not (slack := slack_in(data)) or not (is_learned or leaning(data)):
         return []
     rows = [[f"{key}, {data[key]}", score(slack[key])] for key in SIDES]
     table = Table("slack", SLACK, ("side", "slack"), rows)
-    return [table, Text(_BLIND_SPOTS, "note")] if data.get("experts") else [table]
+    return [table, Text(_BLIND_SPOTS, "note")] if is_learned else [table]
 
 
 def is_untrained(data: Mapping[str, Any]) -> bool:
