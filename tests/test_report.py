@@ -34,10 +34,11 @@ vary = ["rake_bonus=0..1"]
 """
 
 
-def study(folder, sections=("matchups",), shoot=4):
+def study(folder, sections=("matchups",), shoot=4, expert=True):
     folder.mkdir(exist_ok=True)
     (folder / "ships.csv").write_text(SHIPS.format(shoot))
-    (folder / "study.toml").write_text(STUDY.format(sections=list(sections)))
+    text = STUDY.format(sections=list(sections))
+    (folder / "study.toml").write_text(text if expert else f"expert = false{text}")
     return folder / "study.toml"
 
 
@@ -78,7 +79,7 @@ def test_dominance_is_judged_against_cost(here):
         "dear": {"base": "galleon", "cost": 9},
     }
     (here / "s.toml").write_text('play = ["brawler"]\nsections = ["matchups"]\nbattles = 300')
-    found = wg.report("s.toml", ships=ships).to_dict()["findings"]
+    found = wg.report("s.toml", ships=ships, expert=False).to_dict()["findings"]
     assert [each["text"].partition(":")[0] for each in found if each["kind"].endswith("ship")] == [
         "small is hopeless for its cost of 1"
     ]
@@ -214,15 +215,16 @@ def test_a_rerun_plays_only_what_changed(here, cache):
     assert {k: v for k, v in contents(here / "out").items() if k.suffix == ".csv"} == {
         k: v for k, v in before.items() if k.suffix == ".csv"
     }
-    # Of 21 cells, 11 have the edited ship; and so do 3 of the 6 that are also played in both orders.
+    # Of 21 cells, 11 have the edited ship; and so do 3 of the experts' 6, which both orders also play.
     assert (first, wg.report(study(here, shoot=5), out="out").to_dict()["battles_played"]) == (
-        300 * (21 + 2 * 6),
-        300 * (11 + 2 * 3),
+        300 * (21 + 3 * 6),
+        300 * (11 + 3 * 3),
     )
 
 
 def test_a_study_that_is_cut_short_resumes(here, cache, monkeypatch):
-    whole, play, played = wg.report(study(here), out="out", jobs=1).to_dict(), worker.play, []
+    whole = wg.report(study(here, expert=False), out="out", jobs=1).to_dict()
+    play, played = worker.play, []
     before = contents(here / "out")
     shutil.rmtree(cache)
 
@@ -242,7 +244,7 @@ def test_a_study_that_is_cut_short_resumes(here, cache, monkeypatch):
 
 
 def test_a_full_disk_harms_no_earlier_report(here, monkeypatch):
-    wg.report(study(here), out="out")
+    wg.report(study(here, expert=False), out="out")
     before, write = contents(here / "out"), Path.write_bytes
 
     def full(path, data):
@@ -293,7 +295,9 @@ def test_a_bad_study(here, text, message):
 def test_findings_of_a_large_roster_link_to_figures_that_show_them(here):
     ships = {f"s{n}": {"base": "galleon"} for n in range(37)}
     ships["glass"] = {"base": "frigate", "shoot": 6, "start_upper_hand": True}
-    (here / "s.toml").write_text('play = ["berserker"]\nsections = ["matchups", "profiles"]')
+    (here / "s.toml").write_text(
+        'play = ["berserker"]\nsections = ["matchups", "profiles"]\nexpert = false'
+    )
     found = wg.report("s.toml", ships=ships, battles=30, set="max_rounds=3").to_dict()["findings"]
     named = {"stalemate trap": " is a stalemate", "self-destructive broadsides": ":berserker"}
     for kind, end in named.items():
