@@ -41,6 +41,7 @@ def _brief_training():
         for effort in experts.EFFORTS:
             patch.setitem(experts.EFFORTS, effort, 0.001)
         patch.setattr(solvable, "_BOUNDS", ((100, 50),))  # so that short duels are still solved
+        patch.setattr(experts, "_IN_LEGS", replace(experts._IN_LEGS, legs=1, passes=1))
         patch.setattr(slack, "_BATTLES", 1000)
         patch.setattr(playbook, "_TRIED", 600)
         patch.setattr(playbook, "_WATCHED", 300)

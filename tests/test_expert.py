@@ -3,6 +3,7 @@
 import json
 import math
 import tomllib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,9 +11,11 @@ import pytest
 import weathergage as wg
 from analysis.experiments import experts
 from analysis.stats import estimates
-from sim.learn import start, training
+from sim.learn import settling, start, training
+from sim.learn.inputs import cued
 from sim.run.runner import Runner
 from tests.helpers import SIGMAS, cli, error_of, standard_error
+from weathergage._lab import scenario_of
 
 SHORT = {"set": {"max_rounds": 4, "start_range": "close"}, "battles": 400}
 TEMPO = {"system": "tempo", "set": {"max_rounds": 6, "a.health": 6, "b.health": 6}, "battles": 400}
@@ -97,7 +100,9 @@ def test_training_repeats_at_any_jobs_and_is_cached(cache, eager_workers, unsolv
     assert compare(1) == one
 
 
-def test_an_interrupted_training_goes_on_from_where_it_was(cache, monkeypatch):
+@pytest.mark.parametrize("legs", [1, 3])
+def test_an_interrupted_training_goes_on_from_where_it_was(legs, cache, monkeypatch):
+    monkeypatch.setattr(experts, "_IN_LEGS", replace(experts._IN_LEGS, legs=legs))
     monkeypatch.setitem(experts.EFFORTS, "normal", 0.05)
     monkeypatch.setattr(training, "_CHECKPOINT", 0.01)
     study, studies, stop = training.study, [], math.inf
@@ -116,6 +121,42 @@ def test_an_interrupted_training_goes_on_from_where_it_was(cache, monkeypatch):
     stop = math.inf
     assert wg.train("sloop", "frigate", jobs=1, **SHORT) == whole
     assert len(studies) == 2 * needed
+
+
+@pytest.mark.parametrize(
+    ("gains", "outplayed", "options", "legs"),
+    [
+        ([0.0], False, {}, 2),
+        ([0.2, 0.1, 0.01], False, {}, 4),
+        ([0.2] * 3, False, {}, 5),
+        ([], True, {}, 5),
+        ([], False, {"rules": "boarding"}, 0),
+    ],
+)
+def test_training_stops_when_it_has_settled(
+    gains, outplayed, options, legs, cache, unsolved, monkeypatch
+):
+    found, trained = iter(gains), []
+
+    def improve(learner, draw, leg, seed, stage, report):
+        stage.outplayed = outplayed
+        trained.append(leg)
+
+    monkeypatch.setattr(experts, "_IN_LEGS", replace(experts._IN_LEGS, legs=5))
+    monkeypatch.setattr(settling, "improve", improve)
+    monkeypatch.setattr(settling, "gain", lambda *given: next(found))
+    wg.battle("sloop", "frigate", jobs=1, **SHORT, **options)
+    assert len(trained) == legs
+
+
+def test_a_gain_is_that_of_better_play_in_both_seats():
+    matchup = cued(scenario_of({"system": "tempo"}).matchup("frigate", "frigate"))
+    strong, blank = (
+        training.fitted(weights, [matchup], training.drawing([matchup]), 0).actor.whole("tempo")
+        for weights in (start.shipped([matchup]), b"")
+    )
+    assert settling.gain(matchup, strong, blank, 0) > 0.5
+    assert settling.gain(matchup, strong, strong, 0) == 0
 
 
 def test_the_luck_of_training_is_no_effect():

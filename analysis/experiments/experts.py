@@ -19,7 +19,7 @@ from sim.learn.training import Schedule
 from sim.run.runner import Runner
 from sim.run.trainer import Training
 from sim.spec.matchup import Matchup
-from sim.spec.strategy import UNTRAINED, Coarse, Learned, Strategy
+from sim.spec.strategy import UNTRAINED, Coarse, Strategy
 
 EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
 NO_EFFORT = "none"  # nothing is solved or learned: `expert` plays from the starting weights
@@ -28,6 +28,8 @@ _AT_ONCE = 1.0  # of the solver's work
 _MOST_CUES = 256
 _UNDER_HOUSE_RULES = 2  # times the work, for actions and triggers that the weights never met
 _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
+# Its work is a share of the usual. Good starting weights need less shaking up, and fewer scripts.
+_IN_LEGS = Schedule(0.9, first_entropy=0.03, last_entropy=0.01, led=0.2, passes=2, legs=6)
 # A system's margins were measured for one matchup at normal effort. These multiply them.
 _WIDER_BY_EFFORT = {"quick": 1.5, "normal": 1.0, "thorough": 0.7}
 _WIDER_UNDER_HOUSE_RULES, _WIDEST_WHEN_SHARED = 1.5, 2.0
@@ -97,6 +99,8 @@ class Experts:
             for members in classes.values()
             for number in range(trainings)
         ]
+        if self.effort == "normal" and trainings == 1:
+            wanted = list(map(_until_settled, wanted))
         found = iter(self.train(wanted, step))
         networks = {each: [next(found) for _ in range(trainings)] for each in classes}
         self.played |= {each.digest: each for own in networks.values() for each in own}
@@ -229,6 +233,18 @@ class Experts:
         return [self._trained[each.key] for each in trainings]
 
 
+def _until_settled(training: Training) -> Training:
+    """Only for self-play in one matchup that the starting weights are near to.
+
+    A new action may need a long plan, and play looks settled until that is found.
+    """
+    matchup, *others = training.matchups
+    if others or _enemy(matchup) or matchup.house.moves or not shipped([matchup]):
+        return training
+    work = round(training.schedule.work * _IN_LEGS.work, 3)
+    return replace(training, schedule=replace(_IN_LEGS, work=work))
+
+
 def _starting_weights(training: Training) -> bytes:
     if not (weights := shipped(training.matchups)):
         name = training.matchups[0].system_name
@@ -246,10 +262,8 @@ def _network_of(weights: bytes, system: str) -> Network:
 def playing(matchup: Matchup, *networks: Network, margin: float | None = None) -> Matchup:
     """With these for each side that was to learn."""
     for side in matchup.untrained:
-        strategy = matchup.sides[side].strategy
-        assert strategy.learned
-        learned = Learned.of(*networks, cues=strategy.learned.cues)
-        matchup = matchup.with_strategy(replace(strategy, learned=learned, margin=margin), side)
+        strategy = matchup.sides[side].strategy.played_by(*networks)
+        matchup = matchup.with_strategy(replace(strategy, margin=margin), side)
     return matchup
 
 

@@ -202,7 +202,7 @@ def _opponent(matchup: Matchup, side: int) -> Policy:
     ]
 
 
-def _started(engine: AnyEngine, size: int, runs: int, rng: Generator) -> tuple[State, Dice]:
+def started(engine: AnyEngine, size: int, runs: int, rng: Generator) -> tuple[State, Dice]:
     """Up to so many battles, with one order of acting if it can be had: that halves the Python."""
     seed, each = int(rng.integers(1 << 62)), -(-size // runs)
     state = engine.start(dice := Dice.of(seed, 0, each * runs))
@@ -237,7 +237,7 @@ def practise(
     """
     matchup, log = matchups[0], Log()
     engine = matchup.system.engine(matchups, False, None)
-    state, dice = _started(engine, size, len(matchups), rng)
+    state, dice = started(engine, size, len(matchups), rng)
     size, start = len(dice), state.course.round
     pupils = {side: _Pupil(learner, matchup, side, log, rng, turn) for side in matchup.untrained}
     a, b = (_Counted(pupils.get(side) or _opponent(matchup, side), log) for side in (0, 1))

@@ -38,6 +38,7 @@ class Schedule:
     tables: int = 1  # draws of matchups, for each study
     passes: int = 1  # over each lesson, in all
     memory: int = 1  # studies that those passes are spread over, so that each mixes more matchups
+    legs: int = 1  # equal parts of the work, after any of which a training that has settled stops
 
 
 @dataclass
@@ -48,6 +49,8 @@ class Stage:
     studies: int = 0
     rows: float = _FEWEST_ROWS  # for the next practice
     length: float = 0.0  # rows for each ship in a battle, lately
+    legs: int = 0  # that are finished. `spent` is then for the next alone
+    outplayed: bool = False  # by a script, in this leg
 
 
 def _trace(matchup: Matchup, ships: int) -> float:
@@ -96,6 +99,7 @@ def improve(
                 report(min(stage.spent / schedule.work, 1))
             first, last = schedule.first_entropy, schedule.last_entropy
             recent.append(lessons)
+            stage.outplayed |= any(each.copies.any() for each in lessons)
             rate, entropy = schedule.rate * min(1.05 - done, 1), first + (last - first) * done
             pace = Pace(rate, entropy, min(schedule.passes / schedule.memory, 1))
             for _ in range(math.ceil(schedule.passes / schedule.memory)):

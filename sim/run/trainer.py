@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from sim.core.progress import Report
 from sim.learn import start
 from sim.learn.model import packed
+from sim.learn.settling import settle
 from sim.learn.training import Schedule, Stage, drawing, fitted, improve, resumed
 from sim.run.cache import Cache
 from sim.spec.matchup import Matchup
@@ -43,7 +44,12 @@ class Training:
         else:
             begun = self.begun or start.shipped(self.matchups)
             learner, stage = fitted(begun, self.matchups, draw, self.seed), Stage()
-        improve(learner, draw, self.schedule, self.seed, stage, report, partial(cache.put, partly))
+        keep = partial(cache.put, partly)
+        if self.schedule.legs > 1:
+            (matchup,) = self.matchups
+            settle(learner, matchup, self.schedule, self.seed, stage, report, keep)
+        else:
+            improve(learner, draw, self.schedule, self.seed, stage, report, keep)
         self.keep(result := packed(learner, exactly=False))
         cache.drop(partly)
         cache.prune()

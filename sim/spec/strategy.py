@@ -76,6 +76,10 @@ class Strategy:
         """Is it `expert`, before that has been made ready for a matchup?"""
         return self.learned is not None and not self.learned.digests
 
+    def played_by(self, *networks: Network) -> Self:
+        assert self.learned
+        return replace(self, learned=Learned.of(*networks, cues=self.learned.cues))
+
     def of_training(self, number: int) -> Self:
         if not self.learned or len(self.learned.networks) < 2:
             return self
