@@ -163,7 +163,7 @@ class System:
     ship: type[BaseShip]
     ships: Mapping[str, BaseShip]
     questions: Mapping[str, Question]  # `action` among them
-    strategies: Mapping[str, Strategy]  # `captain`, the default, among them
+    strategies: Mapping[str, Strategy]  # `captain`, the usual script, among them
     by_name_only: Sequence[str] = ()  # those of them that tables of strategies leave out
     modifiable: Mapping[str, str] = field(default_factory=dict)
     modifier_names: Mapping[str, Name] = field(default_factory=dict)

@@ -55,7 +55,7 @@ class Line:
 
 
 def lists_of(lines: Sequence[Line], matchup: Matchup) -> dict[str, list[Mapping[str, Any]]]:
-    """An action list needs a last rule that always applies. The default strategy has one."""
+    """An action list needs a last rule that always applies. The usual script has one."""
     system = matchup.system
     lists: dict[str, list[Mapping[str, Any]]] = {key: [] for key in system.questions}
     for line in lines:
