@@ -4,7 +4,12 @@ import random
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
+from joblib import Parallel, delayed
+
+import weathergage as wg
+from analysis.results import Bout
 from benchmarks import plain_duel
 from benchmarks.measure import empty_cache, run, seconds, show
 
@@ -23,6 +28,25 @@ def roster(seed: int, classes: int) -> str:
     return "\n".join(lines)
 
 
+def _as_a_battle(pair: Bout, ships: Path) -> float:
+    found = wg.battle(pair["a"], pair["b"], ships=ships, scene="fight", battles=4000, jobs=1)
+    return float(found.to_dict()["score"]["value"])
+
+
+def _against_battle(pairs: list[Bout], ships: Path) -> None:
+    """`battle` trains on one pair alone, where `price` shares two trainings among them all."""
+    with empty_cache():
+        scores = Parallel(n_jobs=-1)(delayed(_as_a_battle)(each, ships) for each in pairs)
+    listed = [each["score"]["value"] for each in pairs]
+    errors = [abs(one - other) for one, other in zip(listed, scores, strict=True)]
+    show(f"  the distance of {len(pairs)} pairs from battle's scores, on average", fmean(errors))
+    show("    at worst", max(errors))
+    within = (error <= (pair["margin"] or 0) for error, pair in zip(errors, pairs, strict=True))
+    show("    the share within their margins", fmean(within), least=0.9)
+    for who, own in (("price", listed), ("battle", scores)):
+        show(f"    their gap, by {who}", fmean(abs(each - 0.5) for each in own))
+
+
 def priced(name: str, ships: Path) -> None:
     with empty_cache():
         (loop,) = seconds(partial(plain_duel.compiled(), 5_000_000))
@@ -35,6 +59,7 @@ def priced(name: str, ships: Path) -> None:
     show("  the first over the second", found["gap"] / found["baseline_gap"], most=0.5)
     show("  in millions of compiled battles", 5 * ran.seconds / loop, most=2000)
     show("  in seconds", ran.seconds)
+    _against_battle(found["checked"][::3], ships)
 
 
 def prices() -> None:

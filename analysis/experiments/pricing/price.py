@@ -11,7 +11,7 @@ from analysis.experiments.pricing.advice import best_fleet, stat_costs
 from analysis.experiments.pricing.fit import Fit, fitted, rescaled, rounded
 from analysis.experiments.pricing.flaws import CLEARLY, both_ways, circles, flaws_of, standoffs
 from analysis.experiments.pricing.fleets import Pair, only
-from analysis.experiments.pricing.trials import Trials, bout
+from analysis.experiments.pricing.trials import LESSONS, Trials, bout
 from analysis.results import Bout, Check, PriceResult, header
 from analysis.stats.estimates import mean_of_few
 from sim.errors import InputError
@@ -23,7 +23,6 @@ USUAL_BUDGET, USUAL_SIZE = 40, 3.0  # and how many ships of the middle price it 
 SIZES = (2.5, 6.0)  # the fewest and the most that another budget buys
 CHECKS = (20, 48)  # pairs: at least, and if there are so many
 ROUGH, FINE = (3, 4, 40), (3, 9, 100)  # waves; pairs in each, for each class and at most
-LESSONS = 80
 TOP_RATING = 100
 _STEPS = [step * 10**power for power in range(6) for step in (1, 2, 5)]
 _NEARLY = 0.02  # equal, for a baseline under which few fleets are just so

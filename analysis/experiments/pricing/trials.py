@@ -14,6 +14,7 @@ from sim.run.tally import Tally
 from sim.spec.matchup import Matchup
 
 GLANCE = 200  # battles. A pair's misfit is far larger than their error
+LESSONS = 80  # pairs of fleets that the experts train on
 _TRAININGS, _WORK = 2, 7  # side by side; and each one's work, over that for one duel
 
 
@@ -55,7 +56,11 @@ class Trials:
             ready = lab.experts.untaught(matchups, learning=False)
         else:
             ready = [
-                playing(cued(m), *(networks if closely else [networks[n // turn % len(networks)]]))
+                playing(
+                    cued(m),
+                    *(networks if closely else [networks[n // turn % len(networks)]]),
+                    margin=lab.experts.margin(m, LESSONS),
+                )
                 for n, m in enumerate(matchups)
             ]
         return list(zip(ready, lab.each(ready, counted=closely), strict=True))
