@@ -62,6 +62,7 @@ def circles(beats: Table, names: Sequence[str]) -> Iterator[Flaw]:
 def standoffs(played: Sequence[tuple[Matchup, Tally]]) -> Iterator[Flaw]:
     for matchup, tally in played:
         system, found = matchup.system, bout(matchup, tally)
+        found.pop("margin", None)  # it is the score's, and only the stalemates are reported
         harm = [each for each in system.metrics(matchup)["a"] if each.key == system.harm]
         hurt = (measure_of(measures(harm, side, tally), system.harm)["value"] for side in SIDES)
         if found["stalemate"]["value"] > 0.5 and all((each or 0) < _UNHURT for each in hurt):
