@@ -51,7 +51,7 @@ def verdict(data: EncounterResult) -> str:
         span = " to ".join(dict.fromkeys(map(percent, (chances[0], chances[-1]))))
         return (
             f"Against {first['b'].rpartition(':')[0]}, {party} has a chance of {span}"
-            f"{', depending on the script that it meets' * (count > 1)}."
+            f"{', depending on the script that it meets' * (' to ' in span)}."
         )
     said = f"{_NUMBERS[count]}{' that was tried' * (not count)} give{'s' * (count < 2)} {party} {listed(list(wishes.values()))}."
     if count:
