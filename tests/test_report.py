@@ -85,6 +85,7 @@ def test_dominance_is_judged_against_cost(here):
     ]
 
 
+@pytest.mark.end_to_end
 def test_odd_names_stay_text(report):
     folder, _ = report
     page = (folder / "index.html").read_text()
@@ -99,6 +100,7 @@ def test_odd_names_stay_text(report):
         )
 
 
+@pytest.mark.end_to_end
 def test_it_opens_on_the_ships_and_three_questions_and_ends_with_rules_to_use(report):
     folder, result = report
     page = (folder / "index.html").read_text()
@@ -116,6 +118,7 @@ def test_it_opens_on_the_ships_and_three_questions_and_ends_with_rules_to_use(re
     assert [each.partition(":")[2] for each in sides[:3]] == ["expert", "captain", "berserker"]
 
 
+@pytest.mark.end_to_end
 def test_terms_are_explained_once_where_they_first_appear_and_commands_are_folded(report):
     page = (report[0] / "index.html").read_text().partition("<main>")[2]
     assert page.count("<code>") == page.count('<details class="command"><summary>') > 5
@@ -157,6 +160,7 @@ def test_the_notebook_is_run_where_there_is_a_kernel(here, cache, monkeypatch):
     assert contents(here / "report") == before
 
 
+@pytest.mark.end_to_end
 def test_every_cell_of_the_studys_notebook_is_a_call_that_works(report, monkeypatch):
     monkeypatch.chdir(report[0])
     monkeypatch.setenv(RESUME, "1")
@@ -172,6 +176,7 @@ def test_every_cell_of_the_studys_notebook_is_a_call_that_works(report, monkeypa
     assert (len(kinds), kinds[0], kinds[-1]) == (len(report[1]["sections"]), "overview", "battle")
 
 
+@pytest.mark.end_to_end
 def test_the_page_in_a_browser(report):
     browser = shutil.which("chromium") or shutil.which("chromium-browser")
     if not browser:
