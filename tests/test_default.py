@@ -78,6 +78,17 @@ def test_a_larger_duel_takes_a_coarser_game_and_a_fleet_learns(monkeypatch):
     assert GAMES[large] < GAMES[larger]
 
 
+def test_a_duel_that_is_slow_to_learn_is_solved_for_longer(monkeypatch):
+    rich = {"a.fate_points": 5, "b.fate_points": 2}
+    plain, ruled = (
+        matchup("frigate", "frigate", expert=True, set=rich, rules=each)
+        for each in (None, "chain_shot")
+    )
+    monkeypatch.setattr(solvable, "_BOUNDS", ((6.5, 2.0),))
+    monkeypatch.setattr(solvable, "work_to_solve", lambda *given: 10)
+    assert solvable.games_for([[plain], [ruled]], 1) == [None, [*GAMES][-1]]
+
+
 def test_learned_play_says_its_margin_in_words():
     result = wg.battle("2xsloop", "frigate", **SHORT)
     margin = result.to_dict()["margin"]

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, TypeAlias, cast
 
-from analysis.experiments.solvable import EXACT, games_for, learning_for, solving, work_to_solve
+from analysis.experiments.solvable import (
+    EXACT,
+    UNDER_HOUSE_RULES,
+    games_for,
+    learning_for,
+    solving,
+    work_to_solve,
+)
 from analysis.results import Expertise, Header
 from analysis.stats.margins import margin_of, margins_in, widest
 from sim.core.network import Network
@@ -26,7 +33,6 @@ NO_EFFORT = "none"  # nothing is solved or learned: `expert` plays from the star
 TRAININGS = 4  # for a comparison, so that their luck can be measured
 _AT_ONCE = 1.0  # of the solver's work
 _MOST_CUES = 256
-_UNDER_HOUSE_RULES = 2  # times the work, for actions and triggers that the weights never met
 _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
 # Its work is a share of the usual. Good starting weights need less shaking up, and fewer scripts.
 _IN_LEGS = Schedule(0.9, first_entropy=0.03, last_entropy=0.01, led=0.2, passes=2, legs=6)
@@ -215,7 +221,7 @@ class Experts:
             * (learning.against_a_script if enemy and enemy.scripted else 1)
             * min((ships / 2) ** 0.85, _MOST_FOR_SHIPS)
             * min(math.sqrt(len(matchups)), _MOST_FOR_MATCHUPS)
-            * (_UNDER_HOUSE_RULES if any(each.house.moves for each in matchups) else 1)
+            * (UNDER_HOUSE_RULES if any(each.house.moves for each in matchups) else 1)
             * EFFORTS.get(self.effort, 0)
         )
         schedule = Schedule(round(work * share, 3), tables=min(len(matchups), 2))

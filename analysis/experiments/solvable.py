@@ -13,6 +13,7 @@ EXACT: Coarse = ()
 # command with many duels takes the first pair under which they all fit.
 _BOUNDS = ((6.5, 2.0), (2.0, 2.0), (0.7, 0.7), (0.2, 0.2))
 _FOR_ALL = 30.0
+UNDER_HOUSE_RULES = 2  # times the training, for actions and triggers that the weights never met
 _AT_LAST_IN = 3.0  # at any effort the coarsest game may take this, since training is no quicker
 _MOST_IN_ALL, _TO_SET_UP = 300.0, 0.4  # beyond that, a training that all share is quicker
 
@@ -46,7 +47,8 @@ def _game_for(group: Sequence[Matchup], exactly_in: float, coarsely_in: float) -
     for coarse in finer:
         if fits(coarse, coarsely_in):
             return coarse
-    return coarsest if fits(coarsest, max(exactly_in, _AT_LAST_IN)) else None
+    to_learn = UNDER_HOUSE_RULES if any(each.house.moves for each in group) else 1
+    return coarsest if fits(coarsest, max(exactly_in * to_learn, _AT_LAST_IN)) else None
 
 
 def games_for(groups: Sequence[Sequence[Matchup]], effort: float) -> list[Coarse | None]:
