@@ -125,7 +125,7 @@ def report() -> None:
         show(
             "both reference reports, with no cache, in millions of compiled battles",
             5 * spent / loop,
-            most=360,
+            most=320,
         )
         show("  in seconds", spent)
         show(
