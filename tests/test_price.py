@@ -66,6 +66,7 @@ def test_it_is_checked_on_fleets_of_equal_cost_and_other_classes(found):
             assert sum(map(prices.get, a)) == sum(map(prices.get, b))
     assert data["checked"] == data["checks"]["prices"]["pairs"]
     assert all(0 < each["margin"] <= data["margin"] for each in data["checked"])
+    assert "each fight behind them is good to about" in " ".join(str(found[1]).split())
     best = data["best_fleet"]
     assert sum(map(data["prices"].get, ships_in(best["fleet"], own))) == best["cost"] <= 12
     assert list(data["stat_costs"]) == ["pilot", "shoot", "physique", "boxes", "consequences"]

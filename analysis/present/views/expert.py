@@ -41,6 +41,8 @@ def good_to(data: Mapping[str, Any]) -> str:
     if margin is None:
         return " We cannot tell how far perfect play would be from this."
     points = max(round(100 * margin), 1)
+    if data.get("kind") == "price":  # where points are what a ship costs
+        return f" The score of each fight behind them is good to about {points} in 100."
     subject = "That is" if data.get("kind") in _ONE_SCORE else "Each score is"
     return f" {subject} good to about {points} point{'s' if points > 1 else ''} in 100."
 
