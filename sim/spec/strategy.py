@@ -83,9 +83,7 @@ class Strategy:
     def of_training(self, number: int) -> Self:
         if not self.learned or len(self.learned.networks) < 2:
             return self
-        return replace(
-            self, learned=Learned.of(self.learned.networks[number], cues=self.learned.cues)
-        )
+        return self.played_by(self.learned.networks[number])
 
     @property
     def scripted(self) -> bool:
