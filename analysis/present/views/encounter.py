@@ -48,10 +48,10 @@ def verdict(data: EncounterResult) -> str:
     party = telling.called(Matchup.from_dict(first["result"]), 0).removesuffix(" (a)")
     if not wishes:
         chances = sorted(each["score"]["value"] for each in entries_of(data))
-        span = " to ".join(dict.fromkeys(map(percent, (chances[0], chances[-1]))))
+        ends = dict.fromkeys(map(percent, (chances[0], chances[-1])))
         return (
-            f"Against {first['b'].rpartition(':')[0]}, {party} has a chance of {span}"
-            f"{', depending on the script that it meets' * (' to ' in span)}."
+            f"Against {first['b'].rpartition(':')[0]}, {party} has a chance of {' to '.join(ends)}"
+            f"{', depending on the script that it meets' * (len(ends) > 1)}."
         )
     said = f"{_NUMBERS[count]}{' that was tried' * (not count)} give{'s' * (count < 2)} {party} {listed(list(wishes.values()))}."
     if count:
