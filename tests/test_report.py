@@ -222,8 +222,8 @@ def test_a_rerun_plays_only_what_changed(here, cache):
     }
     # Of 21 cells, 11 have the edited ship; and so do 3 of the experts' 6, which both orders also play.
     assert (first, wg.report(study(here, shoot=5), out="out").to_dict()["battles_played"]) == (
-        300 * (21 + 3 * 6),
-        300 * (11 + 3 * 3),
+        300 * (21 + 2 * 6),
+        300 * (11 + 2 * 3),
     )
 
 

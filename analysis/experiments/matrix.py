@@ -53,9 +53,16 @@ def _collecting_rarely() -> Iterator[None]:
 
 
 def matrix(
-    lab: Lab, sides: Sequence[str], notes: Sequence[str] = (), halve: bool = False
+    lab: Lab,
+    sides: Sequence[str],
+    notes: Sequence[str] = (),
+    halve: bool = False,
+    first_moves: bool = True,
 ) -> MatrixResult:
-    """With `halve`, b against a is read from a against b, where the rules favour neither seat."""
+    """With `halve`, b against a is read from a against b, where the rules favour neither seat.
+
+    Without `first_moves`, a halved table leaves out the worth of acting first.
+    """
     scenario = lab.scenario
     found = {side.label: (side, text) for text in sides for side in [scenario.side(text)]}
     if len(found) > MOST_SIDES:
@@ -73,7 +80,7 @@ def matrix(
     matchups = lab.each_ready([each.matchup for each in pairings])
     # Solved games are large, and are freed only by the collector.
     with nullcontext() if any(each.has_optimal for each in matchups) else _collecting_rarely():
-        if halve:
+        if halve and not first_moves:
             cells = [
                 summary(*each, lab.seed) for each in zip(matchups, lab.each(matchups), strict=True)
             ]

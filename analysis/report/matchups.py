@@ -47,9 +47,11 @@ def matchups(study: Study) -> Section:
         c for c in played["cells"] if c["a"].endswith(f":{usual}") and c["b"].endswith(f":{usual}")
     ]
     cells = cells[:: -(-len(cells) // MOST_DRAWN)]
-    study.results.first_moves = firsts = study.lab.results(
-        [Matchup.from_dict(cell, study.lab.experts.played) for cell in cells]
-    )
+    firsts = cells
+    if played is data:  # which may have been played without them
+        experts = study.lab.experts.played
+        firsts = study.lab.results([Matchup.from_dict(cell, experts) for cell in cells])
+    study.results.first_moves = firsts
     labels = [ships_in(c["a"], c["b"]) for c in cells]
     blocks.append(
         battle.outcome_bars(

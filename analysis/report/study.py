@@ -61,6 +61,6 @@ class Study:
     def matrix(self) -> MatrixResult:
         if self.results.matrix is None:
             sides, notes = roster_sides(self.table_scenario, self.plan.play)
-            self.results.matrix = matrix(self.lab, sides, notes, halve=True)
+            self.results.matrix = matrix(self.lab, sides, notes, halve=True, first_moves=False)
             self.results.notes += self.results.matrix["notes"]
         return self.results.matrix
