@@ -100,10 +100,12 @@ def study_notebook(
         "audit": "wg.audit(a, b, **options)",
     }
     if advice:
-        others = "{'rules': rules, 'set': None, 'scene': None}"  # as `rules` holds those too
+        # `rules` holds the settings and the scene. To name the expert would ask for its slack too.
+        others = "{'rules': rules, 'set': None, 'scene': None, 'expert': None}"
+        a, b = (each.removesuffix(f":{scenario.expert.name}") for each in advice.sides)
         calls["recommended"] = (
             f"rules = {pprint.pformat(dict(advice.rules), sort_dicts=False)}\n"
-            f"wg.battle({advice.sides[0]!r}, {advice.sides[1]!r}, **options | {others})"
+            f"wg.battle({a!r}, {b!r}, **options | {others})"
         )
     cells = [
         (
