@@ -133,6 +133,15 @@ def test_a_provisional_figure_has_no_verdict_and_waits_for_nothing(view, monkeyp
     assert (lead["text"].split()[0], picture["kind"]) == ("Provisional", "picture")
 
 
+def test_a_script_gives_the_first_figure_only_where_the_starting_weights_are_slow():
+    fleet = setup_of(a=seat("sloop", count="3"), b=seat("frigate", "raker"), set=SHORT)
+    plans = (ask("plan", view="battle", setup=each) for each in (setup_of(set=SHORT), fleet))
+    assert [each["scripts_first"] for each in plans] == [False, True]
+    lead, picture = ask("provisional", view="battle", setup=fleet, scripted=True)["blocks"]
+    assert lead["text"].startswith("Provisional")
+    assert all(each in picture["alt"] for each in ("3xsloop:captain", "frigate:raker"))
+
+
 def test_one_worker_takes_what_another_has_learned(cache, monkeypatch):
     asked = {"view": "battle", "setup": setup_of(system="tempo", set={"max_rounds": "2"})}
     learners = [ask("train", **asked, number=0)["learner"]]

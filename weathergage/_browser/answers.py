@@ -19,7 +19,7 @@ from sim.spec.matchup import Matchup
 from sim.spec.strategy import OPTIMAL
 from weathergage._browser import relay
 from weathergage._browser.plans import glance_at, planned
-from weathergage._browser.questions import Call, call_of
+from weathergage._browser.questions import Call, call_of, with_scripts
 from weathergage._browser.setup import TRAINED, Setup, among, files_of, fleet_of
 from weathergage._browser.shown import shown, terms
 
@@ -45,8 +45,10 @@ def play(view: str, setup: Setup, start: int, stop: int, glance: bool = False) -
     return {"tallies": json.dumps(relay.here().run(runs))}
 
 
-def provisional(view: str, setup: Setup) -> dict[str, Any]:
-    """A first picture, from the starting weights. It has no verdict, as they may be far out."""
+def provisional(view: str, setup: Setup, scripted: bool = False) -> dict[str, Any]:
+    """A first picture, from the starting weights or a script. It has no verdict, as they may be far out."""
+    if scripted:
+        setup = with_scripts(setup)
     call, runs = found = planned(view, setup, provisional=True)
     played = relay.here().run([_glanced(run, glance_at(found.matchups)) for run in runs])
     with among(files_of(setup)):

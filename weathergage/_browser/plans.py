@@ -88,6 +88,11 @@ def _is_too_large(matchups: Sequence[Matchup]) -> bool:
     return any(work_to_solve(each) > _MOST_TO_SOLVE for each in matchups if each.has_optimal)
 
 
+def _is_slow_to_glance(matchups: Sequence[Matchup]) -> bool:
+    """With the starting weights. Each choice costs them far more Python than it does a script."""
+    return len(matchups) > 2 or not all(each.is_duel and each.system.solving for each in matchups)
+
+
 def plan(view: str, setup: Setup) -> dict[str, Any]:
     """`show` works out a `whole` answer by itself. One for `experts` is planned again by `ready`."""
     with among(files_of(setup)):
@@ -105,7 +110,9 @@ def plan(view: str, setup: Setup) -> dict[str, Any]:
         return _whole(_is_long(matchups, 1))
     sides = (side for each in matchups for side in each.sides)
     learning = any(scenario.plays_expert(side) and side.strategy.learned for side in sides)
-    return _sized(found) | ({"kind": "experts"} if learning else {})
+    if not learning:
+        return _sized(found)
+    return _sized(found) | {"kind": "experts", "scripts_first": _is_slow_to_glance(matchups)}
 
 
 def _trainings(view: str, setup: Setup) -> list[Training]:

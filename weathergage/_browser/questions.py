@@ -8,6 +8,7 @@ from sim.commands import command_line
 from sim.core.driver import SIDES
 from sim.spec.scenario import Scenario
 from sim.spec.sides import seat_in
+from sim.spec.strategy import DEFAULT
 from weathergage import _api
 from weathergage._browser.checks import WISHES, number, typed
 from weathergage._browser.setup import (
@@ -57,10 +58,25 @@ def _call(name: str, setup: Setup, sides: Sequence[str], **own: Any) -> Call:
     return Call(name, sides, options, own)
 
 
+def _expert(setup: Setup) -> str:
+    return _call("battle", setup, ()).scenario().expert.name
+
+
 def _sides(setup: Setup, *as_usual: str) -> list[str]:
     """`expert` goes unnamed, as do the strategies `as_usual`. Naming it would ask for its slack."""
-    unnamed = (_call("battle", setup, ()).scenario().expert.name, *as_usual)
+    unnamed = (_expert(setup), *as_usual)
     return [side_of(setup, key, "" if setup[key]["strategy"] in unnamed else None) for key in SIDES]
+
+
+def with_scripts(setup: Setup) -> Setup:
+    """With the usual script in the place of each expert."""
+    expert = _expert(setup)
+
+    def scripted(strategy: str) -> str:
+        return DEFAULT if strategy in ("", expert) else strategy
+
+    a, b = ({**setup[key], "strategy": scripted(setup[key]["strategy"])} for key in SIDES)
+    return cast(Setup, {**setup, "a": a, "b": b, "play": scripted(setup["play"])})
 
 
 def _battle(setup: Setup) -> Call:

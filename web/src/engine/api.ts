@@ -75,7 +75,10 @@ export type Described = Told & {
 export type Size = { battles: number; matchups: number; long: boolean };
 export type Sliced = Size & { kind: "sliced"; glance: number };
 export type Ready = Sliced | (Size & { kind: "whole" });
-export type Plan = Ready | (Size & { kind: "experts" }) | { kind: "solver"; command: string };
+export type Plan =
+  | Ready
+  | (Size & { kind: "experts"; scripts_first: boolean })
+  | { kind: "solver"; command: string };
 export type Answer = Told & {
   blocks: Block[];
   terms: [term: string, meaning: string][];
@@ -97,7 +100,7 @@ export type Methods = {
     content: string;
   }): Told & { field: FileField; text: string };
   plan(given: Request): Plan;
-  provisional(given: Request): { blocks: Block[] };
+  provisional(given: Request & { scripted: boolean }): { blocks: Block[] };
   trainings(given: Request): { learners: string[] };
   train(given: Request & { number: number }): { learner: string };
   ready(given: Request & { learners: string[] }): Ready;

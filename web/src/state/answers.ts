@@ -76,8 +76,10 @@ async function answer(request: Request, signal: AbortSignal): Promise<Run> {
     run.value = { request, state: "provisional", blocks, step, ...(done && { done }) };
   };
   if (plan.kind !== "experts") return finish(request, plan, [], signal, watch);
-  ({ blocks } = await lead.call("provisional", request, signal));
-  watch("Getting ready");
+  for (const scripted of plan.scripts_first ? [true, false] : [false]) {
+    ({ blocks } = await lead.call("provisional", { ...request, scripted }, signal));
+    watch("Getting ready");
+  }
   const learners = await learnersFor(request, signal, watch);
   const ready = await lead.call("ready", { ...request, learners }, signal);
   return finish(request, ready, learners, signal, watch);
