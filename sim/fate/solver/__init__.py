@@ -27,6 +27,7 @@ MOST_STEPS = 300_000_000  # states times turns; `optimal` keeps nine bytes for e
 MOST_SPENT = 15
 MOST_PURSES = 4096
 _STEP_SECONDS, _GRAPH_SECONDS = 4e-7, 0.1
+_WITH_NEW_ACTIONS = 1.5  # times as long
 _NETWORK_STEPS, _NETWORK_GRAPHS = 25, 8  # times as long, where a network must be asked
 
 
@@ -67,6 +68,8 @@ class FateSolver:
             return math.inf
         turns = 2 * rounds_of(matchup) * len(firsts(matchup))
         steps = States(Setup([matchup]), 0).size * turns * _STEP_SECONDS
+        if matchup.house.actions:
+            steps *= _WITH_NEW_ACTIONS
         graphs = turns * _GRAPH_SECONDS * reads_round(matchup)
         if any(side.strategy.learned for side in matchup.sides):
             return steps * _NETWORK_STEPS + graphs * _NETWORK_GRAPHS
