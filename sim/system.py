@@ -131,6 +131,7 @@ class Learning:
     against_a_script: float = 1.0  # times that work, as only one side's choices then teach it
     # How far from perfect play's an even score may be, as measured: in a duel, and between fleets.
     margins: tuple[float | None, float | None] = (None, None)
+    published_margin: float | None = None  # for a duel of our ships under our rules, if it is less
     trace: float = 0.5  # lambda, for a duel: nearer 1 where a plan takes many choices
     extras: Sequence[Mapping[str, object]] = ()  # that a rule of a playbook may have
     weights: Path | None = None  # the folder of the starting weights

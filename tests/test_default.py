@@ -5,6 +5,8 @@ import pytest
 import weathergage as wg
 from analysis.experiments import experts, solvable
 from sim.fate.solver.coarse import GAMES
+from sim.spec.scenario import Scenario
+from sim.system import system_named
 from tests.helpers import SIGMAS, cli, matchup, standard_error
 
 SHORT = {"set": {"max_rounds": 4, "start_range": "close"}, "battles": 400}
@@ -94,6 +96,13 @@ def test_learned_play_says_its_margin_in_words():
     margin = result.to_dict()["margin"]
     assert f"good to about {round(100 * margin)} points in 100" in said(result)[:500]
     assert wg.battle("2xsloop", "frigate", effort="none", **SHORT).to_dict()["margin"] is None
+
+
+def test_a_tempo_duel_has_a_wider_margin_once_anything_is_changed():
+    tempo, ready = Scenario.of(system_named("tempo")), experts.Experts(None)
+    changes = ({}, {"a.soak": 4}, {"cost.board": 3})
+    margins = [ready.margin(tempo.changed(each).matchup("sloop", "galleon")) for each in changes]
+    assert margins == [0.04, 0.12, 0.12]
 
 
 def test_the_margin_of_a_training_covers_the_solver(monkeypatch):

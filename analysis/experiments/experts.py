@@ -121,8 +121,11 @@ class Experts:
 
     def margin(self, matchup: Matchup, sharing: int = 1) -> float | None:
         """Of learned play at an even score, where so many matchups are `sharing` a training."""
-        duel, fleet = matchup.system.learning.margins
+        learning = matchup.system.learning
+        duel, fleet = learning.margins
         margin = duel if matchup.is_duel else fleet
+        if learning.published_margin and _is_as_published(matchup):
+            margin = learning.published_margin
         if margin is None or self.effort == NO_EFFORT:
             return None
         if matchup.house.moves:
@@ -237,6 +240,18 @@ class Experts:
             network = _network_of(learner, training.matchups[0].system_name)
             self._trained[training.key], self.learners[network.digest] = network, learner
         return [self._trained[each.key] for each in trainings]
+
+
+def _is_as_published(matchup: Matchup) -> bool:
+    """The starting weights have met such a duel far more often than any other."""
+    system = matchup.system
+    ships = (ship for side in matchup.sides for ship in side.ships)
+    return (
+        matchup.is_duel
+        and all(system.ships.get(ship.name) == ship for ship in ships)
+        and matchup.rules == system.rules()
+        and not (matchup.modifiers or matchup.charms or matchup.house or matchup.scene)
+    )
 
 
 def _until_settled(training: Training) -> Training:

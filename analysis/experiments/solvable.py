@@ -11,7 +11,7 @@ from sim.spec.strategy import Coarse
 EXACT: Coarse = ()
 # The most work for one duel at normal effort, as the solver counts it: exactly, and coarsely. A
 # command with many duels takes the first pair under which they all fit.
-_BOUNDS = ((6.5, 1.0), (2.0, 1.0), (0.7, 0.7), (0.2, 0.2))
+_BOUNDS = ((6.5, 3.0), (2.0, 2.0), (0.7, 0.7), (0.2, 0.2))
 _FOR_ALL = 30.0
 UNDER_HOUSE_RULES = 2  # times the training, for actions and triggers that the weights never met
 _AT_LAST_IN = 3.0  # at any effort the coarsest game may take this, since training is no quicker

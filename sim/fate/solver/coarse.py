@@ -15,10 +15,10 @@ from sim.spec.strategy import Coarse
 # From the finest to the coarsest, each with its margin. `make bench ONLY=true_duels` checks those.
 GAMES: dict[Coarse, float] = {
     (("hulls", 40),): 0.005,
-    (("hulls", 26),): 0.008,
-    (("hulls", 18), ("rounds", 16)): 0.01,
-    (("hulls", 12), ("rounds", 12)): 0.02,
-    (("hulls", 8), ("rounds", 12)): 0.04,
+    (("hulls", 26),): 0.01,
+    (("hulls", 18), ("rounds", 16)): 0.025,
+    (("hulls", 12), ("rounds", 12)): 0.05,
+    (("hulls", 8), ("rounds", 12)): 0.07,
 }
 _FADING = (0.5, 0.8)  # how much rarer each larger hit is, under light fire and under heavy
 _HITS = 8
