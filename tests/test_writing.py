@@ -78,6 +78,74 @@ def test_an_output_that_cannot_be_is_refused_before_any_battle(here, no_battles,
     assert contents(here) == {}
 
 
+QUICK = ["-n", 20, "--set", "max_rounds=2"]
+TRAIN = ["train", "sloop", "sloop", "--effort", "quick", *QUICK]
+
+
+@pytest.mark.parametrize(
+    ("name", "writes", "reads"),
+    [
+        ("x.json", TRAIN, ["train", "sloop", "sloop:x", "--strategies", "./x.json"]),
+        ("x.json", BATTLE, ["rerun", "x.json"]),
+        ("x.json", ["ships"], ["ships", "--ships", "x.json"]),
+        ("x.csv", ["ships"], ["price", "--ships", "x.csv"]),
+        ("x.toml", ["rules", "morale"], ["rules", "crew", "--rules", "boarding+x.toml"]),
+        ("x.toml", ["rules", "hunt"], ["rules", "crew", "--scene", "x.toml"]),
+        ("x.toml", TUNE, [*TUNE, "--rules", "x.toml"]),
+    ],
+)
+def test_an_input_is_never_replaced(here, no_battles, name, writes, reads):
+    assert cli(*writes, "--out", name).exit_code == 0
+    before = contents(here)
+    no_battles()
+    refused([*reads, "--out", name], name, "is read by this command", "--force")
+    assert contents(here) == before
+
+
+def test_nor_by_records_a_report_or_saving_in_python(here):
+    wg.ships(out="x.csv")
+    (here / "link.csv").symlink_to("x.csv")
+    refused([*BATTLE, "--ships", "x.csv", "--records", "link.csv"], "is read by this command")
+    wg.report(study(here, []), out="out")
+    refused([*REPORT, "--ships", "out/tables/method-roster.csv"], "is read by this command")
+    with pytest.warns(UserWarning, match="x.csv"):
+        result = wg.ships(ships="x.csv")
+    with pytest.raises(wg.InputError, match="is read by this command"):
+        result.save("x.csv")
+    result.save("x.csv", force=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "then", "told"),
+    [
+        ("x.json", TRAIN, BATTLE, "holds a saved expert"),
+        ("x.toml", TUNE, ["rules", "morale"], "holds the result of tune"),
+        ("x.md", ["ships"], BATTLE, "would be replaced by the result of battle"),
+        ("x.csv", ["ships"], BATTLE, "holds the result of ships"),
+    ],
+)
+def test_another_kind_of_file_is_never_replaced(here, cache, name, first, then, told):
+    assert [cli(*first, "--out", name).exit_code for _ in range(2)] == [0, 0]
+    refused([*then, "--out", name], told, "--force")
+    shutil.rmtree(cache)
+    refused([*then, "--out", name], "--force")
+    assert cli(*then, "--out", name, "--force").exit_code == 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such permissions")
+def test_a_replaced_file_keeps_its_permissions(here):
+    wg.report(study(here), out="out")
+    cli(*BATTLE, "--out", "x.json", "--records", "x.csv")
+    paths = [here / name for name in ("x.json", "x.csv", "out/index.html")]
+    before = [each.read_bytes() for each in paths]
+    for each in paths:
+        each.chmod(0o640)
+    cli(*BATTLE, "--seed", 1, "--out", "x.json", "--records", "x.csv")
+    cli(*REPORT, "--seed", 1)
+    assert all(each.read_bytes() not in before for each in paths)
+    assert [each.stat().st_mode & 0o777 for each in paths] == [0o640] * 3
+
+
 def test_the_ending_decides_the_form(here):
     assert cli(*BATTLE, "--json", "--out", "x.csv").stdout.startswith("{")
     cli(*BATTLE, "--out", "run.1")

@@ -35,6 +35,7 @@ from weathergage._options import (
     Argument,
     Option,
     Options,
+    files_named,
     several,
     words_of,
 )
@@ -67,7 +68,7 @@ def battle(
 ) -> Result:
     """Who wins, how often, how fast, at what risk? `records` is a file for a row each battle."""
     out, force = options.get("out"), options.get("force", False)
-    path = None if records is None else claim_records(records, out, force)
+    path = None if records is None else claim_records(records, out, force, files_named(options))
 
     def work(lab: Lab) -> BattleResult:
         matchup = lab.matchup(a, b)
@@ -81,7 +82,7 @@ def battle(
             )
         return result
 
-    return run(options, work)
+    return run(options, work, "battle")
 
 
 def encounter(
@@ -157,6 +158,7 @@ def matrix(
             if named
             else every_pair(lab, *roster_sides(lab.scenario, several(play)))
         ),
+        "matrix",
     )
 
 
@@ -168,7 +170,7 @@ def replay(
 ) -> Result:
     """What happened in one battle of that run, counted from 0, roll by roll?"""
     number = whole("battle", battle, 0, MOST_BATTLES, 0)
-    return run(options, lambda lab: single.replay(lab, lab.matchup(a, b), number))
+    return run(options, lambda lab: single.replay(lab, lab.matchup(a, b), number), "replay")
 
 
 def train(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
@@ -179,7 +181,7 @@ def train(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
 
 def solve(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """The exact odds of a Fate duel. Either strategy may be `optimal`."""
-    return run(options, lambda lab: exact.solve(lab, a, b))
+    return run(options, lambda lab: exact.solve(lab, a, b), "solve")
 
 
 def advise(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
@@ -208,7 +210,7 @@ def worth(
 ) -> Result:
     """How many of `a` make an even fight with `b`? `instead` tries them under another strategy."""
     most = whole("max", max, 1, MOST_SHIPS)
-    return run(options, lambda lab: count_ships(lab, a, b, most, instead))
+    return run(options, lambda lab: count_ships(lab, a, b, most, instead), "worth")
 
 
 def _pair(a: str | None, b: str | None) -> tuple[str, str] | None:
@@ -258,6 +260,7 @@ def compare(
         lambda lab: compare_variants(
             lab, pair, [read_variant(each, lab.scenario, name) for each, name in named], adapt
         ),
+        "compare" if pair else "compare_roster",
         variants=[each for each, _ in named],
     )
 
@@ -271,17 +274,17 @@ def sweep(
     **options: Unpack[Options],
 ) -> Result:
     """The score along one or two keys: `vary="sloop.shoot=1..6"`, a list of such, or a dict."""
-    return run(options, lambda lab: sensitivity.sweep(lab, a, b, vary or (), adapt))
+    return run(options, lambda lab: sensitivity.sweep(lab, a, b, vary or (), adapt), "sweep")
 
 
 def weights(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """What is one point more, or less, of each stat worth?"""
-    return run(options, lambda lab: sensitivity.weights(lab, a, b))
+    return run(options, lambda lab: sensitivity.weights(lab, a, b), "weights")
 
 
 def audit(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """Which of our rulings does the verdict hang on?"""
-    return run(options, lambda lab: sensitivity.audit(lab, a, b))
+    return run(options, lambda lab: sensitivity.audit(lab, a, b), "audit")
 
 
 def tune(
@@ -362,7 +365,8 @@ def tune(
         targets=tables,
     )
     limit = Limit(read_seconds(time), interruptible=True)
-    return run(merged, lambda lab: search(lab, replace(aim, seconds=limit.seconds), limit), "tune")
+    aim = replace(aim, seconds=limit.seconds)
+    return run(merged, lambda lab: search(lab, aim, limit), "tune", source=study)
 
 
 def price(
@@ -407,7 +411,7 @@ def rerun(
 
 def ships(**options: Unpack[Options]) -> Result:
     """The ships that are there, and their fields."""
-    return run(options, lambda lab: listings.ships(lab.scenario))
+    return run(options, lambda lab: listings.ships(lab.scenario), "ships")
 
 
 def strategies(
@@ -415,7 +419,7 @@ def strategies(
     **options: Unpack[Options],
 ) -> Result:
     """The strategies that are there, or one of them in full."""
-    return run(options, lambda lab: listings.strategies(lab.scenario, name))
+    return run(options, lambda lab: listings.strategies(lab.scenario, name), "strategies")
 
 
 def rules(
@@ -427,7 +431,7 @@ def rules(
     """The switches, their values, and all else that may be set; or one scene or house rule."""
     if name is not None:
         return run(options, lambda lab: built_in_file(name, lab.scenario), "rules_file")
-    return run(options, lambda lab: listings.rules(lab.scenario))
+    return run(options, lambda lab: listings.rules(lab.scenario), "rules")
 
 
 def init(
@@ -446,7 +450,7 @@ def init(
     paths = {path_of(folder) / name: data for name, data in files.items()}
     for path, data in paths.items():
         if not (path.is_file() and path.read_bytes() == data):
-            claim(path, force, ours_too=True)
+            claim(path, force, kind=None)
     for path, data in paths.items():
         with atomically(path) as file:
             file.write(data)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, cast
 
 from analysis.experiments import encounter
@@ -30,7 +31,7 @@ from weathergage._files.rules import coined_by, read_scene, read_settings, rules
 from weathergage._files.ships import read_ships
 from weathergage._files.strategies import read_strategies
 from weathergage._files.text import announce, source_name
-from weathergage._options import SCENARIO, SHARED, Options, several, words_of
+from weathergage._options import SCENARIO, SHARED, Options, files_named, several, words_of
 from weathergage._progress import progress_bar
 from weathergage._result import Result
 
@@ -208,24 +209,28 @@ def tell_unused(lab: Lab, options: Options, result: Header) -> list[str]:
     return notes
 
 
-def out_of(options: Options, kind: str) -> Out | None:
-    out = options.get("out")
-    return None if out is None else claim_out(out, kind, options.get("force", False))
+def out_of(options: Options, kind: str, inputs: Sequence[Path] = ()) -> Out | None:
+    """`inputs` are the files that the command reads, besides those in its options."""
+    if (out := options.get("out")) is None:
+        return None
+    return claim_out(out, kind, options.get("force", False), [*inputs, *files_named(options)])
 
 
 def run(
     options: Options,
     work: Callable[[Lab], Header],
-    kind: str = "",
+    kind: str,
     saved: Scenario | None = None,
     variants: Sequence[Any] = (),
+    source: object = None,
 ) -> Result:
     """Check everything, do the work, and write the result if `out` asks for it.
 
-    `kind` matters only for those that have defaults or limits of their own, or can be saved as TOML.
-    `saved` is the scenario of a result that is run again.
+    `kind` is the result's. `saved` is the scenario of a result that is run again, and `source` is
+    the file of that result, or of a study.
     """
-    out_of(options, kind)
+    inputs = files_named(options, variants, source)
+    out_of(options, kind, inputs)
     battles, scene = _USUAL.get(kind, (BATTLES, ""))
     with lab_of(
         options, kind, battles=battles, saved=saved, usual_scene=scene, variants=variants
@@ -235,8 +240,8 @@ def run(
             data = cast(Header, {**data, "inputs": inputs_of(lab)})
         if not saved and HOST.get().checks_settings:
             tell_unused(lab, options, data)
-    result = Result(data)
-    if out := out_of(options, kind):  # again, as the file may have been edited meanwhile
+    result = Result(data, inputs)
+    if out := out_of(options, kind, inputs):  # again, as the file may have been edited meanwhile
         if out.form == "toml" and result._found_nothing:
             announce(f"nothing reaches the target, so {out.path} was not written.")
         else:

@@ -1,8 +1,10 @@
 """Options, each declared once: on its keyword, for Python, the command line and studies alike."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 from sim.spec.fields import written
@@ -28,7 +30,7 @@ class Argument:
 
 
 SYSTEM = Option(str, "NAME", "fate (the default) or tempo.", in_study=str, scenario=True)
-FORCE = Option(bool, "", "Overwrite a file that weathergage did not write, or that was edited.")
+FORCE = Option(bool, "", "Overwrite an input, another kind of result, or a file that was edited.")
 
 
 def _file(text: str) -> Option:
@@ -169,6 +171,15 @@ SCENARIO = [key for key, option in SHARED.items() if option.scenario]
 def several(given: Any) -> list[Any]:
     """One thing or a list of them, as a list."""
     return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+
+
+def files_named(options: Mapping[str, Any], *others: Any) -> list[Path]:
+    """The files that a command is given. Rules files may be joined by +."""
+    keys = ["scene", *(key for key, option in SHARED.items() if option.file)]
+    given = [each for own in (*map(options.get, keys), *others) for each in several(own)]
+    texts = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
+    names = {part.strip() for text in texts for part in (text, *text.split("+"))}
+    return [Path(name) for name in map(os.path.expanduser, names) if os.path.isfile(name)]
 
 
 def pairs_of(settings: Any, prefix: str = "") -> list[str]:

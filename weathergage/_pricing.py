@@ -30,6 +30,6 @@ def run_price(budget: object, options: Options) -> Result:
         announce(f"in {out.path}, any ship that --roster left out keeps its old cost.")
     out_of(options, "price")  # again, as the file may have been edited meanwhile
     with atomically(out.path) as file:
-        file.write(sealed(content, out.form) if out.form == "toml" else content)
-    remember(out.path)
+        file.write(sealed(content, out.form, "price") if out.form == "toml" else content)
+    remember(out.path, "price")
     return result

@@ -252,7 +252,7 @@ def rerun(source: object, given: Options) -> Result:
         with place(where), _damage():
             return _AGAIN[data["kind"]](lab, data)
 
-    result = run(cast(Options, options), work, data["kind"], scenario)
+    result = run(cast(Options, options), work, data["kind"], scenario, source=source)
     if not resampled and (difference := next(_differences(data, result.to_dict()), None)):
         announce(
             f"{where}: this run differs from the saved one: {difference}. The file was edited, or is "

@@ -1,5 +1,7 @@
 """A command's result: its JSON, and the ways to look at it."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from analysis.present.blocks import Picture
@@ -64,8 +66,9 @@ class Result:
 
     __module__ = "weathergage"
 
-    def __init__(self, data: Header) -> None:
+    def __init__(self, data: Header, inputs: Sequence[Path] = ()) -> None:
         self._data = data
+        self._inputs = [each.absolute() for each in inputs]  # which saving it must not replace
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -85,7 +88,7 @@ class Result:
 
     def save(self, path: Any, *, force: bool = False) -> None:
         """Write it in the form that the file's name ends in; as JSON if that names no format."""
-        self._write(claim_out(path, self._data["kind"], force))
+        self._write(claim_out(path, self._data["kind"], force, self._inputs))
 
     def __repr__(self) -> str:
         return as_text(view(self._data))
@@ -162,10 +165,10 @@ class Result:
 
     def _write(self, out: Out) -> None:
         assert out.form
-        content = sealed(self._bytes(out.form), out.form)
+        content = sealed(self._bytes(out.form), out.form, self._data["kind"])
         with atomically(out.path) as file:
             file.write(content)
-        remember(out.path)
+        remember(out.path, self._data["kind"])
 
 
 def load(path: Any) -> Result:

@@ -25,7 +25,7 @@ from weathergage._files.text import announce
 from weathergage._kernel import executed
 from weathergage._lab import fraction, lab_of, tell_unused
 from weathergage._notebooks import study_notebook
-from weathergage._options import SCENARIO, SHARED, Options, pairs_of, several, words_of
+from weathergage._options import SCENARIO, SHARED, Options, files_named, pairs_of, several, words_of
 from weathergage._wishes import read_required, read_rounds
 
 REPORT_BATTLES = 5000
@@ -192,6 +192,7 @@ def report(source: Any, given: Options) -> ReportResult:
         options.get("force", False),
         ("index.html", "summary.md", NOTEBOOK, *[RECOMMENDED] * bool(study.recommended)),
         spared=[NOTEBOOK],
+        inputs=files_named(options, variants, source),
     )
     with (
         place("" if source is None else str(source)),

@@ -10,7 +10,15 @@ from pathlib import Path
 
 from sim.errors import InputError
 from weathergage._files.forms import names_a_format
-from weathergage._files.output import PARTIAL, check_room, check_unlocked, in_the_way, writing
+from weathergage._files.output import (
+    PARTIAL,
+    check_not_read,
+    check_room,
+    check_unlocked,
+    in_the_way,
+    keep_permissions,
+    writing,
+)
 from weathergage._files.ownership import digest
 from weathergage._files.text import path_of
 
@@ -19,10 +27,15 @@ MANIFEST = ".weathergage.json"
 
 class Folder:
     def __init__(
-        self, out: object, force: bool, expected: Collection[str], spared: Collection[str] = ()
+        self,
+        out: object,
+        force: bool,
+        expected: Collection[str],
+        spared: Collection[str] = (),
+        inputs: Collection[Path] = (),
     ) -> None:
         """Checks what it can before any work. A file that is `spared` is kept once it is edited."""
-        self.path, self.force = path_of(out), force
+        self.path, self.force, self._inputs = path_of(out), force, inputs
         if not self.path.is_dir() and (self.path.exists() or names_a_format(self.path)):
             raise InputError(
                 f"cannot write into {self.path}: that names a file. Give the name of a folder."
@@ -48,6 +61,8 @@ class Folder:
     def _check(self, names: Collection[str]) -> None:
         for name in names:
             check_unlocked(self.path / name)
+            if not self.force:
+                check_not_read(self.path / name, self._inputs)
             if (self.path / name).is_dir() or (not self.force and self._theirs(name)):
                 raise in_the_way(self.path / name)
 
@@ -88,9 +103,11 @@ class Folder:
             with writing(self.path / name):
                 (stage / str(number)).mkdir(parents=True)
                 if data is not None:
-                    (stage / str(number) / Path(name).name).write_bytes(data)
+                    (staged := stage / str(number) / Path(name).name).write_bytes(data)
+                    keep_permissions(self.path / name, staged)
                 if (self.path / name).is_file():
-                    shutil.copyfile(self.path / name, stage / f"{number}.old")
+                    shutil.copyfile(self.path / name, old := stage / f"{number}.old")
+                    keep_permissions(self.path / name, old)
         done = 0
         try:
             for number, (name, data) in enumerate(steps):

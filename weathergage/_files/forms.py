@@ -1,5 +1,6 @@
 """The form that a result is written in, going by the file's name."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ def names_a_format(path: Path) -> bool:
     return _ending(path) in (*FORMS, *_NOT_WRITTEN.split())
 
 
-def claim_out(out: object, kind: str, force: bool) -> Out:
+def claim_out(out: object, kind: str, force: bool, inputs: Iterable[Path]) -> Out:
     """Checks all that can be before the work, for a result of this kind."""
     given, flag = out if isinstance(out, Out) else (out, None)
     path = path_of(given)
@@ -49,4 +50,4 @@ def claim_out(out: object, kind: str, force: bool) -> Out:
             f"cannot write {path}: only a proposal of tune, a playbook of advise, an opponent of "
             "encounter, the ships of price or a named rule can be saved as TOML."
         )
-    return Out(claim(path, force), form)
+    return Out(claim(path, force, kind, inputs), form)

@@ -3,13 +3,14 @@
 import contextlib
 import os
 import secrets
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
 from sim.errors import InputError
-from weathergage._files.ownership import is_ours
+from weathergage._files.ownership import ANY_KIND, RECORDS, kind_of
 from weathergage._files.text import path_of
 
 PARTIAL = ".weathergage-partial-"
@@ -48,8 +49,19 @@ def check_unlocked(path: Path) -> None:
             pass
 
 
-def claim(out: object, force: bool, ours_too: bool = False) -> Path:
-    """Check, before any work, that a file may be written. `ours_too` spares any file."""
+def check_not_read(path: Path, inputs: Iterable[Path]) -> None:
+    if path.is_file() and any(same_file(path, each) for each in inputs):
+        raise InputError(
+            f"{path} is read by this command, so writing it would replace your input. "
+            "Choose another name, or add --force."
+        )
+
+
+def claim(out: object, force: bool, kind: str | None, inputs: Iterable[Path] = ()) -> Path:
+    """Check, before any work, that a file may be written.
+
+    Unless forced, it may replace only a result of the same `kind` that is not among the `inputs`.
+    """
     path = path_of(out)
     with writing(path):
         if path.exists() and not path.is_file():
@@ -58,16 +70,41 @@ def claim(out: object, force: bool, ours_too: bool = False) -> Path:
             )
         check_room(path)
     check_unlocked(path)
-    if path.exists() and not force and (ours_too or not is_ours(path)):
+    if force or not path.exists():
+        return path
+    check_not_read(path, inputs)
+    if kind is None or (found := kind_of(path)) is None:
         raise in_the_way(path)
+    if found not in (kind, ANY_KIND):
+        raise InputError(
+            f"{path} holds {_told(found)}, and would be replaced by {_told(kind)}. "
+            "Choose another name, or add --force."
+        )
     return path
 
 
+def _told(kind: str) -> str:
+    others = {
+        RECORDS: "the records of a battle",
+        "train": "a saved expert",
+        "rules_file": "a rules file",
+        "compare_roster": "the result of compare for a roster",
+    }
+    return others.get(kind, f"the result of {kind}")
+
+
 def same_file(one: Path, other: Path) -> bool:
+    with contextlib.suppress(OSError):  # as when one has yet to be written
+        return one.samefile(other)
     names = [os.fspath(each.resolve()) for each in (one, other)]
     if sys.platform in ("win32", "darwin"):
         names = [each.casefold() for each in names]
     return names[0] == names[1]
+
+
+def keep_permissions(old: Path, new: Path) -> None:
+    with contextlib.suppress(OSError):  # there is no old one, or the disk has no permissions
+        shutil.copymode(old, new)
 
 
 @contextlib.contextmanager
@@ -78,6 +115,7 @@ def atomically(path: Path) -> Iterator[IO[bytes]]:
         partial = path.with_name(PARTIAL + secrets.token_hex(4))
         try:
             with partial.open("xb") as file:
+                keep_permissions(path, partial)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())

@@ -1,6 +1,6 @@
 """One row for each battle, streamed to CSV or Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,11 @@ from sim import VERSION
 from sim.errors import InputError
 from weathergage._files.forms import Out
 from weathergage._files.output import atomically, claim, same_file
-from weathergage._files.ownership import remember
+from weathergage._files.ownership import RECORDS, remember
 from weathergage._files.text import path_of
 
 
-def claim_records(records: object, out: object, force: bool) -> Path:
+def claim_records(records: object, out: object, force: bool, inputs: Iterable[Path]) -> Path:
     path = path_of(records)
     if out is not None and same_file(path, path_of(out.path if isinstance(out, Out) else out)):
         raise InputError(f"--records and --out both name {path}. Give each a file of its own.")
@@ -22,7 +22,7 @@ def claim_records(records: object, out: object, force: bool) -> Path:
         raise InputError(
             f"records cannot go to {path}. Allowed: a name that ends in .csv or .parquet."
         )
-    return claim(path, force)
+    return claim(path, force, RECORDS, inputs)
 
 
 def write_records(path: Path, runs: Iterator[dict[str, Any]]) -> None:
@@ -44,4 +44,4 @@ def write_records(path: Path, runs: Iterator[dict[str, Any]]) -> None:
         with writer:
             for table in chain([first], tables):
                 writer.write_table(table)
-    remember(path)
+    remember(path, RECORDS)
