@@ -204,3 +204,16 @@ def test_a_users_file_that_hides_our_package(here, name):
     (here / f"{name}.py").write_text("raise SystemExit('it ran')")
     result = command("ships")
     assert (result.returncode, f"{name}.py hides" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--scene", "blockade", "--scene", "fight"], "both 'blockade' and 'fight'"),
+        (["-n", 5, "--battles=6"], "--battles takes one value"),
+        (["--ships", "a.csv", "--ships", "b.csv"], "--ships takes one value"),
+        (["--expert", "--no-expert"], "--expert and --no-expert are both given"),
+    ],
+)
+def test_an_option_that_takes_one_value_is_refused_two(words, message):
+    refused(["battle", "sloop", "galleon", *words], message)

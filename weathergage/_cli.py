@@ -9,14 +9,15 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Annotated, Any
+from types import GenericAlias
+from typing import Annotated, Any, get_origin
 
 import typer
 
 from analysis.present.views import notes_of
 from sim import VERSION
 from sim.commands import command_line
-from sim.errors import InputError, RunError
+from sim.errors import InputError, RunError, show
 from weathergage import _api
 from weathergage._files.forms import Out
 from weathergage._files.text import ENDINGS, Notice
@@ -37,17 +38,37 @@ def _flags_of(name: str, option: Option) -> list[str]:
     return [f"--{word}", f"--no-{word}"] if option.opposite else [f"--{word}"]
 
 
+def _takes_one(option: Option) -> bool:
+    return option.opposite if option.kind is bool else get_origin(option.kind) is not list
+
+
+def _only(name: str, option: Option, values: list[Any] | None) -> Any:
+    first, *others = dict.fromkeys(values or [None])
+    flags = _flags_of(name, option)
+    if others and option.opposite:
+        raise InputError(f"{' and '.join(flags)} are both given. Keep the one that is meant.")
+    if others:
+        raise InputError(
+            f"{flags[0]} takes one value, and is given both {show(first)} and {show(others[0])}. "
+            "Keep the one that is meant."
+        )
+    return first
+
+
 def _parameter(name: str, declared: Option | Argument, own: Parameter | None = None) -> Parameter:
     """`own` is the function's parameter, which says whether an argument is needed."""
     default: object = None
     flag: object
+    kind: object
     if isinstance(declared, Option):
         names = filter(None, ("/".join(_flags_of(name, declared)), declared.short))
         flag = typer.Option(
             *names, metavar=declared.metavar or None, help=declared.help, show_default=False
         )
-        is_switch = declared.kind is bool and not declared.opposite
-        kind, default = (bool, False) if is_switch else (declared.kind | None, None)
+        if _takes_one(declared):  # as a list, or the last would win in silence
+            kind = GenericAlias(list, declared.kind) | None
+        else:
+            kind, default = (bool, False) if declared.kind is bool else (declared.kind | None, None)
     else:
         assert own
         several = own.kind is Parameter.VAR_POSITIONAL
@@ -202,8 +223,15 @@ def _register(name: str, answer: Callable[[dict[str, Any]], str]) -> None:
     )
     parameters = [_parameter(key, each, signature.get(key)) for key, each in taken.items()]
 
+    def checked(given: dict[str, Any]) -> dict[str, Any]:
+        return given | {
+            key: _only(key, each, given[key])
+            for key, each in taken.items()
+            if isinstance(each, Option) and _takes_one(each)
+        }
+
     def command(**given: Any) -> None:
-        _guarded(lambda: answer(given))
+        _guarded(lambda: answer(checked(given)))
 
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
