@@ -17,7 +17,8 @@ from benchmarks.drawn import Case
 from benchmarks.measure import empty_cache, run, seconds, show
 from sim.system import system_named
 
-SEED = 2  # the matchups of seed 1 were used to choose how to solve and to train
+# The matchups of earlier seeds were used to choose how to solve and to train.
+SEED, FLEETS_SEED = 4, 2
 _THOROUGH = Path(__file__).with_name("thorough.json")
 _MOST_WORK = 40  # for the truth of a duel, which takes twice that in seconds
 
@@ -113,7 +114,7 @@ def true_duels() -> None:
 
 
 def true_fleets() -> None:
-    cases = _open(drawn.fleets(SEED), 12)
+    cases = _open(drawn.fleets(FLEETS_SEED), 12)
     times = _judge(cases, _thoroughly(cases), 0.03, 0.07)
     show("millions of compiled battles, at worst", max(times))
     with empty_cache():

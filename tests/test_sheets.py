@@ -57,6 +57,12 @@ def test_a_spreadsheet_as_people_save_it(here, delimiter, encoding):
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("name", ["Él", "Caña", "Œuvre", "Sjöhäst", "d\u2019Or"])
+def test_one_accent_in_a_short_sheet(here, encoding, name):
+    assert list(read(here / "s.csv", f"name,base\n{name},sloop".encode(encoding))[0]) == [name]
+
+
 def test_costs_as_a_spreadsheet_shows_them_and_a_row_of_totals(here):
     (here / "s.csv").write_text(
         "name;base;cost\nx;sloop;$2,5\ny;sloop;1 200\nz;sloop;3.0E+01\nTotal;;1232,5"

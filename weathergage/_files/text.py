@@ -1,6 +1,5 @@
 """A user's file as bytes, as text, and as TOML or JSON, within stated limits."""
 
-import codecs
 import json
 import os
 import re
@@ -20,6 +19,7 @@ ENDINGS = (".toml", ".json")
 MOST_BYTES = 2 << 20
 DEEPEST = 12
 LONGEST_NAME = 80
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
 
@@ -57,31 +57,22 @@ def read_bytes(path: Path, limit: int = MOST_BYTES) -> bytes:
 
 
 def decode(data: bytes, path: Path | None = None) -> str:
-    """UTF-8 or UTF-16, else the Windows code page that Excel and Notepad use in the West.
+    """Given its `path`, a guess at Windows-1252 is announced."""
+    from charset_normalizer import from_bytes
 
-    Given its `path`, a guess is announced.
-    """
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif data and data[:200].count(0) >= len(data[:200]) // 3 > 0:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            guessed = path and encoding not in ("utf-16", "utf-8-sig")
-            if guessed and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)):
-                name = "Windows-1252" if encoding == "cp1252" else "UTF-16"
-                announce(
-                    f"{path}: it is not UTF-8, so its encoding is a guess: {name}, in which it has "
-                    f"{word[0]!r}. If that is wrong, save it as UTF-8."
-                )
-            return re.sub("\r+\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
-    raise InputError("it is not text that can be read. Save it as UTF-8.")
+    # Drawn boxes and emoji would count as noise under the usual threshold.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # Its own ranking can put a garbled reading first, as for UTF-8 with a typographic minus.
+    found = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
+    if found is None or "\0" in (text := str(found)):
+        raise InputError("it is not text that can be read. Save it as UTF-8.")
+    word = found.encoding == "cp1252" and re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)
+    if path and word:
+        announce(
+            f"{path}: it is not UTF-8, so its encoding is a guess: Windows-1252, in which it has "
+            f"{word[0]!r}. If that is wrong, save it as UTF-8."
+        )
+    return re.sub("\r+\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
 
 
 def _depth(value: object, depth: int = 0) -> int:
