@@ -15,6 +15,8 @@ _RUNGS = (
     "legendary"
 )
 _LADDER = (*((word, rung) for rung, word in enumerate(_RUNGS.split(), -4)), ("abysmal", -3))
+_BOXES = tuple(("", worth) for worth in range(1, MOST_BOXES + 1))
+_CONSEQUENCES = (("mild", 2), ("moderate", 4), ("severe", 6), ("extreme", 8))
 
 
 def _skill(default: Any, meaning: str) -> Any:
@@ -27,8 +29,10 @@ class Ship(BaseShip):
     pilot: int = _skill(MISSING, "skill at manoeuvre")
     shoot: int = _skill(MISSING, "skill at gunnery")
     physique: int = _skill(MISSING, "strength of the hull")
-    boxes: int = whole(MISSING, 0, MOST_BOXES, "stress boxes", stat=True)
-    consequences: int = whole(MISSING, 0, MOST_CONSEQUENCES, "consequence slots", stat=True)
+    boxes: int = whole(MISSING, 0, MOST_BOXES, "stress boxes", stat=True, slots=_BOXES)
+    consequences: int = whole(
+        MISSING, 0, MOST_CONSEQUENCES, "consequence slots", stat=True, slots=_CONSEQUENCES
+    )
     merchant: bool = flag(False, "its return fire is at most its shoot")
     guile: int = _skill(0, "the captain's best personal skill to attack with")
     nerve: int = _skill(0, "the captain's best personal skill to resist with")
@@ -71,11 +75,16 @@ SHIPS = {
 
 ALIASES = {
     "stress_boxes": "boxes",
+    "stress_box": "boxes",
     "stress": "boxes",
+    "box": "boxes",
+    "consequence": "consequences",
+    "consequence_slot": "consequences",
     "consequence_slots": "consequences",
     "is_merchant": "merchant",
     "piloting": "pilot",
     "shooting": "shoot",
+    "fate_point": "fate_points",
     "fp": "fate_points",
 }
 SYNONYMS = {
@@ -83,7 +92,7 @@ SYNONYMS = {
     **{
         f"{whose}_{track}": "boxes"
         for whose in ("physical", "hull", "ship")
-        for track in ("stress", "boxes", "stress_boxes")
+        for track in ("stress", "boxes", "stress_box", "stress_boxes")
     },
     "physical_consequences": "consequences",
 }

@@ -37,6 +37,9 @@ class Field:
     words: tuple[str, ...] = ()
     stat: bool = False  # a number that a designer would adjust by a point
     ladder: tuple[tuple[str, int], ...] = ()  # the game's own words for its values, such as Good
+    slots: tuple[
+        tuple[str, int], ...
+    ] = ()  # where it counts a track's slots: their names and worths
     ruling: str = ""  # the question that the published rules leave open
     others: tuple[Any, ...] = ()  # the other readings, for `audit`
     attribute: str = ""

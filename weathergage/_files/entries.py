@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim.spec.fields import fields_of
+from sim.errors import InputError
+from sim.spec.fields import fields_of, written
 from sim.system import System
 from weathergage._files.cells import read_cell, tidy
+from weathergage._files.drawn import read_track
 
 
 @dataclass
@@ -14,14 +16,27 @@ class Entry:
     name: str
     base: str = ""
     values: dict[str, Any] = field(default_factory=dict)  # by attribute
+    one_point_boxes: bool = False  # as drawn
 
     def put(self, key: str, value: object, system: System) -> None:
         if value is None or key == "notes":
             return
         if key == "base":
             self.base = tidy(str(value))
-        elif (read := read_cell(key, spec := fields_of(system.ship)[key], value)) is not None:
-            self.values[spec.attribute] = read
+            return
+        spec = fields_of(system.ship)[key]
+        if isinstance(value, str) and (track := read_track(key, spec, tidy(value))):
+            self.values[spec.attribute] = track.size
+            self.one_point_boxes |= track.one_point_boxes
+            if track.marked:
+                self.put(system.tracks[key], track.marked, system)
+        elif (read := read_cell(key, spec, value)) is not None:
+            first = self.values.setdefault(spec.attribute, read)
+            if first != read:
+                raise InputError(
+                    f"{key} is given both as {written(first)} and as {written(read)}, as a track "
+                    "is drawn with marks. Keep the one that is meant."
+                )
 
     def lacking(self, system: System) -> list[str]:
         specs = fields_of(system.ship).items()

@@ -111,6 +111,11 @@ def read_ships(source: Source, system: System) -> list[BaseShip]:
         if not entries:
             raise InputError("it has no ships.")
         ships = [_build(entry, entries, system) for entry in entries.values()]
+    if ones := [each.name for each in entries.values() if each.one_point_boxes]:
+        announce(
+            f"{where}: {ones[0]} has boxes of one point each. They play that way only if stress "
+            "is set to condensed."
+        )
     for key in entries:
         if key in system.ships:
             announce(f"{where}: its {entries[key].name} replaces the built-in one.")

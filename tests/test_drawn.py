@@ -1,0 +1,42 @@
+"""Stress boxes and consequences, as a character sheet draws them."""
+
+import pytest
+
+from tests.helpers import refused
+from tests.test_sheets import read
+
+HEADER = "Name,Pilot,Shoot,Physique,Stress,Consequences\n"
+
+
+@pytest.mark.parametrize(
+    ("boxes", "consequences", "expected"),
+    [
+        ("[1][2]", "1", [2, [], 1, []]),
+        ("\u2612\u2610\u2610", "\u2610\u2611", [3, [1], 2, [2]]),
+        ("[ ] [x] [ ]", '"Mild (2), Moderate (4), Severe (6)"', [3, [2], 3, []]),
+        ("1\u2610 2\u25a0", "none", [2, [2], 0, []]),
+        ("\u2460\u2461\u2462", "2 Mild 4 Moderate", [3, [], 2, []]),
+        ("3 boxes", '"2, 4, 6"', [3, [], 3, []]),
+    ],
+)
+def test_drawn_tracks(here, boxes, consequences, expected):
+    keys = ("boxes", "marked_boxes", "consequences", "filled_consequences")
+    text = f"{HEADER}x,1,1,1,{boxes},{consequences}"
+    assert read(here / "s.csv", text, *keys) == ({"x": expected}, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "reasons"),
+    [
+        (HEADER + "x,1,1,1,\u25cf\u25cf\u25cb,1", ["row 2, column E", "or one that is marked"]),
+        (HEADER + "x,1,1,1,[2][4],1", ["the first few of 1, 2, 3"]),
+        (HEADER + "x,1,1,1,[3],1", ["how many there are"]),
+        (HEADER + "x,1,1,1,2,2 mild", ["consequences cannot be '2 mild'"]),
+        (HEADER + "x,1,1,1,2,Moderate (4)", ["mild (2), moderate (4)"]),
+        (HEADER + "x,1,1,1,2,Mild (4)", ["mild (2), moderate (4)"]),
+        ("Name,Base,Marked boxes,Boxes\nx,sloop,2,\u2612\u2610", ["both as 2 and as 1"]),
+    ],
+)
+def test_a_track_that_could_mean_two_things_is_refused(here, text, reasons):
+    (here / "s.csv").write_text(text)
+    refused(["ships", "--ships", "s.csv"], "s.csv", *reasons)
