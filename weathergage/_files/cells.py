@@ -9,6 +9,7 @@ from sim.spec.fields import Field
 
 MOST_ROWS, MOST_COLUMNS = 5000, 200
 Grid = list[list[str]]
+NUMBER = re.compile(r"[+\-\u2212]?\d+([.,]\d+)?")
 _BLANK = ("", "-", "n/a")
 _YES = (
     "x",

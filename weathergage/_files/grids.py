@@ -13,10 +13,11 @@ from weathergage._files.workbooks import read_workbook
 
 MARKDOWN = (".md", ".markdown")
 _RULE = re.compile(r"(?m)^(?=.*\|)(?=.*-)[ \t>|:-]+$")  # the line under a Markdown table's header
+_WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]\n]{1,200})\]\]")
 
 
-def read_grids(path: Path, merit: Callable[[Grid], int]) -> dict[str, Grid]:
-    """Each sheet by name. For text, `merit` says how well a delimiter splits the header."""
+def read_sheets(path: Path) -> dict[str, Grid] | str:
+    """A workbook's sheets by name; or else its text, with wiki links as they are shown."""
     data, suffix = read_bytes(path), path.suffix.lower()
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         if (sheets := read_workbook(data)) is None:
@@ -33,11 +34,23 @@ def read_grids(path: Path, merit: Callable[[Grid], int]) -> dict[str, Grid]:
     text = decode(data, path)
     if (lines := len(re.findall(r"(?m)^[^\n]*\w", text))) > MOST_ROWS:
         raise InputError(f"it has {lines:,} rows. The limit is {MOST_ROWS:,}.")
-    if suffix in MARKDOWN or _RULE.search(text):
+    return _WIKI_LINK.sub(_as_shown, text)
+
+
+def _as_shown(link: re.Match[str]) -> str:
+    """`[[Ships/Old Ox]]`, `[[Ships#Old Ox]]` and `[[Ox|Old Ox]]` are all Old Ox."""
+    is_picture, target = link[1], link[2]
+    return "" if is_picture else re.split(r"\|" if "|" in target else "[/#]", target)[-1]
+
+
+def grid_of(text: str, path: Path, merit: Callable[[Grid], int], strict: bool) -> Grid:
+    """`merit` says how well a delimiter splits the headings. Only if `strict` must quotes be closed."""
+    is_markdown = path.suffix.lower() in MARKDOWN
+    if is_markdown or _RULE.search(text):
         grid = _markdown(text)
-        if suffix in MARKDOWN or merit(grid):
-            return {"": grid}
-    return {"": _split(text, delimiter_of(text, merit), strict=True)}
+        if is_markdown or merit(grid):
+            return grid
+    return _split(text, delimiter_of(text, merit), strict)
 
 
 def delimiter_of(text: str, merit: Callable[[Grid], int]) -> str:

@@ -1,8 +1,8 @@
 """Which field of a ship a column's heading means."""
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from sim.errors import InputError, fold, nearest, place, show
@@ -10,6 +10,7 @@ from sim.spec.fields import fields_of
 from sim.spec.scenario import missing
 from sim.system import System, other_systems, system_named
 from weathergage._files.cells import tidy
+from weathergage._files.layouts.tables import Tables
 
 _ANY_SYSTEMS = {
     "ship": "name",
@@ -25,7 +26,10 @@ _OTHER = re.compile("mental|social|morale|composure|will|sanity|wealth|crew|capt
 _STATE = re.compile("current|now|used|marked|filled|taken|lost|left|remaining")
 _IDLE = re.compile("..?|max(imum)?|total|physical|hull|ship|skill|optional|required|yes|true|false")
 # Headings that a rulebook gives its first column.
-_OF_NAMES = ("", "class", "type", "vessel", "craft", "boat", "description", "ship_type")
+OF_NAMES = (
+    *("", "class", "type", "vessel", "craft", "boat", "description"),
+    *("ship_type", "ship_class", "vessel_type", "vessel_class", "vessel_name"),
+)
 
 
 class Meaning(NamedTuple):
@@ -48,6 +52,12 @@ def _fields(system: System) -> list[str]:
     return [key for key in fields_of(system.ship) if key not in system.late_fields]
 
 
+def is_whole(keys: Collection[str | None], system: System) -> bool:
+    """Do these fields make a ship?"""
+    needed = (key for key, spec in fields_of(system.ship).items() if spec.required)
+    return "base" in keys or all(key in keys for key in needed)
+
+
 def late_field(heading: str, system: System) -> str | None:
     return system.late_fields.get(fold(tidy(heading).rstrip(":")))
 
@@ -59,7 +69,12 @@ def _used_up(key: str | None, system: System) -> str | None:
 
 
 def meaning(heading: str, system: System) -> Meaning:
-    heading, known = tidy(heading), _known(system.name)
+    return _meaning(tidy(heading), system.name)
+
+
+@lru_cache(maxsize=4096)
+def _meaning(heading: str, system_name: str) -> Meaning:
+    system, known = system_named(system_name), _known(system_name)
 
     def words(text: str) -> list[str]:
         return [each for each in fold(re.sub(r"[:?*#/,]", " ", text)).split("_") if each]
@@ -97,19 +112,15 @@ def key_of(heading: str, system: System) -> str | None:
     return key
 
 
-def letter(column: int) -> str:
-    return (letter(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
-
-
 def with_names(header: Sequence[str], system: System) -> list[str]:
     """The same, with `name` over a first column that can only be the names."""
     keys = {meaning(each, system).key for each in header}
-    unnamed = header and "name" not in keys and fold(tidy(header[0])) in _OF_NAMES
+    unnamed = header and "name" not in keys and fold(tidy(header[0])) in OF_NAMES
     return ["name", *header[1:]] if unnamed else list(header)
 
 
 def columns_of(
-    header: Sequence[str], system: System, row: int
+    header: Sequence[str], system: System, tables: Tables, top: int
 ) -> tuple[dict[int, str], dict[int, str]]:
     """By column: the key that it gives; and what should be said of it, if it has any cells."""
     theirs = [key for other in other_systems(system) for key in _fields(other)]
@@ -119,7 +130,7 @@ def columns_of(
     notes: dict[int, str] = {}
 
     def column(index: int) -> str:
-        return f"column {letter(index)} ({show(tidy(header[index]))})"
+        return f"{tables.column(top, index)} ({show(tidy(header[index]))})"
 
     def surer(index: int) -> int | None:
         """A column that gives the same field beyond doubt, as Pilot does beside Drive."""
@@ -133,7 +144,7 @@ def columns_of(
         return None
 
     for index, heading in enumerate(header):
-        with place(f"row {row}, column {letter(index)}"):
+        with place(tables.cell(top, index)):
             key, how = key_of(heading, system), meanings[index].how
             if key is None:
                 if how != "other" and (fold(heading) in theirs or nearest(heading, ours, 0.7)):

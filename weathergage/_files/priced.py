@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from analysis.present.render import as_csv, csv_file, inert
+from analysis.present.blocks import Table
+from analysis.present.render import as_csv, as_markdown, csv_file, inert
 from analysis.present.views.price import sheet_of
 from analysis.results import PriceResult
 from sim.errors import fold
@@ -21,7 +22,7 @@ from weathergage._files.ships import SHEETS, named_in
 from weathergage._files.text import Source, announce, decode, path_of, read_bytes, read_tables
 
 _HEADING = "Cost"
-_PIPE = re.compile(r"(?<!\\)\|")
+_PIPE = re.compile(r"(?<!\\)\|(?![^\[]*\]\])")  # but for one in a wiki link
 
 
 def is_a_sheet(form: str, source: Source | None) -> bool:
@@ -122,13 +123,13 @@ def _as_toml(source: Source | None, data: PriceResult, system: System) -> bytes:
 
 
 def priced(source: Source | None, data: PriceResult, system: System, form: str) -> bytes:
-    """Where there is no file of that kind to copy, the roster is written afresh."""
+    """Where there is no such file to copy, with a row for each ship, the roster is written afresh."""
     path = None if isinstance(source, Mapping | None) else path_of(source)
     is_sheet = path is not None and path.suffix.lower() in SHEETS
     if form == "toml":
         return _as_toml(None if is_sheet or (path and not path.is_file()) else source, data, system)
-    if path and is_sheet and path.is_file():
-        sheet = costs_in(path, system)
+    if own := path and is_sheet and path.is_file() and costs_in(path, system):
+        sheet = own
         cells = _cells(sheet, {fold(name): each for name, each in data["prices"].items()})
     else:
         from analysis.present.views import rows
@@ -136,6 +137,8 @@ def priced(source: Source | None, data: PriceResult, system: System, form: str) 
         sheet, cells = Sheet("", list(csv.reader(io.StringIO(as_csv(rows(data))))), ",", []), {}
     if form == "xlsx":
         return _as_workbook(path or Path(), sheet, cells)
-    if form == "md" and path:
+    if form == "md" and path and own:
         return _as_markdown(decode(read_bytes(path)), sheet, cells)
+    if form == "md":
+        return as_markdown([Table("ships", "Ships", sheet.grid[0], sheet.grid[1:])]).encode()
     return _as_text(_filled(sheet.grid, cells), "\t" if form == "tsv" else sheet.delimiter)

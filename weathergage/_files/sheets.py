@@ -1,24 +1,23 @@
-"""Finding the ships in a grid: which rows are headers, which are ships, and which sum them up."""
+"""Reading a table of ships: which rows are ships, and which sum them up."""
 
-import re
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from sim.errors import InputError, fold, place, show
 from sim.spec.fields import fields_of
-from sim.system import System, other_systems
-from weathergage._files.cells import Grid, Merged, MergedAcross, Unusable, read_cell, tidy
+from sim.system import System
+from weathergage._files.cells import NUMBER, Grid, Merged, MergedAcross, Unusable, read_cell, tidy
 from weathergage._files.entries import Entry
-from weathergage._files.grids import MARKDOWN, Header, delimiter_of, read_grids
-from weathergage._files.headings import columns_of, late_field, letter, meaning, with_names
+from weathergage._files.grids import MARKDOWN, delimiter_of
+from weathergage._files.headings import columns_of, late_field, with_names
+from weathergage._files.layouts.finding import merit_of, tables_in
+from weathergage._files.layouts.tables import Tables
 from weathergage._files.text import Notice, announce, checked_name, decode, read_bytes
 
 _TOTALS = ("total", "totals", "subtotal", "grand_total", "sum")
 _MEANS = ("average", "averages", "avg", "mean")
-_NUMBER = re.compile(r"[+\-\u2212]?\d+([.,]\d+)?")
 
 
 class _Row(NamedTuple):
@@ -43,88 +42,13 @@ class Sheet(NamedTuple):
     tables: list[Costs]
 
 
-def _keys(row: Sequence[str], system: System) -> set[str]:
-    cells = with_names(row[:250], system)
-    return {key for cell in cells if cell and (key := meaning(cell, system).key)} - {"notes"}
-
-
-def _merit(row: Sequence[str], system: System) -> int:
-    keys = _keys(row, system)
-    return len(keys) + ("name" in keys) if keys - {"name"} else 0
-
-
-def _best(grid: Grid, system: System) -> int:
-    return max((_merit(row, system) for row in _top(grid)), default=0)
-
-
-def _top(grid: Grid) -> Grid:
-    return [row for row in grid if isinstance(row, Header)] or grid[:100]
-
-
-def _values(row: Sequence[str], system: System) -> int:
-    """How many cells only a ship's row would have: numbers, their words, and our ships as bases."""
-    words = {word for spec in fields_of(system.ship).values() for word, _ in spec.ladder}
-    texts = [tidy(cell).lower() for cell in row[:250] if cell and not isinstance(cell, Merged)]
-    return sum(
-        each in words or each in system.ships or bool(_NUMBER.fullmatch(each)) for each in texts
-    )
-
-
-def _tables(grid: Grid, system: System, where: str) -> list[tuple[int, int]]:
-    """Where each table of ships has its header, and where it ends."""
-    if marked := [at for at, row in enumerate(grid) if isinstance(row, Header)]:
-        return _marked_tables(grid, marked, system, where)
-    valued = [_values(row, system) for row in grid]
-    plain = [at for at, row in enumerate(grid) if not valued[at] and _merit(row, system)]
-    # A blank first cell stands for `name` only in the first header.
-    named = [at for at in plain if "name" in _keys(["-", *grid[at]], system)] or [
-        at for at in plain if "name" in _keys(grid[at], system)
-    ][:1]
-    # A header with no ships under it is a title, or groups the headings below.
-    tops = [
-        top
-        for top, end in pairwise([*named, len(grid)])
-        if any(valued[top + 1 : end])
-        or ("base" in _keys(grid[top], system) and any(map(any, grid[top + 1 : end])))
-    ]
-    tops = tops or [max(range(len(_top(grid))), key=lambda at: _merit(grid[at], system))]
-    for at in range(tops[0]):
-        if valued[at] and valued[tops[0]] and (over := [each for each in plain if each < at]):
-            raise InputError(
-                f"the header may be row {over[-1] + 1} or row {tops[0] + 1}. Give the one that is "
-                "meant a name column, and no numbers."
-            )
-        if valued[at] > 1:
-            announce(f"{where}: row {at + 1} is above the header, and is not read as a ship.")
-    ends = [next((at for at in named if at > top), len(grid)) for top in tops]
-    return list(zip(tops, ends, strict=True))
-
-
-def _marked_tables(
-    grid: Grid, tops: list[int], system: System, where: str
-) -> list[tuple[int, int]]:
-    """A rulebook has other tables too, such as one of prices."""
-    needed = {key for key, spec in fields_of(system.ship).items() if spec.required}
-    tables = [each for each in pairwise([*tops, len(grid)]) if _merit(grid[each[0]], system)]
-    whole = [
-        each
-        for each in tables
-        for keys in [_keys(grid[each[0]], system)]
-        if "name" in keys and ("base" in keys or needed <= keys)
-    ] or [max(tables, key=lambda each: _merit(grid[each[0]], system))]
-    for top in sorted(set(tops) - {top for top, _ in whole}):
-        announce(
-            f"{where}: the table at row {top + 1} does not describe whole ships, and is not used."
-        )
-    return whole
-
-
-def _header(grid: Grid, top: int, end: int, system: System) -> list[str]:
+def _header(tables: Tables, top: int, end: int, system: System) -> list[str]:
     """A heading that is merged over several columns heads only those with values of their own."""
+    grid = tables.grid
     header = with_names(grid[top], system)
     for index, cell in enumerate(header):
         if isinstance(cell, Unusable):
-            raise InputError(f"row {top + 1}, column {letter(index)}: {cell.why}")
+            raise InputError(f"{tables.cell(top, index)}: {cell.why}")
         below = (each for row in grid[top + 1 : end] for each in row[index : index + 1])
         if _across(cell) and all(_across(each) or not tidy(each) for each in below):
             header[index] = "notes"
@@ -135,18 +59,18 @@ def _across(cell: str) -> bool:
     return isinstance(cell, MergedAcross)
 
 
-def _rows(grid: Grid, span: tuple[int, int], system: System, path: Path, title: str) -> list[_Row]:
-    (top, end), found = span, []
-    header, sheet = _header(grid, top, end, system), f"sheet {title!r}, " * bool(title)
-    keys, notes = columns_of(header, system, top + 1)
+def _rows(tables: Tables, span: tuple[int, int], system: System, path: Path) -> list[_Row]:
+    (top, end), grid, found = span, tables.grid, []
+    header = _header(tables, top, end, system)
+    keys, notes = columns_of(header, system, tables, top)
     if "name" not in keys.values():
         raise InputError(
-            f"row {top + 1} is the header, and has no name column. Each ship needs a row, and each field a column."
+            f"row {top + 1} is the header, and has no name column. Put Name over the ships' names."
         )
     for index, heading in enumerate(header):
         if (key := late_field(heading, system)) and key not in keys.values():
             below = (row[index : index + 1] for row in grid[top + 1 : end] if row != grid[top])
-            column = f"column {letter(index)} ({show(tidy(heading))})"
+            column = f"{tables.column(top, index)} ({show(tidy(heading))})"
             try:
                 for cell in (each for row in below for each in row if not _across(each)):
                     read_cell(key, fields_of(system.ship)[key], cell)
@@ -157,10 +81,10 @@ def _rows(grid: Grid, span: tuple[int, int], system: System, path: Path, title: 
     for index, note in notes.items():
         if any(tidy(cell) for row in grid[top + 1 : end] for cell in row[index : index + 1]):
             announce(f"{path}: {note}")
-    for number, row in enumerate(grid[top + 1 : end], top + 2):
-        where = f"{sheet}row {number}"
+    for at, row in enumerate(grid[top + 1 : end], top + 1):
+        where = tables.row(at)
         cells = {
-            key: (f"{where}, column {letter(index)} ({tidy(header[index])})", row[index])
+            key: (f"{tables.cell(at, index)} ({tidy(header[index])})", row[index])
             for index, key in keys.items()
             if index < len(row) and tidy(row[index])
         }
@@ -176,7 +100,7 @@ def _rows(grid: Grid, span: tuple[int, int], system: System, path: Path, title: 
             continue
         with place(where):
             if beyond := [cell for cell in row[len(header) :] if tidy(cell)]:
-                if not title:
+                if not tables.title:
                     raise InputError(
                         f"{show(beyond[0])} lies past the last heading. A cell that holds the separator needs quotes."
                     )
@@ -185,7 +109,7 @@ def _rows(grid: Grid, span: tuple[int, int], system: System, path: Path, title: 
                 )
             if not name:
                 raise InputError("it has values, but no name.")
-            found.append(_Row(where, checked_name(tidy(name)), cells, number - 1))
+            found.append(_Row(where, checked_name(tidy(name)), cells, at))
     return found
 
 
@@ -204,7 +128,7 @@ def _adds_up(row: _Row, others: Sequence[_Row], mean: bool) -> bool:
 
     def numbers(each: _Row) -> dict[str, float]:
         texts = {key: tidy(text).replace("\u2212", "-") for key, (_, text) in each.cells.items()}
-        return {k: float(t.replace(",", ".")) for k, t in texts.items() if _NUMBER.fullmatch(t)}
+        return {k: float(t.replace(",", ".")) for k, t in texts.items() if NUMBER.fullmatch(t)}
 
     theirs, own = list(map(numbers, others)), numbers(row)
     columns = {key: [each[key] for each in theirs if key in each] for key in own}
@@ -248,32 +172,9 @@ def _sums_up(rows: Sequence[_Row], at: int, system: System) -> bool:
     )
 
 
-def _sheet_of_ships(path: Path, system: System) -> tuple[str, Grid]:
-    grids = read_grids(path, lambda grid: _best(grid, system))
-    found = {title: grid for title, grid in grids.items() if _best(grid, system)}
-    found = {
-        title: grid for title, grid in found.items() if fold(title) in ("ships", system.name)
-    } or found
-    if len(found) > 1:
-        raise InputError(
-            f"the sheets {', '.join(map(repr, found))} all hold ships. Name the one to use 'ships'."
-        )
-    if not found:
-        for other in other_systems(system):
-            if any(_best(grid, other) for grid in grids.values()):
-                raise InputError(
-                    f"its columns belong to the {other.name} system. Use --system {other.name}."
-                )
-        raise InputError(
-            f"no row is a header. It needs a name column, and some of: base, {', '.join(fields_of(system.ship))}."
-        )
-    return next(iter(found.items()))
-
-
 def from_sheet(path: Path, system: System) -> Iterator[Entry]:
-    title, grid = _sheet_of_ships(path, system)
-    spans = _tables(grid, system, str(path))
-    rows = [row for span in spans for row in _rows(grid, span, system, path, title)]
+    tables = tables_in(path, system)
+    rows = [row for span in tables.spans for row in _rows(tables, span, system, path)]
     for at, row in enumerate(rows):
         if _sums_up(rows, at, system):
             announce(
@@ -283,21 +184,22 @@ def from_sheet(path: Path, system: System) -> Iterator[Entry]:
             yield _entry(row, system)
 
 
-def costs_in(path: Path, system: System) -> Sheet:
-    """For a file that has been read, so that its notes have been given."""
+def costs_in(path: Path, system: System) -> Sheet | None:
+    """For a file that has been read, so that its notes have been given. None unless its ships are rows."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", Notice)
-        title, grid = _sheet_of_ships(path, system)
-        spans = _tables(grid, system, str(path))
-        own = [_rows(grid, span, system, path, title) for span in spans]
+        if (found := tables_in(path, system)).moved:
+            return None
+        title, grid, spans = found.title, found.grid, found.spans
+        own = [_rows(found, span, system, path) for span in spans]
     rows = [row for each in own for row in each]
     names = {row.at: None if _sums_up(rows, n, system) else row.name for n, row in enumerate(rows)}
     tables = []
     for (top, end), each in zip(spans, own, strict=True):
-        keys = columns_of(_header(grid, top, end, system), system, top + 1)[0]
+        keys = columns_of(_header(found, top, end, system), system, found, top)[0]
         cost = next((column for column, key in keys.items() if key == "cost"), None)
         tables.append(Costs(top, cost, {row.at: names[row.at] for row in each}))
     if title or path.suffix.lower() in MARKDOWN:
         return Sheet(title, grid, ",", tables)
-    delimiter = delimiter_of(decode(read_bytes(path)), lambda each: _best(each, system))
+    delimiter = delimiter_of(decode(read_bytes(path)), lambda each: merit_of(each, system))
     return Sheet(title, grid, ";" if delimiter == ";" else ",", tables)

@@ -1,0 +1,258 @@
+"""Stat lines and stat blocks: which lines of a text belong to each ship, and what it is called."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from sim.errors import InputError, fold, place, show
+from sim.system import System
+from weathergage._files.cells import tidy
+from weathergage._files.headings import is_whole
+from weathergage._files.layouts.phrases import DASH, Phrases, Stat
+from weathergage._files.layouts.tables import Placed, Tables
+
+_OF_STATS = re.compile(r"skills?|stats|statistics|ratings|attributes|approaches|health|tracks")
+_OF_PROSE = re.compile(
+    r"aspects?|stunts?|extras?|high_concept|trouble|notes?|description|background|history|tactics"
+)
+_OF_MANY = re.compile(r"(.*_)?(ships|fleets?|vessels|roster|classes)")
+_SIZE = re.compile(
+    r"(very_)?(tiny|small|light|middling|medium|mid_?sized?|large|big|heavy|great|huge|massive)"
+    r"(_(ship|vessel|craft|class))?|an?_.*"
+)
+_AFTER_A_NAME = re.compile(rf"{DASH}|: |, ")
+_LONGEST_LINE, _LONGEST_TITLE = 500, 6  # in letters, and in words
+_MOST_LABELS = 4  # before a line's stats
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str  # without Markdown's marks
+    style: Literal["heading", "bold", "plain", "item"]
+    level: int = 0  # of a heading
+
+    @property
+    def placed(self) -> Placed:
+        return Placed(self.text.rstrip(":"), f"line {self.number}")
+
+    @property
+    def may_be_a_name(self) -> bool:
+        key = fold(self.placed.text)
+        is_short = len(self.text.split()) <= _LONGEST_TITLE and not re.search(
+            r"[.!]$|: ", self.text
+        )
+        is_word = (
+            re.search(r"\w", key) and not re.match("an?_", key) and not _OF_MANY.fullmatch(key)
+        )
+        return bool(is_word) and (self.style == "heading" or (is_short and self.style != "item"))
+
+
+def _lines(text: str) -> list[_Line]:
+    from markdown_it import MarkdownIt
+
+    markdown, lines = MarkdownIt("js-default"), text.split("\n")
+    found = []
+    for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
+        marks = re.match(r"[>\s]*(?:(?P<hashes>#{1,6}) |(?P<item>[-*+\u2022] |\|))?\s*", line)
+        assert marks
+        body = tidy(
+            line[marks.end() : _LONGEST_LINE].replace("\t", " " if line.count("\t") < 2 else " | ")
+        )
+        if marks["item"] == "|":
+            body = tidy(body.replace("|", " "))
+        (inline,) = markdown.parseInline(body)
+        shown = tidy("".join(each.content for each in inline.children or ()))
+        underlined = re.fullmatch(r"===+\s*", below)
+        if not re.search(r"[^\s=*_:|-]", shown):
+            found.append(_Line(number, "", "plain"))
+        elif marks["hashes"] or underlined:
+            found.append(_Line(number, shown.rstrip("# "), "heading", len(marks["hashes"] or "#")))
+        elif marks["item"]:
+            found.append(_Line(number, shown, "item"))
+        else:
+            is_bold = re.fullmatch(r"(\*\*|__)[^*]+\1:?", body)
+            found.append(_Line(number, shown, "bold" if is_bold else "plain"))
+    return found
+
+
+@dataclass
+class _Ship:
+    heading: _Line | None  # the nearest one above it
+    titles: list[_Line]  # the other lines above it that may be its name
+    name: Placed | None = None
+    stats: list[tuple[Stat, int]] = field(default_factory=list)  # each with its line
+
+    @property
+    def keys(self) -> set[str]:
+        return {stat.key for stat, _ in self.stats if stat.key}
+
+
+@dataclass
+class _Reader:
+    system: System
+    phrases: Phrases
+    notes: list[str] = field(default_factory=list)
+    ships: list[_Ship] = field(default_factory=list)
+    headings: list[_Line] = field(default_factory=list)  # those that the line is under
+    titles: list[_Line] = field(default_factory=list)  # since the last stat
+    sections: set[str] = field(default_factory=set)  # that this ship has had
+    under: str = ""  # a field that has a line to itself, with its value below
+    in_prose: bool = False  # such as stunts, whose "+2 Shoot" is no stat
+
+    def read(self, line: _Line, before: _Line | None) -> None:
+        if not line.text:
+            return
+        if line.style == "heading":
+            self.headings = [each for each in self.headings if each.level < line.level]
+        label, _, rest = line.text.partition(":")
+        if _OF_PROSE.fullmatch(fold(label)) or _OF_STATS.fullmatch(fold(label)):
+            self._section(fold(label), before)
+            if not self.in_prose:
+                self._stats(line, rest)
+            self.in_prose &= not rest.strip()
+        elif (spec := self.phrases.spec(self.phrases.key(line.text))) and spec.required:
+            self.under, self.in_prose = line.text.rstrip(": "), False
+        elif self._stats(line, line.text):
+            pass
+        elif line.style == "heading":
+            self.headings += [line] * line.may_be_a_name
+            self.titles, self.under, self.in_prose = [], "", False
+        else:
+            self._other(line, is_apart=not (before and before.text))
+
+    def _section(self, word: str, before: _Line | None) -> None:
+        if word in self.sections:  # so it is the next ship's, whose name may have passed for prose
+            self.sections.clear()
+            if not self.titles and before and before.style != "heading" and before.may_be_a_name:
+                self.titles = [before]
+        self.sections.add(word)
+        self.under, self.in_prose = "", bool(_OF_PROSE.fullmatch(word))
+
+    def _other(self, line: _Line, is_apart: bool) -> None:
+        if self.under and not is_apart and (self.phrases.is_value(line.text.split()[0].strip(":"))):
+            self._add(line, [Stat(self.under, line.text, self.phrases.key(self.under))], None)
+        elif line.may_be_a_name and (is_apart or not self.in_prose):
+            is_label = line.text.endswith(":") or self.phrases.key(line.text) in self.system.tracks
+            # Such as "Mental stress", whose boxes follow.
+            if is_label or fold(line.text).endswith(tuple(self.system.aliases)):
+                self.under = line.text.rstrip(":")
+            else:
+                self.under = ""
+            self.titles = [*self.titles, line] if not self.under or is_apart else self.titles
+            self.in_prose = False
+
+    def _stats(self, line: _Line, text: str) -> bool:
+        """Takes the line's stats, if it has any."""
+        labels, stats = self._split(text)
+        keys = {each.key for each in stats if not each.is_a_word} - {None, "notes"}
+        labelled = stats and fold(text).startswith(fold(stats[0].heading)) and stats[0].key
+        if self.in_prose and not (is_whole(keys, self.system) or (labelled and ":" in text)):
+            return False
+        if labels and len(keys) < 2 and "base" not in keys:
+            if keys:
+                self.notes.append(f"line {line.number} is not read: {show(line.text)}.")
+            return False
+        if not keys:
+            # Such as "Refresh: 3". A name may end in a number too, but has no sign or colon.
+            is_stat = stats and all(each.heading for each in stats) and re.search(r"[:+\[]", text)
+            if not (is_stat and line.style != "heading"):
+                return False
+            if not (self.ships and not self.titles):
+                return True
+        self._add(line, stats, self._name(labels, line) if labels else None)
+        return True
+
+    def _split(self, text: str) -> tuple[list[str], list[Stat]]:
+        """What stands before the stats, and those."""
+        labels: list[str] = []
+        while len(labels) < _MOST_LABELS and (cut := _AFTER_A_NAME.search(text)):
+            head, rest = text[: cut.start()].strip(), text[cut.end() :]
+            own = [each for each in self.phrases.stats(head, self.under) if not each.is_a_word]
+            has_value = any(s.key or (s.heading and re.search(r"[+\[]", s.value)) for s in own)
+            heads_a_value = cut[0] == ": " and not any(
+                each.key for each in self.phrases.stats(rest)[:1]
+            )
+            if has_value or heads_a_value or self.phrases.is_value(head):
+                break
+            if (spec := self.phrases.spec(self.phrases.key(head))) and spec.required:
+                break
+            labels += [head] * (not _OF_STATS.fullmatch(fold(head)))
+            text = rest
+        return labels, self.phrases.stats(text, "" if labels else self.under)
+
+    def _name(self, labels: list[str], line: _Line) -> Placed:
+        """The rules print a ship's size, and then its name."""
+        names = [each for each in labels if not _SIZE.fullmatch(fold(each))] or labels[-1:]
+        if names[2:] or (names[1:] and any(fold(each) in self.system.ships for each in names)):
+            raise InputError(
+                f"the ship's name may be {' or '.join(map(show, names))}. Keep the one that is meant."
+            )
+        if names[1:]:
+            self.notes.append(
+                f"line {line.number}: {show(names[1])} is read as the name, and {show(names[0])} as its size."
+            )
+        return Placed(names[-1], f"line {line.number}")
+
+    def _add(self, line: _Line, stats: list[Stat], name: Placed | None) -> None:
+        if given := next((each for each in stats if each.key == "name"), None):
+            name = Placed(given.value, f"line {line.number}")
+        stats = [each for each in stats if each.key not in ("name", "notes")]
+        ship = self.ships[-1] if self.ships else None
+        heading = self.headings[-1] if self.headings else None
+        if ship and self.under and not self.titles and self._goes_on(ship, stats):
+            last, number = ship.stats.pop()
+            ship.stats.append((last._replace(value=f"{last.value}, {stats.pop(0).value}"), number))
+        if (
+            not ship
+            or name
+            or heading != ship.heading
+            or (self.titles and self._is_over(ship, stats))
+        ):
+            self.ships.append(ship := _Ship(heading, self.titles, name))
+        for each in stats:
+            if each.heading:
+                ship.stats.append((each, line.number))
+            else:
+                self.notes.append(f"line {line.number}: {show(each.value)} is not used.")
+        self.titles, self.in_prose = [], False
+
+    def _goes_on(self, ship: _Ship, stats: list[Stat]) -> bool:
+        """A track may have a line for each slot."""
+        return (
+            bool(ship.stats and stats)
+            and ship.stats[-1][0].heading == stats[0].heading == self.under
+        )
+
+    def _is_over(self, ship: _Ship, stats: list[Stat]) -> bool:
+        return is_whole(ship.keys, self.system) or any(each.key in ship.keys for each in stats)
+
+    def name_of(self, ship: _Ship) -> Placed:
+        if ship.name:
+            return ship.name
+        if ship.heading and sum(each.heading == ship.heading for each in self.ships) == 1:
+            return ship.heading.placed
+        titles = [each for each in ship.titles if each.style == "bold"] or ship.titles
+        where = f"line {ship.stats[0][1]}"
+        if not titles:
+            raise InputError(f"{where}: these stats have no name. Put it on a line above them.")
+        if titles[1:]:
+            one, other = (f"{show(each.text)} (line {each.number})" for each in titles[-2:])
+            raise InputError(
+                f"{where}: the name for these stats may be {one} or {other}. "
+                "Put Name: before the one that is meant."
+            )
+        return titles[0].placed
+
+
+def stat_blocks(text: str, system: System) -> tuple[Tables, list[str]]:
+    """A table for each ship, and notes on what was passed over. It has none if no ship is found."""
+    reader, lines, found = _Reader(system, Phrases(system)), _lines(text), Tables()
+    for before, line in zip([None, *lines], lines, strict=False):
+        with place(f"line {line.number}"):
+            reader.read(line, before)
+    for ship in (each for each in reader.ships if each.keys):
+        name = reader.name_of(ship)
+        header = [Placed(stat.heading, f"line {number}") for stat, number in ship.stats]
+        row = [Placed(stat.value, f"line {number}") for stat, number in ship.stats]
+        found.add([[Placed("name", name.place), *header], [name, *row]])
+    return found, reader.notes
