@@ -201,7 +201,7 @@ def test_tempo_gets_ratings_and_two_that_cannot_hurt_each_other_are_named(here):
         ("--budget 50 --system tempo", "has no fleets"),
         ("--scene escape", "both sides to want the same"),
         ("--ships odd.csv", "cannot be named in a fleet"),
-        ("--ships odd.csv --out odd.csv", "may hold your work"),
+        ("--ships odd.csv --out odd.csv", "is read by this command"),
     ],
 )
 def test_bad_input_is_refused_before_any_battle(here, monkeypatch, words, expected):
