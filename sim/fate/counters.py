@@ -204,6 +204,11 @@ def ship_columns(counts: Counts, setup: Setup) -> dict[str, Column]:
     return columns
 
 
+def ships_lost(own: dict[str, Column]) -> Column:
+    """Those that were taken out, conceded, or were put out by a house rule."""
+    return added(own["sunk"], own[CONCEDE], own.get("put_out", 0))
+
+
 def concluded(
     outcome: Integers, sides: Sequence[dict[str, Column]], counters: Counters, setup: Setup
 ) -> tuple[Integers, dict[str, Column]]:
@@ -222,7 +227,7 @@ def concluded(
         own["first_hand"] = first = both(mine > 0, either(theirs == 0, mine < theirs))
         own["first_hand_round"] = when(first, (mine - 1) // (sum(sizes) * setup.ticks))
         own["won_first_hand"] = both(won, first)
-        own["out"] = added(own["sunk"], own[CONCEDE], own.get("put_out", 0))
+        own["out"] = ships_lost(own)
         own["won_wounded"] = both(won, own["wounded"] > 0)
         own["won_unhurt"] = both(won, own["wounds"] == 0)
         for name in ("wounds", "whole", "consequences"):

@@ -10,7 +10,7 @@ SECTIONS = {
     "cost": "What it costs each side, for each battle",
     "outcome": "How each side fares",
     "winner": "How battered the winner is",
-    "ships_lost": "Ships taken out",
+    "ships_lost": "Ships lost",
     "damage": "Damage",
     **{name: attack.title for name, attack in reversed(ATTACKS.items())},
     "upper_hand": "The upper hand",

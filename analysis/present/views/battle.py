@@ -233,7 +233,11 @@ def exhibit(
     chart = Bars(
         list(sides), bars, shown.unit, all(m.share for m in metrics), shown.kind == "stack"
     )
-    return Picture(shown.name, shown.title, chart) if bars else None
+    title = shown.title
+    if len(bars) == 1 < len(metrics):  # a lone series has no legend to name it
+        (label,) = bars
+        title = f"{title}: {label}" if chart.stacked else label.capitalize()
+    return Picture(shown.name, title, chart) if bars else None
 
 
 def odds_table(attack: OneAttack, rows: Iterable[OddsRow], battle: BattleResult) -> Table:
@@ -267,15 +271,24 @@ def _ship_table(
     )
 
 
+def _losses(data: BattleResult, matchup: Matchup) -> str:
+    """A ship that gives up, or that a house rule puts out, is lost but not taken out."""
+    system, name = matchup.system, names_of(data)
+    ships = {key: data["battles"] * len(matchup.sides[n].ships) for n, key in enumerate(SIDES)}
+    totals = {key: measure_of(data["metrics"][key], system.losses)["total"] for key in SIDES}
+    costs = {key: data["metrics"][key].get("cost", {}).get("ships") for key in SIDES}
+    lost = {key: each["total"] if each else totals[key] for key, each in costs.items()}
+    how = system.lost if lost == totals else "lost"
+    a, b = (percent(lost[key] / ships[key]) for key in SIDES)
+    if matchup.is_duel:
+        return f"{name['a']} is {how} in {a} of battles, and {name['b']} in {b}."
+    return f"On average {name['a']} has {a} of its ships {how}, and {name['b']} {b}."
+
+
 def battle(data: BattleResult) -> list[Block]:
     matchup, name = Matchup.from_dict(data), names_of(data)
     system, declared = matchup.system, matchup.system.metrics(matchup)
-    lost = {key: percent(measure_of(data["metrics"][key], system.losses)["value"]) for key in SIDES}
-    if matchup.is_duel:
-        losses = f"{name['a']} is {system.lost} in {lost['a']} of battles, and {name['b']} in {lost['b']}."
-    else:
-        losses = f"On average {name['a']} has {lost['a']} of its ships {system.lost}, and {name['b']} {lost['b']}."
-    losses = "" if matchup.scene else f" {losses}"
+    losses = "" if matchup.scene else f" {_losses(data, matchup)}"
     blocks: list[Block] = [
         Text(f"{headline(data, matchup)}{losses}{leaning(data)}", "lead"),
         *(Text(each, "item") for each in house.verdicts(data)),

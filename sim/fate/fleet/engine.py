@@ -247,6 +247,7 @@ class Fleet:
                     own[name] = added(*ships)
                     for entry, each in zip(roster.entries, ships, strict=True):
                         of_ships[f"{key}.{entry.listed + 1}.{name}"] = each
-            sides.append(own | {f"lost_{n}": own["sunk"] == n for n in range(len(who) + 1)})
+            lost = counted.ships_lost(own)
+            sides.append(own | {f"lost_{n}": lost == n for n in range(len(who) + 1)})
         ending, columns = counted.concluded(outcome, sides, counters, self.setup)
         return ending, columns | of_ships
