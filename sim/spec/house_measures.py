@@ -33,4 +33,4 @@ def _of(move: Move) -> Iterator[Metric]:
         if move.roll is not None:
             works = f"works, with a margin of {move.succeeds_at} or more"
     yield metric("works", works, "worked", "used")
-    yield metric("ends", "battles that it ends", "ended")
+    yield metric("ends", "battles that it ends, or deals the last blow in", "ended")

@@ -25,14 +25,26 @@ def _of_a_side(data: BattleResult, side: SideKey, move: Move, use: str) -> str:
         return (
             f"{who} never {'takes it' if _total(data, side, move, 'legal') else 'gets the chance'}."
         )
-    battles, chosen, works, ends = (
-        _share(data, side, move, name) for name in ("battles", "chosen", "works", "ends")
+    battles, chosen, works = (
+        _share(data, side, move, name) for name in ("battles", "chosen", "works")
     )
     if use == SELDOM:
         return f"{who} takes it in {battles} of battles."
     said = f"{who} takes it on {chosen} of the turns when it may, in {battles} of battles"
-    said += f"; it works {works} of the time" * (move.roll is not None)
-    return said + f", and ends {ends} of battles" * bool(_total(data, side, move, "ends")) + "."
+    return f"{said}." if move.roll is None else f"{said}; it works {works} of the time."
+
+
+def _ends(data: BattleResult, move: Move) -> str:
+    """The first share is that of the table of endings, where a ship that its hit sinks is taken out."""
+    endings = Matchup.from_dict(data).ruled_out
+    own = (key for key, rule in endings.items() if rule.key == move.key)
+    ends = sum(data["endings"][key]["value"] or 0.0 for key in own)
+    blows = sum(_total(data, key, move, "ends") for key in SIDES) - round(ends * data["battles"])
+    more = percent(max(blows, 0) / data["battles"])
+    if not ends:
+        return f"deals the last blow in {more} of battles" if blows > 0 else ""
+    said = f"ends {percent(ends)} of battles"
+    return f"{said}, and deals the last blow in another {more}" if blows > 0 else said
 
 
 def _is_explored(data: BattleResult, move: Move) -> bool:
@@ -55,12 +67,13 @@ def verdicts(data: BattleResult) -> Iterator[str]:
         if not move.on:
             usage = data["new_actions"][move.key]
             sides = (_of_a_side(data, key, move, usage[key]) for key in SIDES if key in usage)
-            yield " ".join([_summed_up(move, usage, _is_explored(data, move)), *sides])
+            said = [_summed_up(move, usage, _is_explored(data, move)), *sides]
+            yield " ".join([*said, f"It {ends}."] if (ends := _ends(data, move)) else said)
         elif not any(_total(data, key, move, "works") for key in SIDES):
             set_off = any(_total(data, key, move, "used") for key in SIDES)
             yield f"The trigger {move.name} {'never takes effect' if set_off else 'is never set off'}."
-        elif ends := sum(_total(data, key, move, "ends") for key in SIDES):
-            yield f"The trigger {move.name} ends {percent(ends / data['battles'])} of battles."
+        elif ends := _ends(data, move):
+            yield f"The trigger {move.name} {ends}."
 
 
 def across(results: Sequence[BattleResult]) -> Iterator[str]:
