@@ -1,7 +1,7 @@
 """The opponents that a party could meet, each as the matchup that its printed command gives."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
@@ -79,6 +79,19 @@ def one_step_on(opponent: Opponent, tweaks: Sequence[Tweak], way: int) -> Iterat
             yield replace(opponent, steps=tuple(each for each in steps if each[1]))
 
 
+def _changes(said: Sequence[Mapping[Tweak, str]]) -> list[str]:
+    """From each ship's. Where ships of one class differ, a change says whose it is."""
+    whose: dict[Tweak, dict[str, list[str]]] = {}
+    for number, own in enumerate(said, 1):
+        for tweak, text in own.items():
+            whose.setdefault(tweak, {}).setdefault(text, []).append(str(number))
+    return [
+        f"{text} for ship{'s' * (len(ships) > 1)} {', '.join(ships)}" if len(texts) > 1 else text
+        for texts in whose.values()
+        for text, ships in texts.items()
+    ]
+
+
 class Staged(NamedTuple):
     b: str
     values: Settings
@@ -145,10 +158,10 @@ class Stage:
         names = dict.fromkeys(opponent.ships) if every_class else [opponent.commonest]
         return [(name, stat) for name in names for stat in self.scenario.system.tunable]
 
-    def _sheets(self, opponent: Opponent) -> Iterator[tuple[dict[str, Setting], list[str]]]:
+    def _sheets(self, opponent: Opponent) -> Iterator[tuple[dict[str, Setting], dict[Tweak, str]]]:
         fields = fields_of(self.scenario.system.ship)
         for number, name in enumerate(opponent.ships, 1):
-            sheet, said = self._sheet(name, number), []
+            sheet, said = self._sheet(name, number), {}
             values = {key: getattr(sheet, spec.attribute) for key, spec in fields.items()}
             for (whose, stat), steps in opponent.steps:
                 if whose == name:
@@ -157,7 +170,7 @@ class Stage:
                     if values[stat] < min(was, 1 if stat in self.scenario.system.tracks else 0):
                         raise InputError(f"{stat} {values[stat]} is no small change.")
                     whom = f"{name} " * (len(set(opponent.ships)) > 1)
-                    said.append(f"{whom}{stat.replace('_', ' ')} {values[stat]} (not {was})")
+                    said[whose, stat] = f"{whom}{stat.replace('_', ' ')} {values[stat]} (not {was})"
             yield values, said
 
     def _values(self, wanted: Sequence[dict[str, Setting]], now: Sequence[BaseShip]) -> Settings:
@@ -184,8 +197,7 @@ class Stage:
         b = f"{self.fleet(opponent.lineup)}:{opponent.script}"
         wanted, said = zip(*self._sheets(opponent), strict=True)
         values = self._values(wanted, self.scenario.side(b, "b").ships)
-        changes = list(dict.fromkeys(each for own in said for each in own))
-        return Staged(b, values, changes, self.scenario.changed(values).matchup(self.a, b))
+        return Staged(b, values, _changes(said), self.scenario.changed(values).matchup(self.a, b))
 
     def scripts(self, lineup: Lineup) -> list[str]:
         """Those that suit it. A user's own of the same name stands in, if it is a script."""
