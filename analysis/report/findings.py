@@ -115,6 +115,15 @@ def _never_played(study: Study, sections: Sections) -> Iterator[Finding]:
         )
 
 
+def _unlike_the_overview(study: Study) -> str:
+    """The report opens with the same pairs in a scene, where they may seldom stall."""
+    overview, own = study.results.overview, study.lab.scenario.scene
+    for answer in filter(is_even, overview["answers"] if overview else ()):
+        if not (own and own.name == answer["scene"]):
+            return f" The {answer['scene']} above has other rules, under which the less hurt ship wins when time runs out."
+    return ""
+
+
 def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
     data, traps = study.results.usual, dict[str, tuple[float, list[str]]]()
     for game in stalemate_traps(data) if data else ():
@@ -136,8 +145,8 @@ def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
             "stalemate trap",
             f"Battles do not end. Played well under {'these' if study.lab.scenario.layers else 'the plain'} rules, {rate:.0%} of {pair} battles are won by "
             f"nobody in {result['rules']['max_rounds']} rounds."
-            + f" The same goes for {_some(others)}."
-            * bool(others),
+            + f" The same goes for {_some(others)}." * bool(others)
+            + _unlike_the_overview(study),
             f"{own}-outcomes",
             study.battle(result["a"], result["b"]),
         )
@@ -149,7 +158,8 @@ def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
             0.2 + rate / 2,
             "stalemate trap",
             f"{pair} is a stalemate trap: {how_played(data)}, nobody wins {percent(rate)} of its battles."
-            + f" The same goes for {_some(others)}." * bool(others),
+            + f" The same goes for {_some(others)}." * bool(others)
+            + _unlike_the_overview(study),
             "matchups-stalemates",
             study.battle(*sides),
         )

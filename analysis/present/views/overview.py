@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed, percent, share
-from analysis.results import Answer, Estimate, OverviewResult
+from analysis.present.views import scene as scenes
+from analysis.results import Answer, BattleResult, Estimate, OverviewResult
 from analysis.stats.estimates import estimate
-from sim.core.driver import SIDES
+from sim.core.driver import SIDES, SideKey
 from sim.spec import telling
 from sim.spec.matchup import Matchup, Written
 from sim.system import System, system_named
 
 _MOST_NAMED = 4  # ships, beyond which an answer gives means
 _NOTABLE = 0.1  # of battles that nobody wins
+_OFTEN = 0.05
+_WINS = "wins"
 
 
 def ships(system: System, roster: Sequence[Written]) -> list[Block]:
@@ -40,15 +43,40 @@ def ships(system: System, roster: Sequence[Written]) -> list[Block]:
 
 
 def wins(answer: Answer) -> dict[str, dict[str, Estimate]]:
-    """Each ship's against each. Where the sides want different things, only as side a."""
+    """Each ship's against each. Where the sides want different things, only as side a.
+
+    Where the scene names a feat, such as getting away, it counts no other way to win.
+    """
     found: dict[str, dict[str, Estimate]] = {}
     for cell in answer["cells"]:
         names = [cell[key].rpartition(":")[0] for key in SIDES]
         for key, own, other in list(zip(SIDES, names, names[::-1], strict=True))[
             :: -1 if is_even(answer) else 2
         ]:
-            found.setdefault(own, {})[other] = cell["rates"][key]
+            found.setdefault(own, {})[other] = _done(cell, key, _feat(answer))
     return found
+
+
+def _done(cell: BattleResult, key: SideKey, feat: str) -> Estimate:
+    if feat == _WINS:
+        return cell["rates"][key]
+    return scenes.feats(cell, Matchup.from_dict(cell), SIDES.index(key)).get(
+        feat
+    ) or scenes.share_of(cell, 0)
+
+
+def _otherwise(answer: Answer) -> list[str]:
+    """How side a wins without the feat, where it often does."""
+    if (feat := _feat(answer)) == _WINS or is_even(answer):
+        return []
+    found = [
+        (rate["value"], f"{cell['a'].rpartition(':')[0]} {words} {_whole(rate)} of the time")
+        for cell in answer["cells"]
+        for words, rate in scenes.feats(cell, Matchup.from_dict(cell), 0).items()
+        if words != feat and rate["value"] >= _OFTEN
+    ]
+    said = [text for _, text in sorted(found, reverse=True)[:_MOST_NAMED]]
+    return [f"Besides that, {listed(said)}."] if said else []
 
 
 def _matchup(answer: Answer) -> Matchup:
@@ -61,7 +89,7 @@ def is_even(answer: Answer) -> bool:
 
 def _feat(answer: Answer) -> str:
     scene = _matchup(answer).scene
-    return (scene and scene.a_feat) or "wins"
+    return (scene and scene.a_feat) or _WINS
 
 
 def _mean(rates: Sequence[Estimate]) -> Estimate:
@@ -84,13 +112,15 @@ def _answer(answer: Answer) -> str:
     ranked = sorted(means, key=lambda name: -means[name]["value"])
     if len(ranked) > _MOST_NAMED:
         each = listed([f"{name} {_whole(means[name])}" for name in ranked])
-        return f"Against the others on average, each {feat} this often: {each}."
+        on_average = f"Against the others on average, each {feat} this often: {each}."
+        return " ".join([on_average, *_otherwise(answer)])
     said = []
     for at, name in enumerate(ranked):
         rivals = [each for each in ranked[at * even :] if each in rates[name]]
         against = [f"{_whole(rates[name][each])} of the time against {each}" for each in rivals]
         against[1:] = [each.replace(" of the time", "", 1) for each in against[1:]]
         said += [f"{name} {feat} {listed(against)}."] * bool(rivals)
+    said += _otherwise(answer)
     draws = max(1 - sum(cell["rates"][key]["value"] for key in SIDES) for cell in answer["cells"])
     return " ".join(said + [f"Up to {draws:.0%} of these are won by nobody."] * (draws >= _NOTABLE))
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from analysis.present.blocks import Block, Table, Text, listed, percent, share
 from analysis.results import BattleResult, Estimate, SolveResult, Way
-from analysis.stats.estimates import reach
+from analysis.stats.estimates import exactly, reach, wilson
 from analysis.stats.summary import look_up
 from sim.core.driver import SIDES
 from sim.spec import telling
@@ -35,7 +35,7 @@ def _part(rate: float) -> str:
     return words if abs(_PARTS[words] - rate) < 0.025 else f"{rate:.0%} of those times"
 
 
-def _often(does: str, rate: Estimate, more: str = "") -> str:
+def _often(does: str, rate: Estimate) -> str:
     """As a game master would say it, and then exactly."""
     value = rate["value"]
     wide = f", or anything from {share(rate).interval}" * (reach(rate) > _WIDE)
@@ -43,7 +43,7 @@ def _often(does: str, rate: Estimate, more: str = "") -> str:
         said = f"{does} {in_ten(value)}"
     else:
         said = f"{'always' if rate['low'] == 1 else 'almost always' if value > 0.5 else 'rarely'} {does}"
-    return f"{said} ({percent(value)}{wide}{more})"
+    return f"{said} ({percent(value)}{wide})"
 
 
 def _ways(data: Played) -> dict[str, Way]:
@@ -51,13 +51,19 @@ def _ways(data: Played) -> dict[str, Way]:
     return data["ways"]
 
 
-def _feats(data: Played, matchup: Matchup, side: int) -> dict[str, float]:
+def feats(data: Played, matchup: Matchup, side: int) -> dict[str, Estimate]:
     """What a side does to win, the commonest first. Several endings may be one feat."""
     found: dict[str, float] = {}
     for ending, rate in _ways(data)[SIDES[side]]["endings"].items():
         words = telling.feat(matchup, side, ending)
         found[words] = found.get(words, 0) + rate["value"]
-    return dict(sorted(found.items(), key=lambda each: -each[1]))
+    ranked = sorted(found.items(), key=lambda each: -each[1])
+    return {words: share_of(data, rate) for words, rate in ranked}
+
+
+def share_of(data: Played, rate: float) -> Estimate:
+    battles = cast(int | None, data.get("battles"))
+    return wilson(round(rate * battles), battles) if battles else exactly(rate)
 
 
 def _scar(data: Played, matchup: Matchup) -> str:
@@ -76,17 +82,21 @@ def _side(data: Played, matchup: Matchup, side: int) -> str:
         if not (battles := data.get("battles")):
             return f"{name} never wins."
         return f"{name} wins none of {battles:,} (at most {percent(rate['high'])})."
-    feats = _feats(data, matchup, side)
+    done = feats(data, matchup, side)
     by = _ways(data)[key]["usually_by"]
     more = f", usually by round {by}" if by != matchup.rules.max_rounds else ""
     more += _scar(data, matchup) if side == 0 else ""
     more *= rate["value"] >= _RARE
-    words, part = next(iter(feats.items()))
-    if part >= _MAIN * rate["value"]:
-        rest = rate["value"] - part
-        counting = f", counting {percent(rest)} won in other ways" * (rest >= _NOTABLE)
-        return f"{name} {_often(words, rate, counting)}{more}."
-    ways = [f"{w} ({percent(p)})" for w, p in feats.items() if p >= _NOTABLE or p == part]
+    words, part = next(iter(done.items()))
+    if part["value"] >= _MAIN * rate["value"]:
+        rest = rate["value"] - part["value"]
+        others = f" It wins {percent(rest)} more in other ways." if rest >= _NOTABLE else ""
+        return f"{name} {_often(words, part)}{more}.{others}"
+    ways = [
+        f"{feat} ({percent(each['value'])})"
+        for feat, each in done.items()
+        if each["value"] >= _NOTABLE or feat == words
+    ]
     if not ways[1:]:
         return f"{name} {_often('wins', rate)}{more}."
     return f"{name} {_often('wins', rate)}{more}: it {listed(ways, 'or')}."
