@@ -93,7 +93,7 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
     coined = coined_by(others, system)
     scenario = Scenario.of(
         system,
-        () if ships is None else read_ships(ships, system),
+        read_ships(several(ships), system),
         read_strategies(several(strategies), system, coined),
         options.get("goal") or "score",
     ).knowing(coined)

@@ -26,7 +26,7 @@ def _field(path: Path, system: System) -> str:
         return "ships" if is_a_roster else "trained"
     with warnings.catch_warnings(action="ignore"):  # they are given when it is used
         with contextlib.suppress(InputError):
-            read_ships(path, system)
+            read_ships([path], system)
             return "ships"
         with contextlib.suppress(InputError):
             read_strategies([path], system, Coined())

@@ -1,6 +1,6 @@
 """A user's ships, from TOML, JSON or a table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -97,26 +97,44 @@ def _build(
         return system.ship(name=entry.name, **entry.values)
 
 
-def read_ships(source: Source, system: System) -> list[BaseShip]:
-    where = source_name(source, "ships")
-    with place(where):
-        entries: dict[str, Entry] = {}
-        for entry in _entries(source, system):
-            if (first := entries.setdefault(fold(entry.name), entry)) is not entry:
+def _named_entries(source: Source, system: System) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    for entry in _entries(source, system):
+        if (first := entries.setdefault(fold(entry.name), entry)) is not entry:
+            raise InputError(
+                f"{entry.where}: the name {entry.name!r} is used already, at {first.where}."
+            )
+        if len(entries) > MOST_SHIPS:
+            raise InputError(f"it has more than {MOST_SHIPS} ships, which is the limit.")
+    if not entries:
+        raise InputError("it has no ships.")
+    return entries
+
+
+def read_ships(sources: Sequence[Source], system: System) -> list[BaseShip]:
+    """A ship's base may be in any of the files. Of two with one name, the later counts."""
+    entries: dict[str, Entry] = {}
+    files: dict[str, str] = {}  # by ship
+    for source in sources:
+        with place(where := source_name(source, "ships")):
+            own = _named_entries(source, system)
+            if len(own.keys() | entries.keys()) > MOST_SHIPS:
                 raise InputError(
-                    f"{entry.where}: the name {entry.name!r} is used already, at {first.where}."
+                    f"with it there are more than {MOST_SHIPS} ships, which is the limit."
                 )
-            if len(entries) > MOST_SHIPS:
-                raise InputError(f"it has more than {MOST_SHIPS} ships, which is the limit.")
-        if not entries:
-            raise InputError("it has no ships.")
-        ships = [_build(entry, entries, system) for entry in entries.values()]
-    if ones := [each.name for each in entries.values() if each.one_point_boxes]:
+        for key in (key for key in own if key in entries):
+            announce(f"{where}: its {own[key].name} is used, and not the one in {files[key]}.")
+        entries |= own
+        files |= dict.fromkeys(own, where)
+    ships = []
+    for key, entry in entries.items():
+        with place(files[key]):
+            ships.append(_build(entry, entries, system))
+    for key in [key for key, each in entries.items() if each.one_point_boxes][:1]:
         announce(
-            f"{where}: {ones[0]} has boxes of one point each. They play that way only if stress "
-            "is set to condensed."
+            f"{files[key]}: {entries[key].name} has boxes of one point each. They play that way "
+            "only if stress is set to condensed."
         )
-    for key in entries:
-        if key in system.ships:
-            announce(f"{where}: its {entries[key].name} replaces the built-in one.")
+    for key in (key for key in entries if key in system.ships):
+        announce(f"{files[key]}: its {entries[key].name} replaces the built-in one.")
     return ships
