@@ -19,6 +19,22 @@ async function fetched(address: string) {
   return new Uint8Array(await response.arrayBuffer());
 }
 
+/** Pyodide only logs it when its WebAssembly cannot be had, and then waits for ever. */
+function failureToInstantiate(): Promise<never> {
+  const instantiate = WebAssembly.instantiateStreaming;
+  return new Promise((_, reject) => {
+    addEventListener("unhandledrejection", (event) => {
+      event.preventDefault();
+      reject(event.reason);
+    });
+    WebAssembly.instantiateStreaming = (...given) => {
+      const made = instantiate(...given);
+      made.catch(reject);
+      return made;
+    };
+  });
+}
+
 async function load(folder: string): Promise<Call> {
   const runtime = import(/* @vite-ignore */ `${folder}pyodide.mjs`);
   const [pyodide, packages, kernels] = await Promise.all([
@@ -63,7 +79,7 @@ addEventListener("message", async ({ data }: MessageEvent<Order>) => {
     return wanted;
   }
   try {
-    python ??= load(folder);
+    python ??= Promise.race([failureToInstantiate(), load(folder)]);
     const call = await python;
     tell({ id, reply: goingOn("", 0) ? call(method, json, goingOn) : "{}" });
   } catch (error) {
