@@ -25,11 +25,16 @@ def setup_of(**more):
         "b": seat("frigate"),
         "set": {},
         "house": [],
+        "files": [],
         "settled": False,
         "battles": "300",
         "cell_battles": "60",
         **more,
     }
+
+
+def file(name, kind, text):
+    return {"name": name, "kind": kind, "text": text}
 
 
 def reply(method, going_on=lambda *_: True, **arguments):
@@ -46,7 +51,7 @@ def answered(view, setup):
     """As the page does it; where it can, in three uneven slices, merged out of order and in two steps."""
     asked, tallies = {"view": view, "setup": setup}, []
     if (plan := ask("plan", **asked))["kind"] == "experts":
-        wanted = range(len(ask("trainings", **asked)["learners"]))
+        wanted = range(len(ask("trainings", **asked)["keys"]))
         learners = [ask("train", **asked, number=number)["learner"] for number in wanted]
         plan = ask("ready", **asked, learners=learners)
     if plan["kind"] == "sliced":
@@ -59,7 +64,7 @@ def answered(view, setup):
 
 
 def downloaded(view, setup, kept, form):
-    files = ask("download", view=view, setup=setup, kept=kept, form=form)["files"]
+    files = ask("download", view=view, setup=setup, kept=kept, form=form, backup="{}")["files"]
     return {name: base64.b64decode(each) for name, each in files.items()}
 
 
@@ -86,6 +91,13 @@ def words(answer):
 
 SHORT = {"max_rounds": "5"}
 SHEET = "name\tbase\tshoot\nBlack Gull\tsloop\t4\nhulk\tgalleon\t1\n"
+BASES = file("../ships.csv", "ships", "name,base,pilot\nb,frigate,0\nhulk,sloop,1")
+RAM = """
+[actions.ram]
+when = "range == 'close'"
+then = [{ enemy = { hit = 1 } }]
+"""
+RAMMER = '[rammer]\nbase = "brawler"\naction = ["ram", "close", "broadside"]'
 MIXED = {
     "fleet": [
         {"count": "3", "ship": "sloop", "apart": False},
@@ -104,6 +116,24 @@ CASES = {
     "scripts": ("battle", {"a": seat("sloop", "raker"), "b": seat("frigate", "captain")}),
     "new actions": ("battle", {"scene": "fight", "house": ["boarding"], "set": SHORT}),
     "pasted": ("battle", {"ships": SHEET, "a": seat("Black Gull", "raker"), "set": SHORT}),
+    "several files": (
+        "battle",
+        {
+            "ships": SHEET,
+            "files": [BASES, file("a+b.toml", "rules", "rake_bonus = 2")],
+            "a": seat("Black Gull", "raker"),
+            "b": seat("hulk", "raker"),
+        },
+    ),
+    "a strategy for a new action": (
+        "rules",
+        {
+            "files": [file("ram.toml", "rules", RAM)],
+            "strategies": RAMMER,
+            "a": seat("sloop", "rammer"),
+            "b": seat("frigate", "raker"),
+        },
+    ),
     "rules": ("rules", {"house": ["morale"], "rules": "rake_bonus = 1", "set": SHORT}),
     "rules that no script knows": ("rules", {"house": ["boarding"], "set": SHORT}),
     "rules of experts": ("rules", {"scene": "fight", "set": {"max_invokes": "1", **SHORT}}),
@@ -129,15 +159,15 @@ def test_a_provisional_figure_has_no_verdict_and_waits_for_nothing(view, monkeyp
     monkeypatch.setattr("sim.run.runner.Runner.train", None)
     monkeypatch.setattr("sim.fate.solver.game.Game.induce", None)
     setup = setup_of(house=["boarding"], set=SHORT)
-    lead, picture = ask("provisional", view=view, setup=setup)["blocks"]
+    lead, picture = ask("provisional", view=view, setup=setup, by="weights")["blocks"]
     assert (lead["text"].split()[0], picture["kind"]) == ("Provisional", "picture")
 
 
 def test_a_script_gives_the_first_figure_only_where_the_starting_weights_are_slow():
-    fleet = setup_of(a=seat("sloop", count="3"), b=seat("frigate", "raker"), set=SHORT)
+    fleet = setup_of(a=seat("sloop", count="3"), b=seat("frigate", "raker"), set=SHORT, ships=SHEET)
     plans = (ask("plan", view="battle", setup=each) for each in (setup_of(set=SHORT), fleet))
-    assert [each["scripts_first"] for each in plans] == [False, True]
-    lead, picture = ask("provisional", view="battle", setup=fleet, scripted=True)["blocks"]
+    assert [each["glances"] for each in plans] == [["weights"], ["scripts", "weights"]]
+    lead, picture = ask("provisional", view="battle", setup=fleet, by="scripts")["blocks"]
     assert lead["text"].startswith("Provisional")
     assert all(each in picture["alt"] for each in ("3xsloop:captain", "frigate:raker"))
 
@@ -147,9 +177,11 @@ def test_one_worker_takes_what_another_has_learned(cache, monkeypatch):
     learners = [ask("train", **asked, number=0)["learner"]]
     monkeypatch.setenv("WEATHERGAGE_CACHE", str(cache / "other"))
     monkeypatch.setattr("sim.run.trainer.improve", None)
-    assert ask("trainings", **asked)["learners"] == [""]
+    monkeypatch.setattr("sim.run.trainer.settle", None)
     assert ask("ready", **asked, learners=learners)["kind"] == "sliced"
-    assert ask("trainings", **asked)["learners"] == learners
+    assert ask("train", **asked, number=0)["learner"] == learners[0]
+    elsewhere = {"view": "replay", "setup": asked["setup"] | {"battles": "5"}}
+    assert ask("trainings", **elsewhere) == ask("trainings", **asked)
 
 
 def test_a_variant_is_the_battle_of_the_same_setup():
@@ -174,6 +206,13 @@ def test_an_encounter_has_its_page_and_leaves_side_b_out():
     answer = answered("encounter", setup_of(**more))
     assert "opponents were tried" in answer["handout"]
     assert "b.shoot=9" not in answer["command"]
+    asked = {"view": "encounter", "setup": setup_of(**more)}
+    assert ask("recall", **asked, kept=answer["kept"], brief="") == answer
+    from_a_link = ask("recall", **asked, kept="", brief=answer["brief"])
+    assert from_a_link["handout"] == answer["handout"]
+    assert len(answer["brief"]) < len(answer["kept"]) / 5
+    for damaged in (answer["brief"][:-9], answer["brief"].replace('"score"', '"x"'), "[]"):
+        assert "damaged" in reply("recall", **asked, kept="", brief=damaged)["refusal"]
 
 
 def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(here):
@@ -184,6 +223,8 @@ def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(he
     assert words(answered("battle", setup)).count("sloop:trained") > 0
     assert "trained for other" in words(answered("battle", setup | {"set": SHORT}))
     assert "sloop:expert scores" in words(answered("rules", setup))
+    other_choices = words(answered("battle", setup | {"house": ["boarding"]}))
+    assert all(each in other_choices for each in ("sloop:expert", "expert plays in its place"))
 
 
 @pytest.mark.parametrize(
@@ -201,7 +242,12 @@ def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(he
         ),
         ({"b": seat("raft")}, "b", "unknown ship 'raft'"),
         ({"ships": "name,base,shoot\nx,sloop,2.5"}, "ships", "ships.csv: row 2"),
-        ({"workbook": "%%"}, "workbook", "ships.xlsx"),
+        ({"files": [file("x.xlsx", "workbook", "%%")]}, "files.x.xlsx", "x.xlsx"),
+        (
+            {"ships": "name,base\na,b", "files": [BASES, file("r", "rules", "x = 1")]},
+            "files.r",
+            "x",
+        ),
         ({"rules": "max_rounds = "}, "rules", "rules.toml: line 1"),
         ({"house": ["mutiny"]}, "house", "unknown house rule"),
         ({"scene": "picnic"}, "scene", "unknown scene"),
@@ -259,8 +305,8 @@ def test_a_dropped_file_finds_its_field(name, field, encoding):
     text = (ROOT / "weathergage/examples/fate" / name).read_text()
     content = base64.b64encode(text.encode(encoding)).decode()
     found = ask("sort", system="fate", name=f"../{name}", content=content)
-    assert (found["field"], found["text"]) == (field, text)
-    assert not ask("describe", setup=setup_of(**{field: text}))["errors"]
+    assert (found["kind"], found["text"]) == (field, text)
+    assert not ask("describe", setup=setup_of(files=[file(found["name"], field, text)]))["errors"]
 
 
 def test_an_empty_file_replaces_nothing():

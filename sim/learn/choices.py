@@ -35,6 +35,10 @@ AMOUNTS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15)
 _CLOSED = np.float32(1 << 26)  # off a score, this puts it below any other
 
 
+class OtherChoices(InputError):
+    """A saved expert was made for rules with other choices."""
+
+
 def choices_of(matchup: Matchup) -> dict[str, tuple[str, ...]]:
     """By question: what a network needs a score for."""
     found = {}
@@ -56,7 +60,7 @@ def check_saved(matchup: Matchup) -> None:
             for question, choices in choices_of(matchup).items():
                 known = network.heads[question].choices if question in network.heads else ()
                 if set(known) != set(choices):
-                    raise InputError(_other_choices(side.strategy.name, question, known, choices))
+                    raise OtherChoices(_other_choices(side.strategy.name, question, known, choices))
 
 
 def _other_choices(name: str, question: str, known: Sequence[str], here: Sequence[str]) -> str:

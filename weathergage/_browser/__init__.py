@@ -27,6 +27,7 @@ _METHODS: dict[str, Callable[..., dict[str, Any]]] = {
         answers.provisional,
         answers.play,
         answers.show,
+        answers.recall,
         downloads.download,
     )
 }

@@ -13,20 +13,26 @@ from analysis.present.blocks import Block, Picture, Text
 from analysis.present.views import view as view_of
 from analysis.present.views.battle import outcome_bars
 from sim.core.driver import SIDES
+from sim.errors import InputError
 from sim.run.tally import merged
 from sim.run.worker import Played, Run
 from sim.spec.matchup import Matchup
 from sim.spec.strategy import OPTIMAL
 from weathergage._browser import relay
 from weathergage._browser.plans import glance_at, planned
-from weathergage._browser.questions import Call, call_of, with_scripts
+from weathergage._browser.questions import Call, call_of, saved_expert_is_unfit, with_scripts
 from weathergage._browser.setup import TRAINED, Setup, among, files_of, fleet_of
 from weathergage._browser.shown import shown, terms
+from weathergage._result import Result
 
 _MATCHUP = ("rules", "ships", "modifiers", "charms", "house", "scene")
 _STALE = (
     "Warning: the expert trained for other ships or rules than these, so it may play less well."
 )
+_UNFIT = "The saved expert was made for rules with other choices, so expert plays in its place."
+# The parts of an encounter that its page does not show. A link goes without them.
+_UNSHOWN = ("experts", "challengers", "inputs", "by_round", "shared", "single_attack", "rules_file")
+_SHOWN_METRICS = ("cost", "winner")
 _PROVISIONAL = (
     "Provisional figures. They may move a long way, once the expert has worked out its play."
 )
@@ -45,10 +51,11 @@ def play(view: str, setup: Setup, start: int, stop: int, glance: bool = False) -
     return {"tallies": json.dumps(relay.here().run(runs))}
 
 
-def provisional(view: str, setup: Setup, scripted: bool = False) -> dict[str, Any]:
-    """A first picture, from the starting weights or a script. It has no verdict, as they may be far out."""
-    if scripted:
-        setup = with_scripts(setup)
+def provisional(view: str, setup: Setup, by: str) -> dict[str, Any]:
+    """A first picture, `by` scripts or the starting weights. It has no verdict, as they may be far out."""
+    if by == "scripts":
+        with among(files_of(setup)):
+            setup = with_scripts(setup)
     call, runs = found = planned(view, setup, provisional=True)
     played = relay.here().run([_glanced(run, glance_at(found.matchups)) for run in runs])
     with among(files_of(setup)):
@@ -89,26 +96,67 @@ def _blocks(data: Any) -> list[Block]:
     return sorted(blocks, key=lambda each: isinstance(each, Picture) and each.name == "lengths")
 
 
+def _brief(data: Any) -> Any:
+    if isinstance(data, list):
+        return list(map(_brief, data))
+    if not isinstance(data, dict):
+        return round(data, 6) if isinstance(data, float) else data
+    if "metrics" in data:
+        data = data | {
+            "metrics": {"a": {key: data["metrics"]["a"].get(key, {}) for key in _SHOWN_METRICS}}
+        }
+    # The keys below these are the user's own, and may be any word.
+    own = ("house", "charms", "strategies", "set")
+    return {k: v if k in own else _brief(v) for k, v in data.items() if k not in _UNSHOWN}
+
+
+def _answer(result: Result, setup: Setup, call: Call) -> dict[str, Any]:
+    data = cast(Any, result._data)
+    lead, *rest = _blocks(data)
+    warnings = [_STALE] if _trained_for_another(setup, data, call) else []
+    warnings += [_UNFIT] if saved_expert_is_unfit(setup) else []
+    blocks = [lead, *(Text(each, "item") for each in warnings), *rest]
+    is_encounter = call.name == "encounter"
+    return {
+        "blocks": shown(blocks),
+        "terms": terms(blocks, call.scenario()),
+        "command": call.command,
+        "learned": bool(data.get("trainings")),
+        "exact": _exact_odds(setup, call, Matchup.from_dict(data)) if call.name == "battle" else "",
+        "events": [
+            {key: each[key] for key in ("round", "text", "details")}
+            for each in data.get("events", ())
+        ],
+        "handout": result._text("html") if is_encounter else "",
+        "brief": json.dumps(_brief(data), separators=(",", ":")) if is_encounter else "",
+    }
+
+
+def recall(view: str, setup: Setup, kept: str, brief: str) -> dict[str, Any]:
+    """An encounter that was built before. One that came in a link has only its `brief`."""
+    with among(files_of(setup)):
+        call = call_of(view, setup)
+        try:
+            data = json.loads(kept or brief)
+            if data["kind"] == call.name == "encounter":
+                return _answer(Result(data), setup, call) | {"kept": kept}
+        except (
+            LookupError,
+            TypeError,
+            AttributeError,
+            ValueError,
+            ArithmeticError,
+            AssertionError,
+        ):
+            pass
+    raise InputError("the opponents that came with this setup are damaged. Build them again.")
+
+
 def show(view: str, setup: Setup, tallies: list[str], final: bool) -> dict[str, Any]:
     """With no tallies, it does all the work. `kept` is their sum, or the result if that is final."""
     played = reduce(_summed, map(json.loads, tallies)) if tallies else None
     with among(files_of(setup)):
         call = call_of(view, setup)
         result = relay.finished(call, played, final) if played else relay.whole(call)
-        data = cast(Any, result._data)
-        lead, *rest = _blocks(data)
-        blocks = [lead, *[Text(_STALE, "item")] * _trained_for_another(setup, data, call), *rest]
-        exact = _exact_odds(setup, call, Matchup.from_dict(data)) if call.name == "battle" else ""
-        return {
-            "blocks": shown(blocks),
-            "terms": terms(blocks, call.scenario()),
-            "command": call.command,
-            "learned": bool(data.get("trainings")),
-            "exact": exact,
-            "events": [
-                {key: each[key] for key in ("round", "text", "details")}
-                for each in data.get("events", ())
-            ],
-            "handout": result._text("html") if call.name == "encounter" else "",
-            "kept": result._text("json") if final else json.dumps(played),
-        }
+        kept = result._text("json") if final else json.dumps(played)
+        return _answer(result, setup, call) | {"kept": kept}

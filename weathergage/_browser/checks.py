@@ -2,14 +2,14 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, cast
 
 from analysis.experiments.lab import MOST_BATTLES
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError
 from sim.spec.matchup import Matchup
 from sim.spec.scenario import Scenario
-from weathergage._browser.setup import Setup, fleet_of, options_of, settings_of, side_of
+from weathergage._browser.setup import KINDS, Setup, fleet_of, options_of, settings_of, side_of
 from weathergage._lab import MOST_SEED, scenario_of, whole
 from weathergage._options import Options
 from weathergage._wishes import read_wishes
@@ -21,6 +21,8 @@ _RANGES = {
     "seed": (0, MOST_SEED),
 }
 WISHES = ("win", "rounds", "hurt")
+# Each may use what those before it define.
+_IN_ORDER = ("ships", "house", "scene", "rules", "strategies", "trained")
 
 
 def typed(setup: Setup, key: str) -> str | None:
@@ -74,14 +76,20 @@ class Checked:
     def _files(self, setup: Setup) -> Scenario:
         with contextlib.suppress(InputError):
             return _scenario({**setup, "set": {}})
-        # Each may use what those before it define.
-        fields = ("ships", "workbook", "house", "scene", "rules", "strategies", "trained")
-        sound = {**setup, **dict.fromkeys(fields, ""), "set": {}}
-        found = _scenario(cast(Setup, sound))
-        for field in (each for each in fields if setup.get(each)):
-            with self._at(field):
-                found = _scenario(cast(Setup, more := {**sound, field: setup.get(field)}))
-                sound = more
+        sound = cast(Setup, {**setup, **dict.fromkeys(_IN_ORDER, ""), "files": [], "set": {}})
+        found = _scenario(sound)
+        for key in _IN_ORDER:
+            files = [each for each in setup["files"] if each["kind"] in KINDS.get(key, ())]
+            text: Any = {key: setup.get(key)}
+            whole = cast(Setup, {**sound, **text, "files": [*sound["files"], *files]})
+            with contextlib.suppress(InputError):  # together, as one may need another
+                found, sound = _scenario(whole), whole
+                continue
+            for file in (None, *files):
+                change = {"files": [*sound["files"], file]} if file else text
+                with self._at(f"files.{file['name']}" if file else key):
+                    found = _scenario(more := cast(Setup, {**sound, **change}))
+                    sound = more
         return found
 
     def _matchup(self, setup: Setup) -> Matchup | None:

@@ -124,6 +124,9 @@ def describe(setup: Setup) -> dict[str, Any]:
         "system": system.name,
         "errors": checked.errors,
         "ships": list({fold(name): name for name in ships}.values()),
+        "classes": {
+            each.name: _values(scenario.refitted(each)) for each in scenario.ships.values()
+        },
         "sheet": shown(views.ships(listings.ships(scenario, scenario.roster))[:1]),
         "fleets": bool(system.fleets),
         "strategies": [

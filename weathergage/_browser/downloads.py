@@ -7,7 +7,7 @@ import zipfile
 from typing import Any
 
 from sim.commands import command_line
-from weathergage._browser.questions import call_of
+from weathergage._browser.questions import ALL_SHIPS, Call, call_of
 from weathergage._browser.setup import Setup, among, files_of
 from weathergage._result import Result
 
@@ -19,17 +19,27 @@ def _zipped(files: dict[str, bytes]) -> bytes:
     return out.getvalue()
 
 
-def download(view: str, setup: Setup, kept: str, form: str) -> dict[str, Any]:
-    """`form` is json, csv or zip. Each file's content is in base 64. With no result, `kept` is empty."""
+def _all_ships(call: Call) -> bytes:
+    scenario = call.scenario()
+    tables = {name: scenario.ship(name).written for name in scenario.roster}
+    return json.dumps(tables, indent=1).encode()
+
+
+def download(view: str, setup: Setup, kept: str, form: str, backup: str) -> dict[str, Any]:
+    """`form` is json, csv or zip. Each file's content is in base 64. With no result, `kept` is empty.
+
+    A zip also holds the page's own `backup` of the setup, so that it can be dropped there again.
+    """
     with among(files := files_of(setup)):
         call = call_of(view, setup)
+        if call.has_several_ship_files:
+            files[ALL_SHIPS] = _all_ships(call)
     data, ending = json.loads(kept or "{}"), form.replace("zip", "json")
     name = f"{call.name}.{ending}"
     found = {name: Result(data)._bytes(ending)} if data else {}
     if form == "zip":
         # Training rounds differently on each machine, but a result holds its experts.
         command = command_line("rerun", name) if data.get("trainings") else call.command
-        found = {
-            "weathergage.zip": _zipped({"command.txt": f"{command}\n".encode()} | files | found)
-        }
+        ours = {"command.txt": f"{command}\n".encode(), "setup.json": backup.encode()}
+        found = {"weathergage.zip": _zipped(ours | files | found)}
     return {"files": {name: base64.b64encode(each).decode() for name, each in found.items()}}

@@ -1,4 +1,4 @@
-"""A file that a visitor drops on the page: what it is, as a field of the setup."""
+"""A file that a visitor drops on the page: what kind it is, and its text."""
 
 import base64
 import contextlib
@@ -9,16 +9,16 @@ from typing import Any
 from sim.errors import InputError, place
 from sim.spec.coined import Coined
 from sim.system import System, system_named
-from weathergage._browser.setup import among
+from weathergage._browser.setup import among, safe_name
 from weathergage._files import experts
 from weathergage._files.ships import SHEETS, read_ships
 from weathergage._files.strategies import read_strategies
-from weathergage._files.text import MOST_BYTES, checked_name, decode, read_bytes, read_tables
+from weathergage._files.text import MOST_BYTES, decode, read_bytes, read_tables
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
-def _field(path: Path, system: System) -> str:
+def _kind(path: Path, system: System) -> str:
     if path.suffix.lower() in SHEETS:
         return "workbook" if path.suffix.lower() in _WORKBOOKS else "ships"
     if '"schema"' in decode(read_bytes(path, experts.MOST_BYTES)):
@@ -31,7 +31,7 @@ def _field(path: Path, system: System) -> str:
         with contextlib.suppress(InputError):
             read_strategies([path], system, Coined())
             return "strategies"
-    # One with a mistake goes where it can be mended.
+    # One with a mistake is checked as the kind that it seems to be.
     tables = [each for each in read_tables(path).values() if isinstance(each, dict)]
     if any("action" in each for each in tables):
         return "strategies"
@@ -39,13 +39,13 @@ def _field(path: Path, system: System) -> str:
 
 
 def sort(system: str, name: str, content: str) -> dict[str, Any]:
-    """`content` is in base 64. The field is then checked as if it had been typed."""
-    path = Path(checked_name(name[-60:]).replace("/", "_").replace("\\", "_").lstrip(".") or "file")
+    """`content` is in base 64. The page then has the file checked, along with the rest of its setup."""
+    path = Path(safe_name(name))
     with among({path.name: base64.b64decode(content)}), place(path.name):
-        field = _field(path, system_named(system))
-        data = read_bytes(path, experts.MOST_BYTES if field == "trained" else MOST_BYTES)
-        if field == "trained":  # it cannot be mended on the page
-            experts.read_expert(path, field, system_named(system))
-        if not (text := content if field == "workbook" else decode(data, path)).strip():
+        kind = _kind(path, system_named(system))
+        data = read_bytes(path, experts.MOST_BYTES if kind == "trained" else MOST_BYTES)
+        if kind == "trained":
+            experts.read_expert(path, kind, system_named(system))
+        if not (text := content if kind == "workbook" else decode(data, path)).strip():
             raise InputError("it is empty.")
-        return {"field": field, "text": text}
+        return {"name": path.name, "kind": kind, "text": text}

@@ -106,36 +106,33 @@ def plan(view: str, setup: Setup) -> dict[str, Any]:
             matchups = (found := planned(view, setup, provisional=True)).matchups
     if _is_too_large(matchups):
         return {"kind": "solver", "command": call.command}
-    if call.name not in _SLICED:
-        return _whole(_is_long(matchups, 1))
     sides = (side for each in matchups for side in each.sides)
-    learning = any(scenario.plays_expert(side) and side.strategy.learned for side in sides)
-    if not learning:
-        return _sized(found)
-    return _sized(found) | {"kind": "experts", "scripts_first": _is_slow_to_glance(matchups)}
+    learning = any(scenario.plays_expert(side) and not side.strategy.optimal for side in sides)
+    if call.name == "replay":
+        size, glances = _whole(_is_long(matchups, 1)), []
+    else:
+        size, glances = _sized(found), ["scripts"] * _is_slow_to_glance(matchups) + ["weights"]
+    return size | {"kind": "experts", "glances": glances} if learning else size
 
 
 def _trainings(view: str, setup: Setup) -> list[Training]:
     with among(files_of(setup)):
-        return relay.trainings_of(call_of(view, setup))
+        # A replay is one of the battle's battles.
+        return relay.trainings_of(call_of("battle" if view == "replay" else view, setup))
 
 
 def trainings(view: str, setup: Setup) -> dict[str, Any]:
-    """Each one's learner, in base 64. It is empty if this worker has yet to get it."""
-    return {"learners": [_in_base_64(each.kept() or b"") for each in _trainings(view, setup)]}
+    """Each one's key, which is the same in any view or setup that needs that training."""
+    return {"keys": [each.key.hex() for each in _trainings(view, setup)]}
 
 
 def train(view: str, setup: Setup, number: int) -> dict[str, Any]:
     (learner,) = relay.here().train([_trainings(view, setup)[number]], "Training")
-    return {"learner": _in_base_64(learner)}
-
-
-def _in_base_64(learner: bytes) -> str:
-    return base64.b64encode(learner).decode()
+    return {"learner": base64.b64encode(learner).decode()}
 
 
 def ready(view: str, setup: Setup, learners: list[str]) -> dict[str, Any]:
     """Gives this worker what others have learned."""
     for training, learner in zip(_trainings(view, setup), learners, strict=True):
         training.keep(base64.b64decode(learner))
-    return _sized(planned(view, setup))
+    return _whole() if view == "replay" else _sized(planned(view, setup))

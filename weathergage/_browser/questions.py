@@ -6,6 +6,8 @@ from typing import Any, Self, cast
 
 from sim.commands import command_line
 from sim.core.driver import SIDES
+from sim.errors import InputError
+from sim.learn.choices import OtherChoices, check_saved
 from sim.spec.scenario import Scenario
 from sim.spec.sides import seat_in
 from sim.spec.strategy import DEFAULT
@@ -24,6 +26,7 @@ from weathergage._options import SCENARIO, Options, several, words_of
 from weathergage._result import Result
 
 CELL_BATTLES = 2000
+ALL_SHIPS = "all-ships.json"
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,16 @@ class Call:
     def command(self) -> str:
         keys = (*SCENARIO, "battles", "seed")
         own = (w for k, v in self.own.items() for each in several(v) for w in (f"--{k}", str(each)))
-        return command_line(self.name, *self.sides, *own, *words_of(self.options, keys))
+        options = self.options | ({"ships": ALL_SHIPS} if self.has_several_ship_files else {})
+        return command_line(self.name, *self.sides, *own, *words_of(options, keys))
+
+    @property
+    def has_several_ship_files(self) -> bool:
+        """The command line takes one, so the setup's files then have another that holds them all."""
+        return len(self.options.get("ships", ())) > 1
 
     def scenario(self) -> Scenario:
-        return scenario_of(cast(Options, self.options))
+        return scenario_of(cast(Options, self.options), variants=self.own.get("variant", ()))
 
 
 def _call(name: str, setup: Setup, sides: Sequence[str], **own: Any) -> Call:
@@ -62,21 +71,42 @@ def _expert(setup: Setup) -> str:
     return _call("battle", setup, ()).scenario().expert.name
 
 
-def _sides(setup: Setup, *as_usual: str) -> list[str]:
-    """`expert` goes unnamed, as do the strategies `as_usual`. Naming it would ask for its slack."""
-    unnamed = (_expert(setup), *as_usual)
-    return [side_of(setup, key, "" if setup[key]["strategy"] in unnamed else None) for key in SIDES]
+def _sides(setup: Setup) -> list[str]:
+    """`expert` goes unnamed, as naming it would ask for its slack."""
+    expert = _expert(setup)
+    return [side_of(setup, key, "" if setup[key]["strategy"] == expert else None) for key in SIDES]
+
+
+def _replaced(setup: Setup, olds: Sequence[str], new: str) -> Setup:
+    """With another strategy wherever one of these is played."""
+
+    def played(strategy: str) -> str:
+        return new if strategy in olds else strategy
+
+    a, b = ({**setup[key], "strategy": played(setup[key]["strategy"])} for key in SIDES)
+    return cast(Setup, {**setup, "a": a, "b": b, "play": played(setup["play"])})
 
 
 def with_scripts(setup: Setup) -> Setup:
     """With the usual script in the place of each expert."""
-    expert = _expert(setup)
+    return _replaced(setup, ("", _expert(setup)), DEFAULT)
 
-    def scripted(strategy: str) -> str:
-        return DEFAULT if strategy in ("", expert) else strategy
 
-    a, b = ({**setup[key], "strategy": scripted(setup[key]["strategy"])} for key in SIDES)
-    return cast(Setup, {**setup, "a": a, "b": b, "play": scripted(setup["play"])})
+def saved_expert_is_unfit(setup: Setup) -> bool:
+    """Is it named, under rules with other choices than those that it learned?"""
+    named = (setup["play"], *(setup[key]["strategy"] for key in SIDES))
+    if not setup["trained"] or TRAINED not in named:
+        return False
+    scenario = scenario_of(cast(Options, options_of(setup)))
+    # A view that lacks a side leaves its ship unnamed.
+    a, b = (fleet_of(setup, key) or scenario.roster[0] for key in SIDES)
+    try:
+        check_saved(scenario.paired(f"{a}:{TRAINED}", b).matchup)
+    except OtherChoices:
+        return True
+    except InputError:  # which is told when the view's own matchups are made
+        pass
+    return False
 
 
 def _battle(setup: Setup) -> Call:
@@ -90,7 +120,8 @@ def _seat_of(key: str) -> str:
 def without_house_rules(setup: Setup) -> Setup:
     """The sides and the scene stay as they are."""
     own = {k: v for k, v in settings_of(setup).items() if _seat_of(k)}
-    return {**setup, "house": [], "rules": "", "set": own}
+    files = [each for each in setup["files"] if each["kind"] != "rules"]
+    return {**setup, "house": [], "rules": "", "files": files, "set": own}
 
 
 def has_house_rules(setup: Setup) -> bool:
@@ -99,15 +130,17 @@ def has_house_rules(setup: Setup) -> bool:
 
 def _compare(setup: Setup) -> Call:
     """A saved expert knows only one of the two games, so `expert` takes its place."""
+    setup = _replaced(setup, [TRAINED], "")
     plain = without_house_rules(setup)
+    texts = [setup["rules"], *(each["text"] for each in setup["files"] if each["kind"] == "rules")]
     # In a battle a side's own changes come last. Here the variant does, so it repeats them.
     pairs = [
         f"{key}={each}"
         for key, each in settings_of(setup).items()
-        if key not in plain["set"] or key.rpartition(".")[2] in setup["rules"]
+        if key not in plain["set"] or any(key.rpartition(".")[2] in text for text in texts)
     ]
     variant = "+".join([*options_of(setup).get("rules", ()), *[",".join(pairs)] * bool(pairs)])
-    call = _call("compare", plain, _sides(plain, TRAINED), variant=[variant])
+    call = _call("compare", plain, _sides(setup), variant=[variant])
     return call.given(battles=number(setup, "battles"))
 
 
@@ -128,6 +161,8 @@ def _encounter(setup: Setup) -> Call:
 
 
 def call_of(view: str, setup: Setup) -> Call:
+    if saved_expert_is_unfit(setup):
+        setup = _replaced(setup, [TRAINED], "")
     if view == "rules" and has_house_rules(setup):
         return _compare(setup)
     if view == "replay":

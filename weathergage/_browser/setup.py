@@ -16,6 +16,7 @@ from sim.system import SYSTEMS
 
 TRAINED, TRAINED_WITHOUT = "trained", "trained_without"
 RULES = "rules.toml"
+KINDS = {"ships": ("ships", "workbook"), "rules": ("rules",), "strategies": ("strategies",)}
 _COUNT = Field("whole", "", 1, 1, MOST_SHIPS)
 
 
@@ -30,6 +31,14 @@ class Seat(TypedDict):
     strategy: str  # empty for the usual one
 
 
+class File(TypedDict):
+    """One that was dropped on the page."""
+
+    name: str
+    kind: str  # ships, workbook, rules or strategies
+    text: str  # a workbook's is in base 64
+
+
 class Setup(TypedDict):
     """Numbers are text, as they were typed. An empty one takes its default."""
 
@@ -39,10 +48,10 @@ class Setup(TypedDict):
     scene: str
     set: dict[str, str]
     house: list[str]
-    # Files. A workbook is in base 64.
+    files: list[File]
+    # What was typed or pasted, in place of a file.
     rules: str
     ships: str
-    workbook: str
     strategies: str
     trained: str
     trained_without: str  # the house rules
@@ -57,35 +66,53 @@ class Setup(TypedDict):
     settled: bool  # side b is the encounter's opponent
 
 
-def _ships_file(setup: Setup) -> tuple[str, bytes]:
+def _pasted_name(text: str) -> str:
     """Pasted text has no name to tell its format by."""
-    if setup["workbook"]:
-        try:
-            return "ships.xlsx", base64.b64decode(setup["workbook"], validate=True)
-        except ValueError:
-            return "ships.xlsx", b"damaged"  # which its reader will say
     patterns = {
         "json": r"\A\s*\{",
         "toml": r"(?m)^[ \t]*[\w\"'.-]+[ \t]*=[ \t]*[\w\"'{[+-]",  # but not Excel's sep=;
         "md": r"(?m)^[ \t]*\|?[ \t]*:?-{3,}:?[ \t]*\|",
         "tsv": r"\t",
     }
-    ending = next((k for k, each in patterns.items() if re.search(each, setup["ships"])), "csv")
-    return f"ships.{ending}", _encoded(setup["ships"])
+    return "ships." + next((k for k, each in patterns.items() if re.search(each, text)), "csv")
+
+
+def safe_name(name: str) -> str:
+    """A `+` would join rules files."""
+    return re.sub(r"[^\w .()-]|^\.", "_", name[-60:]).strip() or "file"
 
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="replace") if text.strip() else b""
 
 
-def files_of(setup: Setup) -> dict[str, bytes]:
-    found = dict([_ships_file(setup)]) | {
-        RULES: _encoded(setup["rules"]),
-        "strategies.toml": _encoded(setup["strategies"]),
-        f"{TRAINED}.json": _encoded(setup["trained"]),
-        f"{TRAINED_WITHOUT}.json": _encoded(setup["trained_without"]),
-    }
+def _content(file: File) -> bytes:
+    if file["kind"] != "workbook":
+        return _encoded(file["text"])
+    try:
+        return base64.b64decode(file["text"], validate=True)
+    except ValueError:
+        return b"damaged"  # which its reader will say
+
+
+def _files_for(setup: Setup, option: str) -> dict[str, bytes]:
+    """What was typed, and then what was dropped, which has a folder so that no names clash."""
+    name, text = {
+        "ships": (_pasted_name(setup["ships"]), setup["ships"]),
+        "rules": (RULES, setup["rules"]),
+        "strategies": ("strategies.toml", setup["strategies"]),
+    }[option]
+    dropped = (each for each in setup["files"] if each["kind"] in KINDS[option])
+    found = {name: _encoded(text)} | {f"files/{safe_name(f['name'])}": _content(f) for f in dropped}
     return {name: each for name, each in found.items() if each}
+
+
+def files_of(setup: Setup) -> dict[str, bytes]:
+    experts = {TRAINED: setup["trained"], TRAINED_WITHOUT: setup["trained_without"]}
+    found = {name: each for option in KINDS for name, each in _files_for(setup, option).items()}
+    return found | {
+        f"{name}.json": _encoded(each) for name, each in experts.items() if each.strip()
+    }
 
 
 @contextlib.contextmanager
@@ -93,6 +120,7 @@ def among(files: Mapping[str, bytes]) -> Iterator[None]:
     """In a folder of these alone, so that errors name them as the downloaded setup does."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for name, content in files.items():
+            Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_bytes(content)
         yield
 
@@ -103,13 +131,13 @@ def settings_of(setup: Setup) -> dict[str, str]:
 
 def options_of(setup: Setup) -> dict[str, Any]:
     """Those that say what is played. What a command would assume is left out."""
-    files = files_of(setup)
+    expert = [f"{TRAINED}.json"] if setup["trained"].strip() else []
     found = {
         "system": setup["system"] != SYSTEMS[0] and setup["system"],
-        "ships": next((name for name in files if name.startswith("ships.")), None),
-        "strategies": [name for name in ("strategies.toml", f"{TRAINED}.json") if name in files],
+        "ships": list(_files_for(setup, "ships")),
+        "strategies": [*_files_for(setup, "strategies"), *expert],
         "scene": setup["scene"],
-        "rules": [*setup["house"], *[RULES] * (RULES in files)],
+        "rules": [*setup["house"], *_files_for(setup, "rules")],
         "set": [f"{key}={each}" for key, each in settings_of(setup).items()],
     }
     return {key: each for key, each in found.items() if each}

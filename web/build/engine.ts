@@ -7,7 +7,8 @@ import { loadPyodide } from "pyodide";
 import type { Plugin } from "vite";
 import type { Methods } from "../src/engine/api.ts";
 import { KERNELS, PACKAGES, started } from "../src/engine/python.ts";
-import { fresh, type Request, requestOf } from "../src/state/setup.ts";
+import { requestOf } from "../src/state/request.ts";
+import { fresh, type Request } from "../src/state/setup.ts";
 import { kernels } from "./kernels/index.ts";
 
 const MODULE = "virtual:engine";
@@ -49,9 +50,10 @@ async function built(root: string) {
   // So that what these import is compiled too.
   for (const each of [setup, ...others]) {
     const { scenes } = ask("describe", { setup: each });
+    ask("describe", { setup: { ...each, ships: "name,base\n\u00c9toile,sloop" } });
     const staged = requestOf("battle", { ...each, scene: scenes[0]?.name ?? "" });
     ask("plan", staged);
-    ask("provisional", staged);
+    ask("provisional", { ...staged, by: "weights" });
     ask("trainings", staged);
   }
 

@@ -30,12 +30,12 @@ def browser():
 
 @pytest.fixture
 def visit(browser, address, tmp_path, monkeypatch):
-    """Each call is a new visitor. None may meet an error, or be sent to another host."""
+    """Each call is a new visitor, or a new tab of one `context`. None may meet an error, or be sent to another host."""
     monkeypatch.chdir(tmp_path)
     visitors = []
 
-    def arrive(link="", **options):
-        visitors.append(Visitor(browser.new_context(**options), address + link))
+    def arrive(link="", context=None, **options):
+        visitors.append(Visitor(context or browser.new_context(**options), address + link))
         return visitors[-1]
 
     yield arrive

@@ -72,17 +72,9 @@ def test_pasting_ships_and_dropping_a_file(visit):
     for row in (["Name", "Base", "Boxes"], ["Caña", "frigate", 5]):
         book.active.append(row)
     book.save("fleet.xlsx")
-    visitor.page.evaluate(
-        """bytes => {
-            const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([new Uint8Array(bytes)], "fleet.xlsx"));
-            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-        }""",
-        list(Path("fleet.xlsx").read_bytes()),
-    )
+    visitor.drop("fleet.xlsx")
     expect(roster).to_contain_text("Caña")
-    visitor.button("Undo").click()
-    expect(visitor.field("Paste ships from a spreadsheet")).to_have_value(SHEET)
+    expect(roster).to_contain_text("Black Gull")
 
     Path("fleet.md").write_text("| name | base |\n|---|---|\n| ketch | sloop |\n")
     visitor.page.locator("[type=file]").set_input_files("fleet.md")
@@ -164,6 +156,10 @@ def test_building_an_encounter_and_printing_it(visit):
     visitor.field("Chance").fill("60%")
     visitor.answered("idle")
     visitor.button("Build the encounter").click()
+    visitor.button("Battle").click()
+    visitor.side("b").get_by_label("Strategy").select_option("raker")  # which it does not use
+    expect(visitor.page.get_by_text("Still building the encounter")).to_be_visible()
+    visitor.button("Encounter").click()
     visitor.button("Print this page").wait_for(timeout=600_000)
     result, ours = visitor.result(), typed(*visitor.commands())
     assert [(each["b"], each["result"]["counts"]) for each in result["encounters"]] == [
@@ -177,6 +173,14 @@ def test_building_an_encounter_and_printing_it(visit):
     visitor.button("Print this page").click()
     assert visitor.page.evaluate("window.printed")
     visitor.can_be_read()
+
+    printed = frame.inner_text("main")
+    visitor.page.reload()
+    assert visitor.result() == result
+    for each in (visitor, visit(visitor.copied_link())):
+        expect(each.page.frame_locator("iframe").locator("main")).to_have_text(
+            printed, use_inner_text=True
+        )
 
 
 def test_a_link_and_downloads(visit):
@@ -192,4 +196,4 @@ def test_a_link_and_downloads(visit):
     visitor.button("Copy link").click()
     visitor.page.get_by_text("Copied.").wait_for()
     copied = visitor.page.evaluate("navigator.clipboard.readText()")
-    assert visit("#" + copied.partition("#")[2]).result() == result
+    assert visit("#" + copied.partition("#")[2] + ").").result() == result

@@ -103,7 +103,7 @@ def test_a_bad_link_is_refused_and_nothing_is_lost(visit):
         expect(visitor.page.locator("#messages")).to_contain_text(reason)
     visitor.follow(link(a=seat("sloop", count=31)))
     assert "from 1 to 30" in visitor.answered("mistaken")
-    visitor.button("Undo").click()
+    visitor.page.go_back()
     assert visitor.result()["b"] == "frigate:expert"
 
 

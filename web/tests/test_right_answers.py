@@ -83,13 +83,17 @@ def test_an_expert_that_was_saved_on_a_desktop(visit):
     visitor = visit(link(**shared | {"battles": "2000"}))
     visitor.button("Your ships").click()
     visitor.page.locator("[type=file]").set_input_files("mine.json")
-    visitor.page.get_by_text("mine.json was taken as a saved expert").wait_for()
+    visitor.page.get_by_text("mine.json was added as a saved expert").wait_for()
     visitor.button("Battle").click()
     visitor.side("a").get_by_label("Strategy").select_option("trained")
     visitor.side("b").get_by_label("Strategy").select_option("captain")
     ours = wg.battle("sloop:mine", "galleon:captain", strategies="mine.json", **shared).to_dict()
     assert totals(visitor.result()["metrics"]) == totals(ours["metrics"])
     assert "trained for other" not in visitor.answered()
+    visitor.button("House rules").click()
+    visitor.page.get_by_role("checkbox", name="boarding").check()
+    visitor.button("Battle").click()
+    assert "expert plays in its place" in visitor.answered()
 
 
 def test_it_says_whom_a_house_rule_helps_as_the_command_line_does(visit):
@@ -101,9 +105,16 @@ def test_it_says_whom_a_house_rule_helps_as_the_command_line_does(visit):
     assert verdict.replace("\n", " ") in visitor.answered()
 
 
-def test_it_trains_by_itself_and_its_files_give_the_same_counts(visit):
+def test_it_trains_by_itself_behind_other_views_and_its_files_give_the_same_counts(visit):
     visitor = visit(link(system="tempo", set={"max_rounds": "2"}, battles="2000"))
     expect(visitor.summary).to_contain_text("Training", timeout=60_000)
+    visitor.button("Your ships").click()
+    behind = visitor.page.get_by_text("Still training")
+    expect(behind).to_be_visible()
+    visitor.field("Paste ships from a spreadsheet").fill("name,base\nhulk,galleon")
+    expect(visitor.page.get_by_role("row", name="hulk")).to_be_visible()
+    expect(behind).to_be_visible()
+    visitor.button("Battle").click()
     visitor.can_be_read()
     visitor.page.get_by_text("Result as JSON").wait_for(timeout=600_000)
     result = visitor.result()

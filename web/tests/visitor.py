@@ -3,6 +3,8 @@ import shlex
 import zipfile
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from benchmarks.site import DIST, wait_for
 from tests.helpers import cli
 
@@ -25,6 +27,7 @@ class Visitor:
         self.page.on("dialog", lambda dialog: self.errors.append(dialog.message))
         self.page.goto(address)
         self.summary = self.page.locator("#summary")
+        self.messages = self.page.locator("#messages")
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -46,6 +49,22 @@ class Visitor:
             })""",
             link,
         )
+
+    def drop(self, *names):
+        self.page.evaluate(
+            """files => {
+                const dataTransfer = new DataTransfer();
+                for (const [name, bytes] of files)
+                    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+                document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+            }""",
+            [[name, list(Path(name).read_bytes())] for name in names],
+        )
+        expect(self.messages).to_contain_text(names[-1])
+
+    def copied_link(self):
+        self.button("Copy link").click()
+        return "#" + self.page.locator(".link input").input_value().partition("#")[2]
 
     def answered(self, state="done"):
         wait_for(self.page, state, "done", "mistaken", "refused", "failed", "waiting")

@@ -1,6 +1,6 @@
 /** What `weathergage/_browser` takes and gives. */
 
-import type { Request, Setup, SideKey } from "../state/setup.ts";
+import type { Dropped, Request, Setup, SideKey } from "../state/setup.ts";
 
 export type Point = { value: number; low: number | null; high: number | null; text: string };
 type Scale = { unit: string; shares: boolean; line: number | null };
@@ -59,6 +59,7 @@ export type Described = Told & {
   system: string;
   errors: Record<string, string>;
   ships: string[];
+  classes: Record<string, Record<string, string>>;
   sheet: Table[];
   fleets: boolean;
   strategies: Named[];
@@ -75,10 +76,9 @@ export type Described = Told & {
 export type Size = { battles: number; matchups: number; long: boolean };
 export type Sliced = Size & { kind: "sliced"; glance: number };
 export type Ready = Sliced | (Size & { kind: "whole" });
+export type Glance = "scripts" | "weights";
 export type Plan =
-  | Ready
-  | (Size & { kind: "experts"; scripts_first: boolean })
-  | { kind: "solver"; command: string };
+  Ready | (Size & { kind: "experts"; glances: Glance[] }) | { kind: "solver"; command: string };
 export type Answer = Told & {
   blocks: Block[];
   terms: [term: string, meaning: string][];
@@ -87,24 +87,24 @@ export type Answer = Told & {
   exact: string;
   events: { round: number; text: string; details: string[] }[];
   handout: string;
+  brief: string;
   kept: string;
 };
-export type FileField = "ships" | "workbook" | "rules" | "strategies" | "trained";
+export type Sorted = Told & { name: string; kind: Dropped["kind"] | "trained"; text: string };
 
 export type Methods = {
   start(given: object): Start;
   describe(given: { setup: Setup }): Described;
-  sort(given: {
-    system: string;
-    name: string;
-    content: string;
-  }): Told & { field: FileField; text: string };
+  sort(given: { system: string; name: string; content: string }): Sorted;
   plan(given: Request): Plan;
-  provisional(given: Request & { scripted: boolean }): { blocks: Block[] };
-  trainings(given: Request): { learners: string[] };
+  provisional(given: Request & { by: Glance }): { blocks: Block[] };
+  trainings(given: Request): { keys: string[] };
   train(given: Request & { number: number }): { learner: string };
   ready(given: Request & { learners: string[] }): Ready;
   play(given: Request & { start: number; stop: number; glance?: boolean }): { tallies: string };
   show(given: Request & { tallies: string[]; final: boolean }): Answer;
-  download(given: Request & { kept: string; form: string }): { files: Record<string, string> };
+  recall(given: Request & { kept: string; brief: string }): Answer;
+  download(given: Request & { kept: string; form: string; backup: string }): {
+    files: Record<string, string>;
+  };
 };

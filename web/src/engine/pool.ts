@@ -10,7 +10,11 @@ export class Refusal extends Error {}
 export type Watch = (step: string, done: number) => void;
 
 const folder = new URL(engine.folder, document.baseURI).href;
-const MOST_WORKERS = 6; // each takes some 200 MB
+// Each takes some 200 MB, and a phone kills a tab that is short of memory.
+const { deviceMemory = 8 } = navigator as { deviceMemory?: number }; // in GB, where it is told
+const isPhone = /Mobi|Android/.test(navigator.userAgent) || matchMedia("(pointer: coarse)").matches;
+const MOST_WORKERS = isPhone || deviceMemory <= 2 ? 2 : 6;
+const idling = new EventTarget();
 
 export class Engine {
   #worker: Worker | undefined;
@@ -24,15 +28,15 @@ export class Engine {
   #started(): Worker {
     const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
     worker.onmessage = ({ data }: MessageEvent<News>) => {
-      if ("failure" in data) this.#fail(data.failure);
+      if ("failure" in data) this.fail(data.failure);
       else this.#waiting.get(data.id)?.(data);
     };
-    worker.onerror = (event) => this.#fail(event.message || "the engine could not be loaded");
+    worker.onerror = (event) => this.fail(event.message || "the engine could not be loaded");
     return worker;
   }
 
   /** It may be out of memory, or half loaded. The next call starts another. */
-  #fail(failure: string): void {
+  fail(failure: string): void {
     this.#worker?.terminate();
     this.#worker = undefined;
     for (const [id, tell] of this.#waiting) tell({ id, failure });
@@ -56,6 +60,7 @@ export class Engine {
       this.#waiting.set(id, (news) => {
         if ("step" in news) return signal?.aborted || watch?.(news.step, news.done);
         this.#waiting.delete(id);
+        if (this.isIdle) setTimeout(() => idling.dispatchEvent(new Event("idle")));
         signal?.removeEventListener("abort", cancel);
         URL.revokeObjectURL(token);
         if ("failure" in news) return reject(new Error(news.failure));
@@ -72,11 +77,19 @@ export class Engine {
 /** It answers the page, so it is never given work that cannot wait for a change. */
 export const lead = new Engine();
 export const cores = Math.min(navigator.hardwareConcurrency || 1, MOST_WORKERS);
-const helpers = Array.from({ length: Math.max(cores - 1, 2) }, () => new Engine());
+const helpers = Array.from(
+  { length: Math.min(Math.max(cores, 2), MOST_WORKERS - 1) },
+  () => new Engine(),
+);
 
-/** For a long job. */
-export function spare(): Engine {
-  return helpers.find((each) => each.isIdle) ?? (helpers[0] as Engine);
+/** A long job waits for a helper that has nothing else to do. `work` must call it at once. */
+export async function onAHelper<T>(signal: AbortSignal, work: (helper: Engine) => Promise<T>) {
+  for (;;) {
+    signal.throwIfAborted();
+    const helper = helpers.find((each) => each.isIdle);
+    if (helper) return work(helper);
+    await new Promise((wake) => idling.addEventListener("idle", wake, { once: true }));
+  }
 }
 
 /** For sharing a run with the lead. */

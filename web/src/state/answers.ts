@@ -5,9 +5,11 @@ import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Answer, Block, Described, Ready, Size, Sliced } from "../engine/api.ts";
 import { lead, Refusal, type Watch } from "../engine/pool.ts";
 import { playInSlices } from "../engine/slices.ts";
-import { learnersFor } from "../engine/training.ts";
-import { bearsOn, type Request, requestOf, type Setup } from "./setup.ts";
-import { mayRunLong, setup, view } from "./store.ts";
+import { learnersFor, stopTraining, stopUnwanted } from "../engine/training.ts";
+import { byPlace, SIDES } from "./fleets.ts";
+import { keyOf, requestOf, sidesIn } from "./request.ts";
+import type { Request, Setup } from "./setup.ts";
+import { mayRunLong, setup, stored, view } from "./store.ts";
 
 export type Run = { request: Request } & (
   | { state: "done"; answer: Answer }
@@ -16,33 +18,40 @@ export type Run = { request: Request } & (
   | { state: "waiting"; plan: Size }
   | { state: "solver"; command: string }
   | { state: "refused" | "failed"; reason: string }
-  | { state: "mistaken" | "idle" }
+  | { state: "mistaken"; reasons: string[] }
+  | { state: "idle" }
 );
 
 const PAUSE_MS = 20; // so that the page is drawn first, and changes that come together count as one
 const MOST_REMEMBERED = 8;
+const SLOW_LOAD_MS = 45_000;
 const { opening } = engine;
-export const keyOf = (request: Request) => JSON.stringify(request);
 const remembered = new Map([[keyOf(opening.request), opening.answer]]);
 
 export const isLoaded = signal(false);
-export const described = signal<Described>(opening.described);
+/** Why the engine has not come, if it has failed or is taking long. */
+export const loadFailure = signal("");
+const description = signal({ of: opening.request.setup, is: opening.described });
+export const described = computed((): Described => description.value.is);
+/** The setup that was described, which may be that of a moment ago. */
+export const describedSetup = computed(() => description.value.of);
 export const run = signal<Run | null>(null);
 const attempt = signal(0);
 export const request = computed(() => requestOf(view.value, setup.value));
 const key = computed(() => keyOf(request.value));
 export const isCurrent = computed(() => !!run.value && keyOf(run.value.request) === key.value);
-export const mistakes = computed(() =>
-  Object.entries(described.value.errors).filter(([field]) => bearsOn(view.value, field)),
-);
+/** The encounter that was built for this view, if any. */
+export const built = computed(() => {
+  const own = view.value === "encounter" ? stored.value?.built : [];
+  return own?.find((each) => keyOf(requestOf("encounter", each.setup)) === key.value);
+});
 
 let [running, checking] = [new AbortController(), new AbortController()];
 let check: Promise<unknown> = Promise.resolve();
 
-export function remember(request: Request, answer: Answer): void {
+function remember(request: Request, answer: Answer): void {
   remembered.set(keyOf(request), answer);
   for (const old of [...remembered.keys()].slice(0, -MOST_REMEMBERED)) remembered.delete(old);
-  if (keyOf(request) === key.peek()) run.value = { request, state: "done", answer };
 }
 
 export function whatWentWrong(error: unknown): string {
@@ -52,8 +61,23 @@ export function whatWentWrong(error: unknown): string {
 
 async function describe(setup: Setup, signal: AbortSignal): Promise<void> {
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-  described.value = await lead.call("describe", { setup }, signal);
+  description.value = {
+    of: setup,
+    is: await lead.call("describe", { setup: byPlace(setup) }, signal),
+  };
   isLoaded.value = true;
+  loadFailure.value = "";
+  await stopUnwanted((view) => requestOf(view, setup), signal);
+}
+
+/** Those in the fields that this view uses. */
+async function mistakesIn(request: Request, signal: AbortSignal): Promise<string[]> {
+  if (!Object.keys(described.value.errors).length) return [];
+  const { errors } = await lead.call("describe", { setup: request.setup }, signal);
+  const absent: string[] = SIDES.filter((side) => !sidesIn(request).includes(side));
+  return Object.entries(errors).flatMap(([field, reason]) =>
+    absent.includes(field) ? [] : [reason],
+  );
 }
 
 /** A later change may cancel the check, and yet leave this question as it is. */
@@ -65,8 +89,17 @@ async function checked(): Promise<void> {
 
 async function answer(request: Request, signal: AbortSignal): Promise<Run> {
   await checked();
-  if (mistakes.value.length) return { request, state: "mistaken" };
   if (request.view === "ships") return { request, state: "idle" };
+  const reasons = await mistakesIn(request, signal);
+  if (reasons.length) return { request, state: "mistaken", reasons };
+  if (built.value) {
+    const { kept, brief } = built.value;
+    return {
+      request,
+      state: "done",
+      answer: await lead.call("recall", { ...request, kept, brief }, signal),
+    };
+  }
   const plan = await lead.call("plan", request, signal);
   if (plan.kind === "solver") return { request, state: "solver", command: plan.command };
   if (request.view === "encounter") return { request, state: "idle" }; // it is always long
@@ -76,11 +109,14 @@ async function answer(request: Request, signal: AbortSignal): Promise<Run> {
     run.value = { request, state: "provisional", blocks, step, ...(done && { done }) };
   };
   if (plan.kind !== "experts") return finish(request, plan, [], signal, watch);
-  for (const scripted of plan.scripts_first ? [true, false] : [false]) {
-    ({ blocks } = await lead.call("provisional", { ...request, scripted }, signal));
+  let learning: Promise<string[]> | undefined;
+  for (const by of plan.glances) {
+    ({ blocks } = await lead.call("provisional", { ...request, by }, signal));
     watch("Getting ready");
+    learning ??= learnersFor(request, signal, watch);
+    learning.catch(() => {}); // it is awaited below
   }
-  const learners = await learnersFor(request, signal, watch);
+  const learners = await (learning ?? learnersFor(request, signal, watch));
   const ready = await lead.call("ready", { ...request, learners }, signal);
   return finish(request, ready, learners, signal, watch);
 }
@@ -117,13 +153,15 @@ function begin(request: Request): void {
     })
     .then((found) => {
       if (signal.aborted) return;
-      if (found.state === "done") remember(request, found.answer);
-      else run.value = found;
+      // An encounter is kept with its setup.
+      if (found.state === "done" && request.view !== "encounter") remember(request, found.answer);
+      run.value = found;
     });
 }
 
 export function stop(): void {
   running.abort();
+  if (run.value?.state === "provisional") stopTraining();
   if (run.value?.state === "sharpening") run.value = { ...run.value, state: "stopped" };
   if (run.value?.state === "provisional") run.value = { ...run.value, state: "halted" };
 }
@@ -134,16 +172,35 @@ export function runAgain(): void {
   attempt.value++;
 }
 
+export function loadAgain(): void {
+  checking.abort();
+  lead.fail("it was started again");
+  loadFailure.value = "";
+  attempt.value++;
+}
+
 export function keepAnswering(): void {
+  effect(() => {
+    attempt.value;
+    if (isLoaded.value) return;
+    const timer = setTimeout(() => {
+      loadFailure.value ||= "The engine is slow to arrive. You can wait, or try again.";
+    }, SLOW_LOAD_MS);
+    return () => clearTimeout(timer);
+  });
   effect(() => {
     attempt.value;
     checking.abort();
     checking = new AbortController();
-    check = describe(setup.value, checking.signal);
-    check.catch(() => {}); // the run that waits for it tells of it
+    const { signal } = checking;
+    check = describe(setup.value, signal);
+    // Once it has loaded, the run that waits for the check tells of this.
+    check.catch((error) => {
+      if (!signal.aborted && !isLoaded.peek()) loadFailure.value = whatWentWrong(error);
+    });
   });
   effect(() => {
-    [key.value, attempt.value];
+    [key.value, attempt.value, built.value];
     untracked(() => begin(request.value));
   });
 }

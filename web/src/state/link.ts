@@ -3,18 +3,30 @@
 import { deflateSync, Inflate, strFromU8, strToU8 } from "fflate";
 import * as v from "valibot";
 import { fromBase64, toBase64 } from "./bytes.ts";
-import { type Request, SetupSchema, VIEWS } from "./setup.ts";
+import { byPlace } from "./fleets.ts";
+import { SetupSchema, VIEWS } from "./setup.ts";
 
 const FORMAT = "1";
 const MOST_BYTES = 16 << 20;
 const STEP = 4096;
-const Link = v.strictObject({ view: v.picklist(VIEWS), setup: SetupSchema });
+const Link = v.strictObject({
+  view: v.picklist(VIEWS),
+  setup: SetupSchema,
+  opponents: v.optional(v.string(), ""),
+});
+/** `opponents` is the brief of an encounter that was built. */
+type Link = v.InferOutput<typeof Link>;
 
 export class BadLink extends Error {}
 
-export function written({ view, setup }: Request): string {
-  const said = Object.entries(setup).filter(([, each]) => each !== "" && each !== false);
-  const json = JSON.stringify({ view, setup: Object.fromEntries(said) });
+export function written({ view, setup, opponents }: Link): string {
+  const isSaid = (each: unknown) => each && !(Array.isArray(each) && !each.length);
+  const said = Object.entries(byPlace(setup)).filter(([, each]) => isSaid(each));
+  const json = JSON.stringify({
+    view,
+    setup: Object.fromEntries(said),
+    ...(opponents && { opponents }),
+  });
   const text = toBase64(deflateSync(strToU8(json), { level: 9 }));
   return `${FORMAT}.${text.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
@@ -36,8 +48,9 @@ function inflated(bytes: Uint8Array): string {
   return strFromU8(whole.subarray(0, size));
 }
 
-export function read(fragment: string): Request {
-  const [, format, body = ""] = /^(\d{1,6})\.(.*)$/.exec(fragment) ?? [];
+export function read(fragment: string): Link {
+  // A chat program may take the full stop or the bracket after a link to be part of it.
+  const [, format, body = ""] = /^(\d{1,6})\.([\w-]*)/.exec(fragment) ?? [];
   if (format && format !== FORMAT) {
     throw new BadLink(`It has format ${format}. Allowed: ${FORMAT}. It needs a later weathergage.`);
   }

@@ -1,13 +1,21 @@
-/** The search for an encounter. It goes on behind other views, until its setup changes. */
+/** The search for an encounter. It goes on behind other views and setups, until its own is changed. */
 
-import { effect, signal } from "@preact/signals";
-import { spare } from "../engine/pool.ts";
-import { keyOf, remember, whatWentWrong } from "./answers.ts";
-import { requestOf } from "./setup.ts";
-import { setup } from "./store.ts";
+import { computed, effect, signal } from "@preact/signals";
+import { onAHelper } from "../engine/pool.ts";
+import { built, request, whatWentWrong } from "./answers.ts";
+import { message } from "./messages.ts";
+import { keyOf, requestOf } from "./request.ts";
+import { find, keep } from "./shelf.ts";
+import { storedNow } from "./store.ts";
 
-export const search = signal<{ step: string; done?: number } | null>(null);
-export const failure = signal("");
+const MOST_BUILT = 3; // for one setup, so that an Undo finds its opponents again
+
+export const search = signal<{ key: string; step: string; done?: number } | null>(null);
+const failed = signal({ key: "", reason: "" });
+export const failure = computed(() =>
+  failed.value.key === keyOf(request.value) ? failed.value.reason : "",
+);
+export const isInSight = computed(() => search.value?.key === keyOf(request.value) && !built.value);
 let current = new AbortController();
 
 export function cancel(): void {
@@ -19,20 +27,35 @@ export async function findOpponents(): Promise<void> {
   cancel();
   current = new AbortController();
   const { signal } = current;
-  const request = requestOf("encounter", setup.value);
+  const { id, setup } = storedNow();
+  const asked = requestOf("encounter", setup);
+  const key = keyOf(asked);
+  const isAsked = (each: typeof setup) => keyOf(requestOf("encounter", each)) === key;
   const unwatch = effect(() => {
-    if (keyOf(requestOf("encounter", setup.value)) !== keyOf(request) && !signal.aborted) cancel();
+    const own = find(id);
+    if (signal.aborted || (own && isAsked(own.setup))) return;
+    cancel();
+    message.value = {
+      text: "The search for opponents was stopped, as what it was for has changed.",
+    };
   });
-  failure.value = "";
-  search.value = { step: "Starting" };
+  failed.value = { key: "", reason: "" };
+  search.value = { key, step: "Starting" };
   try {
-    const given = { ...request, tallies: [], final: true };
-    const answer = await spare().call("show", given, signal, (step, done) => {
-      search.value = { step, done };
-    });
-    remember(request, answer);
+    const { kept, brief } = await onAHelper(signal, (helper) =>
+      helper.call("show", { ...asked, tallies: [], final: true }, signal, (step, done) => {
+        search.value = { key, step, done };
+      }),
+    );
+    const own = find(id);
+    const others = own?.built.filter((each) => !isAsked(each.setup)) ?? [];
+    if (own)
+      keep({
+        ...own,
+        built: [{ setup: asked.setup, kept, brief }, ...others].slice(0, MOST_BUILT),
+      });
   } catch (error) {
-    if (!signal.aborted) failure.value = whatWentWrong(error);
+    if (!signal.aborted) failed.value = { key, reason: whatWentWrong(error) };
   }
   unwatch();
   if (!signal.aborted) cancel();

@@ -2,32 +2,42 @@
 
 import * as v from "valibot";
 import type { SystemInfo } from "../engine/api.ts";
+import { byGroup } from "./fleets.ts";
 
 export const VIEWS = ["battle", "ships", "rules", "roster", "replay", "encounter"] as const;
-export const SIDES = ["a", "b"] as const;
 /** Of a list. The engine's limits are lower, and this only keeps a link from flooding the page. */
 export const LONGEST = 500;
+export const MOST_FILES = 50;
 
 const text = v.optional(v.string(), "");
+const Settings = v.pipe(v.record(v.string(), v.string()), v.maxEntries(LONGEST));
 const Group = v.strictObject({
   count: v.optional(v.string(), "1"),
   ship: v.string(),
   apart: v.optional(v.boolean(), false),
+  /** Changes to its ships, by their place within it: `2.shoot`. So they stay with those ships. */
+  own: v.optional(Settings),
 });
 const Seat = v.strictObject({
   fleet: v.pipe(v.array(Group), v.maxLength(LONGEST)),
   strategy: text,
 });
-export const SetupSchema = v.strictObject({
+/** A file that was dropped on the page. A workbook's text is in base 64. */
+const Dropped = v.strictObject({
+  name: v.string(),
+  kind: v.picklist(["ships", "workbook", "rules", "strategies"]),
+  text: v.string(),
+});
+export const Fields = v.strictObject({
   system: v.string(),
   a: Seat,
   b: Seat,
   scene: text,
-  set: v.optional(v.pipe(v.record(v.string(), v.string()), v.maxEntries(LONGEST)), {}),
-  house: v.optional(v.pipe(v.array(v.string()), v.maxLength(LONGEST)), []),
+  set: v.optional(Settings, () => ({})),
+  house: v.optional(v.pipe(v.array(v.string()), v.maxLength(LONGEST)), () => []),
+  files: v.optional(v.pipe(v.array(Dropped), v.maxLength(MOST_FILES)), () => []),
   rules: text,
   ships: text,
-  workbook: text,
   strategies: text,
   trained: text,
   trained_without: text,
@@ -41,48 +51,32 @@ export const SetupSchema = v.strictObject({
   hurt: text,
   settled: v.optional(v.boolean(), false),
 });
+/** As any release wrote it. The first had room for one workbook, under a key of its own. */
+export const SetupSchema = v.pipe(
+  v.strictObject({ ...Fields.entries, workbook: text }),
+  v.transform(({ workbook, ...setup }): Setup => {
+    const book: Dropped[] = workbook
+      ? [{ name: "ships.xlsx", kind: "workbook", text: workbook }]
+      : [];
+    return byGroup({ ...setup, files: [...setup.files, ...book] });
+  }),
+);
 
-export type Setup = v.InferOutput<typeof SetupSchema>;
+export type Setup = v.InferOutput<typeof Fields>;
+export type Dropped = v.InferOutput<typeof Dropped>;
 export type Seat = Setup["a"];
 export type TextKey = { [K in keyof Setup]: Setup[K] extends string ? K : never }[keyof Setup];
 export type View = (typeof VIEWS)[number];
-export type SideKey = (typeof SIDES)[number];
+export type SideKey = "a" | "b";
 export type Request = { view: View; setup: Setup };
 
 export function alone(ship: string, strategy = ""): Seat {
   return { fleet: [{ count: "1", ship, apart: false }], strategy };
 }
 
-export function fresh({ name, ships: [a = "", b = ""] }: SystemInfo): Setup {
+export function fresh({
+  name,
+  ships: [a = "", b = ""],
+}: Pick<SystemInfo, "name" | "ships">): Setup {
   return v.parse(SetupSchema, { system: name, a: alone(a), b: alone(b) });
-}
-
-const ONLY_FOR: Partial<Record<keyof Setup, View[]>> = {
-  a: ["battle", "rules", "replay", "encounter"],
-  b: ["battle", "rules", "replay", "encounter"],
-  battles: ["battle", "rules"],
-  replay: ["replay"],
-  play: ["roster"],
-  cell_battles: ["roster"],
-  win: ["encounter"],
-  rounds: ["encounter"],
-  hurt: ["encounter"],
-  settled: ["encounter"],
-};
-
-export function bearsOn(view: View, field: string): boolean {
-  return ONLY_FOR[field as keyof Setup]?.includes(view) ?? true;
-}
-
-/** With what does not bear on the view left blank, so that a change to that reruns nothing. */
-export function requestOf(view: View, setup: Setup): Request {
-  const blank = fresh({ name: setup.system, ships: [], title: "", sheet: "" });
-  const keys = Object.keys(blank) as (keyof Setup)[];
-  const entries = keys.map((key) => [key, (bearsOn(view, key) ? setup : blank)[key]]);
-  return { view, setup: Object.fromEntries(entries) };
-}
-
-/** The side that a key such as `a.shoot` or `b.2.pilot` is for. */
-export function sideOf(key: string): SideKey | undefined {
-  return SIDES.find((side) => key.startsWith(`${side}.`));
 }

@@ -2,15 +2,16 @@
 
 import type { Answer, Block } from "../engine/api.ts";
 import {
+  built,
   isCurrent,
   isLoaded,
-  keyOf,
-  mistakes,
+  loadFailure,
   type Run,
   run,
   runAgain,
   stop,
 } from "../state/answers.ts";
+import { keyOf } from "../state/request.ts";
 import { setup, view } from "../state/store.ts";
 import { Figure, Grid, Notes, Words } from "./Blocks.tsx";
 import { Handout } from "./Encounter.tsx";
@@ -34,6 +35,8 @@ function inSight(): Run | null {
 }
 
 function Status({ found }: { found: Run | null }) {
+  const hasFailed = isCurrent.value && found?.state === "failed";
+  if (loadFailure.value || (hasFailed && !isLoaded.value)) return <p class="status" />; // the banner tells
   if (!found || !isCurrent.value) {
     return <p class="status">{isLoaded.value ? "Working it out…" : "Loading the engine…"}</p>;
   }
@@ -88,7 +91,7 @@ function Status({ found }: { found: Run | null }) {
       return (
         <>
           <p class="lead">There is no answer until this is mended:</p>
-          <Notes notes={mistakes.value.map(([, text]) => text)} />
+          <Notes notes={found.reasons} />
         </>
       );
     case "refused":
@@ -97,12 +100,15 @@ function Status({ found }: { found: Run | null }) {
         <>
           <Problem text={found.reason} />
           {found.state === "failed" && again("Try again")}
+          {found.state === "refused" && built.value && <FindOpponents />}
         </>
       );
     case "idle":
       return <FindOpponents />;
     case "done":
-      return <p class="status" />;
+      return (
+        <p class="status">{built.value?.kept === "" && "These opponents came with the link."}</p>
+      );
   }
 }
 

@@ -1,13 +1,16 @@
 import { signal } from "@preact/signals";
 import type { ComponentType } from "preact";
-import { described, isLoaded } from "../state/answers.ts";
-import { fresh, VIEWS, type View } from "../state/setup.ts";
+import { described, isLoaded, loadFailure } from "../state/answers.ts";
+import { VIEWS, type View } from "../state/setup.ts";
 import * as store from "../state/store.ts";
 import { Details, Summary } from "./Answer.tsx";
 import { Wishes } from "./Encounter.tsx";
 import { HouseRules } from "./HouseRules.tsx";
+import { Messages } from "./Messages.tsx";
+import { Behind } from "./Progress.tsx";
 import { WhichBattle } from "./Replay.tsx";
 import { RosterChoices } from "./Roster.tsx";
+import { afresh, Setups } from "./Setups.tsx";
 import { CopyLink } from "./Share.tsx";
 import { OwnShips, ShipTable } from "./Ships.tsx";
 import { Table } from "./Sides.tsx";
@@ -32,7 +35,7 @@ function Header() {
       <select
         aria-label="Rule system"
         value={store.system.value.name}
-        onChange={(event) => store.choose({ system: event.currentTarget.value })}
+        onChange={(event) => store.chooseSystem(event.currentTarget.value)}
       >
         {store.start.systems.map((each) => (
           <option key={each.name} value={each.name}>
@@ -41,13 +44,14 @@ function Header() {
         ))}
       </select>
       <CopyLink />
+      <Setups />
       <nav aria-label="Views">
         {VIEWS.map((view) => (
           <button
             key={view}
             type="button"
             aria-current={view === store.view.value ? "page" : undefined}
-            onClick={() => store.choose({ view })}
+            onClick={() => store.show(view)}
           >
             {PAGES[view].title}
           </button>
@@ -57,44 +61,17 @@ function Header() {
   );
 }
 
-function Messages() {
-  const { message, before, isUnsaved } = store;
-  return (
-    <div role="status" id="messages">
-      {(message.value || before.value) && (
-        <p class="banner">
-          {message.value || "Some of your work was replaced."}{" "}
-          {before.value && (
-            <button type="button" onClick={store.undo}>
-              Undo
-            </button>
-          )}{" "}
-          <button type="button" onClick={store.dismiss}>
-            OK
-          </button>
-        </p>
-      )}
-      {isUnsaved.value && (
-        <p class="banner">
-          This browser will not store this setup, so a reload would lose it. Copy the link to keep
-          it.
-        </p>
-      )}
-    </div>
-  );
-}
-
 function Footer() {
-  const anew = () =>
-    store.replacing("This is a fresh start.", () => store.change(fresh(store.system.value)));
   return (
     <footer>
-      <button type="button" onClick={anew}>
+      <button type="button" onClick={afresh}>
         Start afresh
       </button>
       <p class="note" id="engine">
-        {isLoaded.value ? "Battles are played on this device." : "Loading the engine…"} Nothing is
-        sent anywhere. {isOffline.value && "It now works offline."}
+        {isLoaded.value
+          ? "Battles are played on this device."
+          : !loadFailure.value && "Loading the engine…"}{" "}
+        Nothing is sent anywhere. {isOffline.value && "It now works offline."}
       </p>
       <p class="note">
         weathergage {store.start.version}. <a href="notices.txt">Licence and credits</a>;{" "}
@@ -123,6 +100,7 @@ export function App() {
           {view !== "ships" && <Details />}
         </div>
       </main>
+      <Behind />
       <Footer />
     </>
   );

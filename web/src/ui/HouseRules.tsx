@@ -1,25 +1,44 @@
-import { described } from "../state/answers.ts";
-import { type Setup, sideOf } from "../state/setup.ts";
-import { change, replacing, setup } from "../state/store.ts";
-import { AlsoSet, errorAt, Fold, Own, Problem, Select, Setting, spaced, Tick } from "./fields.tsx";
+import { described, isLoaded } from "../state/answers.ts";
+import { sideOf } from "../state/fleets.ts";
+import type { Setup } from "../state/setup.ts";
+import { change, changeAndTell, setup } from "../state/store.ts";
+import { DroppedFiles } from "./Files.tsx";
+import {
+  AlsoSet,
+  errorAt,
+  Fold,
+  isUsualKnown,
+  Own,
+  Problem,
+  Select,
+  Setting,
+  spaced,
+  Tick,
+} from "./fields.tsx";
 
-export function houseRulesInForce({ house, rules, set }: Setup): string[] {
+export function houseRulesInForce({ house, rules, files, set }: Setup): string[] {
   const switches = Object.entries(set).filter(([key, value]) => !sideOf(key) && value.trim());
   const own = rules.trim() ? ["your own"] : [];
-  return [...house, ...own, ...switches.map(([key, value]) => `${key} = ${value}`)];
+  const dropped = files.filter((each) => each.kind === "rules").map((each) => each.name);
+  return [...house, ...own, ...dropped, ...switches.map(([key, value]) => `${key} = ${value}`)];
 }
 
 export function HouseRules() {
   const { house: ours, switches, values } = described.value;
-  const { house, rules, set } = setup.value;
+  const { house, rules, files, set } = setup.value;
+  const usual = isLoaded.value || isUsualKnown(false) ? values : {};
   const strangers = house.filter((name) => !ours.some((each) => each.name === name));
   const changed = Object.keys(set).filter((key) => !sideOf(key));
   const without = (name: string) => house.filter((each) => each !== name);
   function copy(name: string) {
-    const text = ours.find((each) => each.name === name)?.text ?? "";
-    const edit = () => change({ rules: text.replace(/^#.*\n/, ""), house: without(name) });
-    if (rules.trim()) replacing(`Your rules were replaced by ${spaced(name)}.`, edit);
-    else edit();
+    const text = (ours.find((each) => each.name === name)?.text ?? "").replace(/^#.*\n/, "");
+    if (!rules.trim()) return change({ rules: text, house: without(name) });
+    const file = { name: `${name}.toml`, kind: "rules", text } as const;
+    if (files.some((each) => each.name === file.name)) return;
+    changeAndTell(
+      { files: [...files, file], house: without(name) },
+      `${file.name} was added beside your own rules.`,
+    );
   }
   return (
     <section class="own" aria-label="House rules">
@@ -44,10 +63,11 @@ export function HouseRules() {
         />
         <Own field="rules" label="Your rules, in TOML" rows={10} />
       </Fold>
+      <DroppedFiles kinds={["rules"]} />
       <Fold title="Switches" opens={changed.length > 0}>
         <div class="grid roomy">
           {switches.map((each) => (
-            <Setting key={each.key} name={each.key} control={each} usual={values[each.key] ?? ""} />
+            <Setting key={each.key} name={each.key} control={each} usual={usual[each.key] ?? ""} />
           ))}
         </div>
         <AlsoSet names={changed.filter((key) => !(key in values))} />

@@ -1,6 +1,8 @@
 /** Long work, and how far it has come. */
 
-import { cancel, failure, findOpponents, search } from "../state/search.ts";
+import { progress, stopTraining } from "../engine/training.ts";
+import { isCurrent, run } from "../state/answers.ts";
+import { cancel, failure, findOpponents, isInSight, search } from "../state/search.ts";
 import { Problem } from "./fields.tsx";
 
 export function Progress({ step, done }: { step: string; done?: number }) {
@@ -11,8 +13,29 @@ export function Progress({ step, done }: { step: string; done?: number }) {
   );
 }
 
+/** Work that goes on for another view. */
+export function Behind() {
+  const trainings = Object.values(progress.value);
+  const done = trainings.reduce((sum, each) => sum + each.done / trainings.length, 0);
+  const isTrainingInSight = !isCurrent.value || run.value?.state === "provisional";
+  const job = (step: string, stop: () => void, done?: number) => (
+    <div class="job note">
+      <Progress step={step} {...(done !== undefined && { done })} />
+      <button type="button" onClick={stop}>
+        Stop it
+      </button>
+    </div>
+  );
+  return (
+    <aside class="behind" aria-label="Work that goes on">
+      {search.value && !isInSight.value && job("Still building the encounter", cancel)}
+      {trainings.length > 0 && !isTrainingInSight && job("Still training", stopTraining, done)}
+    </aside>
+  );
+}
+
 export function FindOpponents() {
-  const going = search.value;
+  const going = isInSight.value && search.value;
   return (
     <div class="job">
       <button type="button" class={going ? "" : "chief"} onClick={going ? cancel : findOpponents}>

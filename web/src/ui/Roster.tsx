@@ -1,6 +1,4 @@
-import { batch } from "@preact/signals";
-import { alone } from "../state/setup.ts";
-import { change, choose, setup } from "../state/store.ts";
+import { change, setup, showPair } from "../state/store.ts";
 import { errorAt, Own, Strategy } from "./fields.tsx";
 
 export function RosterChoices() {
@@ -17,11 +15,7 @@ export function RosterChoices() {
 }
 
 export function openBattle(a: string, b: string): void {
-  const { play } = setup.value;
-  batch(() => {
-    change({ a: alone(a, play), b: alone(b, play) });
-    choose({ view: "battle" });
-  });
+  showPair([a, b]);
   scrollTo(0, 0);
   document.getElementById("summary")?.focus({ preventScroll: true });
 }

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { built } from "../state/answers.ts";
 import { download } from "../state/files.ts";
 import { written } from "../state/link.ts";
 import type { Request } from "../state/setup.ts";
@@ -10,7 +11,7 @@ export function CopyLink() {
   const [made, setMade] = useState<(Request & { link: string; copied: boolean }) | null>(null);
   async function copy() {
     const request = { view: view.value, setup: setup.value };
-    const link = `${location.origin}${location.pathname}#${written(request)}`;
+    const link = `${location.origin}${location.pathname}#${written({ ...request, opponents: built.value?.brief ?? "" })}`;
     const copied = await navigator.clipboard?.writeText(link).then(
       () => true,
       () => false,
@@ -25,7 +26,8 @@ export function CopyLink() {
       <div class="link" role="status">
         {made?.setup === setup.value && made.view === view.value && (
           <label>
-            {made.copied ? "Copied." : "Copy this link."} It holds the whole setup.{" "}
+            {made.copied ? "Copied." : "Copy this link."} It holds the whole setup
+            {built.value && ", and these opponents"}.{" "}
             {made.link.length > LONG_LINK && "It is long, so some chat programs may cut it short."}
             <input readonly value={made.link} onFocus={(event) => event.currentTarget.select()} />
           </label>

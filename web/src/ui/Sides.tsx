@@ -2,14 +2,17 @@
 
 import { useState } from "preact/hooks";
 import type { Control } from "../engine/api.ts";
-import { described } from "../state/answers.ts";
-import { bearsOn, LONGEST, type Seat, SIDES, type SideKey, sideOf } from "../state/setup.ts";
-import { change, choose, setup, start, view } from "../state/store.ts";
+import { described, isLoaded } from "../state/answers.ts";
+import { placesIn, settingsOf, sideOf, withShip } from "../state/fleets.ts";
+import { bearsOn, sidesIn } from "../state/request.ts";
+import { LONGEST, type Seat, type SideKey } from "../state/setup.ts";
+import { change, setup, show, start, view } from "../state/store.ts";
 import {
   AlsoSet,
   errorAt,
   Fold,
   Input,
+  isUsualKnown,
   Own,
   Problem,
   Select,
@@ -23,12 +26,14 @@ import { houseRulesInForce } from "./HouseRules.tsx";
 function Fleet({ side }: { side: SideKey }) {
   const { ships, fleets } = described.value;
   const seat = setup.value[side];
-  const put = (fleet: Seat["fleet"]) => change({ [side]: { ...seat, fleet } });
-  const another = { count: "1", ship: ships[0] ?? "", apart: false };
+  const put = (fleet: Seat["fleet"], field?: string) =>
+    change({ [side]: { ...seat, fleet } }, field);
+  const another = () => change(withShip(setup.value, side, ships[0] ?? ""));
   return (
     <>
       {seat.fleet.map((group, at) => {
-        const edit = (more: object) => put(seat.fleet.with(at, { ...group, ...more }));
+        const edit = (more: object, field?: string) =>
+          put(seat.fleet.with(at, { ...group, ...more }), field);
         return (
           <div class="group" key={at}>
             <Select
@@ -42,7 +47,7 @@ function Fleet({ side }: { side: SideKey }) {
                 label="How many"
                 class="count"
                 value={group.count}
-                onEdit={(count) => edit({ count })}
+                onEdit={(count) => edit({ count }, `${side} ${at}`)}
               />
             )}
             {seat.fleet.length > 1 && (
@@ -64,7 +69,7 @@ function Fleet({ side }: { side: SideKey }) {
       })}
       <Problem text={errorAt(side)} />
       {(fleets || !seat.fleet.length) && seat.fleet.length < LONGEST && (
-        <button type="button" onClick={() => put([...seat.fleet, another])}>
+        <button type="button" onClick={another}>
           Add a ship
         </button>
       )}
@@ -72,13 +77,33 @@ function Fleet({ side }: { side: SideKey }) {
   );
 }
 
+/** A side's ships, before the visitor's changes. Until the engine has seen them, they go by their class. */
+function shipsOf(side: SideKey): { name: string; values: Record<string, string> }[] {
+  const { seats, classes } = described.value;
+  if (isUsualKnown()) return seats[side];
+  const known = isLoaded.value || isUsualKnown(false) ? classes : {};
+  return placesIn(setup.value[side]).map(({ ship }) => ({ name: ship, values: known[ship] ?? {} }));
+}
+
 function Sheet({ side }: { side: SideKey }) {
-  const { fields, seats } = described.value;
-  const { set } = setup.value;
-  const ships = seats[side];
+  const { fields } = described.value;
+  const set = settingsOf(setup.value);
+  const ships = shipsOf(side);
   const [picked, pick] = useState("");
   const place = ships.length > 1 && Number(picked) <= ships.length ? picked : "";
-  const nameOf = ({ key }: Control) => [side, place, key].filter(Boolean).join(".");
+  function nameOf({ key }: Control): string {
+    const isItsOwn = ships.length === 1 && `${side}.1.${key}` in set; // from when it had company
+    return [side, isItsOwn ? "1" : place, key].filter(Boolean).join(".");
+  }
+  function told(name: string): string {
+    const [, number = "", field = ""] = /^\w\.(?:(\d+)\.)?(.*)$/.exec(name) ?? [];
+    const ship = ships[Number(number) - 1];
+    return ship
+      ? `ship ${number}, ${ship.name}: ${spaced(field)}`
+      : number
+        ? name
+        : `every ship: ${spaced(field)}`;
+  }
   function usual({ key }: Control): string {
     if (place) return set[`${side}.${key}`] ?? ships[Number(place) - 1]?.values[key] ?? "";
     const values = new Set(ships.map((each) => each.values[key]));
@@ -113,7 +138,7 @@ function Sheet({ side }: { side: SideKey }) {
       <Fold title="More" opens={more.some((each) => nameOf(each) in set)}>
         {grid(more)}
       </Fold>
-      <AlsoSet names={own.filter((key) => !fields.map(nameOf).includes(key))} />
+      <AlsoSet names={own.filter((key) => !fields.map(nameOf).includes(key))} told={told} />
     </Fold>
   );
 }
@@ -141,12 +166,9 @@ function Side({ side }: { side: SideKey }) {
 
 export function Table() {
   const { scenes, setting } = described.value;
-  const { scene, settled, set } = setup.value;
+  const { scene } = setup.value;
   const cast = view.value === "encounter";
-  const sides = SIDES.filter(
-    (key) => bearsOn(view.value, key) && (key === "a" || !cast || settled),
-  );
-  const seated = Object.keys(set).filter(sideOf);
+  const sides = sidesIn({ view: view.value, setup: setup.value });
   const inForce = houseRulesInForce(setup.value);
   return (
     <section class="table" aria-label="The setup">
@@ -154,7 +176,10 @@ export function Table() {
         label="Scene"
         value={scene}
         error={errorAt("scene")}
-        hint={setting || "A scene says what counts as winning."}
+        hint={
+          (isUsualKnown(false) || isLoaded.value ? setting : "") ||
+          "A scene says what counts as winning."
+        }
         onEdit={(scene) => change({ scene })}
         choices={[
           ["", cast ? `the usual: ${start.usual.scene}` : "none: the plain rules"],
@@ -164,16 +189,10 @@ export function Table() {
       {sides.map((side) => (
         <Side key={side} side={side} />
       ))}
-      {!sides.length && seated.length > 0 && (
-        <>
-          <p>These hold for every ship on that side:</p>
-          <AlsoSet names={seated} />
-        </>
-      )}
       {view.value !== "rules" && inForce.length > 0 && (
         <p>
           House rules: {inForce.map(spaced).join(", ")}.{" "}
-          <button type="button" onClick={() => choose({ view: "rules" })}>
+          <button type="button" onClick={() => show("rules")}>
             Change them
           </button>
         </p>

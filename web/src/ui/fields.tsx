@@ -3,8 +3,9 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 import type { Control, Named } from "../engine/api.ts";
-import { described } from "../state/answers.ts";
-import type { TextKey } from "../state/setup.ts";
+import { described, describedSetup, isLoaded } from "../state/answers.ts";
+import { settingsOf } from "../state/fleets.ts";
+import type { Setup, TextKey } from "../state/setup.ts";
 import { change, set, setup, start } from "../state/store.ts";
 
 export const spaced = (key: string) => key.replaceAll(/[_.]/g, " ");
@@ -16,6 +17,15 @@ export function Problem({ id, text }: { id?: string; text: string | undefined })
       {text}
     </p>
   ) : null;
+}
+
+/** One that is off keeps the focus, as a disabled one would not. */
+export function Button({ label, act, isOff }: { label: string; act: () => void; isOff?: boolean }) {
+  return (
+    <button type="button" aria-disabled={isOff} onClick={() => isOff || act()}>
+      {label}
+    </button>
+  );
 }
 
 type Wiring = { id: string; "aria-invalid": boolean; "aria-describedby": string };
@@ -108,7 +118,7 @@ export function Own(props: Labelled & { field: TextKey; rows?: number; placehold
       {...props}
       error={errorAt(props.field)}
       value={setup.value[props.field]}
-      onEdit={(text) => change({ [props.field]: text })}
+      onEdit={(text) => change({ [props.field]: text }, props.field)}
     />
   );
 }
@@ -126,30 +136,45 @@ export function Strategy(props: Omit<Edited, "hint" | "label">) {
   );
 }
 
+/** Were the usual values worked out for these ships, files and rules? */
+export function isUsualKnown(fleetsToo = true): boolean {
+  const basis = ({ system, scene, house, rules, ships, files, a, b }: Setup) => {
+    const fleets = [a, b].map(({ fleet }) => fleet.map(({ ship, count }) => [ship, count]));
+    return JSON.stringify([system, scene, house, rules, ships, files, fleetsToo && fleets]);
+  };
+  return describedSetup.value === setup.value || basis(describedSetup.value) === basis(setup.value);
+}
+
 /** A switch, or a field of some ships. `usual` is empty where those ships differ. */
 export function Setting(props: { name: string; control: Control; usual: string }) {
   const { name, control, usual } = props;
-  const own = setup.value.set[name];
+  const own = settingsOf(setup.value)[name];
   const shared = {
     label: spaced(control.key),
     hint: own === undefined ? control.meaning : `changed from ${usual || "their own"}`,
     error: errorAt(`set.${name}`),
     class: own === undefined ? "" : "changed",
     value: own ?? usual,
-    onEdit: (value: string) => set(name, value === usual ? undefined : value),
+    onEdit: (value: string) => set(name, value === usual && isUsualKnown() ? undefined : value),
   };
   if (control.choices.length) return <Select {...shared} choices={control.choices} />;
-  return <Input {...shared} placeholder={usual || "varies"} />;
+  return <Input {...shared} placeholder={usual || (isLoaded.value ? "varies" : "")} />;
 }
 
 /** Settings that have no field in sight. */
-export function AlsoSet({ names }: { names: string[] }) {
+export function AlsoSet({
+  names,
+  told = (name) => name,
+}: {
+  names: string[];
+  told?: (name: string) => string;
+}) {
   return names.length ? (
     <ul class="also">
       {names.map((name) => (
         <li key={name}>
-          {name} = {setup.value.set[name]}{" "}
-          <button type="button" aria-label={`Remove ${name}`} onClick={() => set(name)}>
+          {told(name)} = {settingsOf(setup.value)[name]}{" "}
+          <button type="button" aria-label={`Remove ${told(name)}`} onClick={() => set(name)}>
             Remove
           </button>
           <Problem text={errorAt(`set.${name}`)} />
