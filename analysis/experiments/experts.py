@@ -227,7 +227,9 @@ class Experts:
             * (UNDER_HOUSE_RULES if any(each.house.moves for each in matchups) else 1)
             * EFFORTS.get(self.effort, 0)
         )
-        schedule = Schedule(round(work * share, 3), tables=min(len(matchups), 2))
+        # Against a script only one side's choices teach, so a second pass over them pays.
+        passes = 2 if self.effort == "thorough" and enemy and enemy.scripted else 1
+        schedule = Schedule(round(work * share, 3), tables=min(len(matchups), 2), passes=passes)
         return Training(matchups, schedule, self.seed * 64 + number)
 
     def train(self, trainings: Sequence[Training], step: str) -> list[Network]:
