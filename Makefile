@@ -2,10 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: report fixes setup test test-end-to-end lint notebooks bench weights lab site web test-web lint-web clean bytecode
+.PHONY: report report-fate report-tempo fixes setup test test-end-to-end lint notebooks bench weights lab site web test-web lint-web clean bytecode
 
+# Side by side, as a training uses only one core. Only the slower one draws its progress.
 report: setup  ## The reference report for both systems
-	$(BIN)/weathergage report reports/fate.toml --out reports
+	@$(MAKE) --no-print-directory -j2 report-fate report-tempo
+
+report-fate: setup
+	TERM=dumb $(BIN)/weathergage report reports/fate.toml --out reports
+
+report-tempo: setup
 	$(BIN)/weathergage report reports/tempo.toml --out reports/tempo
 
 fixes: fixes-fate fixes-tempo  ## The house rules that the reference report recommends: five minutes or so

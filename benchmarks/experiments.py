@@ -4,8 +4,10 @@ import itertools
 import os
 import statistics
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import weathergage as wg
 from analysis.stats.estimates import reach
@@ -116,12 +118,14 @@ def report() -> None:
         studies = [
             Path(__file__).parent.parent / f"reports/{each}.toml" for each in ("fate", "tempo")
         ]
-        first, again = (
-            [run("report", study, "--out", Path(out, study.stem), "--json") for study in studies]
-            for _ in range(2)
-        )
+
+        def one(study: Path) -> Any:
+            return run("report", study, "--out", Path(out, study.stem), "--json")
+
+        with ThreadPoolExecutor() as side_by_side:  # as `make report` runs them
+            first, again = (list(side_by_side.map(one, studies)) for _ in range(2))
         (loop,) = seconds(partial(plain_duel.compiled(), 5_000_000))
-        spent = sum(each.seconds for each in first)
+        spent = max(each.seconds for each in first)
         show(
             "both reference reports, with no cache, in millions of compiled battles",
             5 * spent / loop,
