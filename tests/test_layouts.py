@@ -1,5 +1,7 @@
 """Ships as rulebooks, wikis and character sheets print them."""
 
+import csv
+
 import pytest
 
 import weathergage as wg
@@ -167,7 +169,7 @@ COLUMNS = [
 | Consequences | 1 | 2 |
 """,
     "Our ships;;\n\nStat;Ketch;Carrack\nBase;sloop;galleon\nSail;Great;0\nShoot;1;3\nPhysique;;4\nConsequences;;2",
-    "Base\tsloop\tgalleon\nName\tKetch\tCarrack\nPilot\t4\t0\nShoot\t1\t3\nPhysique\t1\t4\nConsequences\t1\t2",
+    "Base\tsloop\tgalleon\tas printed\nName\tKetch\tCarrack\tNotes\nPilot\t4\t0\nShoot\t1\t3\nPhysique\t1\t4\nConsequences\t1\t2",
     ",,Ketch\n,Base,sloop\n,Pilot,4\n,Shoot,1\n\n,,Carrack\n,Base,galleon\n,Pilot,0\n,Shoot,3\n,Physique,4\n,Consequences,2",
 ]
 LINKED = """---
@@ -211,6 +213,15 @@ def test_a_workbook_with_ships_in_columns(here):
     )
     assert found == {"Ketch": [4, 2], "Carrack": [0, 2]}
     assert "row 6 ('Colour') is no field" in notes
+
+
+def test_stat_lines_and_blocks_in_the_cells_of_a_sheet(here):
+    line = "Ketch - Pilot (+4), Shoot (+1), Physique (+1) - 2 Stress Boxes, 1 Consequence"
+    rows = [[line], [], ["Carrack"], *map(list, zip(STATS, CARRACK, strict=True))]
+    assert read(workbook(here / "s.xlsx", rows), None, *STATS) == (BOTH, "")
+    with (here / "s.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    assert read(here / "s.csv", None, *STATS) == (BOTH, "")
 
 
 def test_ships_that_have_the_names_of_fields_stay_in_rows(here):

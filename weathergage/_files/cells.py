@@ -84,6 +84,8 @@ def _number(key: str, spec: Field, text: str, written: str) -> object:
                 f"{key} is {show(written)}, but {word.title()} is {ladder[word]:+}. Which is meant?"
             )
         return ladder[word]
+    if signed := re.fullmatch(r"\(([+-]\d+)\)", text):  # with no sign, brackets may mean a minus
+        return signed[1]
     if spec.kind == "number":  # a cost, which may come with a currency or grouped digits
         text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text.strip("$\u00a3\u20ac "))
     if re.fullmatch(r"[+-]?\d+(\.\d+)?e[+-]?\d{1,2}", text):

@@ -250,6 +250,9 @@ def stat_blocks(text: str, system: System) -> tuple[Tables, list[str]]:
     for before, line in zip([None, *lines], lines, strict=False):
         with place(f"line {line.number}"):
             reader.read(line, before)
+    # One stat alone is more likely a word in some other kind of text.
+    if not any(len(each.keys) > 1 or "base" in each.keys for each in reader.ships):
+        return found, []
     for ship in (each for each in reader.ships if each.keys):
         name = reader.name_of(ship)
         header = [Placed(stat.heading, f"line {number}") for stat, number in ship.stats]

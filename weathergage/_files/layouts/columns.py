@@ -11,6 +11,7 @@ from weathergage._files.layouts.tables import Placed, Tables, letter
 
 _CORNERS = (*OF_NAMES, "stat", "stats", "skill", "skills", "field", "attribute", "trait", "ships")
 _NO_NAMES = ("value", "rating", "rank", "score")  # such a table is one ship's stat block
+_REMARKS = ("note", "notes", "comment", "comments", "remarks")
 _LEFTMOST = 3  # columns that may hold the headings
 
 
@@ -95,7 +96,8 @@ def turned(grid: Grid, system: System, title: str) -> Tables:
     for number, (names, top, end) in enumerate(bounds, 1):
         end = min([end, *(later for _, later, _ in bounds[number:])])
         rows = [names, *(at for at in range(top, end) if at != names)]
-        found.add(_turned(grid, rows, column))
+        header, *ships = _turned(grid, rows, column)
+        found.add([header, *(each for each in ships if fold(each[0].text) not in _REMARKS)])
     return found
 
 

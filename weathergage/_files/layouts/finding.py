@@ -1,6 +1,7 @@
 """Finding the tables of ships in a file: its layout, its sheet, and which rows are headers."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -166,19 +167,43 @@ def _tell_of_blocks(text: str, grid: Grid, path: Path, system: System) -> None:
                 announce(f"{path}: {where} ({name}) is not read, as the file has a table of ships.")
 
 
+def _as_text(grid: Grid) -> str:
+    """Stat lines may be typed into cells, and a stat block down two columns."""
+    rows = (
+        [tidy(cell) for cell in row if tidy(cell) and not isinstance(cell, Merged)] for row in grid
+    )
+    return "\n".join((": " if len(cells) == 2 else ", ").join(cells) for cells in rows)
+
+
+def _in_blocks(text: str, path: Path, system: System) -> Tables | None:
+    blocks, notes = stat_blocks(text, system)
+    for note in notes if blocks.spans else ():
+        announce(f"{path}: {note}")
+    return blocks if blocks.spans else None
+
+
+def _is_a_table(grid: Grid, system: System) -> bool:
+    return _has_ships_in_rows(grid, system) or bool(_in_columns(grid, system))
+
+
 def tables_in(path: Path, system: System) -> Tables:
     """A table with a ship to a row comes before any other layout."""
     if isinstance(content := read_sheets(path), str):
         text, merit = content, lambda grid: merit_of(grid, system)
         grid = grid_of(text, path, merit, strict=False)
-        if not (columns := _in_columns(grid, system)) and not _has_ships_in_rows(grid, system):
-            blocks, notes = stat_blocks(text, system)
-            if blocks.spans:
-                for note in notes:
-                    announce(f"{path}: {note}")
+        if not _is_a_table(grid, system):
+            is_cells = path.suffix.lower() == ".csv" and re.search(
+                r'(?m)^"|[,;]$|\w[,;]\+?\d', text
+            )
+            if blocks := _in_blocks(_as_text(grid) if is_cells else text, path, system):
                 return blocks
         elif path.suffix.lower() in MARKDOWN:
             _tell_of_blocks(text, grid, path, system)
-        content = {"": grid if columns else grid_of(text, path, merit, strict=True)}
+        content = {"": grid_of(text, path, merit, strict=True)}
+    elif not any(_is_a_table(grid, system) for grid in content.values()):
+        # With a ship on each sheet, a line's number counts on through them all.
+        text = "\n\n".join(map(_as_text, content.values()))
+        if blocks := _in_blocks(text, path, system):
+            return blocks
     title, grid = _sheet_of_ships(content, system)
     return _in_columns(grid, system, title) or Tables(grid, _tables(grid, system, str(path)), title)
