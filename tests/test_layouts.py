@@ -33,6 +33,8 @@ def test_our_ships_in_the_layout_of_the_published_rules(here):
 
 
 LINES = [
+    """1. **Ketch.** Pilot+4 / Shoot+1 / Physique+1 / Stress 2 / Consequences 1 (mild)
+2. Carrack (+0 Pilot, +3 Shoot, +4 Physique; 4 stress; Consequences: 2 (mild, moderate))""",
     """Light -- Ketch -- Pilot +4, Shoot +1, Physique +1 -- 2 Stress Boxes, 1 Consequence
 
 Heavy -- Carrack -- Physique +4, Shoot +3, Pilot +0 -- 4 Stress Boxes, 2 Consequences""",
@@ -236,6 +238,7 @@ def test_ships_that_have_the_names_of_fields_stay_in_rows(here):
     [
         ("Swift - Ketch - Base: sloop", "'Ketch' is read as the name, and 'Swift' as its size"),
         ("Ketch - Base: sloop, Notice +2", "line 1 ('Notice') is no field"),
+        ("Ketch\nBase: sloop\nStunts: two\n- Stress 3", "line 4 is taken for prose"),
         ("Ketch - Base: sloop - painted red", "'painted red' is not used"),
         (
             "Ketch\nBase: sloop\nStress: Mental [1], Physical [1][2]",

@@ -89,6 +89,9 @@ def _listed(text: str) -> list[Slot] | None:
 def _slots(text: str, spec: Field) -> list[Slot] | None:
     if counted := _COUNTED.fullmatch(text):
         return [Slot(None)] * int(_COUNTS.get(counted[1].lower(), counted[1]))
+    if both := re.fullmatch(r"(\d) \((.+)\)", text):  # as in "2 (mild, moderate)"
+        slots = _boxes(both[2]) or _named(both[2], spec)
+        return slots if slots and len(slots) == int(both[1]) else None
     return _boxes(text) or _named(text, spec) or _listed(text)
 
 

@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
 
 from sim.errors import InputError, fold, place, show
 from sim.system import System
-from weathergage._files.cells import tidy
-from weathergage._files.headings import is_whole
+from weathergage._files.headings import is_whole, meaning
+from weathergage._files.layouts.lines import Line, lines_of
 from weathergage._files.layouts.phrases import DASH, Phrases, Stat
 from weathergage._files.layouts.tables import Placed, Tables
 
@@ -15,70 +14,18 @@ _OF_STATS = re.compile(r"skills?|stats|statistics|ratings|attributes|approaches|
 _OF_PROSE = re.compile(
     r"aspects?|stunts?|extras?|high_concept|trouble|notes?|description|background|history|tactics"
 )
-_OF_MANY = re.compile(r"(.*_)?(ships|fleets?|vessels|roster|classes)")
 _SIZE = re.compile(
     r"(very_)?(tiny|small|light|middling|medium|mid_?sized?|large|big|heavy|great|huge|massive)"
     r"(_(ship|vessel|craft|class))?|an?_.*"
 )
 _AFTER_A_NAME = re.compile(rf"{DASH}|: |, ")
-_LONGEST_LINE, _LONGEST_TITLE = 500, 6  # in letters, and in words
 _MOST_LABELS = 4  # before a line's stats
-
-
-class _Line(NamedTuple):
-    number: int
-    text: str  # without Markdown's marks
-    style: Literal["heading", "bold", "plain", "item"]
-    level: int = 0  # of a heading
-
-    @property
-    def placed(self) -> Placed:
-        return Placed(self.text.rstrip(":"), f"line {self.number}")
-
-    @property
-    def may_be_a_name(self) -> bool:
-        key = fold(self.placed.text)
-        is_short = len(self.text.split()) <= _LONGEST_TITLE and not re.search(
-            r"[.!]$|: ", self.text
-        )
-        is_word = (
-            re.search(r"\w", key) and not re.match("an?_", key) and not _OF_MANY.fullmatch(key)
-        )
-        return bool(is_word) and (self.style == "heading" or (is_short and self.style != "item"))
-
-
-def _lines(text: str) -> list[_Line]:
-    from markdown_it import MarkdownIt
-
-    markdown, lines = MarkdownIt("js-default"), text.split("\n")
-    found = []
-    for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
-        marks = re.match(r"[>\s]*(?:(?P<hashes>#{1,6}) |(?P<item>[-*+\u2022] |\|))?\s*", line)
-        assert marks
-        body = tidy(
-            line[marks.end() : _LONGEST_LINE].replace("\t", " " if line.count("\t") < 2 else " | ")
-        )
-        if marks["item"] == "|":
-            body = tidy(body.replace("|", " "))
-        (inline,) = markdown.parseInline(body)
-        shown = tidy("".join(each.content for each in inline.children or ()))
-        underlined = re.fullmatch(r"===+\s*", below)
-        if not re.search(r"[^\s=*_:|-]", shown):
-            found.append(_Line(number, "", "plain"))
-        elif marks["hashes"] or underlined:
-            found.append(_Line(number, shown.rstrip("# "), "heading", len(marks["hashes"] or "#")))
-        elif marks["item"]:
-            found.append(_Line(number, shown, "item"))
-        else:
-            is_bold = re.fullmatch(r"(\*\*|__)[^*]+\1:?", body)
-            found.append(_Line(number, shown, "bold" if is_bold else "plain"))
-    return found
 
 
 @dataclass
 class _Ship:
-    heading: _Line | None  # the nearest one above it
-    titles: list[_Line]  # the other lines above it that may be its name
+    heading: Line | None  # the nearest one above it
+    titles: list[Line]  # the other lines above it that may be its name
     name: Placed | None = None
     stats: list[tuple[Stat, int]] = field(default_factory=list)  # each with its line
 
@@ -93,26 +40,32 @@ class _Reader:
     phrases: Phrases
     notes: list[str] = field(default_factory=list)
     ships: list[_Ship] = field(default_factory=list)
-    headings: list[_Line] = field(default_factory=list)  # those that the line is under
-    titles: list[_Line] = field(default_factory=list)  # since the last stat
+    headings: list[Line] = field(default_factory=list)  # those that the line is under
+    titles: list[Line] = field(default_factory=list)  # since the last stat
     sections: set[str] = field(default_factory=set)  # that this ship has had
     under: str = ""  # a field that has a line to itself, with its value below
     in_prose: bool = False  # such as stunts, whose "+2 Shoot" is no stat
+    only_items: bool = (
+        False  # the prose began on its heading's line, so only a list goes on with it
+    )
 
-    def read(self, line: _Line, before: _Line | None) -> None:
+    def read(self, line: Line, before: Line | None) -> None:
         if not line.text:
             return
         if line.style == "heading":
             self.headings = [each for each in self.headings if each.level < line.level]
+        if self.only_items and line.style != "item":
+            self.in_prose = self.only_items = False
         label, _, rest = line.text.partition(":")
         if _OF_PROSE.fullmatch(fold(label)) or _OF_STATS.fullmatch(fold(label)):
             self._section(fold(label), before)
             if not self.in_prose:
                 self._stats(line, rest)
-            self.in_prose &= not rest.strip()
+            self.only_items = bool(rest.strip())
+            self.in_prose &= not (self.only_items and line.style == "item")
         elif (spec := self.phrases.spec(self.phrases.key(line.text))) and spec.required:
             self.under, self.in_prose = line.text.rstrip(": "), False
-        elif self._stats(line, line.text):
+        elif self._stats(line, self._with_a_dash(line)):
             pass
         elif line.style == "heading":
             self.headings += [line] * line.may_be_a_name
@@ -120,7 +73,18 @@ class _Reader:
         else:
             self._other(line, is_apart=not (before and before.text))
 
-    def _section(self, word: str, before: _Line | None) -> None:
+    def _with_a_dash(self, line: Line) -> str:
+        """After a name that only bold type or a bracket parts from its stats."""
+        bracketed = re.fullmatch(r"([^(:,]+) \((.*[,;].*)\)\.?", line.text)
+        name, rest = bracketed.groups() if bracketed else (line.lead, line.text[len(line.lead) :])
+        name = name.rstrip(". ")
+        is_parted = name and re.match(r" ?[\w+]", rest) and not name.endswith(":")
+        if not is_parted or self.phrases.key(name) or self.phrases.is_value(name):
+            return line.text
+        has_stats = any(each.key for each in self.phrases.stats(name))
+        return line.text if has_stats else f"{name} - {rest.strip()}"
+
+    def _section(self, word: str, before: Line | None) -> None:
         if word in self.sections:  # so it is the next ship's, whose name may have passed for prose
             self.sections.clear()
             if not self.titles and before and before.style != "heading" and before.may_be_a_name:
@@ -128,25 +92,25 @@ class _Reader:
         self.sections.add(word)
         self.under, self.in_prose = "", bool(_OF_PROSE.fullmatch(word))
 
-    def _other(self, line: _Line, is_apart: bool) -> None:
-        if self.under and not is_apart and (self.phrases.is_value(line.text.split()[0].strip(":"))):
+    def _other(self, line: Line, is_apart: bool) -> None:
+        """A line with no stat that can be read: a name, a track that we lack, or prose."""
+        if self.under and not is_apart and self.phrases.is_value(line.text.split()[0].strip(":")):
+            # It begins as a value does, so it is kept, to be refused with its place.
             self._add(line, [Stat(self.under, line.text, self.phrases.key(self.under))], None)
+        elif meaning(line.text, self.system).how == "other":  # such as "Mental stress"
+            self.under, self.in_prose = line.text.rstrip(":"), False
         elif line.may_be_a_name and (is_apart or not self.in_prose):
-            is_label = line.text.endswith(":") or self.phrases.key(line.text) in self.system.tracks
-            # Such as "Mental stress", whose boxes follow.
-            if is_label or fold(line.text).endswith(tuple(self.system.aliases)):
-                self.under = line.text.rstrip(":")
-            else:
-                self.under = ""
-            self.titles = [*self.titles, line] if not self.under or is_apart else self.titles
-            self.in_prose = False
+            self.titles = [*self.titles, line]
+            self.under, self.in_prose = "", False
 
-    def _stats(self, line: _Line, text: str) -> bool:
+    def _stats(self, line: Line, text: str) -> bool:
         """Takes the line's stats, if it has any."""
         labels, stats = self._split(text)
         keys = {each.key for each in stats if not each.is_a_word} - {None, "notes"}
         labelled = stats and fold(text).startswith(fold(stats[0].heading)) and stats[0].key
         if self.in_prose and not (is_whole(keys, self.system) or (labelled and ":" in text)):
+            if labelled and all(each.heading for each in stats):
+                self.notes.append(f"line {line.number} is taken for prose: {show(line.text)}.")
             return False
         if labels and len(keys) < 2 and "base" not in keys:
             if keys:
@@ -180,7 +144,7 @@ class _Reader:
             text = rest
         return labels, self.phrases.stats(text, "" if labels else self.under)
 
-    def _name(self, labels: list[str], line: _Line) -> Placed:
+    def _name(self, labels: list[str], line: Line) -> Placed:
         """The rules print a ship's size, and then its name."""
         names = [each for each in labels if not _SIZE.fullmatch(fold(each))] or labels[-1:]
         if names[2:] or (names[1:] and any(fold(each) in self.system.ships for each in names)):
@@ -193,7 +157,7 @@ class _Reader:
             )
         return Placed(names[-1], f"line {line.number}")
 
-    def _add(self, line: _Line, stats: list[Stat], name: Placed | None) -> None:
+    def _add(self, line: Line, stats: list[Stat], name: Placed | None) -> None:
         if given := next((each for each in stats if each.key == "name"), None):
             name = Placed(given.value, f"line {line.number}")
         stats = [each for each in stats if each.key not in ("name", "notes")]
@@ -246,7 +210,7 @@ class _Reader:
 
 def stat_blocks(text: str, system: System) -> tuple[Tables, list[str]]:
     """A table for each ship, and notes on what was passed over. It has none if no ship is found."""
-    reader, lines, found = _Reader(system, Phrases(system)), _lines(text), Tables()
+    reader, lines, found = _Reader(system, Phrases(system)), lines_of(text), Tables()
     for before, line in zip([None, *lines], lines, strict=False):
         with place(f"line {line.number}"):
             reader.read(line, before)

@@ -16,7 +16,7 @@ DASH = r" [\u2013\u2014|-] |\u2014"
 _NUMBER = r"[+\u2212\u2013-]?\d+(?:\.\d+)?"
 _LONGEST_LABEL = 4  # words
 _LABEL = re.compile(r"[^\W\d_][^\d:,;\[\]]*")
-_BETWEEN = re.compile(rf"(?:{DASH}|[,;\u2022\u00b7]|\.(?: |$))(?![^(]*\))")
+_BETWEEN = re.compile(rf"(?:{DASH}| / |[,;\u2022\u00b7]|\.(?: |$))(?![^(]*\))")
 _AFTER_A_VALUE = re.compile(r"(?<=[\d)\]]) (?=[^\W\d_][^\d(\[]{1,24}[: ][+\u2212-]?[\d\[])")
 
 
@@ -103,6 +103,7 @@ class Phrases:
                     f"minus. Write {label} +1, or {label} -1."
                 )
         text = re.sub(r"(?<=[^\W\d_]):*(?: [\u2013\u2014-] )(?=\d+(?:[,;]|$))|:+ ?", ": ", text)
+        text = re.sub(r"(?<=[^\W\d_])(?=[+\u2212]\d)", " ", text)
         for part in filter(None, map(str.strip, _BETWEEN.split(text))):
             leads = self._rating.match(part)
             yield from [part] if leads else _AFTER_A_VALUE.split(part)
