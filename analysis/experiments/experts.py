@@ -26,6 +26,7 @@ from sim.learn.training import Schedule
 from sim.run.runner import Runner
 from sim.run.trainer import Training
 from sim.spec.matchup import Matchup
+from sim.spec.scenario import Scenario
 from sim.spec.strategy import UNTRAINED, Coarse, Strategy
 
 EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
@@ -246,14 +247,11 @@ class Experts:
 
 def _is_as_published(matchup: Matchup) -> bool:
     """The starting weights have met such a duel far more often than any other."""
-    system = matchup.system
-    ships = (ship for side in matchup.sides for ship in side.ships)
-    return (
-        matchup.is_duel
-        and all(system.ships.get(ship.name) == ship for ship in ships)
-        and matchup.rules == system.rules()
-        and not (matchup.modifiers or matchup.charms or matchup.house or matchup.scene)
-    )
+    system, (a, b) = matchup.system, matchup.sides
+    if a.fleet not in system.ships or b.fleet not in system.ships:
+        return False
+    plain = Scenario.of(system).matchup(a.fleet, b.fleet)
+    return matchup == plain.with_strategies(a.strategy, b.strategy)
 
 
 def _until_settled(training: Training) -> Training:
