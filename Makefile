@@ -24,7 +24,7 @@ setup: .venv/.ready  ## A virtual environment with weathergage in it
 test: .venv/.dev bytecode  ## The tests, in under five minutes
 	$(PYTEST) -m "not end_to_end"
 
-test-end-to-end: .venv/.dev bytecode  ## The rest: the docs' examples, the wheel, a cluster, a new system
+test-end-to-end: .venv/.dev bytecode  ## The rest: the docs' examples, whole trainings, the wheel, a cluster, a new system
 	$(PYTEST) -m end_to_end
 
 lint: .venv/.dev  ## ruff, mypy and import-linter

@@ -201,6 +201,7 @@ def test_a_replay():
     assert [each["details"] for each in answer["events"]] == [each["details"] for each in events]
 
 
+@pytest.mark.end_to_end
 def test_an_encounter_has_its_page_and_leaves_side_b_out():
     more = {"set": {"b.shoot": "9", "max_rounds": "3"}, "win": "50%", "ships": SHEET}
     answer = answered("encounter", setup_of(**more))

@@ -49,6 +49,7 @@ def test_a_best_reply_says_that_it_leans_on_the_script():
     assert "leans on berserker" in str(result).split("\n\n")[0].replace("\n", " ")
 
 
+@pytest.mark.end_to_end
 def test_a_saved_expert_plays_as_it_was_scored_and_as_it_is_solved(saved):
     trained, sides = wg.load(saved).to_dict(), ("sloop:mine", "sloop:mine")
     played = wg.battle(*sides, strategies=saved, **SHORT | {"battles": 20_000}).to_dict()
@@ -67,6 +68,7 @@ def test_it_learns_from_nothing_and_learns_a_charm(monkeypatch):
     assert found.to_dict()["score"]["low"] > 0.9
 
 
+@pytest.mark.end_to_end
 def test_a_challenger_finds_most_of_a_large_slack_and_no_more(here, unsolved):
     """The expert's slack against a poor script is large, and the solver knows it exactly."""
     result = wg.train("sloop", "sloop:berserker", out="reply.json", **SHORT)
