@@ -39,7 +39,7 @@ site: web/node_modules/.ready web/.wheels/.ready  ## The web page, in web/dist. 
 web: site  ## The same, served on this machine
 	npm --prefix web run serve
 
-test-web: .venv/.dev site  ## The page's tests, in Chromium
+test-web: .venv/.dev site  ## The page's tests, in Chromium and WebKit
 	$(BIN)/pytest web/tests
 
 lint-web: web/node_modules/.ready  ## biome and tsc
