@@ -190,7 +190,10 @@ def tables_in(path: Path, system: System) -> Tables:
     """A table with a ship to a row comes before any other layout."""
     if isinstance(content := read_sheets(path), str):
         text, merit = content, lambda grid: merit_of(grid, system)
-        grid = grid_of(text, path, merit, strict=False)
+        try:
+            grid, unclosed = grid_of(text, path, merit, strict=True), None
+        except InputError as error:  # a quote, which matters only if this is no stat block
+            grid, unclosed = grid_of(text, path, merit, strict=False), error
         if not _is_a_table(grid, system):
             is_cells = path.suffix.lower() == ".csv" and re.search(
                 r'(?m)^"|[,;]$|\w[,;]\+?\d', text
@@ -199,7 +202,9 @@ def tables_in(path: Path, system: System) -> Tables:
                 return blocks
         elif path.suffix.lower() in MARKDOWN:
             _tell_of_blocks(text, grid, path, system)
-        content = {"": grid_of(text, path, merit, strict=True)}
+        if unclosed:
+            raise unclosed
+        content = {"": grid}
     elif not any(_is_a_table(grid, system) for grid in content.values()):
         # With a ship on each sheet, a line's number counts on through them all.
         text = "\n\n".join(map(_as_text, content.values()))
