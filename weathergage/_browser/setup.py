@@ -6,7 +6,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from sim.core.driver import SideKey
 from sim.errors import InputError
@@ -15,7 +15,6 @@ from sim.spec.sides import MOST_SHIPS
 from sim.system import SYSTEMS
 
 TRAINED, TRAINED_WITHOUT = "trained", "trained_without"
-RULES = "rules.toml"
 KINDS = {"ships": ("ships", "workbook"), "rules": ("rules",), "strategies": ("strategies",)}
 _COUNT = Field("whole", "", 1, 1, MOST_SHIPS)
 
@@ -97,11 +96,8 @@ def _content(file: File) -> bytes:
 
 def _files_for(setup: Setup, option: str) -> dict[str, bytes]:
     """What was typed, and then what was dropped, which has a folder so that no names clash."""
-    name, text = {
-        "ships": (_pasted_name(setup["ships"]), setup["ships"]),
-        "rules": (RULES, setup["rules"]),
-        "strategies": ("strategies.toml", setup["strategies"]),
-    }[option]
+    text = cast(dict[str, str], setup)[option]
+    name = _pasted_name(text) if option == "ships" else f"{option}.toml"
     dropped = (each for each in setup["files"] if each["kind"] in KINDS[option])
     found = {name: _encoded(text)} | {f"files/{safe_name(f['name'])}": _content(f) for f in dropped}
     return {name: each for name, each in found.items() if each}
