@@ -34,10 +34,9 @@ def _of_a_side(data: BattleResult, side: SideKey, move: Move, use: str) -> str:
     return f"{said}." if move.roll is None else f"{said}; it works {works} of the time."
 
 
-def _ends(data: BattleResult, move: Move) -> str:
+def _ends(data: BattleResult, matchup: Matchup, move: Move) -> str:
     """The first share is that of the table of endings, where a ship that its hit sinks is taken out."""
-    endings = Matchup.from_dict(data).ruled_out
-    own = (key for key, rule in endings.items() if rule.key == move.key)
+    own = (key for key, rule in matchup.ruled_out.items() if rule.key == move.key)
     ends = sum(data["endings"][key]["value"] or 0.0 for key in own)
     blows = sum(_total(data, key, move, "ends") for key in SIDES) - round(ends * data["battles"])
     more = percent(max(blows, 0) / data["battles"])
@@ -62,17 +61,17 @@ def _summed_up(move: Move, usage: dict[str, str], explored: bool) -> str:
 
 
 def verdicts(data: BattleResult) -> Iterator[str]:
-    house = Matchup.from_dict(data).house
-    for move in {each.key: each for each in house.moves}.values():
+    matchup = Matchup.from_dict(data)
+    for move in {each.key: each for each in matchup.house.moves}.values():
         if not move.on:
             usage = data["new_actions"][move.key]
             sides = (_of_a_side(data, key, move, usage[key]) for key in SIDES if key in usage)
             said = [_summed_up(move, usage, _is_explored(data, move)), *sides]
-            yield " ".join([*said, f"It {ends}."] if (ends := _ends(data, move)) else said)
+            yield " ".join([*said, f"It {ends}."] if (ends := _ends(data, matchup, move)) else said)
         elif not any(_total(data, key, move, "works") for key in SIDES):
             set_off = any(_total(data, key, move, "used") for key in SIDES)
             yield f"The trigger {move.name} {'never takes effect' if set_off else 'is never set off'}."
-        elif ends := _ends(data, move):
+        elif ends := _ends(data, matchup, move):
             yield f"The trigger {move.name} {ends}."
 
 

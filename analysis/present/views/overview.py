@@ -48,21 +48,19 @@ def wins(answer: Answer) -> dict[str, dict[str, Estimate]]:
     Where the scene names a feat, such as getting away, it counts no other way to win.
     """
     found: dict[str, dict[str, Estimate]] = {}
+    feat, step = _feat(answer), -1 if is_even(answer) else 2
     for cell in answer["cells"]:
         names = [cell[key].rpartition(":")[0] for key in SIDES]
-        for key, own, other in list(zip(SIDES, names, names[::-1], strict=True))[
-            :: -1 if is_even(answer) else 2
-        ]:
-            found.setdefault(own, {})[other] = _done(cell, key, _feat(answer))
+        for key, own, other in list(zip(SIDES, names, names[::-1], strict=True))[::step]:
+            found.setdefault(own, {})[other] = _done(cell, key, feat)
     return found
 
 
 def _done(cell: BattleResult, key: SideKey, feat: str) -> Estimate:
     if feat == _WINS:
         return cell["rates"][key]
-    return scenes.feats(cell, Matchup.from_dict(cell), SIDES.index(key)).get(
-        feat
-    ) or scenes.share_of(cell, 0)
+    done = scenes.feats(cell, Matchup.from_dict(cell), SIDES.index(key))
+    return done.get(feat) or scenes.share_of(cell, 0)
 
 
 def _otherwise(answer: Answer) -> list[str]:
