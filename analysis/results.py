@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypeAlias, TypedDic
 
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
-from sim.spec.fields import Setting
-from sim.spec.matchup import Additions, MatchupData, Written
-from sim.spec.reporting import OddsRow, PlaybookRow
+from sim.scenario.matchup import Additions, MatchupData, Written
+from sim.scenario.reporting import OddsRow, PlaybookRow
+from sim.scenario.settings.fields import Setting
 from sim.system import Event
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from analysis.stats.summary import score_of
 from sim.run.play import play
 from sim.run.tally import Tally
 from sim.run.worker import Run
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.scenario import Scenario
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.scenario import Scenario
 from sim.system import system_named
 
 CASES = {"even": ("sloop:raker", "frigate:brawler"), "lopsided": ("sloop:raker", "galleon:brawler")}

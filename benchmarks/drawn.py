@@ -7,7 +7,7 @@ from typing import Any
 
 import weathergage as wg
 from sim.errors import InputError
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from sim.system import system_named
 from weathergage._lab import scenario_of
 from weathergage._options import SCENARIO, words_of

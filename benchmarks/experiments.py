@@ -16,7 +16,7 @@ from benchmarks import plain_duel
 from benchmarks.engines import DUEL
 from benchmarks.measure import empty_cache, run, seconds, show
 from sim.run.runner import cores
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
 from sim.system import system_named
 
 PUBLISHED = ("sloop", "frigate", "galleon")

@@ -12,7 +12,7 @@ from typing import Any
 import weathergage as wg
 from benchmarks import plain_duel
 from benchmarks.measure import empty_cache, run, seconds, show
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
 from sim.system import system_named
 
 Case = tuple[str, str, dict[str, Any]]

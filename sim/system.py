@@ -15,13 +15,11 @@ from sim.core.driver import AnyEngine
 from sim.core.policy import Name, Policies, Question, Value, View
 from sim.core.progress import Progress, Report, ignore
 from sim.errors import fold, unknown
-from sim.spec.casting import Casting
-from sim.spec.coined import Coined
-from sim.spec.fields import BaseCharm, BaseRules, BaseShip
-from sim.spec.house import Workshop
-from sim.spec.modifiers import Modifier, read_modifier
-from sim.spec.reachable import Opening
-from sim.spec.reporting import (
+from sim.scenario.encounters import Casting
+from sim.scenario.house_rules.definition import Workshop
+from sim.scenario.house_rules.modifiers import Modifier, read_modifier
+from sim.scenario.house_rules.names import Coined
+from sim.scenario.reporting import (
     Advice,
     Alarm,
     Claim,
@@ -32,11 +30,13 @@ from sim.spec.reporting import (
     PlaybookRow,
     Series,
 )
-from sim.spec.scene import Staging
-from sim.spec.strategy import Coarse, Strategy
+from sim.scenario.scene.definition import Staging
+from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
+from sim.scenario.strategy.lists import Coarse, Strategy
+from sim.scenario.strategy.reachable import Opening
 
 if TYPE_CHECKING:
-    from sim.spec.matchup import Matchup
+    from sim.scenario.matchup import Matchup
 
 SYSTEMS = ("fate", "tempo")
 

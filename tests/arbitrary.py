@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from sim.spec.fields import fields_of
+from sim.scenario.settings.fields import fields_of
 from sim.system import system_named
 from tests.helpers import matchup
 

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 from analysis.experiments import encounter, experts, playbook, scouting, slack, solvable
 from sim.run import machine, runner
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
 from weathergage import _kernel, _lab
 
 settings.register_profile(

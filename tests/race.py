@@ -13,10 +13,10 @@ from sim.core.dice import SET_UP
 from sim.core.driver import SIDES, STALEMATE, Course, State
 from sim.core.policy import Name, Options, Question, View
 from sim.errors import InputError
-from sim.spec.fields import BaseRules, BaseShip, price, whole, word
-from sim.spec.reporting import Metric
-from sim.spec.script import Script
-from sim.spec.strategy import read_strategy
+from sim.scenario.reporting import Metric
+from sim.scenario.settings.fields import BaseRules, BaseShip, price, whole, word
+from sim.scenario.strategy.lists import read_strategy
+from sim.scenario.strategy.script import Script
 from sim.system import System, event
 
 DIE, CHOICE = range(2)  # what a turn's dice are for

@@ -5,7 +5,7 @@ import pytest
 import weathergage as wg
 from analysis.experiments import experts, solvable
 from sim.fate.solver.coarse import GAMES
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
 from sim.system import system_named
 from tests.helpers import SIGMAS, cli, matchup, standard_error
 

@@ -12,7 +12,7 @@ from analysis.experiments.opponents import Opponent, Stage, variations
 from analysis.experiments.scouting import Scout
 from analysis.experiments.wishes import Figures, Wishes
 from sim.run.runner import Runner
-from sim.spec.briefing import how_to_play
+from sim.scenario.strategy.briefing import how_to_play
 from tests.helpers import cli, matchup, refused
 from weathergage._lab import lab_of, scenario_of
 

@@ -13,7 +13,7 @@ from sim.core.counters import UndeclaredCounter
 from sim.fate.actions import ACTIONS, Resister
 from sim.run.play import play
 from sim.run.tally import tallies_of
-from sim.spec.reporting import Metric
+from sim.scenario.reporting import Metric
 from tests.helpers import ROOT, error_of, matchup
 
 pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("captains")]

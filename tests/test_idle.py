@@ -8,7 +8,7 @@ from hypothesis import given, settings
 
 import weathergage as wg
 from sim.run.play import play
-from sim.spec.reachable import unreachable
+from sim.scenario.strategy.reachable import unreachable
 from tests import arbitrary
 from tests.helpers import same
 

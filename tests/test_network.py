@@ -20,7 +20,7 @@ from sim.learn.inputs import Reading, context_of, inputs_of
 from sim.learn.model import Batch, Layout, Model, packed, unpacked
 from sim.learn.policy import NetworkPolicy
 from sim.run.play import play
-from sim.spec.strategy import UNTRAINED, Learned
+from sim.scenario.strategy.lists import UNTRAINED, Learned
 from sim.tempo import situation as tempo
 from tests.helpers import matchup, same
 from tests.test_contract import CASES

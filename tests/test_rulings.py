@@ -5,7 +5,7 @@ import re
 import pytest
 
 import weathergage as wg
-from sim.spec.fields import fields_of
+from sim.scenario.settings.fields import fields_of
 from sim.system import system_named
 from tests.helpers import ROOT, error_of
 

@@ -17,7 +17,7 @@ from sim.core.driver import counters_for
 from sim.fate.situation import Moment
 from sim.fate.solver import game, kernel
 from sim.run.play import play
-from sim.spec.matchup import GOALS as WORTHS
+from sim.scenario.matchup import GOALS as WORTHS
 from sim.system import Resources, system_named
 from tests import arbitrary
 from tests.helpers import ROOT, SIGMAS, error_of, matchup

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from sim.spec.fields import fields_of
+from sim.scenario.settings.fields import fields_of
 from sim.system import SYSTEMS, system_named
 from tests.helpers import ROOT
 

@@ -10,17 +10,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sim.errors import InputError, RunError
     from weathergage._api import (
-        InputError,
-        Result,
-        RunError,
         advise,
         audit,
         battle,
         compare,
         encounter,
         init,
-        load,
         matrix,
         overview,
         price,
@@ -37,6 +34,7 @@ if TYPE_CHECKING:
         weights,
         worth,
     )
+    from weathergage._result import Result, load
 
 __all__ = [
     "InputError",

@@ -20,9 +20,9 @@ from analysis.experiments.worth import worth as count_ships
 from analysis.results import BattleResult, Header
 from sim import VERSION
 from sim.errors import InputError, RunError
-from sim.spec.coined import CHARMS, Coined
-from sim.spec.scene import SCENE
-from sim.spec.sides import MOST_SHIPS
+from sim.scenario.house_rules.names import CHARMS, Coined
+from sim.scenario.scene.definition import SCENE
+from sim.scenario.sides import MOST_SHIPS
 from weathergage._files.output import atomically, claim
 from weathergage._files.records import claim_records, write_records
 from weathergage._files.rules import built_in_file, read_variant

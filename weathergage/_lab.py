@@ -21,10 +21,10 @@ from sim.commands import TryInstead
 from sim.core.progress import Progress
 from sim.errors import InputError, place, show, unknown
 from sim.run.runner import Runner
-from sim.spec.fields import Field
-from sim.spec.scenario import Scenario
-from sim.spec.scene import SCENE
-from sim.spec.script import Stuck
+from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import SCENE
+from sim.scenario.settings.fields import Field
+from sim.scenario.strategy.script import Stuck
 from sim.system import system_named
 from weathergage._files.forms import Out, claim_out
 from weathergage._files.rules import coined_by, read_scene, read_settings, rules_files

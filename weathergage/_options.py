@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
-from sim.spec.fields import written
+from sim.scenario.settings.fields import written
 from weathergage._files.text import Source
 
 

@@ -25,11 +25,11 @@ from analysis.results import Header
 from analysis.stats.estimates import reach
 from sim.core.network import Network
 from sim.errors import InputError, place, show
-from sim.spec.behind import scenario_behind
-from sim.spec.house_files import MOST
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.sides import MOST_SHIPS
+from sim.scenario.behind import scenario_behind
+from sim.scenario.house_rules.reader import MOST
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.sides import MOST_SHIPS
 from weathergage._files.text import announce, path_of
 from weathergage._lab import run, whole
 from weathergage._options import SCENARIO, Options

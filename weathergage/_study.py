@@ -17,7 +17,7 @@ from analysis.report.sections import SECTIONS, USUAL_SECTIONS, run
 from analysis.report.study import Study
 from analysis.results import ReportResult, header
 from sim.errors import InputError, place, unknown
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
 from weathergage._files.folder import Folder
 from weathergage._files.rules import read_variant, toml_text
 from weathergage._files.study import StudyFile, TargetTable, read_study

@@ -7,7 +7,7 @@ from typing import TypeVar
 from analysis.experiments.demands import Band
 from analysis.experiments.wishes import Wishes
 from sim.errors import InputError, show
-from sim.spec.fields import Field
+from sim.scenario.settings.fields import Field
 from weathergage._options import several
 
 _T = TypeVar("_T", int, float)

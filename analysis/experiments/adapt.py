@@ -6,7 +6,7 @@ from analysis.experiments.lab import Lab
 from analysis.results import Game
 from analysis.stats.games import solve_game
 from analysis.stats.summary import brief
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 ADAPT_BATTLES = 10_000
 

@@ -17,10 +17,10 @@ from analysis.experiments.parameters import (
 )
 from analysis.results import Settings
 from sim.errors import InputError, fold, place, unknown
-from sim.spec.changes import Changes
-from sim.spec.fields import Setting, fields_of
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario, missing
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario, missing
+from sim.scenario.settings.changes import Changes
+from sim.scenario.settings.fields import Setting, fields_of
 
 MOST_CANDIDATES = 20_000
 STEP = 4  # how far one stat may go, unless a range is given

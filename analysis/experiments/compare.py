@@ -37,9 +37,9 @@ from sim.core.driver import SIDES
 from sim.errors import InputError, place
 from sim.run.tally import Tally, trainings_of
 from sim.run.worker import FIRST_MOVES
-from sim.spec.changes import Changes
-from sim.spec.house import SECTION
-from sim.spec.matchup import GOALS, Matchup
+from sim.scenario.house_rules.definition import SECTION
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.settings.changes import Changes
 
 MOST_VARIANTS = 200
 MOST_MATCHUPS = 10_000  # as in the largest table of `matrix`

@@ -12,8 +12,8 @@ from analysis.stats.summary import score_of, size_of, stalemates_of, summary
 from sim.core.driver import OUTCOMES, SIDES
 from sim.errors import InputError, place, unknown
 from sim.run.tally import Tally
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.reporting import Metric
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.reporting import Metric
 
 LENGTH = "in_rounds"  # the key of the share of battles that last as long as was wished
 _STALEMATES, _MEAN_LENGTH = "rates.stalemate", "rounds.mean"

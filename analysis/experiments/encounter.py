@@ -17,10 +17,10 @@ from analysis.stats.estimates import estimate
 from analysis.stats.summary import lasting, measure_of, score_of
 from sim.commands import command_line
 from sim.errors import InputError, fold
-from sim.spec.briefing import how_to_play
-from sim.spec.fields import written
-from sim.spec.matchup import Matchup
-from sim.spec.sides import split_side
+from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import written
+from sim.scenario.sides import split_side
+from sim.scenario.strategy.briefing import how_to_play
 
 BATTLES, SCENE, EFFORT = 20_000, "fight", "quick"  # unless it is told otherwise
 WANTED = 3

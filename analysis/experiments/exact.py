@@ -9,8 +9,8 @@ from analysis.stats.estimates import exactly
 from analysis.stats.summary import USUALLY, round_by
 from sim.commands import TryInstead
 from sim.core.driver import OUTCOMES
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.strategy import OPTIMAL, Strategy
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.strategy.lists import OPTIMAL, Strategy
 from sim.system import Solver
 
 

@@ -25,9 +25,9 @@ from sim.learn.start import shipped
 from sim.learn.training import Schedule
 from sim.run.runner import Runner
 from sim.run.trainer import Training
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.strategy import UNTRAINED, Coarse, Strategy
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.strategy.lists import UNTRAINED, Coarse, Strategy
 
 EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
 NO_EFFORT = "none"  # nothing is solved or learned: `expert` plays from the starting weights

@@ -8,9 +8,9 @@ from analysis.experiments.lab import Lab
 from sim.errors import InputError
 from sim.run.runner import Runner
 from sim.run.tally import Tally
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.unused import dead_rules, outranked, ruleless, settings_of, unmatched
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.settings.unused import dead_rules, outranked, ruleless, settings_of, unmatched
 
 _GLANCE, _TRIAL, _FEWEST = 200, 5000, 200  # battles: first, then in all, and for each matchup
 _MOST_TRIED = 1000  # matchups

@@ -6,9 +6,9 @@ from dataclasses import replace
 from analysis.experiments.lab import Lab
 from analysis.results import Inputs
 from sim.core.network import Network
-from sim.spec.coined import ANYTHING, Coined
-from sim.spec.scenario import Scenario
-from sim.spec.strategy import DEFAULT, from_written
+from sim.scenario.house_rules.names import ANYTHING, Coined
+from sim.scenario.scenario import Scenario
+from sim.scenario.strategy.lists import DEFAULT, from_written
 from sim.system import System
 
 

@@ -14,9 +14,9 @@ from sim.errors import InputError
 from sim.run.runner import Runner
 from sim.run.tally import Tally, merged
 from sim.run.worker import FIRST_MOVES, Played, Run
-from sim.spec.matchup import Matchup
-from sim.spec.reporting import OddsRow
-from sim.spec.scenario import Scenario
+from sim.scenario.matchup import Matchup
+from sim.scenario.reporting import OddsRow
+from sim.scenario.scenario import Scenario
 
 BATTLES = 100_000
 LEARNED_BATTLES = 20_000  # their error is then well inside the margin of learned play

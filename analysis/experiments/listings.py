@@ -7,12 +7,12 @@ from itertools import product
 from analysis.results import FieldRow, RulesResult, ShipsResult, StrategiesResult, header
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold
-from sim.spec.fields import BaseShip, Field, fields_of
-from sim.spec.matchup import Written
-from sim.spec.rule_keys import numbers_of
-from sim.spec.scenario import Scenario
-from sim.spec.scene import keys_of
-from sim.spec.sides import seat_in
+from sim.scenario.matchup import Written
+from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import keys_of
+from sim.scenario.settings.fields import BaseShip, Field, fields_of
+from sim.scenario.settings.rule_keys import numbers_of
+from sim.scenario.sides import seat_in
 
 
 def _fields(specs: Mapping[str, Field]) -> list[FieldRow]:

@@ -12,10 +12,10 @@ from analysis.stats.games import solve_game
 from analysis.stats.summary import standing, summary
 from sim.core.driver import SIDES
 from sim.errors import InputError
-from sim.spec.matchup import Side
-from sim.spec.scenario import Scenario
-from sim.spec.sides import seat_in
-from sim.spec.strategy import DEFAULT
+from sim.scenario.matchup import Side
+from sim.scenario.scenario import Scenario
+from sim.scenario.sides import seat_in
+from sim.scenario.strategy.lists import DEFAULT
 
 MOST_SIDES = 100
 _MOST_BY_DEFAULT = 64

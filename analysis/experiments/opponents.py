@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from analysis.results import Settings
 from sim.errors import InputError, fold
-from sim.spec.casting import Casting
-from sim.spec.fields import BaseShip, Setting, fields_of
-from sim.spec.matchup import Matchup, Side
-from sim.spec.scenario import Scenario
-from sim.spec.sides import ENEMY, class_key, seat_in, write_fleet
-from sim.spec.strategy import DEFAULT
+from sim.scenario.encounters import Casting
+from sim.scenario.matchup import Matchup, Side
+from sim.scenario.scenario import Scenario
+from sim.scenario.settings.fields import BaseShip, Setting, fields_of
+from sim.scenario.sides import ENEMY, class_key, seat_in, write_fleet
+from sim.scenario.strategy.lists import DEFAULT
 
 Lineup = tuple[tuple[str, ...], ...]  # the classes of each formation
 Tweak = tuple[str, str]  # a class, and one of its stats

@@ -7,8 +7,8 @@ from analysis.experiments.lab import Lab
 from analysis.results import Answer, OverviewResult, header
 from analysis.stats.summary import summary
 from sim.errors import InputError
-from sim.spec.matchup import Matchup
-from sim.spec.scene import SCENE
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene.definition import SCENE
 
 BATTLES, MOST_SHIPS = 10_000, 12
 

@@ -9,11 +9,11 @@ from typing import Any
 from analysis.results import Settings
 from sim.core.driver import SIDES
 from sim.errors import InputError, place, show
-from sim.spec.conditions import outside_brackets
-from sim.spec.fields import Field, Setting, fields_of
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.sides import seat_in
+from sim.scenario.conditions import outside_brackets
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.settings.fields import Field, Setting, fields_of
+from sim.scenario.sides import seat_in
 
 _RANGE = re.compile(r"\s*([+-]?\d{1,18})\s*\.\.\s*([+-]?\d{1,18})\s*", re.ASCII)
 Vary = str | Iterable[str] | Mapping[str, Any]

@@ -16,9 +16,9 @@ from sim.core.dice import Dice
 from sim.core.driver import counters_for, finish
 from sim.learn.imitation import Line, Observer, lists_of, nudged
 from sim.learn.policy import policies_of
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.strategy import read_strategy
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.strategy.lists import read_strategy
 
 NAME = "playbook"
 MOST_LINES = 10

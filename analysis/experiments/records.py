@@ -10,7 +10,7 @@ from analysis.results import ReplayResult, header
 from sim.core.driver import OUTCOMES
 from sim.core.progress import share_of
 from sim.run.play import play
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from sim.system import Event
 
 _ROWS_AT_ONCE = 1 << 16

@@ -20,7 +20,7 @@ from analysis.experiments.opponents import (
 )
 from analysis.experiments.wishes import Figures, Wishes, figures_of
 from sim.errors import InputError
-from sim.spec.sides import MOST_SHIPS
+from sim.scenario.sides import MOST_SHIPS
 
 GLANCE, CLOSE_LOOK = 500, 3000  # battles: for each candidate, and for those that might be confirmed
 _FAMILIES = 24  # whose number of ships is looked for

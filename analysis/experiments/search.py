@@ -14,7 +14,7 @@ from analysis.stats.summary import measure_of, measures, size_of
 from sim.core.driver import SIDES
 from sim.run.tally import Tally, merged
 from sim.run.worker import Run
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 STAGES = (300, 1200, 4800)
 SURE = 3.0  # standard errors to drop or accept on: many candidates are tried, so 95% is not enough

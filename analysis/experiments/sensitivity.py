@@ -22,8 +22,8 @@ from analysis.results import (
 )
 from analysis.stats.summary import brief
 from sim.errors import InputError, place
-from sim.spec.fields import fields_of
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import fields_of
 
 MOST_POINTS = 2500
 

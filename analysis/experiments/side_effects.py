@@ -9,8 +9,8 @@ from analysis.experiments.lab import Lab
 from analysis.experiments.parameters import attempt
 from analysis.results import RosterEffect
 from analysis.stats.summary import brief
-from sim.spec.matchup import Matchup
-from sim.spec.sides import class_key, seat_in
+from sim.scenario.matchup import Matchup
+from sim.scenario.sides import class_key, seat_in
 
 ROSTER_BATTLES, ROSTER_PAIRS = 10_000, 30
 _MOST_WORK = 24.0  # to train their experts

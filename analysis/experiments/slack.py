@@ -15,9 +15,9 @@ from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.learn.inputs import cued
 from sim.run.trainer import Training
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.strategy import OPTIMAL, UNTRAINED
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.strategy.lists import OPTIMAL, UNTRAINED
 
 _SHARE = 0.3  # of the work that the expert had
 _BATTLES, _FEWEST = 24_000, 5000  # for a duel; fewer, if the command itself plays few

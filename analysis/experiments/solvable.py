@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from sim.spec.matchup import Matchup
-from sim.spec.strategy import Coarse
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.lists import Coarse
 
 EXACT: Coarse = ()
 # The most work for one duel at normal effort, as the solver counts it: exactly, and coarsely. A

@@ -19,7 +19,7 @@ from analysis.experiments.limit import Limit
 from analysis.experiments.search import Search, Trial, includes, named
 from analysis.experiments.slack import slack_of
 from analysis.stats.games import Floats
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 GLANCE, FIRST_LOOK = 400, 3000  # battles: under the starting weights, and to drop a clear miss
 BUDGET = 90.0  # of work for confirming, at normal effort

@@ -32,9 +32,9 @@ from analysis.stats.summary import brief, summary
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.run.tally import Tally
-from sim.spec.fields import fields_of
-from sim.spec.matchup import Matchup, Written
-from sim.spec.scenario import Scenario
+from sim.scenario.matchup import Matchup, Written
+from sim.scenario.scenario import Scenario
+from sim.scenario.settings.fields import fields_of
 
 _IN_HASTE = 2000  # battles, for what must still be played once the search has been stopped
 

@@ -9,8 +9,8 @@ from analysis.experiments.records import replay
 from analysis.results import BattleResult, Typical
 from sim.core.driver import OUTCOMES, SIDES
 from sim.run.play import play
-from sim.spec import telling
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene import telling
 
 _AMONG = 300  # of the run's first battles
 _HIGHLIGHTS, _ROUNDS = 7, 5  # told, at most

@@ -9,8 +9,8 @@ from analysis.stats.summary import lasting, measure_of, measures, score_of, size
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.run.tally import Tally
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.scene import LESS_HURT
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.scene.definition import LESS_HURT
 
 IN_ROUNDS = 0.5  # of the battles, at least, must last as long as was wished
 _ROOM = 0.05  # that a search leaves itself there, for its own error

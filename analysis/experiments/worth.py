@@ -9,7 +9,7 @@ from analysis.experiments.lab import Lab
 from analysis.results import Count, WorthResult, header
 from analysis.stats.summary import brief, stalled
 from sim.errors import InputError
-from sim.spec.sides import MOST_SHIPS
+from sim.scenario.sides import MOST_SHIPS
 
 MOST_BY_DEFAULT = 12
 _NEAR = 0.1

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from analysis.results import Reading
-from sim.spec.fields import written
+from sim.scenario.settings.fields import written
 
 
 def percent(value: float | None) -> str:

@@ -8,9 +8,10 @@ from analysis.present.views import encounter, scene
 from analysis.report.templates import templates
 from analysis.results import EncounterResult
 from analysis.stats.summary import look_up
-from sim.spec import briefing, telling
-from sim.spec.briefing import rules_for_all
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene import telling
+from sim.scenario.strategy import briefing
+from sim.scenario.strategy.briefing import rules_for_all
 
 
 def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from analysis.present.views.matrix import how_played
 from analysis.report.parts import ClaimTested, Section, ships_in, stalemate_traps
 from analysis.report.study import Study
 from analysis.results import MatrixResult
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 MOST_DRAWN = 36  # sides in one figure
 

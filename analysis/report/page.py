@@ -20,8 +20,8 @@ from analysis.report.terms import explained
 from analysis.results import Finding
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
-from sim.spec.fields import written
-from sim.spec.telling import setting
+from sim.scenario.scene.telling import setting
+from sim.scenario.settings.fields import written
 
 ON_THE_FIRST_SCREEN = 3  # findings
 

@@ -18,9 +18,9 @@ from analysis.results import (
 )
 from analysis.stats.summary import look_up
 from sim.core.driver import SideKey
-from sim.spec.changes import Changes
-from sim.spec.matchup import Matchup, Written
-from sim.spec.reporting import Alarm
+from sim.scenario.matchup import Matchup, Written
+from sim.scenario.reporting import Alarm
+from sim.scenario.settings.changes import Changes
 
 STALEMATE_TRAP = 0.3
 RECOMMENDED = "recommended.toml"  # in a report's folder

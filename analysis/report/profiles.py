@@ -12,7 +12,7 @@ from analysis.results import BattleResult, MatrixResult
 from analysis.stats.estimates import opposite
 from analysis.stats.summary import look_up, measure_of, summary
 from sim.core.driver import SideKey
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 
 def _sides(study: Study, data: MatrixResult) -> list[str]:

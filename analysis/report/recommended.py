@@ -25,11 +25,11 @@ from analysis.results import BattleResult, Reading
 from analysis.stats.margins import margins_in, widest
 from analysis.stats.summary import summary
 from sim.errors import InputError
-from sim.spec.changes import Changes
-from sim.spec.fields import written
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.strategy import OPTIMAL
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.settings.changes import Changes
+from sim.scenario.settings.fields import written
+from sim.scenario.strategy.lists import OPTIMAL
 
 _LABELS = {"rates.stalemate": "stalemates", LENGTH: "battles of the length that was wished"}
 

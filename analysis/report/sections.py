@@ -20,7 +20,7 @@ from analysis.report.recommended import recommended
 from analysis.report.study import Study
 from sim.commands import TryInstead
 from sim.errors import InputError
-from sim.spec.strategy import DEFAULT
+from sim.scenario.strategy.lists import DEFAULT
 
 _TIP_COUNTS = 5
 SIDE_QUESTION = 20_000

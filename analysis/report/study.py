@@ -12,10 +12,10 @@ from analysis.report.parts import Plan, Results
 from analysis.results import Header, MatrixResult
 from analysis.stats.margins import margins_in, widest
 from sim.commands import command_line
-from sim.spec.fields import written
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.strategy import DEFAULT
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.settings.fields import written
+from sim.scenario.strategy.lists import DEFAULT
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from analysis.present.blocks import Block, Picture, Table, Text
 from analysis.present.render import alt_text
 from analysis.report.parts import Section
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
 
 _OURS = {
     "side a": "The ship that is named first. The other is side b.",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from analysis.results import Margin
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 _WHEN_FOREGONE = 0.4  # of the margin at an even score
 

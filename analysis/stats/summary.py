@@ -26,8 +26,8 @@ from analysis.stats.margins import margin_of
 from analysis.stats.usage import is_explored, usage_of
 from sim.core.driver import OUTCOMES, SIDES, STALEMATE
 from sim.run.tally import Tally, trainings_of
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.reporting import Metric, OddsRow
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.reporting import Metric, OddsRow
 
 _NOTHING = (0, 0)
 USUALLY = 0.75

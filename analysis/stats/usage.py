@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from analysis.results import Sections
 from sim.core.driver import SIDES
-from sim.spec.house import SECTION
-from sim.spec.matchup import Matchup, Side
+from sim.scenario.house_rules.definition import SECTION
+from sim.scenario.matchup import Matchup, Side
 
 NEVER, SELDOM, SOMETIMES = "never used", "almost never used", "sometimes used"
 ALWAYS = "crowds out everything else"

@@ -13,7 +13,7 @@ from sim.core.arrays import Mask, both, but, either, negate, some
 from sim.fate.awards import ACTOR, DEFENDER, Award, Outcome
 from sim.fate.ships import SKILLS
 from sim.fate.switches import Rules
-from sim.spec.house import Forbid, Move
+from sim.scenario.house_rules.definition import Forbid, Move
 
 RETURN_FIRE = "return_fire"
 RATINGS = (*SKILLS, "guard")

@@ -10,9 +10,9 @@ from sim.fate.replay import plural
 from sim.fate.setup import ships_of
 from sim.fate.ships import SKILLS, Ship
 from sim.fate.switches import Rules
-from sim.spec.casting import Casting, Highlight, Phrasebook, StatBlock, Track
-from sim.spec.fields import BaseRules, BaseShip
-from sim.spec.matchup import Matchup
+from sim.scenario.encounters import Casting, Highlight, Phrasebook, StatBlock, Track
+from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import BaseRules, BaseShip
 from sim.system import Event
 
 FIGHTERS, RUNNERS = (

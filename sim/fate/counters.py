@@ -29,8 +29,8 @@ from sim.fate.hull import TAKEN_OUT
 from sim.fate.sequence import CLEAR_BOXES, HIT, INVOKES, UPPER_HAND
 from sim.fate.setup import Setup
 from sim.fate.ships import MOST_CONSEQUENCES
-from sim.spec import referee
-from sim.spec.house import SECTION, measured
+from sim.scenario.house_rules.definition import SECTION, measured
+from sim.scenario.scene import referee
 
 ENDINGS = {
     "sunk": "a ship was taken out",

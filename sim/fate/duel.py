@@ -34,10 +34,10 @@ from sim.fate.sequence import Step
 from sim.fate.setup import Setup, ships_of
 from sim.fate.situation import Moment, Rolling, Situation
 from sim.fate.vessel import Alone, Vessel
-from sim.spec.house import TURN
-from sim.spec.matchup import Matchup
-from sim.spec.referee import RULING, Referee
-from sim.spec.scene import Fortunes
+from sim.scenario.house_rules.definition import TURN
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.referee import RULING, Referee
 
 
 @dataclass

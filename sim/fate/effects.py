@@ -27,7 +27,7 @@ from sim.fate.exchange import Part
 from sim.fate.sequence import CLEAR_BOXES, EFFECTS, HIT, INVOKES, OUT, UPPER_HAND, Step
 from sim.fate.situation import Rolling, Situation
 from sim.fate.vessel import Vessel
-from sim.spec.effects import Effects
+from sim.scenario.house_rules.effects import Effects
 
 
 @dataclass(slots=True)

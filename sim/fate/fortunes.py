@@ -8,8 +8,8 @@ from sim.fate.fleet.squadron import Squadron
 from sim.fate.hull import Shape, hull_of
 from sim.fate.setup import rules_of, ships_of
 from sim.fate.vessel import Vessel
-from sim.spec.matchup import Matchup
-from sim.spec.scene import COUNTS, Fortunes
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene.definition import COUNTS, Fortunes
 
 
 def _used(ships: Vessel, out: Mask) -> Lanes:

@@ -10,7 +10,7 @@ from sim.core.policy import Chosen
 from sim.fate.counters import count_part
 from sim.fate.effects import Firing
 from sim.fate.situation import Situation
-from sim.spec.house import measured
+from sim.scenario.house_rules.definition import measured
 
 
 def count_choice(counts: Counts, at: Situation, asked: Mask, chosen: Chosen) -> None:

@@ -2,9 +2,9 @@
 
 from sim.core.driver import SIDES
 from sim.fate.actions import ACTIONS, ATTACKS
-from sim.spec.house_measures import metrics_of
-from sim.spec.matchup import Matchup
-from sim.spec.reporting import Advice, Alarm, Exhibit, Fleets, Metric, Series, Tip
+from sim.scenario.house_rules.measures import metrics_of
+from sim.scenario.matchup import Matchup
+from sim.scenario.reporting import Advice, Alarm, Exhibit, Fleets, Metric, Series, Tip
 
 SECTIONS = {
     "cost": "What it costs each side, for each battle",

@@ -17,8 +17,8 @@ from sim.fate.sequence import Step
 from sim.fate.setup import Setup, ships_of
 from sim.fate.situation import Moment, Situation
 from sim.fate.vessel import Alone, Vessel
-from sim.spec.matchup import Matchup
-from sim.spec.reporting import OddsRow, OneAttack
+from sim.scenario.matchup import Matchup
+from sim.scenario.reporting import OddsRow, OneAttack
 
 _ACTION = "broadside"
 _AT_ONCE = 64  # matchups

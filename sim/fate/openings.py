@@ -24,10 +24,10 @@ from sim.fate.script import last_resorts
 from sim.fate.sequence import sequence_of
 from sim.fate.setup import rules_of
 from sim.fate.switches import Rules
-from sim.spec.house import Forbid, Move
-from sim.spec.matchup import Matchup
-from sim.spec.reachable import Opening, always_decides, truths
-from sim.spec.script import ANY_AMOUNT, NOTHING
+from sim.scenario.house_rules.definition import Forbid, Move
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.reachable import Opening, always_decides, truths
+from sim.scenario.strategy.script import ANY_AMOUNT, NOTHING
 
 _FOR_FLEETS = (TARGET, STEAL, STRIP, PASS, SPLIT)
 _MOST_WAYS = 12

@@ -8,7 +8,7 @@ from sim.core.policy import Value, View
 from sim.fate.fleet.squadron import Berth
 from sim.fate.fortunes import of_ship, of_squadron
 from sim.fate.situation import Situation
-from sim.spec.scene import Fortunes
+from sim.scenario.scene.definition import Fortunes
 
 _HULL, _SKILLS = ("can_absorb", "stress_left"), ("pilot", "shoot", "guard")
 _TOTALS = ("turns", "invokes", "fate_points", "upper hands", *_HULL, *_SKILLS)

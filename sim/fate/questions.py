@@ -6,8 +6,8 @@ from sim.fate.hull import FACTS
 from sim.fate.roster import STATS
 from sim.fate.ships import HIGHEST_SKILL, LOWEST_SKILL, SKILLS
 from sim.fate.switches import Rules
-from sim.spec.fields import fields_of
-from sim.spec.sides import MOST_SHIPS
+from sim.scenario.settings.fields import fields_of
+from sim.scenario.sides import MOST_SHIPS
 
 SWITCHES = ("max_invokes", "invoke_bonus", "style_margin", "rake_bonus", "return_fire_bonus")
 _SHIP = {

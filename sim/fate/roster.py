@@ -8,7 +8,7 @@ import numpy as np
 from sim.core.arrays import Lanes, Width, folded
 from sim.fate.hull import Hulls
 from sim.fate.ships import SKILLS, Ship
-from sim.spec.modifiers import Modifier
+from sim.scenario.house_rules.modifiers import Modifier
 
 # Those that conditions read.
 STATS = (*SKILLS, "guard", "boxes", "consequences", "merchant", "weapon", "armour")

@@ -24,9 +24,9 @@ from sim.fate.sequence import sequence_of
 from sim.fate.setup import rules_of
 from sim.fate.situation import Situation
 from sim.fate.vessel import Vessel
-from sim.spec.matchup import Matchup
-from sim.spec.script import ANY_AMOUNT, NOTHING, Script
-from sim.spec.strategy import Rule, Strategy
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.lists import Rule, Strategy
+from sim.scenario.strategy.script import ANY_AMOUNT, NOTHING, Script
 
 _WAYS_TO_SPEND = {*INVOKE.options, *DEFEND.options}
 

@@ -22,8 +22,8 @@ from sim.fate.actions import (
     action_of,
     roll_of,
 )
-from sim.spec.fields import Field
-from sim.spec.house import TURN, House, Move
+from sim.scenario.house_rules.definition import TURN, House, Move
+from sim.scenario.settings.fields import Field
 
 INVOKES, HIT, CLEAR_BOXES, UPPER_HAND, OUT = "invokes", "hit", "clear_boxes", "upper_hand", "out"
 LARGEST_HIT = 120  # more than any hull can take

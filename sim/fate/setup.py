@@ -12,7 +12,7 @@ from sim.fate.roster import Entry, Roster
 from sim.fate.sequence import CLEAR_BOXES, UPPER_HAND, sequence_of
 from sim.fate.ships import SKILLS, Ship
 from sim.fate.switches import Rules
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 _TIE_BREAK, _FIRST_SIDE = 1, 2
 

@@ -4,7 +4,7 @@ from dataclasses import MISSING, dataclass
 from typing import Any
 
 from sim.errors import InputError
-from sim.spec.fields import BaseShip, declare, flag, price, whole
+from sim.scenario.settings.fields import BaseShip, declare, flag, price, whole
 
 SKILLS = ("pilot", "shoot", "physique", "guile", "nerve")
 LOWEST_SKILL, HIGHEST_SKILL = -10, 20

@@ -29,8 +29,8 @@ from sim.fate.questions import ACTION, PURPOSES, SWITCHES
 from sim.fate.roster import STATS
 from sim.fate.switches import Rules
 from sim.fate.vessel import AMONG_OTHERS, Vessel
-from sim.spec.coined import word_in
-from sim.spec.house import Forbid, Move
+from sim.scenario.house_rules.definition import Forbid, Move
+from sim.scenario.house_rules.names import word_in
 
 
 @dataclass(frozen=True, slots=True)

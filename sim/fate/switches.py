@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sim.spec.fields import BaseRules, flag, whole, word
+from sim.scenario.settings.fields import BaseRules, flag, whole, word
 
 SPLITS_FROM = 4  # the ships that a side needs, to be in more than one formation
 

@@ -25,11 +25,11 @@ from sim.fate.sequence import EFFECTS, OUT
 from sim.fate.setup import Setup, rules_of, ships_of
 from sim.fate.ships import ALIASES, LATE_FIELDS, SHIPS, SYNONYMS, TRACKS, Ship
 from sim.fate.switches import HOUSE_RULES, LEVERS, SPLITS_FROM, UNSWITCHED_RULINGS, Rules
-from sim.spec.house import Workshop
-from sim.spec.house_notes import strangers
-from sim.spec.matchup import Matchup, Side
-from sim.spec.scene import Staging, built_in_scenes
-from sim.spec.strategy import DEFAULT, EXPERT, OPTIMAL, Strategy, built_in
+from sim.scenario.house_rules.definition import Workshop
+from sim.scenario.house_rules.notes import strangers
+from sim.scenario.matchup import Matchup, Side
+from sim.scenario.scene.definition import Staging, built_in_scenes
+from sim.scenario.strategy.lists import DEFAULT, EXPERT, OPTIMAL, Strategy, built_in
 from sim.system import Event, Learning, Resources, Solver, Solving, System
 
 _OPTIMAL = Strategy(OPTIMAL, "Solved, for duels only: the best reply, or perfect play.", ())

@@ -29,7 +29,7 @@ from sim.core.places import Bits, each_bit, has, how_many
 from sim.core.policy import ANY_CHARM, Amounts, Answer, Chosen, Legal, Options, Ships
 from sim.errors import InputError
 from sim.learn.inputs import Bytes, Reading, questions_of
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 AMOUNTS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15)
 _CLOSED = np.float32(1 << 26)  # off a score, this puts it below any other

@@ -13,9 +13,9 @@ from sim.core.network import Floats
 from sim.core.policy import Answer, Legal, Options, Policy, Question, View
 from sim.learn.choices import Menu, choices_of
 from sim.learn.policy import NetworkPolicy
-from sim.spec.matchup import Matchup
-from sim.spec.script import ANY_AMOUNT, NOTHING
-from sim.spec.strategy import DEFAULT, Strategy, read_rules
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.lists import DEFAULT, Strategy, read_rules
+from sim.scenario.strategy.script import ANY_AMOUNT, NOTHING
 from sim.system import Resources
 
 _SHARE_SEEN = 0.25  # of the moments, since each costs much in Python

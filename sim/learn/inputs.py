@@ -15,11 +15,11 @@ from sim.core.distinct import Cells
 from sim.core.driver import SIDES
 from sim.core.network import LARGEST_INPUT
 from sim.core.policy import Question, Value, View
-from sim.spec.coined import Coined
-from sim.spec.fields import BaseRules, fields_of
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.scene import SCENE, Scene
-from sim.spec.strategy import Learned
+from sim.scenario.house_rules.names import Coined
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.scene.definition import SCENE, Scene
+from sim.scenario.settings.fields import BaseRules, fields_of
+from sim.scenario.strategy.lists import Learned
 from sim.system import System
 
 Bytes = NDArray[np.int8]

@@ -8,7 +8,7 @@ from sim.core.network import HIDDEN_UNIT, LARGEST_HIDDEN, WEIGHT_UNIT, Floats, N
 from sim.core.policy import Answer, Legal, Policies, Question, View
 from sim.learn.choices import Decisions, Menu, among, best, menu_of
 from sim.learn.inputs import Bytes, Reader, Reading
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from sim.system import Resources
 
 _TILE = 512  # lanes whose hidden units fit in the processor's cache

@@ -19,10 +19,10 @@ from sim.learn.choices import Menu, among, menu_of
 from sim.learn.inputs import Reader
 from sim.learn.model import Batch, Model
 from sim.learn.policy import NetworkPolicy
-from sim.spec.coined import ACTION
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.strategy import OPTIMAL, Strategy
+from sim.scenario.house_rules.names import ACTION
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.strategy.lists import OPTIMAL, Strategy
 from sim.system import Resources
 
 UNFINISHED = -1

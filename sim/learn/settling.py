@@ -12,7 +12,7 @@ from sim.learn.model import packed
 from sim.learn.policy import NetworkPolicy
 from sim.learn.practice import Learner, started
 from sim.learn.training import Schedule, Stage, drawing, improve
-from sim.spec.matchup import GOALS, Matchup
+from sim.scenario.matchup import GOALS, Matchup
 
 _SETTLED = 0.04  # of score, gained in both seats together
 _BATTLES = 1500  # which measure a gain to within about 0.015

@@ -12,7 +12,7 @@ from sim.learn.choices import choices_of
 from sim.learn.inputs import CUE, HOUSE, context_of, inputs_of, parts_of, questions_of
 from sim.learn.model import Layout, Model, unpacked
 from sim.learn.practice import Learner, Log
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from sim.system import System
 
 # One hidden layer for each question plays as well as two that are shared, and twice as fast.

@@ -12,7 +12,7 @@ from sim.core.network import Floats
 from sim.learn.choices import Decisions, among
 from sim.learn.model import Batch, Model
 from sim.learn.practice import Entry, Learner, Log, softmax
-from sim.spec.coined import ACTION
+from sim.scenario.house_rules.names import ACTION
 
 _F = np.float32
 _CLIP = 0.3

@@ -8,11 +8,11 @@ from numpy.random import Generator
 
 from sim.errors import InputError
 from sim.learn.inputs import cued
-from sim.spec.fields import Field, fields_of
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.scene import SCENE
-from sim.spec.strategy import DEFAULT, UNTRAINED
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import SCENE
+from sim.scenario.settings.fields import Field, fields_of
+from sim.scenario.strategy.lists import DEFAULT, UNTRAINED
 from sim.system import System
 
 _FEW_CHANGES, _MANY_CHANGES = 0.6, 6.0  # to the switches or to one ship; the mean is half of it

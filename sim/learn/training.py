@@ -15,7 +15,7 @@ from sim.learn import start
 from sim.learn.model import packed, unpacked
 from sim.learn.practice import Learner, practise
 from sim.learn.study import Lesson, Pace, lessons_of, study
-from sim.spec.matchup import GOALS, Matchup
+from sim.scenario.matchup import GOALS, Matchup
 
 # Work is counted in calls and lanes. One unit takes a core two seconds or so.
 CALL, ROW = 2.5e-4, 2.5e-6

@@ -10,7 +10,7 @@ from sim.core.dice import Dice
 from sim.core.driver import Battles
 from sim.core.progress import Report, ignore
 from sim.learn.policy import policies_of
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from sim.system import Event, Resources
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from sim.core.arrays import Integers
 from sim.core.driver import OUTCOMES, Battles
 from sim.core.moments import Summed
-from sim.spec.reporting import Metric
+from sim.scenario.reporting import Metric
 
 Tally: TypeAlias = dict[str, list[int]]
 Totals: TypeAlias = dict[str, list[list[int]]]  # the same, with a row for each run

@@ -15,7 +15,7 @@ from sim.run import worker
 from sim.run.cache import build
 from sim.run.trainer import Training
 from sim.run.worker import Bundle, Run
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 Task: TypeAlias = Bundle | Training
 Done: TypeAlias = Any  # a bundle's tallies, or a training's learner

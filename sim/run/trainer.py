@@ -11,7 +11,7 @@ from sim.learn.model import packed
 from sim.learn.settling import settle
 from sim.learn.training import Schedule, Stage, drawing, fitted, improve, resumed
 from sim.run.cache import Cache
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 
 @dataclass(frozen=True)

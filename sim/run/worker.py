@@ -15,7 +15,7 @@ from sim.core.progress import Report, ignore, share_of
 from sim.run.play import outcomes_led_by
 from sim.run.play import play as play_battles
 from sim.run.tally import Tally, joint, paired, tallies_of
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from sim.system import Resources
 
 FIRST_MOVES = "first_moves"

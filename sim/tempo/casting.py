@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import Any, cast
 
 from sim.core.driver import SIDES
-from sim.spec.casting import Casting, Highlight, Phrasebook, StatBlock, Track
-from sim.spec.fields import BaseRules, BaseShip, fields_of
-from sim.spec.matchup import Matchup
+from sim.scenario.encounters import Casting, Highlight, Phrasebook, StatBlock, Track
+from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import BaseRules, BaseShip, fields_of
 from sim.system import Event
 from sim.tempo.ships import Ship
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.errors import InputError, show, unknown
-from sim.spec.conditions import Expression, parse
-from sim.spec.effects import WHOSE, Effects, read_effects
-from sim.spec.fields import BaseCharm, Field
-from sim.spec.matchup import Matchup
+from sim.scenario.conditions import Expression, parse
+from sim.scenario.house_rules.effects import WHOSE, Effects, read_effects
+from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import BaseCharm, Field
 from sim.tempo.questions import NAMES
 
 # The lists of a strategy in which a Charm of each slot may be used.

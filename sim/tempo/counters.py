@@ -7,7 +7,7 @@ import numpy as np
 from sim.core.arrays import Integers, Lanes, added, integers, most, pick, when
 from sim.core.counters import Column, Counter, Counters, Counts, Declared, Kind
 from sim.core.driver import A_WINS, B_WINS, SIDES, STALEMATE
-from sim.spec import referee
+from sim.scenario.scene import referee
 from sim.tempo.charms import Charm
 from sim.tempo.metrics import ENDINGS
 from sim.tempo.ships import Ship

@@ -19,9 +19,9 @@ from sim.core.counters import Column, Counters
 from sim.core.dice import SET_UP, Dice
 from sim.core.driver import SIDES, Course
 from sim.core.policy import Policies
-from sim.spec.matchup import Matchup
-from sim.spec.referee import RULING, Referee
-from sim.spec.scene import Fortunes
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.referee import RULING, Referee
 from sim.system import Event
 from sim.tempo import counters as counted
 from sim.tempo.charms import Charm, charms_in

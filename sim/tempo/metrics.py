@@ -1,7 +1,7 @@
 """What a tempo result reports, and which of it is drawn or raised as a finding."""
 
-from sim.spec.matchup import Matchup
-from sim.spec.reporting import Alarm, Exhibit, Metric, Series
+from sim.scenario.matchup import Matchup
+from sim.scenario.reporting import Alarm, Exhibit, Metric, Series
 from sim.tempo.charms import charms_in
 from sim.tempo.switches import DEEDS, EFFECTS
 

@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from sim.spec.matchup import Matchup
-from sim.spec.reachable import Opening
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.reachable import Opening
 from sim.tempo.questions import QUESTIONS, USES
 from sim.tempo.switches import RANGES
 

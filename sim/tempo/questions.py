@@ -1,7 +1,7 @@
 """Every choice that the tempo rules leave to a captain, and what its conditions may read."""
 
 from sim.core.policy import ANY_CHARM, Name, Question
-from sim.spec.fields import fields_of
+from sim.scenario.settings.fields import fields_of
 from sim.tempo.ships import Ship
 from sim.tempo.switches import DEEDS, EFFECTS, RANGES
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from sim.core.arrays import Lanes, only
 from sim.core.driver import SIDES
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from sim.system import Event, event
 from sim.tempo.situation import Situation
 from sim.tempo.state import TempoState

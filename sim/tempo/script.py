@@ -6,8 +6,8 @@ import numpy as np
 
 from sim.core.arrays import Lanes
 from sim.core.policy import View
-from sim.spec.script import Script
-from sim.spec.strategy import Rule, Strategy
+from sim.scenario.strategy.lists import Rule, Strategy
+from sim.scenario.strategy.script import Script
 from sim.tempo.charms import SLOTS, Charm
 from sim.tempo.effects import MOST_AT_ONCE
 from sim.tempo.questions import BY_AMOUNT, QUESTIONS

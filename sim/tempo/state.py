@@ -7,9 +7,9 @@ import numpy as np
 
 from sim.core.arrays import Lanes, Mask, Rows, Width, count, either, folded, part, pick, total, when
 from sim.core.driver import Course, State
-from sim.spec.modifiers import Modifier
-from sim.spec.referee import Referee
-from sim.spec.scene import Fortunes
+from sim.scenario.house_rules.modifiers import Modifier
+from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.referee import Referee
 from sim.tempo.ships import Ship
 from sim.tempo.switches import Rules
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sim.spec.fields import BaseRules, declare, flag, whole, word
+from sim.scenario.settings.fields import BaseRules, declare, flag, whole, word
 
 RANGES = ("close", "short", "medium", "long", "extreme")
 EFFECTS = (

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from sim.core.policy import Policies
 from sim.errors import InputError, place, unknown
-from sim.spec.matchup import Matchup
-from sim.spec.reporting import Claim
-from sim.spec.scene import Staging, built_in_scenes
-from sim.spec.strategy import built_in
+from sim.scenario.matchup import Matchup
+from sim.scenario.reporting import Claim
+from sim.scenario.scene.definition import Staging, built_in_scenes
+from sim.scenario.strategy.lists import built_in
 from sim.system import Extension, Learning, Resources, System
 from sim.tempo import metrics, words
 from sim.tempo.casting import CASTING

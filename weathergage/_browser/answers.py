@@ -16,8 +16,8 @@ from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.run.tally import merged
 from sim.run.worker import Played, Run
-from sim.spec.matchup import Matchup
-from sim.spec.strategy import OPTIMAL
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.lists import OPTIMAL
 from weathergage._browser import relay
 from weathergage._browser.plans import glance_at, planned
 from weathergage._browser.questions import Call, call_of, saved_expert_is_unfit, with_scripts

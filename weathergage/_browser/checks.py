@@ -7,8 +7,8 @@ from typing import Any, cast
 from analysis.experiments.lab import MOST_BATTLES
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
 from weathergage._browser.setup import KINDS, Setup, fleet_of, options_of, settings_of, side_of
 from weathergage._lab import MOST_SEED, scenario_of, whole
 from weathergage._options import Options

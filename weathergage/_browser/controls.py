@@ -13,9 +13,9 @@ from analysis.present.views import listings as views
 from sim import VERSION
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold
-from sim.spec import telling
-from sim.spec.fields import Field, Record, fields_of, written
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
+from sim.scenario.scene import telling
+from sim.scenario.settings.fields import Field, Record, fields_of, written
 from sim.system import SYSTEMS, System, system_named
 from weathergage._browser.checks import Checked
 from weathergage._browser.questions import CELL_BATTLES

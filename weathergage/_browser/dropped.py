@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError, place
-from sim.spec.coined import Coined
+from sim.scenario.house_rules.names import Coined
 from sim.system import System, system_named
 from weathergage._browser.setup import among, safe_name
 from weathergage._files import experts

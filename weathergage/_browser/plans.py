@@ -10,7 +10,7 @@ from analysis.experiments.experts import NO_EFFORT
 from analysis.experiments.solvable import work_to_solve
 from sim.run.trainer import Training
 from sim.run.worker import Run
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from weathergage._browser import relay
 from weathergage._browser.questions import Call, call_of
 from weathergage._browser.setup import Setup, among, files_of

@@ -8,9 +8,9 @@ from sim.commands import command_line
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.learn.choices import OtherChoices, check_saved
-from sim.spec.scenario import Scenario
-from sim.spec.sides import seat_in
-from sim.spec.strategy import DEFAULT
+from sim.scenario.scenario import Scenario
+from sim.scenario.sides import seat_in
+from sim.scenario.strategy.lists import DEFAULT
 from weathergage import _api
 from weathergage._browser.checks import WISHES, number, typed
 from weathergage._browser.setup import (

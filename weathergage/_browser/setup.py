@@ -10,8 +10,8 @@ from typing import Any, TypedDict, cast
 
 from sim.core.driver import SideKey
 from sim.errors import InputError
-from sim.spec.fields import Field
-from sim.spec.sides import MOST_SHIPS
+from sim.scenario.settings.fields import Field
+from sim.scenario.sides import MOST_SHIPS
 from sim.system import SYSTEMS
 
 TRAINED, TRAINED_WITHOUT = "trained", "trained_without"

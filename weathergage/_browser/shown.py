@@ -10,7 +10,7 @@ from analysis.report.parts import Section
 from analysis.report.templates import MOST_ROWS
 from analysis.report.terms import explained
 from analysis.results import Reading
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
 
 # Advice that is put for a terminal, and what is left of it on the page.
 _REWORDED = {

@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any, Self
 
 from sim.errors import InputError, show
-from sim.spec.fields import Field
+from sim.scenario.settings.fields import Field
 
 MOST_ROWS, MOST_COLUMNS = 5000, 200
 Grid = list[list[str]]

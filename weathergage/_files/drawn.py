@@ -5,7 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from sim.errors import InputError, show
-from sim.spec.fields import Field
+from sim.scenario.settings.fields import Field
 
 _EMPTY = "\u2610\u25a1\u25a2\u25fb\u25fd\u2b1c\u274f\u2751\u25cb\u25ef\u2b58"
 _CROSSED = "\u2611\u2612\u22a0\u2297"

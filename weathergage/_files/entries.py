@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sim.errors import InputError
-from sim.spec.fields import fields_of, written
+from sim.scenario.settings.fields import fields_of, written
 from sim.system import System
 from weathergage._files.cells import read_cell, tidy
 from weathergage._files.drawn import read_track

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from sim.core.network import Network, damaged
 from sim.errors import InputError
 from sim.learn.inputs import CUE, HOUSE, context_names, inputs_of
-from sim.spec.strategy import Learned, Strategy
+from sim.scenario.strategy.lists import Learned, Strategy
 from sim.system import System
 from weathergage._files.text import Source, check_system, decode, path_of, read_bytes, read_json
 

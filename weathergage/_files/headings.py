@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from sim.errors import InputError, fold, nearest, place, show
-from sim.spec.fields import fields_of
-from sim.spec.scenario import missing
+from sim.scenario.scenario import missing
+from sim.scenario.settings.fields import fields_of
 from sim.system import System, other_systems, system_named
 from weathergage._files.cells import tidy
 from weathergage._files.layouts.tables import Tables

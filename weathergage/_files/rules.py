@@ -13,11 +13,11 @@ from analysis.present.blocks import settings
 from analysis.results import RulesFileResult, header
 from sim import VERSION
 from sim.errors import InputError, fold, place, show
-from sim.spec.changes import Changes
-from sim.spec.coined import Coined
-from sim.spec.fields import fields_of
-from sim.spec.scenario import Scenario, missing
-from sim.spec.scene import PREFIX, SCENE
+from sim.scenario.house_rules.names import Coined
+from sim.scenario.scenario import Scenario, missing
+from sim.scenario.scene.definition import PREFIX, SCENE
+from sim.scenario.settings.changes import Changes
+from sim.scenario.settings.fields import fields_of
 from sim.system import System
 from weathergage._files.text import ENDINGS, FORMAT, Source, announce, read_tables, source_name
 

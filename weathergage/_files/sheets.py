@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sim.errors import InputError, fold, place, show
-from sim.spec.fields import fields_of
+from sim.scenario.settings.fields import fields_of
 from sim.system import System
 from weathergage._files.cells import NUMBER, Grid, Merged, MergedAcross, Unusable, read_cell, tidy
 from weathergage._files.entries import Entry

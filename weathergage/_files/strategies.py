@@ -5,9 +5,9 @@ from typing import Any
 
 from sim.core.policy import Question
 from sim.errors import InputError, fold, place, show
-from sim.spec.coined import Coined
-from sim.spec.scenario import missing
-from sim.spec.strategy import EXPERT, OPTIMAL, Strategy, read_strategy
+from sim.scenario.house_rules.names import Coined
+from sim.scenario.scenario import missing
+from sim.scenario.strategy.lists import EXPERT, OPTIMAL, Strategy, read_strategy
 from sim.system import System, other_systems
 from weathergage._files.experts import is_saved_expert, read_expert
 from weathergage._files.text import (

@@ -15,7 +15,7 @@ from analysis.results import BestFleet, Reading
 from analysis.stats.estimates import mean_of_few
 from analysis.stats.summary import score_of
 from sim.core.driver import SIDES
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 CONTENDERS, FINALISTS = 12, 3
 HEAT, FINAL = 4, 10  # rivals

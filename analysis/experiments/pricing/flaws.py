@@ -14,8 +14,8 @@ from analysis.stats.estimates import opposite
 from analysis.stats.summary import measure_of, measures
 from sim.core.driver import SIDES
 from sim.run.tally import Tally
-from sim.spec.matchup import Matchup
-from sim.spec.sides import MOST_SHIPS
+from sim.scenario.matchup import Matchup
+from sim.scenario.sides import MOST_SHIPS
 
 CLEARLY = 0.6  # a score that is surely above this beats the other side
 _UNHURT = 0.05  # of its hull, on average

@@ -15,7 +15,7 @@ from analysis.experiments.pricing.trials import LESSONS, Trials, bout
 from analysis.results import Bout, Check, PriceResult, header
 from analysis.stats.estimates import mean_of_few
 from sim.errors import InputError
-from sim.spec.scenario import Scenario
+from sim.scenario.scenario import Scenario
 
 BATTLES = 600
 MOST_CLASSES, MOST_BUDGET = 20, 1_000_000

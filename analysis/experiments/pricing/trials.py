@@ -11,7 +11,7 @@ from analysis.stats.summary import brief, score_of
 from sim.core.network import Network
 from sim.learn.inputs import cued
 from sim.run.tally import Tally
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 GLANCE = 200  # battles. A pair's misfit is far larger than their error
 LESSONS = 80  # pairs of fleets that the experts train on

@@ -35,10 +35,10 @@ from analysis.results import (
 from analysis.stats.estimates import reading
 from analysis.stats.summary import look_up, measure_of, ships_of, stalled
 from sim.core.driver import OUTCOMES, SIDES, SideKey
-from sim.spec import telling
-from sim.spec.matchup import Matchup
-from sim.spec.reporting import Exhibit, Metric, OddsRow, OneAttack
-from sim.spec.strategy import DEFAULT
+from sim.scenario.matchup import Matchup
+from sim.scenario.reporting import Exhibit, Metric, OddsRow, OneAttack
+from sim.scenario.scene import telling
+from sim.scenario.strategy.lists import DEFAULT
 
 OUTCOME_NAMES = {"a": "a wins", "b": "b wins", "both_lost": "both lost", "stalemate": "stalemate"}
 GOAL_WORDS = {

@@ -3,8 +3,8 @@
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed, percent, share
 from analysis.present.views import scene
 from analysis.results import Encounter, EncounterResult, Estimate, Wished
-from sim.spec import telling
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene import telling
 
 _NUMBERS = ("No opponent", "One opponent", "Two opponents", "Three opponents")
 _CHANCE = {

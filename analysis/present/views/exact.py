@@ -28,8 +28,8 @@ from analysis.present.views.battle import (
 from analysis.present.views.lengths import lengths_of
 from analysis.results import AdviseResult, Solved, SolveResult
 from sim.core.driver import OUTCOMES
-from sim.spec.matchup import Matchup
-from sim.spec.reporting import Advice, PlaybookRow
+from sim.scenario.matchup import Matchup
+from sim.scenario.reporting import Advice, PlaybookRow
 from sim.system import system_named
 
 _PLAYS = {

@@ -36,7 +36,7 @@ from analysis.results import (
     WeightsResult,
 )
 from analysis.stats.summary import stalled, standing
-from sim.spec.fields import written
+from sim.scenario.settings.fields import written
 
 _PAIRED = "Differences are in side a's score, on the same dice. Their intervals hold together 95% of the time."
 _MOST_DRAWN = 16

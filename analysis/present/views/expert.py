@@ -7,7 +7,7 @@ from analysis.experiments.experts import NO_EFFORT
 from analysis.present.blocks import Block, Table, Text, decimal, score
 from analysis.results import Slack
 from sim.core.driver import SIDES
-from sim.spec.strategy import UNTRAINED
+from sim.scenario.strategy.lists import UNTRAINED
 
 LARGE_SLACK = 0.03
 SLACK = "Slack: the score that a challenger, trained against that side's play, gains"

@@ -7,8 +7,8 @@ from analysis.present.blocks import listed, percent
 from analysis.results import BattleResult
 from analysis.stats.usage import ALWAYS, NEVER, SELDOM, is_explored
 from sim.core.driver import SIDES, SideKey
-from sim.spec.house import SECTION, Move
-from sim.spec.matchup import Matchup
+from sim.scenario.house_rules.definition import SECTION, Move
+from sim.scenario.matchup import Matchup
 
 
 def _share(data: BattleResult, side: str, move: Move, name: str) -> str:

@@ -13,8 +13,8 @@ from analysis.results import (
     ShipsResult,
     StrategiesResult,
 )
-from sim.spec.fields import written
-from sim.spec.matchup import Written
+from sim.scenario.matchup import Written
+from sim.scenario.settings.fields import written
 from sim.system import system_named
 
 

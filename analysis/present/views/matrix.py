@@ -20,7 +20,7 @@ from analysis.present.views.battle import mean_length
 from analysis.results import BattleResult, MatrixResult
 from analysis.stats.summary import stalled
 from sim.core.driver import OUTCOMES
-from sim.spec.strategy import DEFAULT
+from sim.scenario.strategy.lists import DEFAULT
 
 _MOST_PRINTED = 150  # rows, beyond which a table is left to --csv and the page
 

@@ -8,8 +8,8 @@ from analysis.present.views import scene as scenes
 from analysis.results import Answer, BattleResult, Estimate, OverviewResult
 from analysis.stats.estimates import estimate
 from sim.core.driver import SIDES, SideKey
-from sim.spec import telling
-from sim.spec.matchup import Matchup, Written
+from sim.scenario.matchup import Matchup, Written
+from sim.scenario.scene import telling
 from sim.system import System, system_named
 
 _MOST_NAMED = 4  # ships, beyond which an answer gives means

@@ -17,7 +17,7 @@ from analysis.present.blocks import (
     share,
 )
 from analysis.results import Bout, Flaw, PriceResult
-from sim.spec.fields import fields_of, written
+from sim.scenario.settings.fields import fields_of, written
 from sim.system import system_named
 
 _WAYS = {"prices": "these prices", "own": "your own costs", "stats": "the sum of each ship's stats"}

@@ -8,8 +8,8 @@ from analysis.results import BattleResult, Estimate, SolveResult, Way
 from analysis.stats.estimates import exactly, reach, wilson
 from analysis.stats.summary import look_up
 from sim.core.driver import SIDES
-from sim.spec import telling
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene import telling
 
 Played = BattleResult | SolveResult
 _MAIN = 0.9  # of a side's wins, for one way to speak for them all

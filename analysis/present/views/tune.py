@@ -24,7 +24,7 @@ from analysis.present.views.experiments import adapted_table, stands
 from analysis.present.views.expert import SLACK, leaning, slack_in
 from analysis.results import Confirmed, Estimate, Proposal, TuneResult
 from analysis.stats.summary import stalled
-from sim.spec.fields import written
+from sim.scenario.settings.fields import written
 
 _UNCONFIRMED = " That is a rough figure, as there was no time to confirm it."
 

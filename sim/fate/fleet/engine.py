@@ -42,9 +42,9 @@ from sim.fate.fortunes import of_squadron
 from sim.fate.house_counters import count_firing
 from sim.fate.setup import Setup
 from sim.fate.situation import Moment
-from sim.spec.house import TURN
-from sim.spec.referee import RULING, Referee
-from sim.spec.scene import Fortunes
+from sim.scenario.house_rules.definition import TURN
+from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.referee import RULING, Referee
 
 
 @dataclass

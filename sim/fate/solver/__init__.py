@@ -18,8 +18,8 @@ from sim.fate.setup import Setup
 from sim.fate.solver.coarse import GAMES
 from sim.fate.solver.states import States, reads_round, rounds_of
 from sim.run.cache import Cache
-from sim.spec.matchup import Matchup
-from sim.spec.reporting import PlaybookRow
+from sim.scenario.matchup import Matchup
+from sim.scenario.reporting import PlaybookRow
 from sim.system import Exact
 
 MOST_STATES = 8_000_000

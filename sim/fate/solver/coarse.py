@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.core.arrays import Integers
 from sim.fate.hull import Hull, Shape, hull_of
-from sim.spec.strategy import Coarse
+from sim.scenario.strategy.lists import Coarse
 
 # From the finest to the coarsest, each with its margin. `make bench ONLY=true_duels` checks those.
 GAMES: dict[Coarse, float] = {

@@ -12,7 +12,7 @@ from sim.fate.fortunes import of_ship
 from sim.fate.solver.kernel import I_CONCEDE, I_FLEE, IT_CONCEDES
 from sim.fate.solver.states import States
 from sim.fate.vessel import Vessel
-from sim.spec.referee import Referee, overruled
+from sim.scenario.scene.referee import Referee, overruled
 
 GOES_ON = -1
 

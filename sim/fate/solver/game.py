@@ -21,10 +21,10 @@ from sim.fate.solver.graph import TurnGraph
 from sim.fate.solver.states import ROUNDS, States, Values, reads_round, rounds_of, turned
 from sim.fate.solver.steps import Stage, Steps
 from sim.run.cache import Cache
-from sim.spec.house import TURN
-from sim.spec.matchup import GOALS, Matchup
-from sim.spec.referee import Referee
-from sim.spec.script import Script
+from sim.scenario.house_rules.definition import TURN
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.scene.referee import Referee
+from sim.scenario.strategy.script import Script
 
 # Odds are always carried forwards in this many parts, so sums round the same way on any machine.
 _PARTS = 4

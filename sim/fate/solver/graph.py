@@ -42,7 +42,7 @@ from sim.fate.solver.steps import Stage, Steps
 from sim.fate.solver.tiles import Tiling
 from sim.fate.throws import THROWS, Terms, Totals, draws_fire
 from sim.learn.policy import NetworkPolicy
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 
 DICE = range(-4, 5)
 _ASKED = 300  # bytes, for each moment at which a side is asked

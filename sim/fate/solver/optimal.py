@@ -13,7 +13,7 @@ from sim.fate.solver.game import Game, game_of
 from sim.fate.solver.graph import Decision
 from sim.fate.solver.kernel import ENEMY, ME
 from sim.fate.solver.tiles import Tiling
-from sim.spec.matchup import Matchup
+from sim.scenario.matchup import Matchup
 from sim.system import Resources
 
 _HOLD = list(ACTIONS).index(HOLD)

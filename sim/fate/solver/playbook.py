@@ -8,7 +8,7 @@ from sim.fate.metrics import BATTERED_FROM
 from sim.fate.solver.ends import GOES_ON
 from sim.fate.solver.game import Game
 from sim.fate.solver.states import States
-from sim.spec.reporting import PlaybookRow
+from sim.scenario.reporting import PlaybookRow
 
 _HOLDERS = ("nobody", "you", "the enemy")
 _WOUNDS = ("sound", "battered")

@@ -13,9 +13,9 @@ from sim.fate.setup import Setup
 from sim.fate.situation import Moment, Situation
 from sim.fate.solver.coarse import likeliest
 from sim.fate.vessel import Alone, Vessel
-from sim.spec.house import Track
-from sim.spec.matchup import Matchup
-from sim.spec.referee import Referee
+from sim.scenario.house_rules.definition import Track
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene.referee import Referee
 
 Values = NDArray[np.float64]
 ROUNDS = frozenset({"round", "rounds_left"})

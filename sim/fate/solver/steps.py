@@ -16,7 +16,7 @@ from sim.fate.sequence import Step
 from sim.fate.situation import Rolling
 from sim.fate.solver.ends import judged
 from sim.fate.solver.states import States, Values
-from sim.spec.house import MARGIN
+from sim.scenario.house_rules.definition import MARGIN
 
 
 @dataclass(frozen=True, eq=False)

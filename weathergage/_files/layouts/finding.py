@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from sim.errors import InputError, fold, show
-from sim.spec.fields import fields_of
+from sim.scenario.settings.fields import fields_of
 from sim.system import System, other_systems
 from weathergage._files.cells import NUMBER, Grid, Merged, tidy
 from weathergage._files.grids import MARKDOWN, Header, grid_of, read_sheets

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sim.errors import InputError, show
-from sim.spec.fields import Field, fields_of
+from sim.scenario.settings.fields import Field, fields_of
 from sim.system import System
 from weathergage._files.drawn import is_drawn
 from weathergage._files.headings import late_field, meaning

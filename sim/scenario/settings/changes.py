@@ -5,11 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sim.errors import InputError, place
-from sim.spec.coined import ACTIONS, CHARMS, FORBIDS, TRACKS, TRIGGERS, Coined, key_of
-from sim.spec.fields import BaseCharm
-from sim.spec.house import House, title_of
-from sim.spec.house_files import check_count
-from sim.spec.modifiers import Modifier
+from sim.scenario.house_rules.definition import House, title_of
+from sim.scenario.house_rules.modifiers import Modifier
+from sim.scenario.house_rules.names import (
+    ACTIONS,
+    CHARMS,
+    FORBIDS,
+    TRACKS,
+    TRIGGERS,
+    Coined,
+    key_of,
+)
+from sim.scenario.house_rules.reader import check_count
+from sim.scenario.settings.fields import BaseCharm
 
 
 @dataclass(frozen=True)

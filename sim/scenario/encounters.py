@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from sim.spec.fields import BaseRules, BaseShip
+from sim.scenario.settings.fields import BaseRules, BaseShip
 
 if TYPE_CHECKING:
-    from sim.spec.matchup import Matchup
+    from sim.scenario.matchup import Matchup
     from sim.system import Event
 
 

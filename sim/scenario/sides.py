@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from itertools import groupby
 
 from sim.errors import InputError, fold, show
-from sim.spec.fields import BaseShip
+from sim.scenario.settings.fields import BaseShip
 
 MOST_SHIPS = 30
 ENEMY = "enemy "  # before a ship's name: the same sheet, which no rule for that class reaches

@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 
 from sim.core.arrays import Flags, Integers
-from sim.spec.conditions import LARGEST, Expression, conjuncts
-from sim.spec.effects import Given
-from sim.spec.strategy import Rule
+from sim.scenario.conditions import LARGEST, Expression, conjuncts
+from sim.scenario.house_rules.effects import Given
+from sim.scenario.strategy.lists import Rule
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ import numpy as np
 from sim.core.arrays import Lanes, narrowest
 from sim.core.policy import Name, View
 from sim.errors import InputError, fold, place, show, unknown
-from sim.spec.conditions import Expression, parse
-from sim.spec.fields import Field
+from sim.scenario.conditions import Expression, parse
+from sim.scenario.settings.fields import Field
 
 WHOSE = ("me", "enemy")
 

@@ -11,8 +11,8 @@ from sim.core.arrays import Mask
 from sim.core.network import Network
 from sim.core.policy import Question, Value, View
 from sim.errors import InputError, fold, place, show, unknown
-from sim.spec.coined import key_of
-from sim.spec.conditions import Expression, parse
+from sim.scenario.conditions import Expression, parse
+from sim.scenario.house_rules.names import key_of
 
 MOST_RULES = 100
 DEFAULT = "captain"

@@ -7,18 +7,34 @@ from typing import Any, NamedTuple, Self
 
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show, unknown
-from sim.spec import rule_keys
-from sim.spec.changes import Changes, added
-from sim.spec.coined import ACTIONS, TRACKS, Coined, key_of
-from sim.spec.fields import BaseCharm, BaseRules, BaseShip, Field, fields_of
-from sim.spec.house import House, Track
-from sim.spec.house_files import MOST, START, HouseReader
-from sim.spec.matchup import GOALS, Additions, Matchup, Side
-from sim.spec.modifiers import MOST_MODIFIERS
-from sim.spec.referee import check_opening
-from sim.spec.scene import NO_SCENE, PREFIX, SCENE, Scene, choice_of, keys_of, overlaid
-from sim.spec.sides import ENEMY, class_key, owners, read_fleet, seat_in, split_side, write_fleet
-from sim.spec.strategy import DEFAULT, EXPERT, UNTRAINED, Strategy
+from sim.scenario.house_rules.definition import House, Track
+from sim.scenario.house_rules.modifiers import MOST_MODIFIERS
+from sim.scenario.house_rules.names import ACTIONS, TRACKS, Coined, key_of
+from sim.scenario.house_rules.reader import MOST, START, HouseReader
+from sim.scenario.matchup import GOALS, Additions, Matchup, Side
+from sim.scenario.scene.definition import (
+    NO_SCENE,
+    PREFIX,
+    SCENE,
+    Scene,
+    choice_of,
+    keys_of,
+    overlaid,
+)
+from sim.scenario.scene.referee import check_opening
+from sim.scenario.settings import rule_keys
+from sim.scenario.settings.changes import Changes, added
+from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip, Field, fields_of
+from sim.scenario.sides import (
+    ENEMY,
+    class_key,
+    owners,
+    read_fleet,
+    seat_in,
+    split_side,
+    write_fleet,
+)
+from sim.scenario.strategy.lists import DEFAULT, EXPERT, UNTRAINED, Strategy
 from sim.system import System, other_systems
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from sim.core.policy import Question
-from sim.spec.casting import Phrasebook
-from sim.spec.coined import ACTION
-from sim.spec.conditions import Expression
-from sim.spec.house import TURN, Move
-from sim.spec.matchup import Matchup
-from sim.spec.reachable import parts_of, unreachable
-from sim.spec.strategy import Rule, read_rules
+from sim.scenario.conditions import Expression
+from sim.scenario.encounters import Phrasebook
+from sim.scenario.house_rules.definition import TURN, Move
+from sim.scenario.house_rules.names import ACTION
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.lists import Rule, read_rules
+from sim.scenario.strategy.reachable import parts_of, unreachable
 
 _COMPARISON = re.compile(r"(enemy\.)?(\w+) (<|<=|==|>=|>) (-?\d+)")
 _HOW = {"<": "below {}", "<=": "{} or less", "==": "{}", ">=": "{} or more", ">": "above {}"}

@@ -18,7 +18,7 @@ import numpy as np
 from sim.core.arrays import Mask, anywhere, both, either, least, most, negate
 from sim.core.policy import Name, Value, View
 from sim.errors import InputError, show, unknown
-from sim.spec.coined import is_word, key_of, word_in
+from sim.scenario.house_rules.names import is_word, key_of, word_in
 
 LONGEST = 400
 DEEPEST = 30

@@ -5,17 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sim.spec.changes import Changes
-from sim.spec.coined import ACTION
-from sim.spec.fields import BaseRules, written
-from sim.spec.house import title_of
-from sim.spec.matchup import Matchup
-from sim.spec.reachable import unreachable
-from sim.spec.rule_keys import numbers_of
-from sim.spec.scenario import Scenario
-from sim.spec.scene import PREFIX, SCENE, Scene
-from sim.spec.sides import seat_in
-from sim.spec.strategy import Strategy
+from sim.scenario.house_rules.definition import title_of
+from sim.scenario.house_rules.names import ACTION
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import PREFIX, SCENE, Scene
+from sim.scenario.settings.changes import Changes
+from sim.scenario.settings.fields import BaseRules, written
+from sim.scenario.settings.rule_keys import numbers_of
+from sim.scenario.sides import seat_in
+from sim.scenario.strategy.lists import Strategy
+from sim.scenario.strategy.reachable import unreachable
 
 
 def settings_of(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
-    from sim.spec.matchup import Matchup
+    from sim.scenario.matchup import Matchup
 
 # Rows whose keys are the system's own, as the declarations below name them.
 OddsRow: TypeAlias = Mapping[str, str | float]

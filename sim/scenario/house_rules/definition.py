@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from sim.core.policy import Name
-from sim.spec.coined import ACTIONS, FORBIDS, TRACKS, TRIGGERS, Coined, key_of
-from sim.spec.conditions import Expression, conjuncts
-from sim.spec.effects import Effects, Given
-from sim.spec.fields import Field
+from sim.scenario.conditions import Expression, conjuncts
+from sim.scenario.house_rules.effects import Effects, Given
+from sim.scenario.house_rules.names import ACTIONS, FORBIDS, TRACKS, TRIGGERS, Coined, key_of
+from sim.scenario.settings.fields import Field
 
 TURN, MARGIN = "turn", "margin"
 _FAR = 1000  # below any margin

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sim.spec.house import SECTION, House, Move, measured
-from sim.spec.reporting import Metric
+from sim.scenario.house_rules.definition import SECTION, House, Move, measured
+from sim.scenario.reporting import Metric
 
 
 def sections_of(house: House) -> dict[str, str]:

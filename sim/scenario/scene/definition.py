@@ -11,12 +11,12 @@ from sim.core.arrays import Lanes
 from sim.core.driver import SIDES
 from sim.core.policy import Name
 from sim.errors import InputError, fold, place, unknown
-from sim.spec.coined import ANYTHING, Coined
-from sim.spec.conditions import Expression, parse
-from sim.spec.fields import Field, Text
+from sim.scenario.conditions import Expression, parse
+from sim.scenario.house_rules.names import ANYTHING, Coined
+from sim.scenario.settings.fields import Field, Text
 
 if TYPE_CHECKING:
-    from sim.spec.matchup import Matchup
+    from sim.scenario.matchup import Matchup
 
 SCENE, NO_SCENE = "scene", "none"
 PREFIX = f"{SCENE}."

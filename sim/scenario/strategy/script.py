@@ -8,8 +8,8 @@ from sim.core.arrays import Lanes, Mask, both, but, count, either, is_zero, some
 from sim.core.places import Bits, those
 from sim.core.policy import Amounts, Answer, Chosen, Legal, Options, Question, Ships, View
 from sim.errors import InputError
-from sim.spec.coined import ACTION
-from sim.spec.strategy import Rule, Strategy, read_rules
+from sim.scenario.house_rules.names import ACTION
+from sim.scenario.strategy.lists import Rule, Strategy, read_rules
 
 NOTHING, ANY_AMOUNT, NOBODY = "none", "random", "keep"
 

@@ -9,13 +9,31 @@ from typing import Any
 
 from sim.core.policy import Name
 from sim.errors import InputError, place, show, unknown
-from sim.spec.coined import ACTION, ACTIONS, FORBIDS, TRACKS, TRIGGERS, Coined, key_of
-from sim.spec.conditions import Expression, parse
-from sim.spec.effects import WHOSE, read_effects
-from sim.spec.fields import Field, Text, fields_of
-from sim.spec.house import MARGIN, TURN, Entry, Forbid, House, Move, Track, Workshop, title_of
-from sim.spec.referee import ENDINGS, FLIGHTS
-from sim.spec.scene import NAMES as OF_A_SCENE
+from sim.scenario.conditions import Expression, parse
+from sim.scenario.house_rules.definition import (
+    MARGIN,
+    TURN,
+    Entry,
+    Forbid,
+    House,
+    Move,
+    Track,
+    Workshop,
+    title_of,
+)
+from sim.scenario.house_rules.effects import WHOSE, read_effects
+from sim.scenario.house_rules.names import (
+    ACTION,
+    ACTIONS,
+    FORBIDS,
+    TRACKS,
+    TRIGGERS,
+    Coined,
+    key_of,
+)
+from sim.scenario.scene.definition import NAMES as OF_A_SCENE
+from sim.scenario.scene.referee import ENDINGS, FLIGHTS
+from sim.scenario.settings.fields import Field, Text, fields_of
 from sim.system import System
 
 MOST = {TRACKS: 20, ACTIONS: 20, TRIGGERS: 50, FORBIDS: 50}

@@ -1,9 +1,9 @@
 """A scene in plain words."""
 
 from sim.core.driver import SIDES
-from sim.spec.matchup import Matchup
-from sim.spec.referee import DRIVEN_OFF, FEATS, GOT_AWAY, OBJECTIVE, OUT_OF_ROUNDS
-from sim.spec.scene import LESS_HURT, STALEMATE
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene.definition import LESS_HURT, STALEMATE
+from sim.scenario.scene.referee import DRIVEN_OFF, FEATS, GOT_AWAY, OBJECTIVE, OUT_OF_ROUNDS
 
 _UNDECIDED: dict[str, str] = {
     STALEMATE: "it is a stalemate",

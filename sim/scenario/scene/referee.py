@@ -26,10 +26,10 @@ from sim.core.counters import Counter, Kind
 from sim.core.driver import SIDES, Course
 from sim.core.policy import Question, Value, View
 from sim.errors import InputError
-from sim.spec.scene import LESS_HURT, Fortunes, Scene
+from sim.scenario.scene.definition import LESS_HURT, Fortunes, Scene
 
 if TYPE_CHECKING:
-    from sim.spec.matchup import Matchup
+    from sim.scenario.matchup import Matchup
 
 OBJECTIVE, GOT_AWAY, DRIVEN_OFF = "objective", "fled", "driven_off"
 ON_POINTS, OUT_OF_ROUNDS = "on_points", "out_of_rounds"

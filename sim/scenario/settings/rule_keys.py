@@ -6,12 +6,20 @@ from dataclasses import replace
 from typing import Any
 
 from sim.errors import InputError, fold, place, unknown
-from sim.spec.changes import Changes
-from sim.spec.coined import ACTIONS, ANYTHING, CHARMS, TRACKS, TRIGGERS, Coined, key_of
-from sim.spec.fields import BaseCharm, Field
-from sim.spec.house import House, Move, Track
-from sim.spec.house_files import CHANGE, MAX, START, HouseReader, rating
-from sim.spec.modifiers import ADD, Modifier
+from sim.scenario.house_rules.definition import House, Move, Track
+from sim.scenario.house_rules.modifiers import ADD, Modifier
+from sim.scenario.house_rules.names import (
+    ACTIONS,
+    ANYTHING,
+    CHARMS,
+    TRACKS,
+    TRIGGERS,
+    Coined,
+    key_of,
+)
+from sim.scenario.house_rules.reader import CHANGE, MAX, START, HouseReader, rating
+from sim.scenario.settings.changes import Changes
+from sim.scenario.settings.fields import BaseCharm, Field
 from sim.system import System
 
 MODIFIERS = "modifiers"

@@ -6,9 +6,9 @@ from typing import Any
 
 from sim.core.policy import Name
 from sim.errors import InputError, fold, show, unknown
-from sim.spec.coined import key_of
-from sim.spec.conditions import Expression, parse
-from sim.spec.fields import Field
+from sim.scenario.conditions import Expression, parse
+from sim.scenario.house_rules.names import key_of
+from sim.scenario.settings.fields import Field
 
 MOST_MODIFIERS = 20
 ADD = Field("whole", "the bonus or penalty", 0, low=-20, high=20)

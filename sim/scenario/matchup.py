@@ -10,17 +10,17 @@ from sim.core.driver import SIDES, SideKey
 from sim.core.network import Network
 from sim.core.policy import Question
 from sim.errors import fold
-from sim.spec.coined import ACTION, ANYTHING
-from sim.spec.conditions import Expression
-from sim.spec.fields import BaseCharm, BaseRules, BaseShip
-from sim.spec.house import House, Move, Track
-from sim.spec.house_files import HouseReader
-from sim.spec.house_measures import sections_of
-from sim.spec.modifiers import Modifier
-from sim.spec.referee import ENDINGS, FLIGHTS
-from sim.spec.scene import Scene
-from sim.spec.sides import class_key, owners
-from sim.spec.strategy import Rule, Strategy, from_written
+from sim.scenario.conditions import Expression
+from sim.scenario.house_rules.definition import House, Move, Track
+from sim.scenario.house_rules.measures import sections_of
+from sim.scenario.house_rules.modifiers import Modifier
+from sim.scenario.house_rules.names import ACTION, ANYTHING
+from sim.scenario.house_rules.reader import HouseReader
+from sim.scenario.scene.definition import Scene
+from sim.scenario.scene.referee import ENDINGS, FLIGHTS
+from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
+from sim.scenario.sides import class_key, owners
+from sim.scenario.strategy.lists import Rule, Strategy, from_written
 from sim.system import System, system_named
 
 # What each outcome is worth to side a.

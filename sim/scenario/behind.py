@@ -6,11 +6,11 @@ from typing import Any
 
 from sim.core.driver import SIDES
 from sim.errors import fold
-from sim.spec.fields import BaseShip, fields_of
-from sim.spec.matchup import Matchup
-from sim.spec.scenario import Scenario
-from sim.spec.scene import PREFIX
-from sim.spec.strategy import UNTRAINED, Strategy
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import PREFIX
+from sim.scenario.settings.fields import BaseShip, fields_of
+from sim.scenario.strategy.lists import UNTRAINED, Strategy
 
 
 def scenario_behind(matchups: Sequence[Matchup]) -> Scenario:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sim.core.driver import SIDES
-from sim.spec.coined import ACTION
-from sim.spec.matchup import Matchup
+from sim.scenario.house_rules.names import ACTION
+from sim.scenario.matchup import Matchup
 
 
 def strangers(matchup: Matchup) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""House rules that do more than set a number."""

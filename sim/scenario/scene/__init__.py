@@ -1,0 +1,1 @@
+"""Scenes: what each side is trying to do, and who has done it."""

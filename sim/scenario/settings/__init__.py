@@ -1,0 +1,1 @@
+"""Switches and ships' fields, and the keys by which users set them."""

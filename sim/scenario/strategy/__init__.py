@@ -1,0 +1,1 @@
+"""Strategies as users write them, and as they are played and told."""
