@@ -10,7 +10,7 @@ from typing import Any
 import weathergage as wg
 from benchmarks.engines import DUEL, turns_in
 from benchmarks.measure import empty_cache, run, seconds, show
-from sim.fate.ships import SKILLS
+from sim.fate.rules.ships import SKILLS
 from sim.system import system_named
 
 _FATE = system_named("fate")

@@ -13,9 +13,9 @@ import numba
 import numpy as np
 
 from sim.core.dice import FUDGE_WAYS
-from sim.fate.hull import Hulls
-from sim.fate.ships import SHIPS
-from sim.fate.switches import Rules
+from sim.fate.rules.hull import Hulls
+from sim.fate.rules.ships import SHIPS
+from sim.fate.rules.switches import Rules
 
 SHIP_PAIR = (SHIPS["sloop"], SHIPS["frigate"])
 FUDGE = np.repeat(np.arange(-4, 5), FUDGE_WAYS)

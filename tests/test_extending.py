@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from sim.core.counters import UndeclaredCounter
-from sim.fate.actions import ACTIONS, Resister
+from sim.fate.rules.actions import ACTIONS, Resister
 from sim.run.play import play
 from sim.run.tally import tallies_of
 from sim.scenario.reporting import Metric
@@ -56,8 +56,8 @@ def results(source, **calls):
 
 
 def test_a_switch_and_an_action_take_one_file_each(source):
-    insert(source / "sim/fate/switches.py", "class Rules(BaseRules):\n", RECIPES["switch"])
-    insert(source / "sim/fate/actions.py", "_ACTIONS = (\n", RECIPES["action"])
+    insert(source / "sim/fate/rules/switches.py", "class Rules(BaseRules):\n", RECIPES["switch"])
+    insert(source / "sim/fate/rules/actions.py", "_ACTIONS = (\n", RECIPES["action"])
     sniper = {"sniper": {"base": "brawler", "action": ["potshot", "escape"]}}
     shared = {"strategies": sniper, "set": {"max_rounds": 6, "potshot_bonus": 2}, "battles": 40_000}
     exact = {key: shared[key] for key in ("strategies", "set")}

@@ -13,7 +13,7 @@ from sim.core import distinct
 from sim.core.distinct import Cells
 from sim.core.network import HIDDEN_UNIT, LARGEST_HIDDEN, WEIGHT_UNIT, Network
 from sim.core.policy import Amounts
-from sim.fate import situation as fate
+from sim.fate.play import situation as fate
 from sim.learn import policy, start
 from sim.learn.choices import AMOUNTS, menu_of
 from sim.learn.inputs import Reading, context_of, inputs_of
@@ -21,7 +21,7 @@ from sim.learn.model import Batch, Layout, Model, packed, unpacked
 from sim.learn.policy import NetworkPolicy
 from sim.run.play import play
 from sim.scenario.strategy.lists import UNTRAINED, Learned
-from sim.tempo import situation as tempo
+from sim.tempo.play import situation as tempo
 from tests.helpers import matchup, same
 from tests.test_contract import CASES
 

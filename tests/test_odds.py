@@ -3,7 +3,7 @@
 import pytest
 
 import weathergage as wg
-from sim.fate import odds
+from sim.fate.reporting import odds
 
 ONE_TURN = {"start_range": "close", "first": "a", "max_rounds": 1, "frigate.boxes": 1}
 STRATEGIES = {

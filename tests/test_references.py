@@ -10,13 +10,13 @@ import weathergage as wg
 from sim.core import driver
 from sim.core.dice import Dice
 from sim.core.driver import OUTCOMES
-from sim.fate.actions import ACTIONS
-from sim.fate.fleet.engine import Fleet
-from sim.fate.setup import Setup
+from sim.fate.play.fleet.engine import Fleet
+from sim.fate.play.setup import Setup
+from sim.fate.rules.actions import ACTIONS
 from sim.run import worker
 from sim.run.play import play
 from sim.system import Resources
-from sim.tempo.switches import EFFECTS
+from sim.tempo.rules.switches import EFFECTS
 from tests import arbitrary
 from tests.helpers import column, matchup, same
 from tests.reference import fate, tempo

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import weathergage as wg
 from sim.core.dice import FUDGE_WAYS, Dice
 from sim.core.driver import counters_for
-from sim.fate.situation import Moment
+from sim.fate.play.situation import Moment
 from sim.fate.solver import game, kernel
 from sim.run.play import play
 from sim.scenario.matchup import GOALS as WORTHS

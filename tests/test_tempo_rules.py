@@ -5,7 +5,7 @@ import pytest
 import weathergage as wg
 from sim.core.driver import OUTCOMES
 from sim.system import system_named
-from sim.tempo.switches import EFFECTS
+from sim.tempo.rules.switches import EFFECTS
 from tests.scripted import tempo
 
 HOLD = {"action": "hold", "nautical": "hold"}

@@ -7,24 +7,24 @@ from pathlib import Path
 from sim.core.driver import SIDES, AnyEngine
 from sim.core.policy import Policies, Policy
 from sim.errors import InputError
-from sim.fate import metrics, words
-from sim.fate.actions import ACTIONS, RATINGS
-from sim.fate.casting import CASTING, FIGHTERS, RUNNERS
-from sim.fate.counters import ENDINGS, FEATS
-from sim.fate.duel import Duel, firsts
-from sim.fate.fleet.engine import Fleet
-from sim.fate.fleet.replay import FleetRecorder
-from sim.fate.fortunes import at_start
-from sim.fate.odds import ONE_BROADSIDE
-from sim.fate.openings import fallbacks, openings, resorted_to
-from sim.fate.overview import UNSEEN, overview
-from sim.fate.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, QUESTIONS
-from sim.fate.replay import Recorder
-from sim.fate.script import FateScript, may_spend_fate_points
-from sim.fate.sequence import EFFECTS, OUT
-from sim.fate.setup import Setup, rules_of, ships_of
-from sim.fate.ships import ALIASES, LATE_FIELDS, SHIPS, SYNONYMS, TRACKS, Ship
-from sim.fate.switches import HOUSE_RULES, LEVERS, SPLITS_FROM, UNSWITCHED_RULINGS, Rules
+from sim.fate.play.counters import ENDINGS, FEATS
+from sim.fate.play.critic import UNSEEN, overview
+from sim.fate.play.duel import Duel, firsts
+from sim.fate.play.fleet.engine import Fleet
+from sim.fate.play.fleet.replay import FleetRecorder
+from sim.fate.play.replay import Recorder
+from sim.fate.play.script import FateScript, may_spend_fate_points
+from sim.fate.play.setup import Setup, rules_of, ships_of
+from sim.fate.play.status import at_start
+from sim.fate.reporting import metrics, words
+from sim.fate.reporting.encounters import CASTING, FIGHTERS, RUNNERS
+from sim.fate.reporting.fallbacks import fallbacks, openings, resorted_to
+from sim.fate.reporting.odds import ONE_BROADSIDE
+from sim.fate.rules.actions import ACTIONS, RATINGS
+from sim.fate.rules.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, QUESTIONS
+from sim.fate.rules.sequence import EFFECTS, OUT
+from sim.fate.rules.ships import ALIASES, LATE_FIELDS, SHIPS, SYNONYMS, TRACKS, Ship
+from sim.fate.rules.switches import HOUSE_RULES, LEVERS, SPLITS_FROM, UNSWITCHED_RULINGS, Rules
 from sim.scenario.house_rules.definition import Workshop
 from sim.scenario.house_rules.notes import strangers
 from sim.scenario.matchup import Matchup, Side

@@ -9,16 +9,16 @@ from sim.scenario.reporting import Claim
 from sim.scenario.scene.definition import Staging, built_in_scenes
 from sim.scenario.strategy.lists import built_in
 from sim.system import Extension, Learning, Resources, System
-from sim.tempo import metrics, words
-from sim.tempo.casting import CASTING
-from sim.tempo.charms import SLOTS, charms_in, read_charm
-from sim.tempo.engine import TempoEngine, charms_of, fortunes_at_start
-from sim.tempo.openings import openings
-from sim.tempo.questions import AMOUNT, MODIFIABLE, NAMES, QUESTIONS
-from sim.tempo.script import TempoScript
-from sim.tempo.ships import ALIASES, SHIPS, STAND_INS, SYNONYMS, TRACKS, Ship
-from sim.tempo.situation import UNSEEN, overview
-from sim.tempo.switches import HOUSE_RULES, RANGES, UNSWITCHED_RULINGS, Rules
+from sim.tempo.play.engine import TempoEngine, charms_of, fortunes_at_start
+from sim.tempo.play.script import TempoScript
+from sim.tempo.play.situation import UNSEEN, overview
+from sim.tempo.reporting import metrics, words
+from sim.tempo.reporting.encounters import CASTING
+from sim.tempo.rules.charms import SLOTS, charms_in, read_charm
+from sim.tempo.rules.openings import openings
+from sim.tempo.rules.questions import AMOUNT, MODIFIABLE, NAMES, QUESTIONS
+from sim.tempo.rules.ships import ALIASES, SHIPS, STAND_INS, SYNONYMS, TRACKS, Ship
+from sim.tempo.rules.switches import HOUSE_RULES, RANGES, UNSWITCHED_RULINGS, Rules
 
 
 def check(matchup: Matchup) -> None:

@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import combinations
 
 from sim.core.dice import TurnDice, battle_keys
-from sim.fate.questions import PURPOSES, QUESTIONS
-from sim.fate.setup import Setup
+from sim.fate.play.setup import Setup
+from sim.fate.rules.questions import PURPOSES, QUESTIONS
 from tests.reference import scene
 from tests.reference.house import House
 from tests.reference.script import Names, decide, rules_of, value

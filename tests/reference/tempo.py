@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from sim.core.dice import D10, TurnDice, battle_keys
-from sim.tempo.questions import QUESTIONS, USES
-from sim.tempo.step import FIRST_ROUT_CHECK, STEPS
+from sim.tempo.play.step import FIRST_ROUT_CHECK, STEPS
+from sim.tempo.rules.questions import QUESTIONS, USES
 from tests.reference import scene
 from tests.reference.script import Names, decide, rules_of, value
 

@@ -10,11 +10,11 @@ import numpy as np
 from sim.commands import TryInstead
 from sim.core.progress import Report, ignore, share_of
 from sim.errors import InputError
-from sim.fate.actions import ROLLED
-from sim.fate.duel import firsts
-from sim.fate.openings import openings
-from sim.fate.questions import ACTION
-from sim.fate.setup import Setup
+from sim.fate.play.duel import firsts
+from sim.fate.play.setup import Setup
+from sim.fate.reporting.fallbacks import openings
+from sim.fate.rules.actions import ROLLED
+from sim.fate.rules.questions import ACTION
 from sim.fate.solver.coarse import GAMES
 from sim.fate.solver.states import States, reads_round, rounds_of
 from sim.run.cache import Cache

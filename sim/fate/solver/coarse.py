@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from sim.core.arrays import Integers
-from sim.fate.hull import Hull, Shape, hull_of
+from sim.fate.rules.hull import Hull, Shape, hull_of
 from sim.scenario.strategy.lists import Coarse
 
 # From the finest to the coarsest, each with its margin. `make bench ONLY=true_duels` checks those.

@@ -7,11 +7,11 @@ import numpy as np
 
 from sim.core.arrays import Integers, Lanes, Mask, both, either, most, pick
 from sim.core.driver import OUTCOMES, outcome_code
-from sim.fate import counters as counted
-from sim.fate.fortunes import of_ship
+from sim.fate.play import counters as counted
+from sim.fate.play.status import of_ship
+from sim.fate.play.vessel import Vessel
 from sim.fate.solver.kernel import I_CONCEDE, I_FLEE, IT_CONCEDES
 from sim.fate.solver.states import States
-from sim.fate.vessel import Vessel
 from sim.scenario.scene.referee import Referee, overruled
 
 GOES_ON = -1

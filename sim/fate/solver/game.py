@@ -12,9 +12,9 @@ from sim.core.arrays import Integers
 from sim.core.driver import OUTCOMES
 from sim.core.progress import Report, share_of
 from sim.errors import InputError
-from sim.fate.actions import ACTIONS
-from sim.fate.questions import ACTION
-from sim.fate.setup import Setup
+from sim.fate.play.setup import Setup
+from sim.fate.rules.actions import ACTIONS
+from sim.fate.rules.questions import ACTION
 from sim.fate.solver import kernel
 from sim.fate.solver.ends import GOES_ON, Ends, ends_of
 from sim.fate.solver.graph import TurnGraph

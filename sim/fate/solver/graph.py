@@ -16,13 +16,15 @@ from numpy.typing import NDArray
 from sim.core.arrays import Integers, Lanes, Mask, count, only, total, when
 from sim.core.dice import FUDGE_WAYS
 from sim.core.policy import Amounts, Chosen, Legal, Options
-from sim.fate import resolution
-from sim.fate.actions import CONCEDE, HOLD, Action
-from sim.fate.awards import Award, Outcome, hold_off, return_fire
-from sim.fate.questions import ACTION, DEFEND, INVOKE, OPPOSE, QUESTIONS, RANGE
-from sim.fate.script import FateScript
-from sim.fate.ships import MOST_CONSEQUENCES
-from sim.fate.situation import Moment, Rolling, Situation
+from sim.fate.play import contests
+from sim.fate.play.script import FateScript
+from sim.fate.play.situation import Moment, Rolling, Situation
+from sim.fate.rules import resolution
+from sim.fate.rules.actions import CONCEDE, HOLD, Action
+from sim.fate.rules.awards import Award, Outcome, hold_off, return_fire
+from sim.fate.rules.questions import ACTION, DEFEND, INVOKE, OPPOSE, QUESTIONS, RANGE
+from sim.fate.rules.rolls import THROWS, Terms, Totals, draws_fire
+from sim.fate.rules.ships import MOST_CONSEQUENCES
 from sim.fate.solver.kernel import (
     CHOOSE,
     END,
@@ -40,7 +42,6 @@ from sim.fate.solver.kernel import (
 from sim.fate.solver.states import Axes
 from sim.fate.solver.steps import Stage, Steps
 from sim.fate.solver.tiles import Tiling
-from sim.fate.throws import THROWS, Terms, Totals, draws_fire
 from sim.learn.policy import NetworkPolicy
 from sim.scenario.matchup import Matchup
 
@@ -172,9 +173,9 @@ class TurnGraph:
         exposed = [name for name, roll in rolled.items() if draws_fire(roll)]
         for range_, holder in np.ndindex(program.shape[:2]):
             at = self.at(range_, holder)
-            numbers = [resolution.contest(n, at)[1] if n in rolled else 0 for n in names]
-            numbers += [resolution.contest(n, at)[0] if n in exposed else 0 for n in names]
-            numbers.append(resolution.brace(at))
+            numbers = [contests.contest(n, at)[1] if n in rolled else 0 for n in names]
+            numbers += [contests.contest(n, at)[0] if n in exposed else 0 for n in names]
+            numbers.append(contests.brace(at))
             spread = np.broadcast_arrays(*numbers, np.zeros((1, 1, 1, 1), np.int8))
             grid = np.stack(spread[:-1], axis=-1)
             rows, inverse = np.unique(grid.reshape(-1, len(numbers)), axis=0, return_inverse=True)
@@ -338,7 +339,7 @@ class _ActionGraph:
         self.terms = Terms(self.rules, bool(roll and draws_fire(roll)), position.brace, *self.cap)
         at = turn.at(*self.where)
         self.arms, self.its_arms = (
-            int(resolution.arms(*each)) for each in ((at.me, at.enemy), (at.enemy, at.me))
+            int(contests.arms(*each)) for each in ((at.me, at.enemy), (at.enemy, at.me))
         )
         self.known: dict[tuple[object, ...], int] = {}
         for method in _REMEMBERED:

@@ -5,9 +5,9 @@ import numpy as np
 from sim.core.arrays import Integers, Lanes, Rows, both, either, flags, pick
 from sim.core.distinct import Cells, kinds_of
 from sim.core.policy import Amounts, Answer, Legal, Question, View
-from sim.fate.actions import ACTIONS, ATTACKS, HOLD
-from sim.fate.questions import ACTION, DEFEND
-from sim.fate.situation import Situation
+from sim.fate.play.situation import Situation
+from sim.fate.rules.actions import ACTIONS, ATTACKS, HOLD
+from sim.fate.rules.questions import ACTION, DEFEND
 from sim.fate.solver import kernel
 from sim.fate.solver.game import Game, game_of
 from sim.fate.solver.graph import Decision

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from sim.fate.metrics import BATTERED_FROM
+from sim.fate.reporting.metrics import BATTERED_FROM
 from sim.fate.solver.ends import GOES_ON
 from sim.fate.solver.game import Game
 from sim.fate.solver.states import States

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.core.arrays import Integers, Lanes, Mask, but, count, least, narrowest
-from sim.fate.setup import Setup
-from sim.fate.situation import Moment, Situation
+from sim.fate.play.setup import Setup
+from sim.fate.play.situation import Moment, Situation
+from sim.fate.play.vessel import Alone, Vessel
 from sim.fate.solver.coarse import likeliest
-from sim.fate.vessel import Alone, Vessel
 from sim.scenario.house_rules.definition import Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.scene.referee import Referee

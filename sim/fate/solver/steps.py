@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from sim.core.arrays import Lanes, Mask, anywhere, fingerprint
-from sim.fate.effects import Duellists, Firing, throws_of
-from sim.fate.sequence import Step
-from sim.fate.situation import Rolling
+from sim.fate.play.effects import Duellists, Firing, throws_of
+from sim.fate.play.situation import Rolling
+from sim.fate.rules.sequence import Step
 from sim.fate.solver.ends import judged
 from sim.fate.solver.states import States, Values
 from sim.scenario.house_rules.definition import MARGIN

@@ -1,0 +1,1 @@
+"""Playing many Fate battles at once."""

@@ -1,0 +1,85 @@
+"""What a replay adds for fleets: formations, passes, and whose upper hand was taken."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sim.core.arrays import Mask, only
+from sim.core.driver import SIDES
+from sim.core.places import Bits
+from sim.fate.play.fleet.squadron import Squadron, berth
+from sim.fate.play.fleet.turn import FleetTurn
+from sim.fate.play.replay import Recorder
+from sim.fate.play.setup import Setup
+from sim.system import Event
+
+
+class FleetRecorder(Recorder):
+    def __init__(self, setup: Setup, events: list[Event]) -> None:
+        super().__init__(setup, events)
+        self._formations: dict[tuple[int, int], str] = {}
+
+    def _names(self, squadron: Squadron, ships: Bits) -> list[str]:
+        return [
+            self.name(squadron.roster.side, only(who))
+            for place, who in enumerate(squadron.who)
+            if only(ships) >> place & 1
+        ]
+
+    def _formation(self, squadron: Squadron, ships: Bits) -> str:
+        side = squadron.roster.side
+        number = 1 + sum(key[0] == side for key in self._formations)
+        return self._formations.setdefault((side, only(ships)), f"formation {SIDES[side]}{number}")
+
+    def _roll_call(self, squadron: Squadron) -> list[str]:
+        present = only(squadron.present)
+        return [
+            f"{self._formation(squadron, ships).capitalize()}: {', '.join(self._names(squadron, ships & present))}."
+            for ships in dict.fromkeys(np.ravel(squadron.mates).tolist())
+            if ships & present
+        ]
+
+    def line_up(self, squadrons: Sequence[Squadron], a_acts: Sequence[Mask]) -> None:
+        whos = [iter(each.who) for each in squadrons]
+        order = [(side, only(next(whos[side]))) for side in (int(not each) for each in a_acts)]
+        self.begin(order, *(line for squadron in squadrons for line in self._roll_call(squadron)))
+
+    def split(self, squadron: Squadron, round_: int) -> None:
+        side = SIDES[squadron.roster.side]
+        self.note(round_, "split", f"Side {side} splits.", *self._roll_call(squadron), side=side)
+
+    def passed(self, turn: FleetTurn) -> None:
+        me = self.of(turn.ship)
+        for ally in self._names(turn.own, turn.passed_to):
+            text = f"{me} passes the upper hand to {ally}."
+            self.note(turn.moment.round, "pass", text, ship=me, target=ally)
+
+    def fleet_turn(self, turn: FleetTurn) -> None:
+        own, foes, exchange = turn.own, turn.foes, turn.exchange
+        formation = self._formation(own, berth(turn.ship).mates)
+        lead = f"In {formation}, "
+        if only(turn.together):
+            lead = f"{formation.capitalize()} moves as one: "
+        elif only(turn.alone):
+            lead = "Breaking away, "
+        elif only(turn.blocked):
+            lead = f"{formation.capitalize()} has acted and cannot move, so "
+        after = self._roll_call(own) if only(turn.alone) and only(exchange.award.opens) else []
+        if only(exchange.award.closes):
+            theirs = self._formation(foes, berth(exchange.at.enemy).mates)
+            after.append(f"{formation.capitalize()} is close to {theirs}.")
+        for part, others, victim in zip(
+            (exchange.actor, exchange.defender), (foes, own), turn.victims, strict=True
+        ):
+            verb = "strips the upper hand from" if only(part.strips) else "takes it from"
+            after += [
+                f"{self.of(part.ship)} {verb} {name}." for name in self._names(others, victim)
+            ]
+        self.turn(
+            exchange,
+            lead,
+            *after,
+            formation=formation,
+            acting=self._names(own, turn.moving),
+            holders=[name for side in (own, foes) for name in self._names(side, side.holders)],
+        )

@@ -1,0 +1,1 @@
+"""The Fate rules as tables and plain functions, with nothing of a battle under way."""

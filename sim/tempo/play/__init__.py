@@ -1,0 +1,1 @@
+"""Playing many tempo battles at once."""

@@ -1,0 +1,175 @@
+"""Battles of the tempo system: join battle, and a round."""
+
+import numpy as np
+
+from sim.core.arrays import (
+    WIDEST,
+    Integers,
+    Mask,
+    both,
+    but,
+    either,
+    flags,
+    folded,
+    narrowest,
+    negate,
+    some,
+)
+from sim.core.counters import Column, Counters
+from sim.core.dice import SET_UP, Dice
+from sim.core.driver import SIDES, Course
+from sim.core.policy import Policies
+from sim.scenario.matchup import Matchup
+from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.referee import RULING, Referee
+from sim.system import Event
+from sim.tempo.play import counters as counted
+from sim.tempo.play.replay import Recorder
+from sim.tempo.play.situation import Situation
+from sim.tempo.play.state import TempoState, Vessel
+from sim.tempo.play.step import roll
+from sim.tempo.play.turn import TempoTurn
+from sim.tempo.reporting.metrics import SERIES
+from sim.tempo.rules.charms import Charm, charms_in
+from sim.tempo.rules.questions import NEVER
+from sim.tempo.rules.ships import Ship
+from sim.tempo.rules.switches import Rules
+
+_COIN = 1
+
+
+def rules_of(matchup: Matchup) -> Rules:
+    assert isinstance(matchup.rules, Rules)
+    return matchup.rules
+
+
+def ships_of(matchup: Matchup) -> list[Ship]:
+    return [ship for side in matchup.sides for ship in side.ships if isinstance(ship, Ship)]
+
+
+def charms_of(matchup: Matchup, side: int) -> dict[str, Charm]:
+    """Those that a side has, by option."""
+    return {each.option: each for each in charms_in(matchup) if matchup.covers(each.ship, side)}
+
+
+def largest(matchup: Matchup) -> int:
+    """A bound on every number in a battle. Charms and free effects get the widest type."""
+    rules = rules_of(matchup)
+    if matchup.charms or min(rules.cost__prevent, rules.cost__remove) == 0:
+        return 1 << 62
+    bound = NEVER + rules.max_rounds
+    extra = sum(abs(each.add) for each in matchup.modifiers)
+    for ship in ships_of(matchup):
+        pool = (
+            max(ship.officer_pool, ship.sail, ship.war, ship.gunnery)
+            + max(*ship.accuracy, 0)
+            + extra
+        )
+        shot = 2 * (ship.damage + ship.overwhelming + rules.aim_dice + 2 * pool + extra)
+        crew = ship.crew_attack + ship.crew_damage + 2 * (ship.crew_size + ship.crew_might) + extra
+        turn = (
+            (ship.officers + 2) * max(shot, rules.ram_bilge, 2 * pool * rules.patch_levels)
+            + 130
+            + extra
+        )
+        turn = max(turn, 2 * crew + 4 * pool + rules.melee_minimum)
+        bound = max(
+            bound,
+            ship.health + turn,
+            2 * max(ship.start_bilge, ship.start_tempo or 0, rules.start_tempo)
+            + turn * rules.max_rounds,
+        )
+    return bound
+
+
+def fortunes_at_start(matchup: Matchup, side: int) -> Fortunes:
+    ship = ships_of(matchup)[0 if side == 0 else -1]
+    found = {"ships": 1, "used": ship.start_damage, "whole": ship.health}
+    return lambda name: found.get(name, 0)
+
+
+class TempoEngine:
+    drop_cost = 0.4
+    series = tuple(f"{key}.{name}" for key in SIDES for name in SERIES)
+
+    def __init__(self, matchup: Matchup, wide: bool, events: list[Event] | None) -> None:
+        self.matchup, self.rules, self.ships = matchup, rules_of(matchup), ships_of(matchup)
+        self.max_rounds, bound = self.rules.max_rounds, largest(matchup)
+        self.width = WIDEST if wide else narrowest(bound)
+        self.charms = [charms_of(matchup, side) for side in (0, 1)]
+        self.counters = [
+            counted.declared(ship, self.rules, charms_in(matchup), bound) for ship in self.ships
+        ]
+        self.recorder = None if events is None else Recorder(matchup, events)
+
+    def start(self, dice: Dice) -> TempoState:
+        size = len(dice)
+        a, b = (
+            Vessel.at_start(ship, self.rules, self.matchup.modifiers_of(side), size, self.width)
+            for side, ship in enumerate(self.ships)
+        )
+        state = TempoState(
+            Course.at_start(size), (a, b), np.full(size, self.rules.start_range, np.int8)
+        )
+        state.referee = Referee.of(self.matchup)
+        state.a_first = folded(self._a_first(state, dice))
+        if self.recorder:
+            self.recorder.begin(state, 0 if state.a_first else 1)
+        return state
+
+    def _a_first(self, state: TempoState, dice: Dice) -> Mask:
+        if self.rules.first in SIDES:
+            return self.rules.first == "a"
+        coin: Mask = dice.turn(SET_UP, 0).below(_COIN, 2) == 0
+        if self.rules.first == "random":
+            return coin
+        rolls = []
+        for side, key in enumerate(SIDES):
+            at = Situation(state, side)
+            pool, successes = roll(
+                at,
+                dice.turn(SET_UP, side),
+                0,
+                at.stat("join_battle") - at.me.penalty,
+                {"join_battle": True},
+            )
+            rolls.append(successes)
+            if self.recorder:
+                self.recorder.roll(f"join battle ({key})", pool, successes)
+        return either(rolls[0] > rolls[1], both(rolls[0] == rolls[1], coin))
+
+    def step(self, state: TempoState, policies: Policies, dice: Dice, counters: Counters) -> None:
+        course = state.course
+        for key, ship in zip(SIDES, state.ships, strict=True):
+            for name in SERIES:
+                counters.note(f"{key}.{name}", course.round, getattr(ship, name), course.going)
+        if state.referee:
+            state.referee.open_round(course, state.fortunes)
+        for first, lanes in enumerate((state.a_first, negate(state.a_first))):
+            for side in (first, 1 - first):
+                if some(asked := both(course.going, lanes)):
+                    own = dice.turn(course.round, side)
+                    turn = TempoTurn(
+                        state, side, policies[side], self.charms[side], own, counters, self.recorder
+                    )
+                    over = but(asked, turn.play(asked))
+                    course.going = flags(but(course.going, over), len(course.going))
+
+    def count_start(self, state: TempoState, counters: Counters) -> None:
+        leads = (state.a_first, negate(state.a_first))
+        for counts, ship, first in zip(counters.sides, state.ships, leads, strict=True):
+            counts.set("first", first)
+            counts.set("tempo_start", ship.tempo)
+            counts.set("bilge_start", ship.bilge)
+
+    def count_end(self, state: TempoState, counters: Counters) -> None:
+        for counts, ship in zip(counters.sides, state.ships, strict=True):
+            counts.set("health_left", ship.health)
+            counts.set("tempo_on_left", ship.tempo)
+            counts.set("bilge_out_left", ship.bilge)
+            counts.set("captured", ship.routed)
+        if state.referee:
+            counters.sides[0].set(RULING, state.referee.ending(state.fortunes))
+
+    def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
+        return counted.concluded(outcome, counters, self.ships, self.rules, charms_in(self.matchup))

@@ -1,0 +1,97 @@
+"""The tempo system at the table: how to tell a script, a ship and a battle."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, cast
+
+from sim.core.driver import SIDES
+from sim.scenario.encounters import Casting, Highlight, Phrasebook, StatBlock, Track
+from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import BaseRules, BaseShip, fields_of
+from sim.system import Event
+from sim.tempo.rules.ships import Ship
+
+_MOST_TICKS = 60  # more health than this is written down
+
+_PHRASES = Phrasebook(
+    lambda matchup, side: [
+        {"officer": "Each officer", "free": "Before the captain acts"},
+        {
+            "sequence": "Which comes first",
+            "action": "The captain takes the first that is possible and affordable",
+        },
+        {"nautical": "The nautical action, likewise"},
+    ],
+    {
+        "serve": "generate tempo",
+        "generate": "generate tempo",
+        "order": "give the crew an order",
+        "ram_bilge": "ram for bilge",
+        "ram_health": "ram for health",
+        "ram_prone": "ram to knock the crew down",
+    },
+    {
+        "boarding": "a boarding is under way",
+        "ready": "its weapons are ready",
+        "range == 'close'": "at close range",
+        "tempo < 12 or engaged": "it is engaged or its tempo is below 12",
+    },
+    unsaid=("sequence.action_first", "free.hold"),
+)
+
+
+def _stat_block(sheet: BaseShip, rules: BaseRules) -> StatBlock:
+    ship = cast(Ship, sheet)
+    stats = [
+        (key.replace("_", " "), str(getattr(ship, key)))
+        for key, spec in fields_of(Ship).items()
+        if spec.stat
+    ]
+    stats += [("accuracy", "/".join(f"{each:+}" for each in ship.accuracy))]
+    stats += [("weapons ready", "")] * ship.start_ready
+    health = [("", n < ship.start_damage) for n in range(min(ship.health, _MOST_TICKS + 1))]
+    starts = {"bilge": ship.start_bilge, "tempo": ship.start_tempo, "magnitude": 0}
+    return StatBlock(
+        stats,
+        [
+            Track("health", health)
+            if ship.health <= _MOST_TICKS
+            else Track(f"health (from {ship.health - ship.start_damage})"),
+            *(Track(name + f" (from {at})" * bool(at)) for name, at in starts.items()),
+        ],
+    )
+
+
+def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight]:
+    names = {key: f"{side.fleet} ({key})" for key, side in zip(SIDES, matchup.sides, strict=True)}
+    for before, step in pairwise(cast(Sequence[Mapping[str, Any]], events)):
+        if (key := step.get("side")) is None:
+            continue
+        other, was, now, at = SIDES[key == "a"], before["state"], step["state"], step["round"]
+        me, foe, action = names[key], names[other], step["action"] or ""
+        bilge = now[other]["bilge"] - was[other]["bilge"]
+        if action == "board":
+            yield Highlight(at, 8, f"{me} boards {foe}")
+        elif action.startswith("ram"):
+            yield Highlight(at, 6, f"{me} rams {foe}")
+        elif action.startswith("fire") and bilge:
+            yield Highlight(at, min(bilge // 2, 6), f"{me} hits {foe} for {bilge} bilge")
+        if now[other]["routed"] > was[other]["routed"]:
+            yield Highlight(at, 9, f"the crew of {foe} routs")
+        if step["kind"] == "flooding" and (lost := was[key]["health"] - now[key]["health"]):
+            left = now[key]["health"]
+            yield Highlight(
+                at,
+                min(2 + lost, 7) if left else 9,
+                f"{me} floods{f', down to {left} health' if left else ' and sinks'}",
+            )
+
+
+CASTING = Casting(
+    lambda matchup: ("gunner", "rammer", "boarder"),
+    lambda matchup: "gunner",
+    ("start_damage", "start_bilge", "start_tempo", "start_ready"),
+    _PHRASES,
+    _stat_block,
+    _highlights,
+)

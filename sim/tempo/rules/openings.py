@@ -1,0 +1,25 @@
+"""What is legal wherever a tempo strategy is asked, for finding rules that can never decide."""
+
+from itertools import product
+
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.reachable import Opening
+from sim.tempo.rules.questions import QUESTIONS, USES
+from sim.tempo.rules.switches import RANGES
+
+
+def openings(matchup: Matchup, key: str) -> list[Opening]:
+    """An effect or a Charm is never sure, as it has to be paid for."""
+    found = []
+    for band, ready in product(range(len(RANGES)), (False, True)):
+        closed = {"ready", "ready_weapons"} if ready else {"fire", "fire_weapons"}
+        closed |= {
+            use
+            for use, effect in USES.items()
+            if (band > 0 and effect in ("ram", "board"))
+            or (band == 0 and use.endswith("nearer"))
+            or (band == len(RANGES) - 1 and use.endswith("farther"))
+        }
+        sure = {*QUESTIONS[key].options} - {*USES, "aim"} - closed
+        found.append(Opening(sure, closed, {"range": [band], "ready": [ready]}))
+    return found
