@@ -388,7 +388,7 @@ class TargetRow(Sides):
     low: float
     high: float
     baseline: Brief
-    confirmed: NotRequired[bool]  # else the search was stopped, and this is from a glance
+    confirmed: NotRequired[bool]  # else the search was stopped, and this is from screening
 
 
 class Confirmed(Brief):

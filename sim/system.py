@@ -15,10 +15,10 @@ from sim.core.driver import AnyEngine
 from sim.core.policy import Name, Policies, Question, Value, View
 from sim.core.progress import Progress, Report, ignore
 from sim.errors import fold, unknown
-from sim.scenario.encounters import Casting
-from sim.scenario.house_rules.definition import Workshop
+from sim.scenario.encounters import Encounters
+from sim.scenario.house_rules.definition import HouseRuleParts
 from sim.scenario.house_rules.modifiers import Modifier, read_modifier
-from sim.scenario.house_rules.names import Coined
+from sim.scenario.house_rules.names import CustomNames
 from sim.scenario.reporting import (
     Advice,
     Alarm,
@@ -30,7 +30,7 @@ from sim.scenario.reporting import (
     PlaybookRow,
     Series,
 )
-from sim.scenario.scene.definition import Staging
+from sim.scenario.scene.definition import Scenes
 from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
 from sim.scenario.strategy.lists import Coarse, Strategy
 from sim.scenario.strategy.reachable import Opening
@@ -169,7 +169,7 @@ class System:
     modifiable: Mapping[str, str] = field(default_factory=dict)
     modifier_names: Mapping[str, Name] = field(default_factory=dict)
     house_rules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # that reports try
-    workshop: Workshop | None = None
+    house_parts: HouseRuleParts | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)  # other headings for ship fields
     # More of them, which are near to other words, and so not looked for in a misspelt heading.
     synonyms: Mapping[str, str] = field(default_factory=dict)
@@ -195,8 +195,8 @@ class System:
     kind_of: Callable[["Matchup"], Hashable | None] = lambda matchup: None
     solving: Solving | None = None
     fleets: Fleets | None = None
-    staging: Staging | None = None
-    casting: Casting | None = None  # needs staging
+    scenes: Scenes | None = None
+    encounters: Encounters | None = None  # needs scenes
     learning: Learning = field(default_factory=Learning)
 
     # What is measured.
@@ -229,17 +229,17 @@ class System:
     @cached_property
     def cookbook(self) -> dict[str, Mapping[str, Any]]:
         """All the house rules that have names."""
-        files = self.workshop.cookbook if self.workshop else {}
+        files = self.house_parts.cookbook if self.house_parts else {}
         return {**self.house_rules, **{name: tomllib.loads(text) for name, text in files.items()}}
 
-    def questions_with(self, coined: Coined) -> Mapping[str, Question]:
-        if not self.workshop:
+    def questions_with(self, custom: CustomNames) -> Mapping[str, Question]:
+        if not self.house_parts:
             return self.questions
-        return {key: coined.question(each) for key, each in self.questions.items()}
+        return {key: custom.question(each) for key, each in self.questions.items()}
 
-    def read_modifier(self, table: object, coined: Coined) -> Modifier:
-        coined = coined if self.workshop else Coined()
-        targets, names = coined.actions(self.modifiable), coined.names(self.modifier_names)
+    def read_modifier(self, table: object, custom: CustomNames) -> Modifier:
+        custom = custom if self.house_parts else CustomNames()
+        targets, names = custom.actions(self.modifiable), custom.names(self.modifier_names)
         return read_modifier(table, targets, names)
 
 

@@ -238,7 +238,9 @@ def _house():
     entry = _table({"me": effects, "enemy": effects}, when=_condition(rolled))
     rating = one_of(["pilot", "shoot", "physique", "guard", "guile", "nerve", 0, 2, -1])
     rolls = st.just({}) | st.fixed_dictionaries({"roll": rating, "against": rating})
-    actions = st.lists(one_of([*FATE.workshop.actions, *NEW]), min_size=1, max_size=5, unique=True)
+    actions = st.lists(
+        one_of([*FATE.house_parts.actions, *NEW]), min_size=1, max_size=5, unique=True
+    )
 
     def move(pool, **more):
         own = _table(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from analysis.experiments import encounter, experts, playbook, scouting, slack, solvable
+from analysis.experiments import encounter, experts, exploitability, playbook, screening, solvable
 from sim.run import machine, runner
 from sim.scenario.scenario import Scenario
 from weathergage import _kernel, _lab
@@ -36,17 +36,17 @@ def _own_cache(tmp_path_factory):
 
 @pytest.fixture(autouse=True, scope="session")
 def _brief_training():
-    """One short practice, and few battles for a challenger, a playbook or an encounter."""
+    """One short rollout, and few battles for a challenger, a playbook or an encounter."""
     with pytest.MonkeyPatch.context() as patch:
         for effort in experts.EFFORTS:
             patch.setitem(experts.EFFORTS, effort, 0.001)
         patch.setattr(solvable, "_BOUNDS", ((100, 50),))  # so that short duels are still solved
         patch.setattr(experts, "_IN_LEGS", replace(experts._IN_LEGS, legs=1, passes=1))
-        patch.setattr(slack, "_BATTLES", 1000)
+        patch.setattr(exploitability, "_BATTLES", 1000)
         patch.setattr(playbook, "_TRIED", 600)
         patch.setattr(playbook, "_WATCHED", 300)
-        patch.setattr(scouting, "GLANCE", 200)
-        patch.setattr(scouting, "CLOSE_LOOK", 600)
+        patch.setattr(screening, "SCREENING", 200)
+        patch.setattr(screening, "CLOSE_LOOK", 600)
         patch.setattr(encounter, "BATTLES", 1000)
         yield
 

@@ -10,7 +10,7 @@ import numpy as np
 from sim.core.arrays import WIDEST, both, but, count, flags, narrowest, negate, part, when
 from sim.core.counters import Counter, Kind
 from sim.core.dice import SET_UP
-from sim.core.driver import SIDES, STALEMATE, Course, State
+from sim.core.driver import SIDES, STALEMATE, BattleProgress, State
 from sim.core.policy import Name, Options, Question, View
 from sim.errors import InputError
 from sim.scenario.reporting import Metric
@@ -51,13 +51,13 @@ SCRIPTS = {
 
 @dataclass
 class Race(State):
-    course: Course
+    progress: BattleProgress
     left: list  # for each side, how far it has to go
     a_first: object
 
     def take(self, rows):
         left = [part(each, rows) for each in self.left]
-        return Race(self.course.take(rows), left, part(self.a_first, rows))
+        return Race(self.progress.take(rows), left, part(self.a_first, rows))
 
     @property
     def beaten(self):
@@ -75,17 +75,19 @@ class Deck(View):
 
     @property
     def battle(self):
-        return self.state.course.battle
+        return self.state.progress.battle
 
     def read(self, name):
         left = self.state.left
-        return left[1 - self.side] - left[self.side] if name == "lead" else self.state.course.round
+        return (
+            left[1 - self.side] - left[self.side] if name == "lead" else self.state.progress.round
+        )
 
     def draw(self, question, limit):
         return self.dice.below(CHOICE, limit)
 
     def describe(self, lanes):
-        return f"in round {self.state.course.round}"
+        return f"in round {self.state.progress.round}"
 
 
 class Engine:
@@ -103,15 +105,15 @@ class Engine:
         coin = dice.turn(SET_UP, 0).below(DIE, 2) == 0
         left = [np.full(len(dice), self.rules.length, self.width) for _ in SIDES]
         a_first = coin if self.rules.first == "random" else self.rules.first == "a"
-        return Race(Course.at_start(len(dice)), left, a_first)
+        return Race(BattleProgress.at_start(len(dice)), left, a_first)
 
     def step(self, state, policies, dice, counters):
-        course = state.course
+        progress = state.progress
         for side, lanes in ((0, state.a_first), (1, True), (0, negate(state.a_first))):
-            own = dice.turn(course.round, side)
+            own = dice.turn(progress.round, side)
             view, die = Deck(state, side, own), own.below(DIE, 6) + 1
             possible = {"sail": True, "foul": view.value("lead") < 0}
-            legal = Options(both(course.going, lanes), tuple(ACTION.options), possible.get)
+            legal = Options(both(progress.going, lanes), tuple(ACTION.options), possible.get)
             for name, taken in policies[side].choose(ACTION, view, legal).options.items():
                 counters.sides[side].add(name, taken)
                 if name == "sail":
@@ -120,8 +122,8 @@ class Engine:
                     state.left[1 - side] += when(taken, die)
                 if self.events is not None:
                     text = f"{self.ships[side].name} {name}s"
-                    self.events.append(event(course.round, "action", text, [f"a {die[0]}"]))
-            course.going = flags(but(course.going, state.left[side] <= 0), len(dice))
+                    self.events.append(event(progress.round, "action", text, [f"a {die[0]}"]))
+            progress.going = flags(but(progress.going, state.left[side] <= 0), len(dice))
 
     def count_start(self, state, counters):
         pass

@@ -71,7 +71,7 @@ class Stranger:
 @each_case
 def test_a_battle_resumes_from_any_state(case):
     whole, table = Table(case).finish(), Table(case).advance(3)
-    rows = np.flatnonzero(table.state.course.going)[::2]
+    rows = np.flatnonzero(table.state.progress.going)[::2]
     assert len(rows) > 100
     for rest in (table.finish(rows), table.finish(rows)):  # so `take` leaves the original alone
         assert rest.outcome.tolist() == whole.outcome[rows].tolist()

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from analysis.experiments import encounter, scouting
+from analysis.experiments import encounter, screening
 from analysis.experiments.pricing import advice, price
 from tests.helpers import ROOT, cli
 
@@ -45,7 +45,7 @@ def test_examples_run(page, here, few_scripts, monkeypatch):
     # That they run is what matters here, and not how well they search or play.
     monkeypatch.setattr(encounter, "_WAVES", 2)
     for name in ("_SWEPT", "_FAMILIES", "_JOINED", "_PASSES"):
-        monkeypatch.setattr(scouting, name, 1)
+        monkeypatch.setattr(screening, name, 1)
     for name in ("CHECKS", "ROUGH", "FINE"):
         monkeypatch.setattr(price, name, (1,) * len(getattr(price, name)))
     for name in ("CONTENDERS", "HEAT", "FINAL", "PROBES"):

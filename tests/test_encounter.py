@@ -9,8 +9,8 @@ import pytest
 import weathergage as wg
 from analysis.experiments import encounter
 from analysis.experiments.opponents import Opponent, Stage, variations
-from analysis.experiments.scouting import Scout
-from analysis.experiments.wishes import Figures, Wishes
+from analysis.experiments.screening import Screener
+from analysis.experiments.wishes import EncounterConstraints, Figures
 from sim.run.runner import Runner
 from sim.scenario.strategy.briefing import how_to_play
 from tests.helpers import cli, matchup, refused
@@ -260,40 +260,48 @@ def test_a_change_is_small():
 
 def test_an_opponent_that_sinks_itself_comes_after_one_that_fights():
     with lab_of({"scene": "fight"}) as lab:
-        scout = Scout(lab, Stage(lab.scenario, "sloop"), Wishes(0.7, 0.2, None, None), [], True)
-        scout.look(kinds := scout.kinds((("frigate",),)))
-    follies = {each.script: scout.seen[each].folly for each in kinds}
+        screener = Screener(
+            lab, Stage(lab.scenario, "sloop"), EncounterConstraints(0.7, 0.2, None, None), [], True
+        )
+        screener.look(kinds := screener.kinds((("frigate",),)))
+    follies = {each.script: screener.seen[each].folly for each in kinds}
     assert follies["berserker"] > 0.3 > follies["marauder"] >= follies["privateer"] == 0
-    assert scout.choose(1)[0].script not in ("berserker", "brawler")
+    assert screener.choose(1)[0].script not in ("berserker", "brawler")
 
 
 def scout_of(lab, party, win):
-    return Scout(lab, Stage(lab.scenario, party), Wishes(win, 0.05, None, None), ["brawler"], False)
+    return Screener(
+        lab,
+        Stage(lab.scenario, party),
+        EncounterConstraints(win, 0.05, None, None),
+        ["brawler"],
+        False,
+    )
 
 
 def test_no_more_ships_are_tried_where_more_are_no_harder():
     largest, changes = {}, {"a.fate_points": 6, "max_rounds": 6, "succeed_at_cost": True}
     for scene, ship in (("blockade", "galleon"), ("fight", "sloop")):
         with lab_of({"scene": scene, "set": changes}) as lab:
-            scout = scout_of(lab, "frigate", 0.05)
-            scout.look(scout.singles([ship]))
-            scout.unmustered = [ship]
-            scout._muster()
-        largest[scene] = max(len(each.ships) for each in scout.seen)
+            screener = scout_of(lab, "frigate", 0.05)
+            screener.look(screener.singles([ship]))
+            screener.unmustered = [ship]
+            screener._muster()
+        largest[scene] = max(len(each.ships) for each in screener.seen)
     assert largest["blockade"] <= 3 < largest["fight"]
 
 
 def test_a_near_miss_with_other_ships_comes_before_the_same_ships_under_another_script():
     with lab_of({"scene": "fight"}) as lab:
-        scout = scout_of(lab, "sloop:raker", 0.7)
+        screener = scout_of(lab, "sloop:raker", 0.7)
     first, twin, other = (
         Opponent(((ship,),), script)
         for ship, script in (("frigate", "raker"), ("frigate", "brawler"), ("galleon", "brawler"))
     )
     for score, second in ((0.755, other), (0.9, twin)):
         scores = {first: 0.7, twin: 0.71, other: score}
-        scout.seen = {each: Figures(own, 1, 0.5, 0, 0) for each, own in scores.items()}
-        assert scout.choose(2) == [first, second]
+        screener.seen = {each: Figures(own, 1, 0.5, 0, 0) for each, own in scores.items()}
+        assert screener.choose(2) == [first, second]
 
 
 def test_it_goes_on_picking_only_while_that_is_cheap(monkeypatch):

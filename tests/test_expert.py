@@ -12,7 +12,7 @@ import weathergage as wg
 from analysis.experiments import experts
 from analysis.stats import estimates
 from sim.learn import settling, start, training
-from sim.learn.inputs import cued
+from sim.learn.features import with_context
 from sim.run.runner import Runner
 from tests.helpers import SIGMAS, cli, error_of, standard_error
 from weathergage._lab import scenario_of
@@ -107,14 +107,14 @@ def test_an_interrupted_training_goes_on_from_where_it_was(legs, cache, monkeypa
     monkeypatch.setattr(experts, "_IN_LEGS", replace(experts._IN_LEGS, legs=legs))
     monkeypatch.setitem(experts.EFFORTS, "normal", 0.05)
     monkeypatch.setattr(training, "_CHECKPOINT", 0.01)
-    study, studies, stop = training.study, [], math.inf
+    study, studies, stop = training.ppo_update, [], math.inf
 
     def counted(*given):
         if len(studies) == stop:
             raise KeyboardInterrupt
         studies.append(study(*given))
 
-    monkeypatch.setattr(training, "study", counted)
+    monkeypatch.setattr(training, "ppo_update", counted)
     whole, needed = wg.train("sloop", "frigate", jobs=1, **SHORT), len(studies)
     monkeypatch.setenv("WEATHERGAGE_CACHE", str(cache / "other"))
     stop = needed + 2
@@ -152,7 +152,7 @@ def test_training_stops_when_it_has_settled(
 
 
 def test_a_gain_is_that_of_better_play_in_both_seats():
-    matchup = cued(scenario_of({"system": "tempo"}).matchup("frigate", "frigate"))
+    matchup = with_context(scenario_of({"system": "tempo"}).matchup("frigate", "frigate"))
     strong, blank = (
         training.fitted(weights, [matchup], training.drawing([matchup]), 0).actor.whole("tempo")
         for weights in (start.shipped([matchup]), b"")

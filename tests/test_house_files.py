@@ -11,7 +11,7 @@ from tests.helpers import ROOT, cli, matchup, refused
 
 pytestmark = pytest.mark.usefixtures("captains")
 
-NINE = system_named("fate").workshop.cookbook
+NINE = system_named("fate").house_parts.cookbook
 KEEN = {"strategies": ROOT / "tests/data/keen.toml", "battles": 400}
 SIDES = ("sloop:keen_raker", "frigate:keen_brawler")
 SHORT = {"set": {"max_rounds": 4}, "battles": 1000}

@@ -16,7 +16,7 @@ from sim.core.policy import Amounts
 from sim.fate.play import situation as fate
 from sim.learn import policy, start
 from sim.learn.choices import AMOUNTS, menu_of
-from sim.learn.inputs import Reading, context_of, inputs_of
+from sim.learn.features import Reading, context_of, inputs_of
 from sim.learn.model import Batch, Layout, Model, packed, unpacked
 from sim.learn.policy import NetworkPolicy
 from sim.run.play import play

@@ -35,7 +35,7 @@ def found(tmp_path_factory):
             patch.setattr(price, name, value)
         for name, value in {"CONTENDERS": 3, "HEAT": 1, "FINAL": 2, "PROBES": 2}.items():
             patch.setattr(advice, name, value)
-        patch.setattr(price, "LESSONS", 3)
+        patch.setattr(price, "TRAINING_PAIRS", 3)
         patch.setattr(flaws, "MOST_SHIPS", 6)
         patch.setattr(flaws, "_MOST_IN_A_ROUND_ROBIN", 5)
         patch.setattr(fleets, "_WIDER", ((0.3, 1, 4), (0, 2, 5)))

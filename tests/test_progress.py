@@ -95,7 +95,7 @@ def test_the_share_done_follows_the_work_within_one_chunk(case, monkeypatch):
     work, said, advance = [0], [], driver.advance
 
     def counted(engine, state, *rest):
-        work.append(work[-1] + len(state.course.going) + driver.PYTHON_LANES)
+        work.append(work[-1] + len(state.progress.going) + driver.PYTHON_LANES)
         advance(engine, state, *rest)
 
     monkeypatch.setattr(driver, "advance", counted)

@@ -57,13 +57,13 @@ def test_a_short_duel_matches_brute_force(rounds):
     state, odds, rates = engine.start(Dice.of(0, 0, 1)), np.ones(1), np.zeros(4)
     for number in range(2 * rounds):
         state, dice = state.take(np.arange(len(odds)).repeat(729)), EveryRoll(len(odds))
-        odds, going = np.outer(odds, EveryRoll.ODDS).ravel(), state.course.going
-        moment = Moment(1, number % 2, 0, state.course.battle, dice)
+        odds, going = np.outer(odds, EveryRoll.ODDS).ravel(), state.progress.going
+        moment = Moment(1, number % 2, 0, state.progress.battle, dice)
         engine.turn(state, moment, going, policies, counters_for(engine, state, on=False))
         a, b = (np.broadcast_to(ship.hull == 0, len(odds)) for ship in state.ships)
         rates[:3] += [odds[lanes].sum() for lanes in (b & ~a, a & ~b, a & b)]
         lanes = [each for s in state.ships for each in (s.hull, s.bank, s.upper_hand)]
-        rows = np.flatnonzero(state.course.going)
+        rows = np.flatnonzero(state.progress.going)
         states = np.stack(np.broadcast_arrays(*lanes, odds)[:-1], axis=1)[rows]
         _, firsts, inverse = np.unique(states, axis=0, return_index=True, return_inverse=True)
         state, odds = state.take(rows[firsts]), np.bincount(inverse, odds[rows])

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import weathergage as wg
-from analysis.experiments import forecast, limit, strong
+from analysis.experiments import gaussian_process as forecast
+from analysis.experiments import limit, strong
 from analysis.experiments.demands import Band
 from sim.core import progress
 from tests.helpers import matchup, refused
@@ -46,7 +47,7 @@ def test_the_smallest_fix_is_found_and_holds_under_perfect_play(here, patient):
 
 
 def test_without_ranges_it_grows_a_fix_from_stats_and_switches(monkeypatch):
-    monkeypatch.setattr(strong, "GLANCES", 60)
+    monkeypatch.setattr(strong, "MOST_SCREENED", 60)
     lock = ["house_rules", "b", "physique", "boxes", "consequences", "max_invokes", "stress"]
     lock += ["long_range_penalty", "escape_on_tie", "succeed_at_cost", "invokes_return"]
     found = wg.tune("sloop:optimal", "sloop:optimal", lock=lock, tolerance=0.08, **FIGHT).to_dict()
@@ -78,7 +79,7 @@ def test_a_named_house_rule_can_be_the_fix(here):
 
 def test_what_overturns_one_guess_corrects_those_like_it():
     known, wanted = np.array([[1.0, 0, 0]]), np.array([[1.0, 0, 0], [1, 1, 0], [0, 3, 4]])
-    more, left = forecast.smoothed(known, np.array([[-2.0]]), wanted, 0.01)
+    more, left = forecast.posterior(known, np.array([[-2.0]]), wanted, 0.01)
     assert more[0, 0] == pytest.approx(-2, abs=0.05)
     assert more[0, 0] < more[1, 0] < -1 < more[2, 0] < 0
     assert left[0] < left[1] < left[2]

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from analysis.experiments import encounter as casting
-from analysis.experiments import exact, listings, playbook, sensitivity, slack
+from analysis.experiments import encounter as encounters
+from analysis.experiments import exact, exploitability, listings, playbook, sensitivity
 from analysis.experiments import records as single
 from analysis.experiments.compare import compare as compare_variants
 from analysis.experiments.lab import MOST_BATTLES, Lab
@@ -20,7 +20,7 @@ from analysis.experiments.worth import worth as count_ships
 from analysis.results import BattleResult, Header
 from sim import VERSION
 from sim.errors import InputError, RunError
-from sim.scenario.house_rules.names import CHARMS, Coined
+from sim.scenario.house_rules.names import CHARMS, CustomNames
 from sim.scenario.scene.definition import SCENE
 from sim.scenario.sides import MOST_SHIPS
 from weathergage._files.output import atomically, claim
@@ -72,7 +72,9 @@ def battle(
 
     def work(lab: Lab) -> BattleResult:
         matchup = lab.matchup(a, b)
-        result = slack.battle(replace(lab, last=not path), matchup, lab.scenario.names_expert(a, b))
+        result = exploitability.battle(
+            replace(lab, last=not path), matchup, lab.scenario.names_expert(a, b)
+        )
         if path:
             write_records(
                 path,
@@ -114,18 +116,20 @@ def encounter(
     Unless it is told otherwise, the scene is `fight`, the effort `quick` and `battles` 20,000.
     """
     wishes = read_wishes(win, tolerance, rounds, hurt, settled=b is not None)
-    options["effort"] = options.get("effort") or casting.EFFORT
+    options["effort"] = options.get("effort") or encounters.EFFORT
 
     def work(lab: Lab) -> Header:
         typed: dict[str, Any] = {**options, "battles": None if lab.precision else lab.battles}
-        if typed.get("scene") is None and lab.scenario.layers[0].values == {SCENE: casting.SCENE}:
-            typed["scene"] = casting.SCENE
+        if typed.get("scene") is None and lab.scenario.layers[0].values == {
+            SCENE: encounters.SCENE
+        }:
+            typed["scene"] = encounters.SCENE
         keys = [key for key in (*SCENARIO, "battles", "precision", "seed") if key != "roster"]
         roster = lab.scenario.roster if options.get("roster") else ()
-        brief = casting.Brief(
+        brief = encounters.Brief(
             a, wishes, b, roster, list(map(str, several(play))), words_of(typed, keys)
         )
-        return casting.encounter(lab, brief)
+        return encounters.encounter(lab, brief)
 
     return run(options, work, "encounter")
 
@@ -176,7 +180,7 @@ def replay(
 def train(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """Learn each side that names no strategy, by self-play. Saved as JSON, it is a strategy."""
     options["expert"] = True
-    return run(options, lambda lab: slack.train(lab, a, b), "train")
+    return run(options, lambda lab: exploitability.train(lab, a, b), "train")
 
 
 def solve(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
@@ -247,7 +251,7 @@ def compare(
             isinstance(given, Mapping)
             and given
             and CHARMS not in given
-            and not Coined.by([given]).rules
+            and not CustomNames.by([given]).rules
             and all(isinstance(v, Mapping) for v in given.values())
         )
         named += (

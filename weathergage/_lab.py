@@ -27,7 +27,7 @@ from sim.scenario.settings.fields import Field
 from sim.scenario.strategy.script import Stuck
 from sim.system import system_named
 from weathergage._files.forms import Out, claim_out
-from weathergage._files.rules import coined_by, read_scene, read_settings, rules_files
+from weathergage._files.rules import names_defined_by, read_scene, read_settings, rules_files
 from weathergage._files.ships import read_ships
 from weathergage._files.strategies import read_strategies
 from weathergage._files.text import announce, source_name
@@ -90,13 +90,13 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
     ships, strategies, rules = options.get("ships"), options.get("strategies"), options.get("rules")
     files = [file for source in several(rules) for file in rules_files(source, system)]
     others = [*variants, options.get("scene"), options.get("set"), *(file.table for file in files)]
-    coined = coined_by(others, system)
+    custom = names_defined_by(others, system)
     scenario = Scenario.of(
         system,
         read_ships(several(ships), system),
-        read_strategies(several(strategies), system, coined),
+        read_strategies(several(strategies), system, custom),
         options.get("goal") or "score",
-    ).knowing(coined)
+    ).knowing(custom)
     chosen = options.get("expert") is not None
     if _EXPERT.read("expert", options["expert"] or False) if chosen else _EXPERT.default:
         scenario = replace(scenario, default=scenario.expert.name)

@@ -65,7 +65,7 @@ def study_notebook(
     }
     shared |= {"precision": lab.precision} if lab.precision else {"battles": lab.battles}
     variants = [nearby(text) if os.path.isfile(text) else text for text, _ in plan.variants]
-    scenario, demands, advice = lab.scenario, aim.demands, study.results.recommendation
+    scenario, constraints, advice = lab.scenario, aim.constraints, study.results.recommendation
     side = f"{roster_sides(scenario, plan.play)[0][-1]!r}"
     light = lab.at_most(SIDE_QUESTION).battles
     asked = {
@@ -73,9 +73,9 @@ def study_notebook(
         "vary": aim.vary,
         "lock": list(aim.lock),
         "rules_only": aim.rules_only,
-        "max_stalemate": demands.max_stalemate,
-        "rounds": demands.rounds,
-        "require": list(map(str, demands.require)),
+        "max_stalemate": constraints.max_stalemate,
+        "rounds": constraints.rounds,
+        "require": list(map(str, constraints.require)),
     }
     wishes = "".join(f"    {key}={each!r},\n" for key, each in asked.items() if each or each == 0)
     # The whole table is in the figures above, and to play it again would double the report's time.

@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, Literal, cast
 
-from analysis.experiments import exact, playbook, records, sensitivity, slack
+from analysis.experiments import exact, exploitability, playbook, records, sensitivity
 from analysis.experiments.axes import NAMED, Aim, axes_of
 from analysis.experiments.compare import Variant, compare
-from analysis.experiments.demands import Demands, Target
+from analysis.experiments.demands import Target, TuneConstraints
 from analysis.experiments.encounter import Brief, encounter
 from analysis.experiments.inputs import scenario_from
 from analysis.experiments.lab import MOST_BATTLES, Lab
@@ -69,10 +69,10 @@ def _tune(lab: Lab, data: Saved) -> Header:
     required = [
         f"{each['key']}={each['low']}..{each['high']}" for each in wishes.get("require", ())
     ]
-    demands = Demands(
+    constraints = TuneConstraints(
         data["max_stalemate"], read_rounds(wishes.get("rounds")), read_required(required)
     )
-    aim = Aim(targets, demands=demands, seconds=search.get("time"))
+    aim = Aim(targets, constraints=constraints, seconds=search.get("time"))
     if "vary" in search:
         aim = replace(aim, **{key: search[key] for key in ("vary", "lock", "rules_only")})
         return tune(lab, aim, Limit(like=search.get("stopped")))
@@ -111,14 +111,14 @@ def _encounter(lab: Lab, data: Saved) -> Header:
 
 
 _AGAIN: dict[str, Callable[[Lab, Saved], Header]] = {
-    "battle": lambda lab, data: slack.battle(
+    "battle": lambda lab, data: exploitability.battle(
         lab, lab.matchup(data["a"], data["b"]), bool(data.get("slack"))
     ),
     "replay": lambda lab, data: records.replay(
         lab, lab.matchup(data["a"], data["b"]), whole("battle", data["battle"], 0, MOST_BATTLES)
     ),
     "solve": lambda lab, data: exact.solve(lab, data["a"], data["b"]),
-    "train": lambda lab, data: slack.train(lab, data["a"], data["b"]),
+    "train": lambda lab, data: exploitability.train(lab, data["a"], data["b"]),
     "matrix": lambda lab, data: matrix(lab, data["sides"], data["notes"]),
     "sweep": lambda lab, data: sensitivity.sweep(
         lab, data["a"], data["b"], data["vary"], data["points"][0]["adapted"] is not None

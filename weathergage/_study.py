@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, cast
 
 from analysis.experiments.axes import Aim
-from analysis.experiments.demands import Demands, Target
+from analysis.experiments.demands import Target, TuneConstraints
 from analysis.experiments.lab import Lab
 from analysis.experiments.parameters import read_ranges, ship_parameters
 from analysis.experiments.sensitivity import MOST_POINTS
@@ -84,7 +84,7 @@ def aim_of(study: StudyFile, sides: Sequence[str] | None, **given: Any) -> Aim:
         asked["vary"] or [],
         [str(each) for each in several(asked["lock"])],
         bool(asked["rules_only"]),
-        Demands(
+        TuneConstraints(
             fraction("max_stalemate", asked["max_stalemate"], 0.2),
             read_rounds(asked["rounds"]),
             read_required(asked["require"]),

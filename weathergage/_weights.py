@@ -8,7 +8,7 @@ import zlib
 
 import numpy as np
 
-from sim.learn import syllabus
+from sim.learn import curriculum
 from sim.learn.model import Model, packed
 from sim.learn.start import weights_file
 from sim.learn.training import Schedule, Stage, fitted, improve
@@ -28,9 +28,9 @@ def train(name: str, fleets: bool) -> None:
     path = weights_file(system, fleets)
     assert path, f"the {name} system names no folder for its weights"
     begun = path.read_bytes() if path.is_file() else b""
-    draw, seed = syllabus.drawing(system, fleets), zlib.crc32(begun)
+    draw, seed = curriculum.drawing(system, fleets), zlib.crc32(begun)
     rng = np.random.default_rng(seed)
-    sample = [draw(rng)[0] for _ in range(10 * _LOOKS)]  # enough to meet every cue
+    sample = [draw(rng)[0] for _ in range(10 * _LOOKS)]  # enough to meet every context feature
     learner = fitted(begun, sample, draw, seed, 1 if begun else _LOOKS)
     means = [Model(each.layout, each.state) for each in learner]
 

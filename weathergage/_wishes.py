@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from analysis.experiments.demands import Band
-from analysis.experiments.wishes import Wishes
+from analysis.experiments.wishes import EncounterConstraints
 from sim.errors import InputError, show
 from sim.scenario.settings.fields import Field
 from weathergage._options import several
@@ -94,13 +94,13 @@ def read_seconds(value: object) -> float | None:
 
 def read_wishes(
     win: object, tolerance: object, rounds: object, hurt: object, settled: bool
-) -> Wishes:
+) -> EncounterConstraints:
     """Against an opponent that is `settled`, there need be no wish for the chance."""
     if win is None and settled and tolerance is not None:
         raise InputError(
             "tolerance says how near to win is near enough. Give --win too, or leave it out."
         )
-    return Wishes(
+    return EncounterConstraints(
         (None if settled else WIN) if win is None else _fraction("win", win, "0.7 or 70%"),
         TOLERANCE if tolerance is None else _fraction("tolerance", tolerance, "0.05", 0.001),
         read_rounds(rounds),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from analysis.experiments.demands import Demands, Target
+from analysis.experiments.demands import Target, TuneConstraints
 from analysis.experiments.parameters import (
     Parameter,
     Vary,
@@ -34,7 +34,7 @@ class Aim:
     vary: Vary = ()
     lock: Sequence[str] = ()
     rules_only: bool = False
-    demands: Demands = field(default_factory=Demands)
+    constraints: TuneConstraints = field(default_factory=TuneConstraints)
     seconds: float | None = None
     proposals: int = 3
 

@@ -64,7 +64,7 @@ class Band(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Demands:
+class TuneConstraints:
     max_stalemate: float = 0.2
     rounds: tuple[int, int] | None = None
     require: Sequence[Band] = ()

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from analysis.experiments.lab import Lab
 from analysis.experiments.opponents import Opponent, Stage, Staged
-from analysis.experiments.scouting import Scout
+from analysis.experiments.screening import Screener
 from analysis.experiments.tune import rules_file
 from analysis.experiments.typical import typical
-from analysis.experiments.wishes import Figures, Wishes, figures_of
+from analysis.experiments.wishes import EncounterConstraints, Figures, figures_of
 from analysis.results import BattleResult, Encounter, EncounterResult, Estimate, Otherwise, header
 from analysis.stats.estimates import estimate
 from analysis.stats.summary import lasting, measure_of, score_of
@@ -34,7 +34,7 @@ _SIDE_QUESTION = 10_000  # battles
 @dataclass(frozen=True)
 class Brief:
     a: str
-    wishes: Wishes
+    wishes: EncounterConstraints
     b: str | None = None  # the opponent's ships, if they are settled
     roster: Sequence[str] = ()
     play: Sequence[str] = ()
@@ -49,7 +49,9 @@ class _Confirmed(NamedTuple):
     figures: Figures
 
 
-def _confirm(lab: Lab, matchups: Sequence[Matchup], wishes: Wishes) -> list[_Confirmed]:
+def _confirm(
+    lab: Lab, matchups: Sequence[Matchup], wishes: EncounterConstraints
+) -> list[_Confirmed]:
     """Just as `battle` would play each."""
     ready, found = lab.each_ready(matchups, apart=True), []
     tallies, results = lab.in_full([[each] for each in ready])
@@ -68,10 +70,10 @@ def _confirm(lab: Lab, matchups: Sequence[Matchup], wishes: Wishes) -> list[_Con
     return found
 
 
-def _scout(lab: Lab, brief: Brief) -> tuple[Scout, list[str]]:
+def _screener(lab: Lab, brief: Brief) -> tuple[Screener, list[str]]:
     """One that has looked at every lineup, and the roster. Bad input is refused before that."""
     scenario = lab.scenario
-    if not scenario.system.casting or not scenario.scene:
+    if not scenario.system.encounters or not scenario.scene:
         raise InputError(
             "encounter needs a scene, which says what a win is. Allowed: any but none."
         )
@@ -90,25 +92,25 @@ def _scout(lab: Lab, brief: Brief) -> tuple[Scout, list[str]]:
                 f"Its best play is shown anyway. Allowed: {names}."
             )
     play = list(dict.fromkeys(scenario.strategy(each).name for each in play))
-    scout = Scout(lab, stage, brief.wishes, play, settled=brief.b is not None)
+    screener = Screener(lab, stage, brief.wishes, play, settled=brief.b is not None)
     roster = [] if brief.b is not None else list(brief.roster or stage.usual_roster())
     if brief.b is None:
-        first = scout.singles(roster)
+        first = screener.singles(roster)
     else:
         side = scenario.side(brief.b, "b")
         listed = groupby(zip(side.formations, side.ships, strict=True), lambda each: each[0])
-        first = scout.kinds(tuple(tuple(ship.name for _, ship in some) for _, some in listed))
+        first = screener.kinds(tuple(tuple(ship.name for _, ship in some) for _, some in listed))
     if not first:
         raise (
-            scout.refusals[0]
-            if scout.refusals
+            screener.refusals[0]
+            if screener.refusals
             else InputError("no script suits it. Name one with --play.")
         )
-    brief.wishes.check(scout.staged[first[0]].matchup)
+    brief.wishes.check(screener.staged[first[0]].matchup)
     lab.check_size(WANTED * _WAVES)
-    scout.unmustered = roster
-    scout.look(first)
-    return scout, roster
+    screener.unmustered = roster
+    screener.look(first)
+    return screener, roster
 
 
 def _otherwise(lab: Lab, matchups: Sequence[Matchup], side: int) -> list[Otherwise]:
@@ -150,8 +152,8 @@ def _entry(
     }
 
 
-def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
-    wishes, confirmed = scout.wishes, dict[Opponent, _Confirmed]()
+def _search(lab: Lab, screener: Screener) -> dict[Opponent, _Confirmed]:
+    wishes, confirmed = screener.wishes, dict[Opponent, _Confirmed]()
     spent = 0.0
     for wave in range(_WAVES):
         if wave >= _SURE_WAVES and spent > _MOST_WORK:
@@ -160,30 +162,30 @@ def _search(lab: Lab, scout: Scout) -> dict[Opponent, _Confirmed]:
         trained = sum(bool(each.matchup.networks) for each in confirmed.values())
         if (wanted := WANTED - len(fit)) <= 0 or trained >= _MOST_TRAINED:
             break
-        chosen = scout.refine(wanted, fit)
+        chosen = screener.refine(wanted, fit)
         # Trainings run two at a time or more, so a spare costs little, and some will miss.
         if sum(len(each.ships) > 1 for each in chosen) % 2:
-            chosen = scout.shortlist(wanted + 1, fit)
-        hopeful = [o for o in chosen if wishes.miss(scout.expected(o)) < _HOPE]
+            chosen = screener.shortlist(wanted + 1, fit)
+        hopeful = [o for o in chosen if wishes.miss(screener.expected(o)) < _HOPE]
         if not (chosen := hopeful or chosen * (wave == 0)):
             break
-        works = {each: lab.experts.work_to_solve(scout.staged[each].matchup) for each in chosen}
+        works = {each: lab.experts.work_to_solve(screener.staged[each].matchup) for each in chosen}
         if wave == 0 and max(works.values()) < math.inf:
             # The cheapest alone, which will correct the picks of the rest.
             chosen = [min(chosen, key=works.__getitem__)]
         spent += _A_WAVE + sum(works[o] if works[o] < math.inf else _A_TRAINING for o in chosen)
         step = lab.doing(f"Confirming {len(chosen)} {'more ' * bool(wave)}on fresh dice")
-        found = _confirm(step, [scout.staged[each].matchup for each in chosen], wishes)
+        found = _confirm(step, [screener.staged[each].matchup for each in chosen], wishes)
         for opponent, each in zip(chosen, found, strict=True):
             confirmed[opponent] = each
-            scout.errors[opponent] = each.figures.beyond(scout.seen[opponent])
+            screener.errors[opponent] = each.figures.beyond(screener.seen[opponent])
     return confirmed
 
 
 def encounter(lab: Lab, brief: Brief) -> EncounterResult:
-    (scout, roster), wishes, system = _scout(lab, brief), brief.wishes, lab.scenario.system
-    confirmed = _search(lab, scout)
-    ranked = sorted(confirmed, key=lambda each: scout.cost(each, confirmed[each].figures))
+    (screener, roster), wishes, system = _screener(lab, brief), brief.wishes, lab.scenario.system
+    confirmed = _search(lab, screener)
+    ranked = sorted(confirmed, key=lambda each: screener.cost(each, confirmed[each].figures))
     if wishes.win is None:  # the hardest first
         ranked.sort(
             key=lambda each: (
@@ -194,9 +196,10 @@ def encounter(lab: Lab, brief: Brief) -> EncounterResult:
     fit = [each for each in ranked if not wishes.misses(confirmed[each].figures)]
     nearest = {each.kind: each for each in ranked[::-1]}
     shown = (fit or [each for each in ranked if each in nearest.values()])[:WANTED]
-    staged = [scout.staged[each] for each in shown]
+    staged = [screener.staged[each] for each in shown]
     careless = [
-        m.with_strategy(system.strategies[scout.stage.casting.careless(m)], 0) for *_, m in staged
+        m.with_strategy(system.strategies[screener.stage.encounters.careless(m)], 0)
+        for *_, m in staged
     ]
     best = [m.with_strategy(lab.scenario.expert, 1) for *_, m in staged]
     entries = [
@@ -227,7 +230,7 @@ def encounter(lab: Lab, brief: Brief) -> EncounterResult:
             "roster": roster,
             "play": list(brief.play),
             "options": list(brief.options),
-            "candidates": len(scout.seen),
+            "candidates": len(screener.seen),
             "confirmed": len(confirmed),
         },
         "notes": list(dict.fromkeys(note for each in entries for note in each["result"]["notes"])),

@@ -19,7 +19,7 @@ from analysis.stats.margins import margin_of, margins_in, widest
 from sim.core.network import Network
 from sim.errors import InputError
 from sim.learn.choices import check_saved
-from sim.learn.inputs import cued
+from sim.learn.features import with_context
 from sim.learn.model import unpacked
 from sim.learn.start import shipped
 from sim.learn.training import Schedule
@@ -33,7 +33,7 @@ EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
 NO_EFFORT = "none"  # nothing is solved or learned: `expert` plays from the starting weights
 TRAININGS = 4  # for a comparison, so that their luck can be measured
 _AT_ONCE = 1.0  # of the solver's work
-_MOST_CUES = 256
+_MOST_TOLD_APART = 256
 _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
 # Its work is a share of the usual. Good starting weights need less shaking up, and fewer scripts.
 _IN_LEGS = Schedule(0.9, first_entropy=0.03, last_entropy=0.01, led=0.2, passes=2, legs=6)
@@ -92,7 +92,7 @@ class Experts:
         if exactly and self.effort != NO_EFFORT:
             games = [EXACT] * len(groups)
         groups = [
-            _cued(group) if game is None else [solving(each, game) for each in group]
+            _told_apart(group) if game is None else [solving(each, game) for each in group]
             for group, game in zip(groups, games, strict=True)
         ]
         classes: dict[Hashable, dict[Matchup, None]] = {}
@@ -134,10 +134,10 @@ class Experts:
         margin *= _WIDER_BY_EFFORT[self.effort] * min(sharing**0.2, _WIDEST_WHEN_SHARED)
         return round(margin, 3)
 
-    def untaught(self, matchups: Sequence[Matchup], learning: bool = True) -> list[Matchup]:
+    def pretrained(self, matchups: Sequence[Matchup], learning: bool = True) -> list[Matchup]:
         """With the starting weights as they are, in place of play that is solved or learned."""
         found = [
-            cued(
+            with_context(
                 m.with_strategy(
                     UNTRAINED, *(n for n, s in enumerate(m.sides) if s.strategy.optimal)
                 )
@@ -177,7 +177,7 @@ class Experts:
         rest = [[each] for each, will_do in zip(matchups, rough, strict=True) if not will_do]
         ready = iter(self.ready(rest, step, apart=True))
         return [
-            self.untaught([each])[0] if will_do else next(ready)[0]
+            self.pretrained([each])[0] if will_do else next(ready)[0]
             for each, will_do in zip(matchups, rough, strict=True)
         ]
 
@@ -288,11 +288,11 @@ def playing(matchup: Matchup, *networks: Network, margin: float | None = None) -
     return matchup
 
 
-def _cued(group: Sequence[Matchup]) -> list[Matchup]:
-    """A cue tells apart even variants that differ in what no name shows, such as a modifier."""
+def _told_apart(group: Sequence[Matchup]) -> list[Matchup]:
+    """A context feature tells apart even variants that differ in what no name shows, such as a modifier."""
     numbers = {matchup: number for number, matchup in enumerate(dict.fromkeys(group))}
-    few = len(numbers) <= _MOST_CUES
-    return [cued(m, *[f"variant {numbers[m]}"] * (few and numbers[m] > 0)) for m in group]
+    few = len(numbers) <= _MOST_TOLD_APART
+    return [with_context(m, *[f"variant {numbers[m]}"] * (few and numbers[m] > 0)) for m in group]
 
 
 def _enemy(matchup: Matchup) -> Strategy | None:
@@ -302,4 +302,4 @@ def _enemy(matchup: Matchup) -> Strategy | None:
 
 def _class_of(matchup: Matchup) -> Hashable:
     """Other house rules make another game, and one network learns two games badly."""
-    return _enemy(matchup), matchup.house.coined
+    return _enemy(matchup), matchup.house.custom

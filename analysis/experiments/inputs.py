@@ -6,7 +6,7 @@ from dataclasses import replace
 from analysis.experiments.lab import Lab
 from analysis.results import Inputs
 from sim.core.network import Network
-from sim.scenario.house_rules.names import ANYTHING, Coined
+from sim.scenario.house_rules.names import ANYTHING, CustomNames
 from sim.scenario.scenario import Scenario
 from sim.scenario.strategy.lists import DEFAULT, from_written
 from sim.system import System
@@ -33,7 +33,7 @@ def inputs_of(lab: Lab) -> Inputs:
         "battles": None if lab.precision else lab.battles,
         "precision": lab.precision,
         "learned_battles": lab.learned_battles,
-        "coined": sorted(map(list, scenario.coined.rules)),
+        "coined": sorted(map(list, scenario.custom.rules)),
     }
 
 
@@ -49,7 +49,7 @@ def scenario_from(
             for each in inputs["strategies"]
         ],
         goal,
-    ).knowing(Coined(frozenset((kind, key) for kind, key in inputs.get("coined", ()))))
+    ).knowing(CustomNames(frozenset((kind, key) for kind, key in inputs.get("coined", ()))))
     scenario = replace(
         scenario,
         roster=tuple(scenario.ship(name).name for name in inputs["roster"]),

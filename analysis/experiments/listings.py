@@ -55,7 +55,7 @@ def ships(scenario: Scenario, only: Sequence[str] = ()) -> ShipsResult:
 
 
 def strategies(scenario: Scenario, name: str | None = None) -> StrategiesResult:
-    questions = scenario.system.questions_with(scenario.coined)
+    questions = scenario.system.questions_with(scenario.custom)
     chosen = [scenario.strategy(name)] if name else scenario.strategies.values()
     return {
         **header("strategies"),
@@ -80,8 +80,8 @@ def strategies(scenario: Scenario, name: str | None = None) -> StrategiesResult:
 
 
 def rules(scenario: Scenario) -> RulesResult:
-    system, workshop = scenario.system, scenario.system.workshop
-    files = workshop.cookbook if workshop else {}
+    system, house_parts = scenario.system, scenario.system.house_parts
+    files = house_parts.cookbook if house_parts else {}
     return {
         **header("rules"),
         "system": system.name,
@@ -92,11 +92,11 @@ def rules(scenario: Scenario) -> RulesResult:
         "modifiable": dict(system.modifiable),
         "house_rules": dict(system.cookbook),
         "no_switch": list(system.unswitched_rulings),
-        "scenes": dict(system.staging.scenes if system.staging else {}),
-        "scene_keys": _fields(keys_of(system.staging, scenario.coined) if system.staging else {}),
+        "scenes": dict(system.scenes.built_in if system.scenes else {}),
+        "scene_keys": _fields(keys_of(system.scenes, scenario.custom) if system.scenes else {}),
         "scene": scenario.scene_table,
         "house": scenario.in_force.house.to_dict(),
         "numbers": numbers_of(scenario.in_force),
-        "effects": _fields(workshop.effects if workshop else {}),
+        "effects": _fields(house_parts.effects if house_parts else {}),
         "about": {name: text.partition("\n")[0].removeprefix("# ") for name, text in files.items()},
     }

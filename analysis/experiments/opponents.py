@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from analysis.results import Settings
 from sim.errors import InputError, fold
-from sim.scenario.encounters import Casting
+from sim.scenario.encounters import Encounters
 from sim.scenario.matchup import Matchup, Side
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import BaseShip, Setting, fields_of
@@ -50,7 +50,7 @@ def lineup_of(names: Iterable[str]) -> Lineup:
     return (tuple(sorted(names)),)
 
 
-def likeness(one: Opponent, other: Opponent) -> float:
+def similarity(one: Opponent, other: Opponent) -> float:
     """What it costs a choice to have both. Two of one kind are never chosen."""
     ours, theirs = Counter(one.ships), Counter(other.ships)
     return (
@@ -107,9 +107,9 @@ class Stage:
     a: str
 
     @property
-    def casting(self) -> Casting:
-        assert self.scenario.system.casting
-        return self.scenario.system.casting
+    def encounters(self) -> Encounters:
+        assert self.scenario.system.encounters
+        return self.scenario.system.encounters
 
     @property
     def own(self) -> Side:
@@ -122,7 +122,7 @@ class Stage:
     def _without_history(self, name: str) -> BaseShip:
         ship, fields = self.scenario.ship(name), fields_of(self.scenario.system.ship)
         return replace(
-            ship, **{fields[k].attribute: fields[k].default for k in self.casting.history}
+            ship, **{fields[k].attribute: fields[k].default for k in self.encounters.history}
         )
 
     def usual_roster(self) -> list[str]:
@@ -201,5 +201,5 @@ class Stage:
 
     def scripts(self, lineup: Lineup) -> list[str]:
         """Those that suit it. A user's own of the same name stands in, if it is a script."""
-        names = self.casting.scripts(self.staged(Opponent(lineup, DEFAULT)).matchup)
+        names = self.encounters.scripts(self.staged(Opponent(lineup, DEFAULT)).matchup)
         return [each.name for each in map(self.scenario.strategy, names) if each.scripted]

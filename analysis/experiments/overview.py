@@ -15,13 +15,13 @@ BATTLES, MOST_SHIPS = 10_000, 12
 
 def overview(lab: Lab) -> OverviewResult:
     """Of a larger roster, it covers the first ships and says so."""
-    scenario, staging = replace(lab.scenario, goal="score"), lab.scenario.system.staging
-    if not (staging and staging.headlines):
+    scenario, scenes = replace(lab.scenario, goal="score"), lab.scenario.system.scenes
+    if not (scenes and scenes.headlines):
         raise InputError(f"the {scenario.system.name} system has no scenes to give an overview of.")
     names = scenario.roster[:MOST_SHIPS]
     sides = [f"{name}:{scenario.expert.name}" for name in names]
     asked: dict[str, list[Matchup]] = {}
-    for name in staging.headlines:
+    for name in scenes.headlines:
         staged = scenario.changed({SCENE: name})
         assert staged.scene
         pairs = (combinations if staged.scene.is_even_handed else permutations)(sides, 2)
@@ -30,7 +30,7 @@ def overview(lab: Lab) -> OverviewResult:
     tallies = lab.doing("Playing", last=True).each(matchups)
     results = (summary(*each, lab.seed) for each in zip(matchups, tallies, strict=True))
     answers: list[Answer] = [
-        {"scene": name, "question": staging.headlines[name], "cells": [next(results) for _ in own]}
+        {"scene": name, "question": scenes.headlines[name], "cells": [next(results) for _ in own]}
         for name, own in asked.items()
     ]
     notes = [note for each in answers for cell in each["cells"] for note in cell["notes"]]

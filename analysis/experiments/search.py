@@ -130,11 +130,13 @@ class Search:
             )
 
     def readings(self, trial: Trial, z: float = estimates.Z) -> Iterator[tuple[Band, Reading]]:
-        demands = self.aim.demands
+        constraints = self.aim.constraints
         for target, matchup, tally in zip(
             self.aim.targets, trial.matchups, trial.tallies, strict=True
         ):
-            yield from zip(demands.bands(target), demands.readings(matchup, tally, z), strict=True)
+            yield from zip(
+                constraints.bands(target), constraints.readings(matchup, tally, z), strict=True
+            )
 
     def standing(self, trial: Trial) -> str:
         """Surely "in" every band, surely "out" of one, or still "open"."""

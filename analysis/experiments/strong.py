@@ -1,6 +1,6 @@
 """The search for a fix that survives strong play.
 
-Candidates get a glance, with the starting weights for captains. The likeliest are solved or learned,
+Candidates are screened, with the pretrained network on both sides. The likeliest are solved or learned,
 and what that overturns corrects the guess for every candidate like them.
 """
 
@@ -13,21 +13,21 @@ import numpy as np
 from analysis.experiments.axes import Aim, Candidate, Choice, Grid
 from analysis.experiments.demands import LENGTH, measures_of
 from analysis.experiments.experts import EFFORTS
-from analysis.experiments.forecast import log_chances, scaled, smoothed
+from analysis.experiments.exploitability import exploitability_of
+from analysis.experiments.gaussian_process import log_chances, posterior, scaled
 from analysis.experiments.lab import Lab
 from analysis.experiments.limit import Limit
 from analysis.experiments.search import Search, Trial, includes, named
-from analysis.experiments.slack import slack_of
 from analysis.stats.games import Floats
 from sim.scenario.matchup import Matchup
 
-GLANCE, FIRST_LOOK = 400, 3000  # battles: under the starting weights, and to drop a clear miss
+SCREENING, FIRST_LOOK = 400, 3000  # battles: under the starting weights, and to drop a clear miss
 BUDGET = 90.0  # of work for confirming, at normal effort
-GLANCES = 480  # at duels that are quick to play; at other matchups, half as many
+MOST_SCREENED = 480  # at duels that are quick to play; at other matchups, half as many
 PATIENCE = 1  # a duel is solved as finely as at normal effort, or more so
 _WHOLE_GRID = 400
 _WAVE, _PARENTS = 32, 3
-_ERROR, _SLIP = 0.7, 0.12  # of a glance, on the forecast's scale: in all, and by its dice
+_ERROR, _SLIP = 0.7, 0.12  # of screening, on the Gaussian process's scale: in all, and by its dice
 # What each takes off the logarithm of a chance. A table would rather learn one change than two.
 _A_POINT, _A_PART, _OUT_OF_CHARACTER = 0.3, 0.5, 0.6
 _PROMISING, _STILL_WORTH_IT, _HOPELESS = (math.log(each) for each in (0.08, 0.04, 1e-4))
@@ -53,11 +53,11 @@ class StrongSearch(Search):
     def __init__(self, lab: Lab, grid: Grid, aim: Aim, limit: Limit) -> None:
         super().__init__(lab, grid, aim, limit)
         self.before = aim.matchups(grid.scenario)
-        self.bands = [band for target in aim.targets for band in aim.demands.bands(target)]
+        self.bands = [band for target in aim.targets for band in aim.constraints.bands(target)]
         changed = (m for each in grid.single_changes() for m in each.asked)
         known = {k: each for m in (*self.before, *changed) for k, each in measures_of(m).items()}
         self.shares = [each.key == LENGTH or known[each.key].share for each in self.bands]
-        self.glanced: dict[Candidate, Trial] = {}
+        self.screened: dict[Candidate, Trial] = {}
         self.judged: dict[Candidate, Trial] = {}
         self.baseline = Candidate((), {}, [], 0, self.before)
         self._figures: dict[Trial, list[float]] = {}
@@ -105,7 +105,7 @@ class StrongSearch(Search):
     @property
     def _needs_new_rules(self) -> bool:
         known = {key for each in self.before for key in measures_of(each)}
-        return any(each.key not in known for each in self.aim.demands.require)
+        return any(each.key not in known for each in self.aim.constraints.require)
 
     def _glance_at_new_rules(self) -> None:
         self._glance(self._put_off)
@@ -133,11 +133,11 @@ class StrongSearch(Search):
         for start in range(0, len(candidates), _WAVE):
             self.limit.step()
             wave = candidates[start : start + _WAVE]
-            ready = iter(self.lab.experts.untaught([m for each in wave for m in each.asked]))
+            ready = iter(self.lab.experts.pretrained([m for each in wave for m in each.asked]))
             trials = [Trial(each, [next(ready) for _ in each.asked]) for each in wave]
-            step = f"Glancing at changes ({len(self.glanced)} so far)"
-            self.extend(trials, self.lab.seed, min(GLANCE, self.lab.most), step)
-            self.glanced |= {each.candidate: each for each in trials}
+            step = f"Glancing at changes ({len(self.screened)} so far)"
+            self.extend(trials, self.lab.seed, min(SCREENING, self.lab.most), step)
+            self.screened |= {each.candidate: each for each in trials}
             self.tried += trials
 
     def _judge(self, candidates: Sequence[Candidate]) -> None:
@@ -162,7 +162,7 @@ class StrongSearch(Search):
     def measure_slack(self, trials: Sequence[Trial]) -> None:
         self.limit.step()
         played = [m for each in trials for m in each.matchups]
-        slacks = iter(slack_of(self.lab.doing("Checking the experts"), played))
+        slacks = iter(exploitability_of(self.lab.doing("Checking the experts"), played))
         for each in trials:
             each.slacks = list(islice(slacks, len(each.matchups)))
 
@@ -197,9 +197,9 @@ class StrongSearch(Search):
 
     @property
     def nearest(self) -> list[Trial]:
-        """A glance counts only if the search was stopped before it had judged a change."""
+        """Screening counts only if the search was stopped before it had judged a change."""
         judged = list(self.judged.values())
-        rough = [t for c, t in self.glanced.items() if c not in self.judged and self.limit.stopped]
+        rough = [t for c, t in self.screened.items() if c not in self.judged and self.limit.stopped]
         trials = judged if judged[1:] else judged + rough
         return sorted(trials, key=self.off_centre)[: self.aim.proposals]
 
@@ -210,7 +210,7 @@ class StrongSearch(Search):
         lacking = not any(map(self.is_faithful, best))
         return [
             each
-            for each in self.glanced
+            for each in self.screened
             if each not in self.judged
             and not any(includes(each, other) for other in best)
             and (each.size < largest or (lacking and self.is_faithful(each)))
@@ -230,15 +230,15 @@ class StrongSearch(Search):
         rows = [self._figures[each] for each in trials]
         return np.array(rows, float).reshape(-1, len(self.bands) + 1)
 
-    def _chances(self, points: Floats, glances: Floats, doubt: Floats | float = 0.0) -> Floats:
+    def _chances(self, points: Floats, screenings: Floats, doubt: Floats | float = 0.0) -> Floats:
         """Of reaching every target under strong play, as logarithms."""
-        both = [each for each in self.judged if each in self.glanced]
+        both = [each for each in self.judged if each in self.screened]
         errors = self._scaled(map(self.judged.__getitem__, both))
-        errors -= self._scaled(map(self.glanced.__getitem__, both))
+        errors -= self._scaled(map(self.screened.__getitem__, both))
         known = self._points(each.choice for each in both)
-        more, left = smoothed(known, errors, points, (_SLIP / _ERROR) ** 2, trend=0.05)
+        more, left = posterior(known, errors, points, (_SLIP / _ERROR) ** 2, trend=0.05)
         spreads = np.sqrt(_ERROR**2 * left + _SLIP**2 + doubt)
-        return log_chances((glances + more)[:, :-1], spreads, self.bands, self.shares)
+        return log_chances((screenings + more)[:, :-1], spreads, self.bands, self.shares)
 
     def _burden(self, choice: Choice) -> float:
         parts = sum(one != other for one, other in zip(choice, self.grid.origin, strict=True))
@@ -246,8 +246,8 @@ class StrongSearch(Search):
 
     def _merits(self, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
         """Their chances, and those less what counts against each."""
-        glances = self._scaled(map(self.glanced.__getitem__, candidates))
-        chances = self._chances(self._points(each.choice for each in candidates), glances)
+        screenings = self._scaled(map(self.screened.__getitem__, candidates))
+        chances = self._chances(self._points(each.choice for each in candidates), screenings)
         wanted = _OUT_OF_CHARACTER * (1 + bool(self.found))
         against = [
             self._burden(each.choice)
@@ -255,7 +255,7 @@ class StrongSearch(Search):
             + math.log(self._cost(each)) / 4
             for each in candidates
         ]
-        return chances, chances - np.array(against, float) - 2 * glances[:, -1]
+        return chances, chances - np.array(against, float) - 2 * screenings[:, -1]
 
     def _picks(self, least: float, among: Sequence[Candidate] = ()) -> list[Candidate]:
         """One duel to solve, or two matchups to learn side by side."""
@@ -266,13 +266,13 @@ class StrongSearch(Search):
         return picks[: 1 if solved else 2]
 
     def _grow(self, hurried: bool) -> bool:
-        """Glances at the likeliest neighbours of the best so far. Returns whether there were any."""
+        """Screens the likeliest neighbours of the best so far. Returns whether there were any."""
         quick = all(each.system.kind_of(each) or each.has_optimal for each in self.before)
-        room = GLANCES * math.sqrt(max(EFFORTS[self.lab.experts.effort], 0.25)) / (2 - quick)
+        room = MOST_SCREENED * math.sqrt(max(EFFORTS[self.lab.experts.effort], 0.25)) / (2 - quick)
         fixes = [each.candidate for each in self.found if each.candidate not in self._grown_from]
-        if hurried and len(self.glanced) >= room and not fixes:
+        if hurried and len(self.screened) >= room and not fixes:
             return False
-        known = list(self.glanced)
+        known = list(self.screened)
         open_ = {*self._open(), *self.judged}
         ranked = (known[n] for n in np.argsort(-self._merits(known)[1], kind="stable"))
         fresh = (each for each in ranked if each in open_ and each not in self._grown_from)
@@ -290,9 +290,9 @@ class StrongSearch(Search):
             and self.grid.size(each) <= self.largest
             and not self._points([each])[0, barred].any()
         ]
-        points, seen = self._points(choices), self._scaled(self.glanced.values())
+        points, seen = self._points(choices), self._scaled(self.screened.values())
         middle, places = np.median(seen, axis=0), self._points(each.choice for each in known)
-        guesses, left = smoothed(places, seen - middle, points, 0.1, trend=0.15)
+        guesses, left = posterior(places, seen - middle, points, 0.1, trend=0.15)
         merits = self._chances(points, guesses + middle, left / 2) - 2 * guesses[:, -1]
         merits -= np.array(list(map(self._burden, choices)), float)
         likeliest = (choices[n] for n in np.argsort(-merits, kind="stable")[:_WAVE])

@@ -19,12 +19,12 @@ from analysis.experiments.axes import (
     value_now,
     varied,
 )
-from analysis.experiments.demands import Demands, Target
+from analysis.experiments.demands import Target, TuneConstraints
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.experiments.limit import Limit
 from analysis.experiments.search import SURE, Search, Trial
 from analysis.experiments.side_effects import roster_effects
-from analysis.experiments.strong import GLANCE, StrongSearch, in_character
+from analysis.experiments.strong import SCREENING, StrongSearch, in_character
 from analysis.results import Confirmed, Game, Proposal, RosterEffect, TuneResult, header
 from analysis.stats import estimates
 from analysis.stats.games import solve_game
@@ -47,10 +47,12 @@ def checked_axes(scenario: Scenario, aim: Aim) -> Axes:
             f"a tolerance of {narrowest / 2:g} needs {needed:,} battles. The limit is {MOST_BATTLES:,}."
         )
     before = aim.matchups(scenario)
-    axes = axes_of(scenario, aim, is_strong(before) or aim.rules_only or bool(aim.demands.wishes))
-    if aim.demands.wishes:
+    axes = axes_of(
+        scenario, aim, is_strong(before) or aim.rules_only or bool(aim.constraints.wishes)
+    )
+    if aim.constraints.wishes:
         changed = (each.asked for each in Grid(scenario, axes, aim.targets).single_changes())
-        aim.demands.check(aim.targets, list(zip(before, *changed, strict=True)))
+        aim.constraints.check(aim.targets, list(zip(before, *changed, strict=True)))
     return axes
 
 
@@ -58,7 +60,7 @@ def _searches(lab: Lab, aim: Aim, limit: Limit) -> list[tuple[Axes, Search]]:
     """Scripts try the named house rules last, as a caller may read only a proposal's `set`."""
     axes, strong = checked_axes(lab.scenario, aim), is_strong(aim.matchups(lab.scenario))
     plain = {key: each for key, each in axes.items() if not key.startswith(f"{NAMED}.")}
-    twice = plain not in ({}, axes) and not (strong or aim.vary or aim.demands.wishes)
+    twice = plain not in ({}, axes) and not (strong or aim.vary or aim.constraints.wishes)
     kind = StrongSearch if strong else Search
     return [
         (each, kind(lab, Grid(lab.scenario, each, aim.targets), aim, limit))
@@ -89,7 +91,7 @@ def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
         _entry(lab, each, aim, roster)
         for each, roster in zip(shown, chain(rosters, repeat([])), strict=False)
     ]
-    demands = aim.demands
+    constraints = aim.constraints
     return {
         **header("tune"),
         **baseline.matchups[0].to_dict(),
@@ -106,10 +108,10 @@ def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
             }
             for t, m, tally in zip(aim.targets, baseline.matchups, baseline.tallies, strict=True)
         ],
-        "max_stalemate": demands.max_stalemate,
+        "max_stalemate": constraints.max_stalemate,
         "wishes": {
-            "rounds": list(demands.rounds) if demands.rounds else None,
-            "require": [{"key": key, "low": lo, "high": hi} for key, lo, hi in demands.require],
+            "rounds": list(constraints.rounds) if constraints.rounds else None,
+            "require": [{"key": key, "low": lo, "high": hi} for key, lo, hi in constraints.require],
         },
         "reached": bool(search.found),
         "proposals": entries if search.found else [],
@@ -135,25 +137,25 @@ def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
 def _baseline(lab: Lab, search: Search, before: list[Matchup]) -> Trial:
     candidate, strong = Candidate((), {}, [], 0, before), isinstance(search, StrongSearch)
     if isinstance(search, StrongSearch):
-        if found := search.judged.get(search.baseline) or search.glanced.get(search.baseline):
+        if found := search.judged.get(search.baseline) or search.screened.get(search.baseline):
             return found
-        lab, before = lab.at_most(GLANCE), lab.experts.untaught(before, learning=False)
+        lab, before = lab.at_most(SCREENING), lab.experts.pretrained(before, learning=False)
     tallies = lab.doing("Playing it as it stands").each(before)
     return Trial(candidate, before, not strong, tallies)
 
 
 def _confirmed(
-    target: Target, demands: Demands, matchup: Matchup, tally: Tally, game: Game
+    target: Target, constraints: TuneConstraints, matchup: Matchup, tally: Tally, game: Game
 ) -> Confirmed:
-    data, (_, _, *wished) = summary(matchup, tally, 0), demands.readings(matchup, tally)
+    data, (_, _, *wished) = summary(matchup, tally, 0), constraints.readings(matchup, tally)
     rounds = data["rounds"]
     return {
         **brief(matchup, tally),
         "rates": data["rates"],
         "rounds": estimates.reading(rounds["mean"], rounds["low"], rounds["high"]),
-        "wished": {band.key: each for band, each in zip(demands.wishes, wished, strict=True)},
+        "wished": {band.key: each for band, each in zip(constraints.wishes, wished, strict=True)},
         "adapted": game,
-        "undone": game["stalemate"] > demands.max_stalemate
+        "undone": game["stalemate"] > constraints.max_stalemate
         or not target.low <= game["score"]["value"] <= target.high,
     }
 
@@ -169,7 +171,7 @@ def _entry(lab: Lab, trial: Trial, aim: Aim, roster: list[RosterEffect]) -> Prop
     scenario, found, first = lab.scenario, trial.candidate, aim.targets[0]
     played = zip(aim.targets, found.asked, trial.matchups, trial.tallies, strict=True)
     results = [
-        _confirmed(target, aim.demands, matchup, tally, _game(lab, asked, matchup, tally))
+        _confirmed(target, aim.constraints, matchup, tally, _game(lab, asked, matchup, tally))
         for target, asked, matchup, tally in played
     ]
     slacks: Sequence[object] = trial.slacks or [None] * len(results)

@@ -38,9 +38,9 @@ def _plain_names(text: str, matchup: Matchup) -> str:
 
 
 def typical(lab: Lab, matchup: Matchup, result: BattleResult) -> Typical:
-    assert matchup.system.casting
+    assert matchup.system.encounters
     told = replay(lab, matchup, _most_typical(lab, matchup, min(_AMONG, result["battles"])))
-    found = list(matchup.system.casting.highlights(matchup, told["events"]))
+    found = list(matchup.system.encounters.highlights(matchup, told["events"]))
     kept: list[int] = []
     for at in sorted(range(len(found)), key=lambda at: -found[at].weight):
         if len(kept) < _HIGHLIGHTS and len({found[n].round for n in (*kept, at)}) <= _ROUNDS:

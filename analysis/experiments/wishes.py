@@ -37,7 +37,7 @@ class Figures(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wishes:
+class EncounterConstraints:
     win: float | None
     tolerance: float
     rounds: tuple[int, int] | None
@@ -73,8 +73,8 @@ class Wishes:
 
     def check(self, matchup: Matchup) -> None:
         """Raises InputError for what no opponent could give this party."""
-        scene, staging, limit = matchup.scene, matchup.system.staging, matchup.rules.max_rounds
-        assert scene and staging
+        scene, scenes, limit = matchup.scene, matchup.system.scenes, matchup.rules.max_rounds
+        assert scene and scenes
         if self.rounds and self.rounds[0] > limit:
             raise InputError(
                 f"rounds cannot be {self.rounds[0]}..{self.rounds[1]}, as the scene ends after round "
@@ -82,7 +82,7 @@ class Wishes:
             )
         if not self.hurt:
             return
-        start = staging.start(matchup, 0)
+        start = scenes.start(matchup, 0)
         used, whole = int(start("used")), int(start("whole"))
         asked = f"hurt cannot be {self.hurt[0]:g}..{self.hurt[1]:g}"
         if self.hurt[1] < used / whole:
@@ -108,9 +108,9 @@ class Wishes:
             )
 
 
-def figures_of(matchup: Matchup, tally: Tally, wishes: Wishes) -> Figures:
+def figures_of(matchup: Matchup, tally: Tally, wishes: EncounterConstraints) -> Figures:
     system = matchup.system
-    assert system.casting
+    assert system.encounters
 
     def measured(side: str, key: str) -> float:
         found = [each for each in system.metrics(matchup)[side] if each.key == key]
@@ -121,7 +121,7 @@ def figures_of(matchup: Matchup, tally: Tally, wishes: Wishes) -> Figures:
         lasting(tally["rounds"][1:], *wishes.rounds or (1, matchup.rules.max_rounds))["value"],
         measured("a", system.harm),
         1 - sum(tally["outcomes"][: len(SIDES)]) / size_of(tally),
-        measured("b", system.casting.folly),
+        measured("b", system.encounters.folly),
     )
 
 

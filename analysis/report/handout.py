@@ -16,14 +16,14 @@ from sim.scenario.strategy.briefing import rules_for_all
 
 def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
     """Ships that are alike share one, with a row to tick for each."""
-    assert matchup.system.casting
+    assert matchup.system.encounters
     own, alike = matchup.sides[side], dict[Any, list[int]]()
     for index, ship in enumerate(own.ships):
         alike.setdefault((ship, tuple(briefing.stunts(matchup, side, index))), []).append(index)
     for (ship, stunts), places in alike.items():
         yield {
             "name": ship.name,
-            "block": matchup.system.casting.stat_block(ship, matchup.rules),
+            "block": matchup.system.encounters.stat_block(ship, matchup.rules),
             "stunts": stunts,
             "numbers": [index + 1 if own.ships[1:] else "" for index in places],
         }
@@ -32,8 +32,8 @@ def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
 def _house_rules(matchup: Matchup) -> str:
     """The switches that are neither the usual ones nor a built-in scene's, and rules for every ship."""
     system = matchup.system
-    assert system.staging and matchup.scene
-    usual = {**system.rules().written, **system.staging.scenes.get(matchup.scene.name, {})}
+    assert system.scenes and matchup.scene
+    usual = {**system.rules().written, **system.scenes.built_in.get(matchup.scene.name, {})}
     changed = {key: each for key, each in matchup.rules.written.items() if each != usual[key]}
     return ". ".join([settings(changed)] * bool(changed) + rules_for_all(matchup))
 

@@ -44,7 +44,7 @@ def _changes(scenario: Scenario, layer: Changes, before: Sequence[Matchup]) -> I
             meaning = scenario.key(key)[1].meaning
             said = f"{key} = {written(value)}, in place of {written(was)} ({meaning})."
             yield from [Text(said, "item")] * (was != value)
-    added = sorted(key for _, key in layer.coined.rules)
+    added = sorted(key for _, key in layer.custom.rules)
     added += (each.name or f"{each.to} {each.add:+}" for each in layer.modifiers)
     added += (f"no {' or '.join(each.actions)}" for each in layer.house.forbids)
     if added:
@@ -64,7 +64,7 @@ def recommended(study: Study) -> Section | None:
     if not (layer := study.plan.recommended):
         return None
     lab, aim, scenario = study.lab, study.plan.aim, study.lab.scenario
-    changed, demands = scenario.changed(layer), aim.demands
+    changed, constraints = scenario.changed(layer), aim.constraints
     sides = [
         [f"{scenario.side(each).fleet}:{scenario.expert.name}" for each in (target.a, target.b)]
         for target in aim.targets
@@ -80,15 +80,15 @@ def recommended(study: Study) -> Section | None:
         pair = " v ".join(side.fleet for side in ready[2 * at].sides)
         said.append(f"With them, {_outcome(after)}. Without them, {_outcome(before)}.")
         known = measures_of(ready[2 * at + 1])
-        was, now = (demands.readings(ready[n], tallies[n]) for n in (2 * at, 2 * at + 1))
-        for band, old, new in zip(demands.bands(target), was, now, strict=True):
+        was, now = (constraints.readings(ready[n], tallies[n]) for n in (2 * at, 2 * at + 1))
+        for band, old, new in zip(constraints.bands(target), was, now, strict=True):
             metric = known.get(band.key)
             label = _LABELS.get(band.key) or (metric.label if metric else band.key)
             is_share = band.key != "score" and (metric is None or metric.share)
             span = " to ".join(_told({"value": end}, is_share) for end in (band.low, band.high))
             rows.append([pair, label, span, amount(old, is_share), amount(new, is_share)])
             missed += [f"{label} in {pair}"] * bool(band.miss(new["value"]))
-            if band in demands.wishes:
+            if band in constraints.wishes:
                 said.append(
                     f"{label.capitalize()}: {_told(new, is_share)} with them, and {_told(old, is_share)} without."
                 )

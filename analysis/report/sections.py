@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from analysis.experiments import exact, sensitivity, slack
+from analysis.experiments import exact, exploitability, sensitivity
 from analysis.experiments.compare import compare
 from analysis.experiments.overview import overview as first_questions
 from analysis.experiments.parameters import Vary
@@ -27,8 +27,8 @@ SIDE_QUESTION = 20_000
 
 
 def overview(study: Study) -> Section | None:
-    staging = study.lab.scenario.system.staging
-    if not (staging and staging.headlines):
+    scenes = study.lab.scenario.system.scenes
+    if not (scenes and scenes.headlines):
         return None
     study.results.overview = data = first_questions(study.lab)
     study.results.notes += data["notes"]
@@ -36,7 +36,7 @@ def overview(study: Study) -> Section | None:
 
 
 def feature(study: Study) -> Section:
-    data = slack.battle(study.lab, study.lab.matchup(*study.plan.feature), with_slack=True)
+    data = exploitability.battle(study.lab, study.lab.matchup(*study.plan.feature), with_slack=True)
     study.results.strong += [data] * is_unscripted(study.featured)
     blocks = study.shown(data)
     pictures = [each for each in blocks if isinstance(each, Picture)]

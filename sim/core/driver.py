@@ -36,7 +36,7 @@ _KEPT_AT_MOST = 0.8  # of the lanes, at a drop: this bounds the depth of drops, 
 
 
 @dataclass
-class Course:
+class BattleProgress:
     """How far some battles have come."""
 
     battle: Integers  # which battle each lane is, by its lane at the start
@@ -47,14 +47,14 @@ class Course:
     def at_start(cls, size: int) -> Self:
         return cls(np.arange(size, dtype=np.int32), np.ones(size, bool))
 
-    def take(self, rows: Rows) -> "Course":
-        return Course(part(self.battle, rows), part(self.going, rows), self.round)
+    def take(self, rows: Rows) -> "BattleProgress":
+        return BattleProgress(part(self.battle, rows), part(self.going, rows), self.round)
 
 
 class State(ABC):
     """All that the rest of some battles depends on, but for the dice and the policies."""
 
-    course: Course
+    progress: BattleProgress
 
     @abstractmethod
     def take(self, rows: Rows) -> Self:
@@ -129,7 +129,7 @@ class Battles:
 def counters_for(
     engine: Engine[S], state: S, *, runs: int = 1, on: bool = True, wide: bool = False
 ) -> Counters:
-    size = len(state.course.going)
+    size = len(state.progress.going)
     return Counters(engine.counters, engine.series, size, runs=runs, on=on, wide=wide)
 
 
@@ -137,7 +137,7 @@ def advance(
     engine: Engine[S], state: S, policies: Policies, dice: Dice, counters: Counters
 ) -> None:
     """Play one more round."""
-    state.course.round += 1
+    state.progress.round += 1
     engine.step(state, policies, dice, counters)
 
 
@@ -150,7 +150,7 @@ def finish(
     report: Report = ignore,
 ) -> Battles:
     """Play battles to their ends, from the start or from any later state, which this uses up."""
-    size, order = len(state.course.going), state.order
+    size, order = len(state.progress.going), state.order
     if counters.on:
         engine.count_start(state, counters)
     if cohorts := _cohorts(order):
@@ -189,24 +189,24 @@ class _Driver(Generic[S]):
         self.forecast = _Forecast(report)
 
     def play(self, state: S, dice: Dice) -> Battles:
-        engine, course, size = self.engine, state.course, len(state.course.going)
-        rounds = np.full(size, course.round, narrowest(engine.max_rounds))
-        left, wasted = int(np.count_nonzero(course.going)), 0
-        while left and (to_come := engine.max_rounds - course.round):
+        engine, progress, size = self.engine, state.progress, len(state.progress.going)
+        rounds = np.full(size, progress.round, narrowest(engine.max_rounds))
+        left, wasted = int(np.count_nonzero(progress.going)), 0
+        while left and (to_come := engine.max_rounds - progress.round):
             # Drop once the lanes played for nothing have cost as much as dropping them does.
             wasted += size - left
             cost = engine.drop_cost * left + PYTHON_LANES / 4
             if left <= _KEPT_AT_MOST * size and min(wasted, (size - left) * to_come) > cost:
                 break
-            rounds += course.going.view(np.int8)
+            rounds += progress.going.view(np.int8)
             advance(engine, state, self.policies, dice, self.counters)
-            left = int(np.count_nonzero(course.going))
+            left = int(np.count_nonzero(progress.going))
             self.forecast.played(size, left, to_come - 1)
         if self.counters.on:
             engine.count_end(state, self.counters)
         played = Battles(outcome_of(state), rounds)
-        if left and course.round < engine.max_rounds:
-            self.play_on(played, state, dice, np.flatnonzero(course.going))
+        if left and progress.round < engine.max_rounds:
+            self.play_on(played, state, dice, np.flatnonzero(progress.going))
         return played
 
     def play_on(self, played: Battles, state: S, dice: Dice, rows: Rows) -> None:
@@ -226,7 +226,7 @@ def outcome_code(a_beaten: Mask, b_beaten: Mask) -> Lanes:
 
 
 def outcome_of(state: State) -> Integers:
-    return integers(outcome_code(*state.beaten), len(state.course.going), np.dtype(np.int8))
+    return integers(outcome_code(*state.beaten), len(state.progress.going), np.dtype(np.int8))
 
 
 class _Forecast:

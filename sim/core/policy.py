@@ -39,7 +39,7 @@ class Name:
     bound: int | None = None  # on its size, in any matchup; sums of small names need no widening
     steady: bool = False  # where it is the same in all lanes, it stays so throughout
     steps: tuple[int, ...] = ()  # values at which play may change abruptly; a hint for learning
-    coined: bool = False  # by a house rule
+    custom: bool = False  # by a house rule
 
 
 @dataclass(frozen=True, eq=False)

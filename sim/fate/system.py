@@ -17,7 +17,7 @@ from sim.fate.play.script import FateScript, may_spend_fate_points
 from sim.fate.play.setup import Setup, rules_of, ships_of
 from sim.fate.play.status import at_start
 from sim.fate.reporting import metrics, words
-from sim.fate.reporting.encounters import CASTING, FIGHTERS, RUNNERS
+from sim.fate.reporting.encounters import ENCOUNTERS, FIGHTERS, RUNNERS
 from sim.fate.reporting.fallbacks import fallbacks, openings, resorted_to
 from sim.fate.reporting.odds import ONE_BROADSIDE
 from sim.fate.rules.actions import ACTIONS, RATINGS
@@ -25,10 +25,10 @@ from sim.fate.rules.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, 
 from sim.fate.rules.sequence import EFFECTS, OUT
 from sim.fate.rules.ships import ALIASES, LATE_FIELDS, SHIPS, SYNONYMS, TRACKS, Ship
 from sim.fate.rules.switches import HOUSE_RULES, LEVERS, SPLITS_FROM, UNSWITCHED_RULINGS, Rules
-from sim.scenario.house_rules.definition import Workshop
+from sim.scenario.house_rules.definition import HouseRuleParts
 from sim.scenario.house_rules.notes import strangers
 from sim.scenario.matchup import Matchup, Side
-from sim.scenario.scene.definition import Staging, built_in_scenes
+from sim.scenario.scene.definition import Scenes, built_in_scenes
 from sim.scenario.strategy.lists import DEFAULT, EXPERT, OPTIMAL, Strategy, built_in
 from sim.system import Event, Learning, Resources, Solver, Solving, System
 
@@ -160,7 +160,7 @@ SYSTEM = System(
     modifiable=MODIFIABLE,
     modifier_names=MODIFIER_NAMES,
     house_rules=HOUSE_RULES,
-    workshop=Workshop(
+    house_parts=HouseRuleParts(
         skills=RATINGS,
         actions=tuple(ACTIONS),
         effects=EFFECTS,
@@ -203,8 +203,8 @@ SYSTEM = System(
     tracks=TRACKS,
     one_attack=ONE_BROADSIDE,
     solving=Solving(_solver, metrics.ADVICE),
-    staging=Staging(
-        scenes=built_in_scenes(Path(__file__).parent / "scenes.toml"),
+    scenes=Scenes(
+        built_in=built_in_scenes(Path(__file__).parent / "scenes.toml"),
         start=at_start,
         feats=FEATS,
         opening=_opening,
@@ -213,7 +213,7 @@ SYSTEM = System(
         headlines=words.HEADLINES,
         plainly=words.PLAINLY,
     ),
-    casting=CASTING,
+    encounters=ENCOUNTERS,
     kind_of=kind_of,
     learning=Learning(
         unseen=UNSEEN,

@@ -28,7 +28,7 @@ from sim.core.network import Floats
 from sim.core.places import Bits, each_bit, has, how_many
 from sim.core.policy import ANY_CHARM, Amounts, Answer, Chosen, Legal, Options, Ships
 from sim.errors import InputError
-from sim.learn.inputs import Bytes, Reading, questions_of
+from sim.learn.features import Bytes, Reading, questions_of
 from sim.scenario.matchup import Matchup
 
 AMOUNTS = (0, 1, 2, 3, 4, 5, 6, 8, 11, 15)

@@ -15,7 +15,7 @@ from numpy.random import Generator
 from sim.core import network
 from sim.core.arrays import Rows
 from sim.core.network import Floats, Head, Network
-from sim.learn.inputs import Bytes
+from sim.learn.features import Bytes
 
 _F = np.float32
 _SHARED = ""

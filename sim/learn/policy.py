@@ -7,7 +7,7 @@ from sim.core.distinct import Cells, kinds_of
 from sim.core.network import HIDDEN_UNIT, LARGEST_HIDDEN, WEIGHT_UNIT, Floats, Network
 from sim.core.policy import Answer, Legal, Policies, Question, View
 from sim.learn.choices import Decisions, Menu, among, best, menu_of
-from sim.learn.inputs import Bytes, Reader, Reading
+from sim.learn.features import Bytes, Reader, Reading
 from sim.scenario.matchup import Matchup
 from sim.system import Resources
 

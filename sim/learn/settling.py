@@ -10,7 +10,7 @@ from sim.core.network import Network
 from sim.core.progress import Report, share_of
 from sim.learn.model import packed
 from sim.learn.policy import NetworkPolicy
-from sim.learn.practice import Learner, started
+from sim.learn.rollout import Learner, started
 from sim.learn.training import Schedule, Stage, drawing, improve
 from sim.scenario.matchup import GOALS, Matchup
 

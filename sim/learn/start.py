@@ -9,9 +9,9 @@ from numpy.random import Generator
 
 from sim.core.network import LARGEST_INPUT
 from sim.learn.choices import choices_of
-from sim.learn.inputs import CUE, HOUSE, context_of, inputs_of, parts_of, questions_of
+from sim.learn.features import CONTEXT, HOUSE, context_of, inputs_of, parts_of, questions_of
 from sim.learn.model import Layout, Model, unpacked
-from sim.learn.practice import Learner, Log
+from sim.learn.rollout import Learner, Rollouts
 from sim.scenario.matchup import Matchup
 from sim.system import System
 
@@ -32,7 +32,7 @@ def _inputs(matchups: Sequence[Matchup]) -> tuple[dict[str, int], dict[str, int]
         k: v for m in matchups[::-1] for side in (0, 1) for k, v in context_of(m, side).items()
     }
     own = dict.fromkeys(inputs_of(system, *matchups), 0) | {
-        key: 0 if key.startswith(CUE) else context[key] for key in sorted(context)
+        key: 0 if key.startswith(CONTEXT) else context[key] for key in sorted(context)
     }
     more = [*(f"question {each.key}" for each in questions_of(system)), *system.learning.unseen]
     return own, own | dict.fromkeys(more, 0)
@@ -78,7 +78,7 @@ def grown(start: bytes, matchups: Sequence[Matchup]) -> Learner:
     )
 
 
-def scaled(learner: Learner, logs: Iterable[Log], anew: bool) -> Learner:
+def scaled(learner: Learner, logs: Iterable[Rollouts], anew: bool) -> Learner:
     """Inputs far from what it knows are brought near. If `anew`, all are measured from these logs."""
     layout = learner.critic.layout
     samples = []
@@ -89,9 +89,11 @@ def scaled(learner: Learner, logs: Iterable[Log], anew: bool) -> Learner:
     if not samples:
         return learner
     seen = np.array(samples, float)
-    cues = np.array([name.startswith(CUE) for name in layout.usual], bool)
+    context = np.array([name.startswith(CONTEXT) for name in layout.usual], bool)
     usual = (
-        np.rint(seen.mean(axis=0)) * ~cues if anew else np.array(list(layout.usual.values()), float)
+        np.rint(seen.mean(axis=0)) * ~context
+        if anew
+        else np.array(list(layout.usual.values()), float)
     )
     farthest = np.abs(seen - usual).max(axis=0)
     least = np.maximum(np.where(farthest > 1, 1, 0.5), np.abs(usual) / 6)

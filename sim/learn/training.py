@@ -1,4 +1,4 @@
-"""Training: practice and study in turn, for an amount of work that no clock decides."""
+"""Training: rollouts and PPO updates in turn, for an amount of work that no clock decides."""
 
 import math
 from collections import deque
@@ -13,13 +13,13 @@ from sim.core.progress import Report
 from sim.core.threads import one_thread
 from sim.learn import start
 from sim.learn.model import packed, unpacked
-from sim.learn.practice import Learner, practise
-from sim.learn.study import Lesson, Pace, lessons_of, study
+from sim.learn.ppo import Pace, Samples, ppo_update, samples_of
+from sim.learn.rollout import Learner, roll_out
 from sim.scenario.matchup import GOALS, Matchup
 
 # Work is counted in calls and lanes. One unit takes a core two seconds or so.
 CALL, ROW = 2.5e-4, 2.5e-6
-_FEWEST_ROWS, _MOST_ROWS = 30_000, 300_000  # in one practice
+_FEWEST_ROWS, _MOST_ROWS = 30_000, 300_000  # in one rollout
 _FIRST_SIZE = 256
 _AT_ONCE = 24  # matchups of one kind
 _UNDER_HOUSE_RULES = 0.85  # lambda, as the critic starts with no idea what a track is worth
@@ -35,9 +35,9 @@ class Schedule:
     first_entropy: float = 0.08
     last_entropy: float = 0.015
     led: float = 0.4
-    tables: int = 1  # draws of matchups, for each study
-    passes: int = 1  # over each lesson, in all
-    memory: int = 1  # studies that those passes are spread over, so that each mixes more matchups
+    tables: int = 1  # draws of matchups, for each update
+    passes: int = 1  # over each sample, in all
+    memory: int = 1  # updates that those passes are spread over, so that each mixes more matchups
     legs: int = 1  # equal parts of the work, after any of which a training that has settled stops
 
 
@@ -46,8 +46,8 @@ class Stage:
     """How far a training has come."""
 
     spent: float = 0.0
-    studies: int = 0
-    rows: float = _FEWEST_ROWS  # for the next practice
+    updates: int = 0
+    rows: float = _FEWEST_ROWS  # for the next rollout
     length: float = 0.0  # rows for each ship in a battle, lately
     legs: int = 0  # that are finished. `spent` is then for the next alone
     outplayed: bool = False  # by a script, in this leg
@@ -72,10 +72,10 @@ def improve(
     keep: Callable[[bytes], None] | None = None,
 ) -> None:
     """`keep` is given checkpoints. Going on from one gives just what would have come anyway."""
-    recent = deque[list[Lesson]](maxlen=schedule.memory)
+    recent = deque[list[Samples]](maxlen=schedule.memory)
     with one_thread():  # with more threads, sums would round differently
         while (done := stage.spent / schedule.work) < 1:
-            rng, before, lessons = np.random.default_rng([seed, stage.studies]), stage.spent, []
+            rng, before, samples = np.random.default_rng([seed, stage.updates]), stage.spent, []
             for table in range(schedule.tables):
                 matchups = draw(rng)
                 count = sum(len(side.ships) for side in matchups[0].sides)
@@ -83,12 +83,12 @@ def improve(
                 size = (
                     stage.rows / (stage.length * ships) if stage.length else _FIRST_SIZE * 2 / ships
                 )
-                turn = stage.studies * schedule.tables + table
-                log = practise(
+                turn = stage.updates * schedule.tables + table
+                log = roll_out(
                     learner, matchups, min(math.ceil(size), 8192), schedule.led, rng, turn
                 )
                 trace = _trace(matchups[0], count)
-                lessons += lessons_of(log, GOALS[matchups[0].goal], learner.critic, trace)
+                samples += samples_of(log, GOALS[matchups[0].goal], learner.critic, trace)
                 rows = sum(math.prod(each.batch.table.shape[1:]) for each in log.entries)
                 stage.spent += log.calls * CALL + rows * ROW
                 # As much time on the lanes as on Python, which is the same for any number of them.
@@ -98,13 +98,13 @@ def improve(
                 stage.length += (length - stage.length) / (2 if stage.length else 1)
                 report(min(stage.spent / schedule.work, 1))
             first, last = schedule.first_entropy, schedule.last_entropy
-            recent.append(lessons)
-            stage.outplayed |= any(each.copies.any() for each in lessons)
+            recent.append(samples)
+            stage.outplayed |= any(each.copies.any() for each in samples)
             rate, entropy = schedule.rate * min(1.05 - done, 1), first + (last - first) * done
             pace = Pace(rate, entropy, min(schedule.passes / schedule.memory, 1))
             for _ in range(math.ceil(schedule.passes / schedule.memory)):
-                study(learner, [each for own in recent for each in own], pace, rng)
-            stage.studies += 1
+                ppo_update(learner, [each for own in recent for each in own], pace, rng)
+            stage.updates += 1
             if keep and before // _CHECKPOINT != stage.spent // _CHECKPOINT:
                 keep(packed(learner, asdict(stage)))
 
@@ -130,7 +130,7 @@ def fitted(
     rng = np.random.default_rng(seed)
     learner = start.grown(begun or packed(start.blank(matchups, rng)), matchups)
     logs = (
-        practise(learner, draw(rng), 8, 0.5, rng, n)
+        roll_out(learner, draw(rng), 8, 0.5, rng, n)
         for n in range(looks if begun else max(looks, 8))
     )
     return start.scaled(learner, logs, anew=not begun)

@@ -31,7 +31,7 @@ def scenario_behind(matchups: Sequence[Matchup]) -> Scenario:
     if first.scene:
         values |= {PREFIX + key: each for key, each in first.scene.written.items()}
     values |= {key: each for key, each in first.rules.written.items() if each != usual[key]}
-    scenario = scenario.knowing(first.house.coined)
+    scenario = scenario.knowing(first.house.custom)
     layer = replace(
         scenario.read(values), modifiers=first.modifiers, charms=first.charms, house=first.house
     )

@@ -39,7 +39,7 @@ class Phrasebook:
 
 
 @dataclass(frozen=True)
-class Casting:
+class Encounters:
     scripts: Callable[["Matchup"], Sequence[str]]  # that suit side b, the plainest first
     careless: Callable[["Matchup"], str]  # the script of a side a that gives it no thought
     history: Sequence[str]  # the fields that belong to one ship's story, and not to its class

@@ -90,14 +90,14 @@ class Matchup:
     def endings(self) -> Mapping[str, str]:
         """The ways in which a battle can end, in the order of their numbers."""
         system, found = self.system, dict(self.system.endings)
-        if self.scene and system.staging:
-            found |= ENDINGS | (FLIGHTS if system.staging.flight else {})
+        if self.scene and system.scenes:
+            found |= ENDINGS | (FLIGHTS if system.scenes.flight else {})
         return found | {key: f"by the house rule {m.name}" for key, m in self.ruled_out.items()}
 
     @cached_property
     def ruled_out(self) -> Mapping[str, Move]:
         """The house rules that are endings too."""
-        return self.house.ending(self.system.workshop.leaves) if self.system.workshop else {}
+        return self.house.ending(self.system.house_parts.leaves) if self.system.house_parts else {}
 
     @property
     def sections(self) -> Mapping[str, str]:
@@ -107,12 +107,12 @@ class Matchup:
     @cached_property
     def questions(self) -> Mapping[str, Question]:
         """With the actions and the names that its house rules add."""
-        return self.system.questions_with(self.house.coined)
+        return self.system.questions_with(self.house.custom)
 
     @cached_property
     def may_flee(self) -> tuple[Expression | None, Expression | None]:
         """For each side, the scene's condition, if it has one."""
-        names = self.system.staging and self.system.staging.flight
+        names = self.system.scenes and self.system.scenes.flight
         a, b = (self.scene.may_flee(n, names) if self.scene and names else None for n in (0, 1))
         return a, b
 

@@ -9,7 +9,7 @@ from sim.core.driver import SIDES
 from sim.errors import InputError, fold, place, show, unknown
 from sim.scenario.house_rules.definition import House, Track
 from sim.scenario.house_rules.modifiers import MOST_MODIFIERS
-from sim.scenario.house_rules.names import ACTIONS, TRACKS, Coined, key_of
+from sim.scenario.house_rules.names import ACTIONS, TRACKS, CustomNames, key_of
 from sim.scenario.house_rules.reader import MOST, START, HouseReader
 from sim.scenario.matchup import GOALS, Additions, Matchup, Side
 from sim.scenario.scene.definition import (
@@ -67,7 +67,9 @@ class Scenario:
     goal: str = "score"
     default: str = DEFAULT  # what a side plays that names no strategy
     default_is_chosen: bool = False  # by the user, with --expert or --no-expert
-    coined: Coined = field(default_factory=Coined)  # by its layers, or by variants that are to come
+    custom: CustomNames = field(
+        default_factory=CustomNames
+    )  # by its layers, or by variants that are to come
 
     @classmethod
     def of(
@@ -136,10 +138,10 @@ class Scenario:
             return self._scene_key(fold(written))
         if self.is_for_a_rule(written):
             return ".".join(rule_keys.parts_of(written)), rule_keys.spec_of(
-                written, self.system, self.coined
+                written, self.system, self.custom
             )
         whom, _, name = written.rpartition(".")
-        fields = fields | dict.fromkeys(self.coined.of(TRACKS), START)
+        fields = fields | dict.fromkeys(self.custom.of(TRACKS), START)
         if not whom and fold(name) in fields:
             raise InputError(f"{name} is a ship's field. Say whose: sloop.{name} or a.{name}.")
         if not whom or (fold(whom) == "cost" and "cost" not in self.ships):
@@ -166,12 +168,12 @@ class Scenario:
         return "" if general or self.is_for_a_rule(key) else key.rpartition(".")[0]
 
     def _scene_key(self, key: str) -> tuple[str, Field]:
-        if not (staging := self.system.staging):
+        if not (scenes := self.system.scenes):
             raise InputError(f"the {self.system.name} system has no scenes.")
         if key in (SCENE, f"{PREFIX}base"):
-            others = (each.staging for each in other_systems(self.system))
-            return SCENE, choice_of(staging, tuple(n for o in others if o for n in o.scenes))
-        own, switches = keys_of(staging, self.coined), fields_of(self.system.rules)
+            others = (each.scenes for each in other_systems(self.system))
+            return SCENE, choice_of(scenes, tuple(n for o in others if o for n in o.built_in))
+        own, switches = keys_of(scenes, self.custom), fields_of(self.system.rules)
         if (name := key.removeprefix(PREFIX)) not in (specs := own | switches):
             raise unknown("key of a scene", name, ["base", *specs])
         return key, specs[name]
@@ -185,21 +187,21 @@ class Scenario:
 
     def read(self, table: Mapping[str, Any], origin: str = "") -> Changes:
         """Check a layer of house rules, with keys either dotted or nested."""
-        layer = self.knowing(Coined.by([table]))._read(dict(table), origin)
+        layer = self.knowing(CustomNames.by([table]))._read(dict(table), origin)
         if layer.house or any(map(self.is_for_a_rule, layer.values)):
             self.changed(layer).in_force  # noqa: B018  # so that a clash is told with its file
         return layer
 
-    def knowing(self, coined: Coined) -> Self:
-        new = not coined.rules <= self.coined.rules
-        return replace(self, coined=self.coined | coined) if new else self
+    def knowing(self, custom: CustomNames) -> Self:
+        new = not custom.rules <= self.custom.rules
+        return replace(self, custom=self.custom | custom) if new else self
 
     def _house(self, table: dict[str, Any]) -> House:
         """Takes its definitions out of a layer. What only sets a known rule's numbers stays."""
-        tables, known = {}, self.in_one_layer.coined.rules
+        tables, known = {}, self.in_one_layer.custom.rules
         for kind in (each for each in MOST if each in table and not self._is_a_sheet(each, table)):
-            if not self.system.workshop:
-                raise missing("table", kind, self.system, lambda s: [*MOST] * bool(s.workshop))
+            if not self.system.house_parts:
+                raise missing("table", kind, self.system, lambda s: [*MOST] * bool(s.house_parts))
             tables[kind] = own = table.pop(kind)
             if isinstance(own, Mapping) and kind in (TRACKS, ACTIONS):
                 table[kind] = {
@@ -208,7 +210,7 @@ class Scenario:
                     if (kind, key_of(str(name))) in known and _only_numbers(each)
                 }
                 tables[kind] = {name: each for name, each in own.items() if name not in table[kind]}
-        return HouseReader(self.system, self.coined, self._whom).house(tables)
+        return HouseReader(self.system, self.custom, self._whom).house(tables)
 
     def _is_a_sheet(self, key: str, table: Mapping[str, Any]) -> bool:
         """A user's ship that is named like one of our tables keeps its fields."""
@@ -222,7 +224,7 @@ class Scenario:
         written = table.pop("modifier", [])
         for number, entry in enumerate(written if isinstance(written, list) else [written], 1):
             with place(f"modifier {number}"):
-                modifier = self.system.read_modifier(entry, self.coined)
+                modifier = self.system.read_modifier(entry, self.custom)
                 modifiers.append(
                     replace(modifier, ship=modifier.ship and self._whom(modifier.ship))
                 )
@@ -251,7 +253,7 @@ class Scenario:
 
     def changed(self, changes: Changes | Mapping[str, Any]) -> Self:
         layer = changes if isinstance(changes, Changes) else self.read(changes)
-        return replace(self.knowing(layer.coined), layers=(*self.layers, layer))
+        return replace(self.knowing(layer.custom), layers=(*self.layers, layer))
 
     @cached_property
     def in_one_layer(self) -> Changes:
@@ -285,8 +287,8 @@ class Scenario:
         """The keys of the scene in force, its switches among them; empty if there is none."""
         table: dict[str, Any] = {}
         for values in (layer.values for layer in self.layers):
-            if (staging := self.system.staging) and SCENE in values:
-                table = dict(staging.scenes.get(values[SCENE], {}))
+            if (scenes := self.system.scenes) and SCENE in values:
+                table = dict(scenes.built_in.get(values[SCENE], {}))
             own = [key for key in values if key.startswith(PREFIX) and self.is_for_scene(key)]
             table = overlaid(table, {key.removeprefix(PREFIX): values[key] for key in own})
         return table

@@ -6,14 +6,14 @@ from sim.core.policy import Policies
 from sim.errors import InputError, place, unknown
 from sim.scenario.matchup import Matchup
 from sim.scenario.reporting import Claim
-from sim.scenario.scene.definition import Staging, built_in_scenes
+from sim.scenario.scene.definition import Scenes, built_in_scenes
 from sim.scenario.strategy.lists import built_in
 from sim.system import Extension, Learning, Resources, System
-from sim.tempo.play.engine import TempoEngine, charms_of, fortunes_at_start
+from sim.tempo.play.engine import TempoEngine, charms_of, status_at_start
 from sim.tempo.play.script import TempoScript
 from sim.tempo.play.situation import UNSEEN, overview
 from sim.tempo.reporting import metrics, words
-from sim.tempo.reporting.encounters import CASTING
+from sim.tempo.reporting.encounters import ENCOUNTERS
 from sim.tempo.rules.charms import SLOTS, charms_in, read_charm
 from sim.tempo.rules.openings import openings
 from sim.tempo.rules.questions import AMOUNT, MODIFIABLE, NAMES, QUESTIONS
@@ -76,9 +76,9 @@ SYSTEM = System(
     openings=openings,
     engine=lambda matchups, wide, events: TempoEngine(matchups[0], wide, events),
     policies=policies,
-    staging=Staging(
-        scenes=built_in_scenes(Path(__file__).parent / "scenes.toml"),
-        start=fortunes_at_start,
+    scenes=Scenes(
+        built_in=built_in_scenes(Path(__file__).parent / "scenes.toml"),
+        start=status_at_start,
         feats=metrics.FEATS,
         headlines=words.HEADLINES,
         plainly=words.PLAINLY,
@@ -87,7 +87,7 @@ SYSTEM = System(
             f"Ships start at {RANGES[matchup.rules.written['start_range']]} range."
         ),
     ),
-    casting=CASTING,
+    encounters=ENCOUNTERS,
     learning=Learning(
         questions=(AMOUNT,),
         unseen=UNSEEN,

@@ -135,7 +135,7 @@ def describe(setup: Setup) -> dict[str, Any]:
         "usual_strategy": checked.changed.default,
         "scenes": [
             {"name": name, "about": table.get("question", "")}
-            for name, table in (system.staging.scenes if system.staging else {}).items()
+            for name, table in (system.scenes.built_in if system.scenes else {}).items()
         ],
         "setting": telling.setting(checked.matchup) if checked.matchup else "",
         "switches": [_control(*each) for each in fields_of(system.rules).items()],

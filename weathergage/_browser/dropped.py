@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError, place
-from sim.scenario.house_rules.names import Coined
+from sim.scenario.house_rules.names import CustomNames
 from sim.system import System, system_named
 from weathergage._browser.setup import among, safe_name
 from weathergage._files import experts
@@ -29,7 +29,7 @@ def _kind(path: Path, system: System) -> str:
             read_ships([path], system)
             return "ships"
         with contextlib.suppress(InputError):
-            read_strategies([path], system, Coined())
+            read_strategies([path], system, CustomNames())
             return "strategies"
     # One with a mistake is checked as the kind that it seems to be.
     tables = [each for each in read_tables(path).values() if isinstance(each, dict)]

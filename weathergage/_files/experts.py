@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from sim.core.network import Network, damaged
 from sim.errors import InputError
-from sim.learn.inputs import CUE, HOUSE, context_names, inputs_of
+from sim.learn.features import CONTEXT, HOUSE, context_names, inputs_of
 from sim.scenario.strategy.lists import Learned, Strategy
 from sim.system import System
 from weathergage._files.text import Source, check_system, decode, path_of, read_bytes, read_json
@@ -41,14 +41,16 @@ def read_expert(source: Source, name: str, system: System) -> Strategy:
         check_system(data["system"], system)
         own = data["strategies"][data["learned"][0]]
         network = Network.read(data["experts"][own["networks"][0]])
-        learned = Learned.of(network, cues=tuple(map(str, own["cues"])))
+        learned = Learned.of(network, context=tuple(map(str, own["cues"])))
         description = f"Learned for {data['a']} v {data['b']}, goal {data['goal']}."
     except (LookupError, TypeError, AttributeError) as error:
         raise damaged(f"part of it is missing or wrong ({error})") from None
     check_system(network.system, system)
     known = {*inputs_of(system), *context_names(system)}
     if strange := [
-        each for each in network.usual if each not in known and not each.startswith((CUE, HOUSE))
+        each
+        for each in network.usual
+        if each not in known and not each.startswith((CONTEXT, HOUSE))
     ]:
         raise InputError(
             f"its expert reads {strange[0]!r}, which the {system.name} system does not have. "

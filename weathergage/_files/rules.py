@@ -13,7 +13,7 @@ from analysis.present.blocks import settings
 from analysis.results import RulesFileResult, header
 from sim import VERSION
 from sim.errors import InputError, fold, place, show
-from sim.scenario.house_rules.names import Coined
+from sim.scenario.house_rules.names import CustomNames
 from sim.scenario.scenario import Scenario, missing
 from sim.scenario.scene.definition import PREFIX, SCENE
 from sim.scenario.settings.changes import Changes
@@ -42,7 +42,7 @@ def _opened(source: Source, system: System) -> RulesFile:
 
 def _parts(text: str, system: System) -> list[str]:
     """Of `boarding+mine.toml`. A file's own name may have a +, and so may the value of a last key."""
-    scenes = system.staging.scenes if system.staging else {}
+    scenes = system.scenes.built_in if system.scenes else {}
     parts = [text]
     while "+" in parts[-1] and not os.path.exists(parts[-1]):
         first, _, rest = (each.strip() for each in parts[-1].partition("+"))
@@ -74,7 +74,7 @@ def _named(name: str, system: System, hint: str) -> RulesFile:
     return RulesFile(f"the house rule {fold(name)}", system.cookbook[fold(name)])
 
 
-def coined_by(sources: Sequence[Any], system: System) -> Coined:
+def names_defined_by(sources: Sequence[Any], system: System) -> CustomNames:
     """What some variants or scenes will define. Their mistakes are told when they are read."""
     tables = [each for each in sources if isinstance(each, Mapping)]
     for source in (each for each in sources if isinstance(each, str | os.PathLike)):
@@ -84,7 +84,7 @@ def coined_by(sources: Sequence[Any], system: System) -> Coined:
                 tables.append(
                     read_tables(part, system) if own else system.cookbook.get(fold(part), {})
                 )
-    return Coined.by(tables)
+    return CustomNames.by(tables)
 
 
 def read_scene(source: Source, scenario: Scenario) -> Changes:
@@ -92,7 +92,7 @@ def read_scene(source: Source, scenario: Scenario) -> Changes:
     if isinstance(source, Mapping):
         nested = any(map(scenario.is_for_scene, source))
         source = source if nested else {SCENE: source}
-    elif not _is_file(source, scenario.system.staging.scenes if scenario.system.staging else ()):
+    elif not _is_file(source, scenario.system.scenes.built_in if scenario.system.scenes else ()):
         try:
             return scenario.read({SCENE: source})
         except InputError as error:
@@ -187,7 +187,7 @@ def read_variant(given: Any, scenario: Scenario, name: str | None = None) -> Var
     parts = _parts(str(given), scenario.system)
     if not parts[1:]:
         return _variant(given, scenario, name)
-    found, scenario = [], scenario.knowing(coined_by(parts, scenario.system))
+    found, scenario = [], scenario.knowing(names_defined_by(parts, scenario.system))
     for part in parts:
         found.append(_variant(part, scenario))
         scenario = scenario.changed(found[-1].changes)
@@ -203,7 +203,7 @@ def _variant(given: Any, scenario: Scenario, name: str | None = None) -> Variant
     with place(f"the variant {show(text)}"):
         if "=" in text:
             return Variant(name or text, read_settings(text, scenario))
-        if system.staging and fold(text) in system.staging.scenes:
+        if system.scenes and fold(text) in system.scenes.built_in:
             return Variant(name or fold(text), scenario.read({SCENE: text}))
         file = _named(text, system, "A variant may also be a scene, a rules file, or KEY=VALUE.")
         return Variant(name or fold(text), scenario.read(file.table, file.origin))
@@ -223,15 +223,15 @@ def built_in_file(name: object, scenario: Scenario) -> RulesFileResult:
     """A scene or a house rule of ours, as a file that says the same."""
 
     def files(system: System) -> dict[str, Mapping[str, Any]]:
-        scenes = system.staging.scenes if system.staging else {}
+        scenes = system.scenes.built_in if system.scenes else {}
         return {**system.cookbook, **{key: {SCENE: each} for key, each in scenes.items()}}
 
     system = scenario.system
     if (table := files(system).get(key := fold(str(name)))) is None:
         raise missing("scene or house rule", str(name), system, files)
     text = toml_text(table, system.name, "--scene" if SCENE in table else "--rules")
-    if system.workshop and key in system.workshop.cookbook:
-        text = f"{toml_text({}, system.name, '--rules')}\n{system.workshop.cookbook[key]}"
+    if system.house_parts and key in system.house_parts.cookbook:
+        text = f"{toml_text({}, system.name, '--rules')}\n{system.house_parts.cookbook[key]}"
     return {
         **header("rules_file"),
         "system": system.name,

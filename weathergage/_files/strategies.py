@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.core.policy import Question
 from sim.errors import InputError, fold, place, show
-from sim.scenario.house_rules.names import Coined
+from sim.scenario.house_rules.names import CustomNames
 from sim.scenario.scenario import missing
 from sim.scenario.strategy.lists import EXPERT, OPTIMAL, Strategy, read_strategy
 from sim.system import System, other_systems
@@ -23,13 +23,15 @@ from weathergage._files.text import (
 MOST_STRATEGIES = 100
 
 
-def read_strategies(sources: Sequence[Source], system: System, coined: Coined) -> list[Strategy]:
+def read_strategies(
+    sources: Sequence[Source], system: System, custom: CustomNames
+) -> list[Strategy]:
     """From files of priority lists, and saved experts. A file may build on those before it.
 
-    Besides what is `coined`, a list may name what any of our house rules defines.
+    Besides the `custom` names, a list may name what any of our house rules defines.
     """
     questions = (
-        system.questions_with(coined | Coined.by(system.cookbook.values())) if sources else {}
+        system.questions_with(custom | CustomNames.by(system.cookbook.values())) if sources else {}
     )
     found: dict[str, Strategy] = {}
     origins: dict[str, str] = {}

@@ -5,7 +5,7 @@ import random
 import statistics
 from collections.abc import Mapping, Sequence
 
-from analysis.experiments.forecast import scaled
+from analysis.experiments.gaussian_process import scaled
 from analysis.experiments.parameters import attempt, ship_parameters
 from analysis.experiments.pricing.fit import Fit
 from analysis.experiments.pricing.flaws import Table

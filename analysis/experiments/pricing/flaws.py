@@ -8,7 +8,7 @@ from typing import TypeAlias
 from analysis.experiments.lab import Lab
 from analysis.experiments.pricing.fit import Fit
 from analysis.experiments.pricing.fleets import Pair, only
-from analysis.experiments.pricing.trials import GLANCE, Trials, bout
+from analysis.experiments.pricing.trials import SCREENING, Trials, bout
 from analysis.results import Bout, Flaw
 from analysis.stats.estimates import opposite
 from analysis.stats.summary import measure_of, measures
@@ -72,8 +72,10 @@ def standoffs(played: Sequence[tuple[Matchup, Tally]]) -> Iterator[Flaw]:
 def _duels(lab: Lab) -> list[tuple[Matchup, Tally]]:
     """Whether a ship can be hurt at all takes no training to see."""
     pairs = combinations_with_replacement(lab.scenario.roster, 2)
-    duels = lab.experts.untaught([lab.scenario.paired(*each).matchup for each in pairs], False)
-    return list(zip(duels, lab.doing("Playing duels").at_most(2 * GLANCE).each(duels), strict=True))
+    duels = lab.experts.pretrained([lab.scenario.paired(*each).matchup for each in pairs], False)
+    return list(
+        zip(duels, lab.doing("Playing duels").at_most(2 * SCREENING).each(duels), strict=True)
+    )
 
 
 def _outclassed(lab: Lab, prices: Sequence[int]) -> Iterator[Flaw]:

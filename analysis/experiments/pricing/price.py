@@ -11,7 +11,7 @@ from analysis.experiments.pricing.advice import best_fleet, stat_costs
 from analysis.experiments.pricing.fit import Fit, fitted, rescaled, rounded
 from analysis.experiments.pricing.flaws import CLEARLY, both_ways, circles, flaws_of, standoffs
 from analysis.experiments.pricing.fleets import Pair, only
-from analysis.experiments.pricing.trials import LESSONS, Trials, bout
+from analysis.experiments.pricing.trials import TRAINING_PAIRS, Trials, bout
 from analysis.results import Bout, Check, PriceResult, header
 from analysis.stats.estimates import mean_of_few
 from sim.errors import InputError
@@ -124,9 +124,9 @@ def _fit(
     for trained, (waves, each, most) in enumerate((ROUGH, FINE)):
         earlier, scores = list(scores), {}
         if trained:
-            lessons = fleets.to_fit(fit.worth, budget, LESSONS, rng, ()) or earlier
-            trials.train(lessons)
-            seen.update(lessons)
+            samples = fleets.to_fit(fit.worth, budget, TRAINING_PAIRS, rng, ()) or earlier
+            trials.train(samples)
+            seen.update(samples)
         for wave in range(1, waves + 1):
             pairs = fleets.to_fit(fit.worth, budget, min(each * len(start), most), rng, scores)
             scores |= trials.scores(

@@ -9,12 +9,12 @@ from analysis.experiments.pricing.fleets import Fleet, Pair
 from analysis.results import Bout
 from analysis.stats.summary import brief, score_of
 from sim.core.network import Network
-from sim.learn.inputs import cued
+from sim.learn.features import with_context
 from sim.run.tally import Tally
 from sim.scenario.matchup import Matchup
 
-GLANCE = 200  # battles. A pair's misfit is far larger than their error
-LESSONS = 80  # pairs of fleets that the experts train on
+SCREENING = 200  # battles. A pair's misfit is far larger than their error
+TRAINING_PAIRS = 80  # pairs of fleets that the experts train on
 _TRAININGS, _WORK = 2, 7  # side by side; and each one's work, over that for one duel
 
 
@@ -31,7 +31,10 @@ class Trials:
         return self.lab.scenario.paired(self.name(pair[0]), self.name(pair[1])).matchup
 
     def train(self, pairs: Sequence[Pair]) -> None:
-        experts, matchups = self.lab.experts, tuple(cued(self.matchup(each)) for each in pairs)
+        experts, matchups = (
+            self.lab.experts,
+            tuple(with_context(self.matchup(each)) for each in pairs),
+        )
         if matchups and matchups[0].untrained:
             work = _WORK * experts.training((self.matchup_of_one,), 0).schedule.work
             wanted = (experts.training(matchups, number) for number in range(_TRAININGS))
@@ -50,16 +53,16 @@ class Trials:
     ) -> list[tuple[Matchup, Tally]]:
         """Closely, every training plays each, on fresh dice. Else they take `turn` matchups each."""
         lab = self.lab.doing(step)
-        lab = replace(lab, seed=(lab.seed + 1) % 2**63) if closely else lab.at_most(GLANCE)
+        lab = replace(lab, seed=(lab.seed + 1) % 2**63) if closely else lab.at_most(SCREENING)
         lab.seen.update(dict.fromkeys(matchups))
         if not (networks := self.networks):
-            ready = lab.experts.untaught(matchups, learning=False)
+            ready = lab.experts.pretrained(matchups, learning=False)
         else:
             ready = [
                 playing(
-                    cued(m),
+                    with_context(m),
                     *(networks if closely else [networks[n // turn % len(networks)]]),
-                    margin=lab.experts.margin(m, LESSONS),
+                    margin=lab.experts.margin(m, TRAINING_PAIRS),
                 )
                 for n, m in enumerate(matchups)
             ]

@@ -110,10 +110,10 @@ def headline(data: scene.Played, matchup: Matchup) -> str:
 
 
 def scene_hint(data: Odds, matchup: Matchup) -> list[Block]:
-    staging = matchup.system.staging
-    if matchup.scene or not staging or not stalled(data["rates"]["stalemate"]["value"]):
+    scenes = matchup.system.scenes
+    if matchup.scene or not scenes or not stalled(data["rates"]["stalemate"]["value"]):
         return []
-    text = f"Few tables would play this out. --scene says what counts as winning: {listed(list(staging.scenes), 'or')}."
+    text = f"Few tables would play this out. --scene says what counts as winning: {listed(list(scenes.built_in), 'or')}."
     return [Text(text, "note")]
 
 

@@ -125,7 +125,7 @@ def _answer(answer: Answer) -> str:
 
 def answers(data: OverviewResult) -> list[Block]:
     system = system_named(data["system"])
-    assert system.staging
+    assert system.scenes
     blocks = ships(system, data["roster"])
     for each in data["answers"]:
         _, _, rules = telling.setting(matchup := _matchup(each)).partition(
@@ -135,12 +135,12 @@ def answers(data: OverviewResult) -> list[Block]:
             Text(each["question"], "heading"),
             Text(_answer(each)),
             Text(
-                system.staging.plainly.get(each["scene"], "").format(matchup.rules.max_rounds)
+                system.scenes.plainly.get(each["scene"], "").format(matchup.rules.max_rounds)
                 or rules,
                 "note",
             ),
         ]
-    for question, answer in system.staging.settled.items():
+    for question, answer in system.scenes.settled.items():
         blocks += [Text(question, "heading"), Text(answer)]
     return blocks
 

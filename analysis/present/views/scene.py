@@ -67,7 +67,7 @@ def share_of(data: Played, rate: float) -> Estimate:
 
 
 def _scar(data: Played, matchup: Matchup) -> str:
-    scar = matchup.system.staging and matchup.system.staging.scar
+    scar = matchup.system.scenes and matchup.system.scenes.scar
     if not scar or "metrics" not in data:
         return ""
     found = look_up(cast(BattleResult, data)["metrics"]["a"], scar[0])

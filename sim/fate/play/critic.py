@@ -1,4 +1,4 @@
-"""The whole battle at a glance, for judging play. One ship's view has only itself and one other."""
+"""What the critic sees of a whole battle. One ship's view has only itself and one other."""
 
 import numpy as np
 
@@ -8,16 +8,16 @@ from sim.core.policy import Value, View
 from sim.fate.play.fleet.squadron import Berth
 from sim.fate.play.situation import Situation
 from sim.fate.play.status import of_ship, of_squadron
-from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.definition import SideStatus
 
 _HULL, _SKILLS = ("can_absorb", "stress_left"), ("pilot", "shoot", "guard")
 _TOTALS = ("turns", "invokes", "fate_points", "upper hands", *_HULL, *_SKILLS)
-_FORTUNES = ("hurt", "fled", "merchants_out", "merchants_fled")
+_STATUS = ("hurt", "fled", "merchants_out", "merchants_fled")
 UNSEEN = (
     "our turn",
     "other hit",
     *(f"{w} {name}" for w in ("our", "their") for name in _TOTALS),
-    *(f"{w} {name}" for w in ("our", "their") for name in _FORTUNES),
+    *(f"{w} {name}" for w in ("our", "their") for name in _STATUS),
 )
 
 
@@ -43,14 +43,14 @@ def overview(view: View) -> list[Value]:
     )
 
 
-def _scored(view: Situation, sides: list[Fortunes]) -> list[Value]:
+def _scored(view: Situation, sides: list[SideStatus]) -> list[Value]:
     """What only a scene goes by. Hurt is in twentieths."""
     if not view.me.setup.matchup.scene:
-        return [0 for _ in _FORTUNES * 2]
+        return [0 for _ in _STATUS * 2]
     return [
         20 * np.asarray(own("used"), np.int32) // own("whole") if name == "hurt" else own(name)
         for own in sides
-        for name in _FORTUNES
+        for name in _STATUS
     ]
 
 

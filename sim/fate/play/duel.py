@@ -21,7 +21,7 @@ from sim.core.arrays import (
 )
 from sim.core.counters import Column, Counters
 from sim.core.dice import Dice
-from sim.core.driver import Course, State
+from sim.core.driver import BattleProgress, State
 from sim.core.policy import Policies, agrees
 from sim.fate.play import counters as counted
 from sim.fate.play.effects import Duellists, Firing, follow
@@ -36,13 +36,13 @@ from sim.fate.rules.questions import ACTION, OPPOSE
 from sim.fate.rules.sequence import Step
 from sim.scenario.house_rules.definition import TURN
 from sim.scenario.matchup import Matchup
-from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.definition import SideStatus
 from sim.scenario.scene.referee import RULING, Referee
 
 
 @dataclass
 class DuelState(State):
-    course: Course
+    progress: BattleProgress
     ships: list[Vessel]
     close: Mask
     a_first: Mask
@@ -63,7 +63,7 @@ class DuelState(State):
                 {name: part(each, rows) for name, each in ship.tracks.items()},
             )
 
-        going = self.course.take(rows)
+        going = self.progress.take(rows)
         return DuelState(
             going,
             [cut(ship) for ship in self.ships],
@@ -74,7 +74,7 @@ class DuelState(State):
         )
 
     @property
-    def fortunes(self) -> list[Fortunes]:
+    def statuses(self) -> list[SideStatus]:
         return [
             of_ship(ship, counted.is_beaten(left), counted.has_fled(left))
             for ship, left in zip(self.ships, self.departed, strict=True)
@@ -83,7 +83,7 @@ class DuelState(State):
     @property
     def beaten(self) -> tuple[Mask, Mask]:
         if self.referee:
-            return self.referee.beaten(self.fortunes)
+            return self.referee.beaten(self.statuses)
         return counted.is_beaten(self.departed[0]), counted.is_beaten(self.departed[1])
 
     @property
@@ -123,7 +123,7 @@ class Duel:
         if self.recorder:
             self.recorder.begin([(0, 0), (1, 0)][:: 1 if a_first else -1])
         return DuelState(
-            Course.at_start(size),
+            BattleProgress.at_start(size),
             ships,
             setup.starts_close,
             a_first,
@@ -132,16 +132,20 @@ class Duel:
         )
 
     def step(self, state: DuelState, policies: Policies, dice: Dice, counters: Counters) -> None:
-        course = state.course
+        progress = state.progress
         for name, ship in zip(self.series, state.ships, strict=True):
-            counters.note(name, course.round, ship.upper_hand, course.going)
+            counters.note(name, progress.round, ship.upper_hand, progress.going)
         if state.referee:
-            state.referee.open_round(course, state.fortunes)
+            state.referee.open_round(progress, state.statuses)
         for first, lanes in enumerate((state.a_first, negate(state.a_first))):
             for side in (first, 1 - first):
-                if some(asked := both(course.going, lanes)):
+                if some(asked := both(progress.going, lanes)):
                     moment = Moment(
-                        course.round, side, first, course.battle, dice.turn(course.round, side)
+                        progress.round,
+                        side,
+                        first,
+                        progress.battle,
+                        dice.turn(progress.round, side),
                     )
                     self.turn(state, moment, asked, policies, counters)
 
@@ -155,7 +159,7 @@ class Duel:
         if sequence.opening:
             gone = self._follow(sequence.opening, state, moment, {TURN: asked}, 0, counters, clock)
             self._judge(state, asked, gone)
-            if not some(asked := both(asked, state.course.going)):
+            if not some(asked := both(asked, state.progress.going)):
                 return
         at = Situation(state.ships[side], state.ships[other], state.close, moment)
         chosen = own.choose(ACTION, at, at.options(asked))
@@ -209,10 +213,10 @@ class Duel:
 
     @staticmethod
     def _judge(state: DuelState, asked: Mask, over: Mask) -> None:
-        course = state.course
+        progress = state.progress
         if state.referee:
-            over = either(over, state.referee.judge(course.round, state.fortunes, asked))
-        course.going = flags(but(course.going, over), len(course.going))
+            over = either(over, state.referee.judge(progress.round, state.statuses, asked))
+        progress.going = flags(but(progress.going, over), len(progress.going))
 
     def _follow(
         self,
@@ -242,7 +246,7 @@ class Duel:
         return gone
 
     def count_start(self, state: DuelState, counters: Counters) -> None:
-        ships, fresh = state.ships, state.course.round == 0
+        ships, fresh = state.ships, state.progress.round == 0
         excess = [ship.sheet["start_invokes"] - ship.bank if fresh else 0 for ship in ships]
         banks, holds = [ship.bank for ship in ships], [ship.upper_hand for ship in ships]
         counted.count_opening(counters, state.a_first, banks, excess, holds)
@@ -253,7 +257,7 @@ class Duel:
             counts.set("left", ship.bank)
             counts.set("departed", departed)
         if state.referee:
-            counters.sides[0].set(RULING, state.referee.ending(state.fortunes))
+            counters.sides[0].set(RULING, state.referee.ending(state.statuses))
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
         sides = [counted.ship_columns(counts, self.setup) for counts in counters.sides]

@@ -72,7 +72,7 @@ class Duellists:
         self.left[change.who] = total(self.left[change.who], change.departure)
 
 
-def throws_of(step: Step) -> dict[int, int]:
+def ways_to_fall(step: Step) -> dict[int, int]:
     """What its dice can add to its margin, and in how many ways."""
     ways = np.array(FUDGE_WAYS if step.roll else [1], np.int64)
     if step.roll and step.roll.opposed:

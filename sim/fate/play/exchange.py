@@ -26,7 +26,7 @@ from sim.fate.rules import awards, resolution
 from sim.fate.rules.actions import CONCEDE, Roll
 from sim.fate.rules.awards import ACTOR, DEFENDER, Award, Outcome
 from sim.fate.rules.questions import ACTION, QUESTIONS, RANGE
-from sim.fate.rules.rolls import THROWS, Terms, Throw, Totals, draws_fire
+from sim.fate.rules.rolls import ROLL_STEPS, RollStep, Terms, Totals, draws_fire
 
 
 @dataclass(slots=True)
@@ -143,22 +143,22 @@ class Exchange:
         view = self._view(who, Rolling({action: True}, self.margin))
         return agrees(self.policies[who], QUESTIONS[question], view, asked)
 
-    def _throw(self, throw: Throw, dice: Lanes, totals: Totals, terms: Terms) -> Totals:
-        rolls = self._rolls(throw.is_in)
-        lanes, part = self._where(rolls), self.defender if throw.who else self.actor
-        if throw.return_fire:
+    def _roll_step(self, step: RollStep, dice: Lanes, totals: Totals, terms: Terms) -> Totals:
+        rolls = self._rolls(step.is_in)
+        lanes, part = self._where(rolls), self.defender if step.who else self.actor
+        if step.return_fire:
             self.returning = totals[1]
         elif lanes is not self.rolling:
             dice = when(lanes, dice)
-        totals = throw.thrown(totals, dice, terms)
-        margin, beside = throw.shown(totals)
-        asked = rolls if throw.return_fire else self.rolled
-        view = self._view(throw.who, Rolling(asked, margin, throw.return_fire, beside))
+        totals = step.thrown(totals, dice, terms)
+        margin, beside = step.shown(totals)
+        asked = rolls if step.return_fire else self.rolled
+        view = self._view(step.who, Rolling(asked, margin, step.return_fire, beside))
         legal = Amounts(lanes, part.ship.spendable)
-        invokes = self.policies[throw.who].choose(throw.question, view, legal)
+        invokes = self.policies[step.who].choose(step.question, view, legal)
         part.ship, points = part.ship.spend(invokes)
         part.rolls.append(Spending(dice, invokes, points))
-        return throw.invoked(totals, invokes, terms)
+        return step.invoked(totals, invokes, terms)
 
     def _roll(self) -> None:
         at, rules, rolled, dice = self.at, self.rules, self.rolled, self.at.moment.dice
@@ -172,9 +172,9 @@ class Exchange:
             cap = (at.enemy.merchant, at.enemy.sheet["shoot"])
             terms = Terms(rules, True, contests.brace(at), *cap)
         faces = (*dice.fudge_pair(), dice.fudge_third() if exposed else 0)
-        for throw, own in zip(THROWS, faces, strict=True):
-            if self._rolls(throw.is_in):
-                totals = self._throw(throw, at.me.setup.narrow(own), totals, terms)
+        for step, own in zip(ROLL_STEPS, faces, strict=True):
+            if self._rolls(step.is_in):
+                totals = self._roll_step(step, at.me.setup.narrow(own), totals, terms)
         margin, back = totals
         self.margin = margin
         if exposed:

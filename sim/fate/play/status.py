@@ -9,14 +9,14 @@ from sim.fate.play.setup import rules_of, ships_of
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules.hull import Shape, hull_of
 from sim.scenario.matchup import Matchup
-from sim.scenario.scene.definition import COUNTS, Fortunes
+from sim.scenario.scene.definition import COUNTS, SideStatus
 
 
 def _used(ships: Vessel, out: Mask) -> Lanes:
     return pick(out, ships.sheet["whole"], ships.setup.hulls.used.take(ships.hull, mode="wrap"))
 
 
-def of_ship(ship: Vessel, out: Mask, fled: Mask) -> Fortunes:
+def of_ship(ship: Vessel, out: Mask, fled: Mask) -> SideStatus:
     def read(name: str) -> Lanes:
         if name in ("used", "whole"):
             return _used(ship, out) if name == "used" else ship.sheet[name]
@@ -28,7 +28,7 @@ def of_ship(ship: Vessel, out: Mask, fled: Mask) -> Fortunes:
     return read
 
 
-def of_squadron(own: Squadron, foes: Squadron) -> Fortunes:
+def of_squadron(own: Squadron, foes: Squadron) -> SideStatus:
     def read(name: str) -> Lanes:
         everyone = (1 << own.size) - 1
         out = everyone & ~own.present & ~own.fled
@@ -52,7 +52,7 @@ def of_squadron(own: Squadron, foes: Squadron) -> Fortunes:
     return read
 
 
-def at_start(matchup: Matchup, side: int) -> Fortunes:
+def at_start(matchup: Matchup, side: int) -> SideStatus:
     ships = ships_of(matchup, side)
     shapes = [Shape.of(ship, rules_of(matchup)) for ship in ships]
     found = {

@@ -10,7 +10,7 @@ from sim.fate.reporting.fallbacks import flights
 from sim.fate.rules.actions import ACTIONS, ATTACKS
 from sim.fate.rules.ships import SKILLS, Ship
 from sim.fate.rules.switches import Rules
-from sim.scenario.encounters import Casting, Highlight, Phrasebook, StatBlock, Track
+from sim.scenario.encounters import Encounters, Highlight, Phrasebook, StatBlock, Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import BaseRules, BaseShip
 from sim.system import Event
@@ -173,7 +173,7 @@ def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight
                 yield Highlight(at, 2, f"{ship} gains the upper hand")
 
 
-CASTING = Casting(
+ENCOUNTERS = Encounters(
     _scripts,
     _careless,
     ("fate_points", "marked_boxes", "filled_consequences", "start_invokes", "start_upper_hand"),

@@ -10,7 +10,7 @@ from sim.core.arrays import Lanes, Mask, but, either, fingerprint, least, most, 
 from sim.core.dice import FUDGE_WAYS, TurnDice
 from sim.core.driver import SIDES
 from sim.core.policy import Answer, Legal, Question, View
-from sim.fate.play.effects import Duellists, Firing, throws_of
+from sim.fate.play.effects import Duellists, Firing, ways_to_fall
 from sim.fate.play.exchange import Exchange
 from sim.fate.play.setup import Setup, ships_of
 from sim.fate.play.situation import Moment, Situation
@@ -54,14 +54,14 @@ class _Way:
     out: tuple[Mask, ...]
 
     def after(self, step: Step, margin: Lanes) -> Iterator["_Way"]:
-        throws = throws_of(step)
-        for dice, ways in throws.items():
+        falls = ways_to_fall(step)
+        for dice, ways in falls.items():
             pair, hits = Duellists(self.at), list(self.hits)
             firing = Firing(step, pair, but(True, either(*self.out)), margin, (dice, 0))
             for change in firing.changes:
                 hits[change.who] = np.add(hits[change.who], change.part.hit, dtype=np.int32)
             out = (either(was, left != 0) for was, left in zip(self.out, pair.left, strict=True))
-            yield _Way(self.chance * ways / sum(throws.values()), pair.at, tuple(hits), tuple(out))
+            yield _Way(self.chance * ways / sum(falls.values()), pair.at, tuple(hits), tuple(out))
 
     @property
     def key(self) -> bytes:

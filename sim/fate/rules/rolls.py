@@ -1,4 +1,4 @@
-"""The dice of an action, in order: who throws, what they see as they invoke, and what that changes.
+"""The dice of an action, in order: who rolls, what they see as they invoke, and what that changes.
 
 `Exchange` plays these in many battles at once, and the solver branches on each face and amount.
 """
@@ -30,7 +30,7 @@ class Terms(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Throw:
+class RollStep:
     who: int
     question: Question
     is_in: Callable[[Roll], bool]
@@ -51,8 +51,8 @@ def _actor_invoked(totals: Totals, invokes: Lanes, terms: Terms) -> Totals:
     return total(margin, invokes * terms.rules.invoke_bonus), back
 
 
-THROWS = (
-    Throw(
+ROLL_STEPS = (
+    RollStep(
         who=ACTOR,
         question=INVOKE,
         is_in=lambda roll: True,
@@ -61,7 +61,7 @@ THROWS = (
         shown=lambda t: (t[0], 0),
         invoked=_actor_invoked,
     ),
-    Throw(
+    RollStep(
         who=DEFENDER,
         question=DEFEND,
         is_in=lambda roll: roll.opposed,
@@ -70,7 +70,7 @@ THROWS = (
         shown=lambda t: t,
         invoked=lambda t, invokes, terms: (less(t[0], invokes * terms.rules.invoke_bonus), t[1]),
     ),
-    Throw(
+    RollStep(
         who=ACTOR,
         question=DEFEND,
         is_in=draws_fire,

@@ -23,7 +23,7 @@ from sim.fate.rules import resolution
 from sim.fate.rules.actions import CONCEDE, HOLD, Action
 from sim.fate.rules.awards import Award, Outcome, hold_off, return_fire
 from sim.fate.rules.questions import ACTION, DEFEND, INVOKE, OPPOSE, QUESTIONS, RANGE
-from sim.fate.rules.rolls import THROWS, Terms, Totals, draws_fire
+from sim.fate.rules.rolls import ROLL_STEPS, Terms, Totals, draws_fire
 from sim.fate.rules.ships import MOST_CONSEQUENCES
 from sim.fate.solver.kernel import (
     CHOOSE,
@@ -48,7 +48,7 @@ from sim.scenario.matchup import Matchup
 DICE = range(-4, 5)
 _ASKED = 300  # bytes, for each moment at which a side is asked
 _SPENDING = (INVOKE.key, DEFEND.key)
-_REMEMBERED = ("throws", "invokes", "returned", "settled", "awarded")
+_REMEMBERED = ("roll_steps", "invokes", "returned", "settled", "awarded")
 
 
 class Decision(NamedTuple):
@@ -334,7 +334,7 @@ class _ActionGraph:
             each[turn.names.index(name)] for each in (position.edges, position.skills)
         )
         roll, target = self.action.roll, turn.setup.rosters[turn.axes[ENEMY].side].ships[0]
-        self.dice = [each for each in THROWS if roll and each.is_in(roll)]
+        self.dice = [each for each in ROLL_STEPS if roll and each.is_in(roll)]
         self.cap = (target.merchant, target.shoot)
         self.terms = Terms(self.rules, bool(roll and draws_fire(roll)), position.brace, *self.cap)
         at = turn.at(*self.where)
@@ -371,7 +371,7 @@ class _ActionGraph:
         return node
 
     def root(self) -> int:
-        ways = [self.throws(0, (self.edge, self.skill))] if self.action.roll else []
+        ways = [self.roll_steps(0, (self.edge, self.skill))] if self.action.roll else []
         if self.action.attack and self.turn.setup.interrupts[self.turn.axes[ENEMY].side]:
             won = self.node(END, (), IT_CONCEDES)
             answers = tuple(
@@ -386,8 +386,8 @@ class _ActionGraph:
             else ways[0]
         )
 
-    def throws(self, number: int, totals: Totals) -> int:
-        """The dice of this throw and those after it."""
+    def roll_steps(self, number: int, totals: Totals) -> int:
+        """The dice of this step and those after it."""
         if number < len(self.dice):
             thrown = self.dice[number].thrown
             return self.roll(lambda dice: self.invokes(number, thrown(totals, dice, self.terms)))
@@ -395,12 +395,22 @@ class _ActionGraph:
         return self.settled(margin, *self.returned(back) if self.terms.exposed else (0, (0, 0)))
 
     def invokes(self, number: int, totals: Totals) -> int:
-        throw = self.dice[number]
-        margin, beside = map(int, throw.shown(totals))
-        amounts = range(self.turn.axes[throw.who].most_spent + 1)
+        roll_step = self.dice[number]
+        margin, beside = map(int, roll_step.shown(totals))
+        amounts = range(self.turn.axes[roll_step.who].most_spent + 1)
         return self.decide(
-            Decision(throw.who, throw.question.key, self.name, margin, beside, throw.return_fire),
-            tuple(self.throws(number + 1, throw.invoked(totals, n, self.terms)) for n in amounts),
+            Decision(
+                roll_step.who,
+                roll_step.question.key,
+                self.name,
+                margin,
+                beside,
+                roll_step.return_fire,
+            ),
+            tuple(
+                self.roll_steps(number + 1, roll_step.invoked(totals, n, self.terms))
+                for n in amounts
+            ),
         )
 
     def returned(self, margin: int) -> tuple[int, tuple[int, ...]]:

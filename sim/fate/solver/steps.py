@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sim.core.arrays import Lanes, Mask, anywhere, fingerprint
-from sim.fate.play.effects import Duellists, Firing, throws_of
+from sim.fate.play.effects import Duellists, Firing, ways_to_fall
 from sim.fate.play.situation import Rolling
 from sim.fate.rules.sequence import Step
 from sim.fate.solver.ends import judged
@@ -89,7 +89,7 @@ class Steps:
 
     def _play(self, step: Step, margin: int) -> Transition | None:
         found, changes = dict[_Landing, int](), False
-        for dice, count in throws_of(step).items():
+        for dice, count in ways_to_fall(step).items():
             pair, lead = Duellists(self.at), self.states.setup.narrow(margin)
             changes |= bool(Firing(step, pair, True, lead, (dice, 0)).changes)
             landing = self._landing(pair)

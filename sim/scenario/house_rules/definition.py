@@ -8,7 +8,7 @@ from typing import Any
 from sim.core.policy import Name
 from sim.scenario.conditions import Expression, conjuncts
 from sim.scenario.house_rules.effects import Effects, Given
-from sim.scenario.house_rules.names import ACTIONS, FORBIDS, TRACKS, TRIGGERS, Coined, key_of
+from sim.scenario.house_rules.names import ACTIONS, FORBIDS, TRACKS, TRIGGERS, CustomNames, key_of
 from sim.scenario.settings.fields import Field
 
 TURN, MARGIN = "turn", "margin"
@@ -16,7 +16,7 @@ _FAR = 1000  # below any margin
 
 
 @dataclass(frozen=True)
-class Workshop:
+class HouseRuleParts:
     """For a system that takes such rules: what they may be made of."""
 
     skills: tuple[str, ...]
@@ -156,8 +156,8 @@ class House:
         return [(kind, each) for kind, own in kinds.items() for each in own]
 
     @cached_property
-    def coined(self) -> Coined:
-        return Coined(frozenset((kind, each.key) for kind, each in self.named))
+    def custom(self) -> CustomNames:
+        return CustomNames(frozenset((kind, each.key) for kind, each in self.named))
 
     @property
     def reads(self) -> set[str]:

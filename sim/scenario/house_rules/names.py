@@ -44,14 +44,14 @@ class _Open(dict[str, _T]):
 
 
 @dataclass(frozen=True)
-class Coined:
+class CustomNames:
     """Each is a key, under the table of a rules file that defines it."""
 
     rules: frozenset[tuple[str, str]] = frozenset()
     anything: bool = False  # for what has been checked once already
 
     @classmethod
-    def by(cls, tables: Iterable[Mapping[str, Any]]) -> "Coined":
+    def by(cls, tables: Iterable[Mapping[str, Any]]) -> "CustomNames":
         """Going by rules files that are not yet checked, as each may use the others' names."""
         found: set[tuple[str, str]] = set()
         for table in tables:
@@ -63,8 +63,8 @@ class Coined:
             found |= {(TRIGGERS, key_of(str(name))) for name in names if name}
         return cls(frozenset(found))
 
-    def __or__(self, other: "Coined") -> "Coined":
-        return Coined(self.rules | other.rules, self.anything or other.anything)
+    def __or__(self, other: "CustomNames") -> "CustomNames":
+        return CustomNames(self.rules | other.rules, self.anything or other.anything)
 
     def of(self, kind: str) -> list[str]:
         return sorted(key for each, key in self.rules if each == kind)
@@ -72,15 +72,15 @@ class Coined:
     def names(self, own: Mapping[str, Name], whose: Iterable[str] = ()) -> Mapping[str, Name]:
         """A condition's names, with each ship's tracks."""
         if self.anything:
-            return _Open(own, Name("a house rule's", coined=True))
+            return _Open(own, Name("a house rule's", custom=True))
         prefixes = whose or dict.fromkeys(name[: name.find(".") + 1] for name in own)
         more = {
-            prefix + key: Name(f"the track {key}", coined=True)
+            prefix + key: Name(f"the track {key}", custom=True)
             for prefix in prefixes
             for key in self.of(TRACKS)
         }
         for key in self.of(ACTIONS) if ACTION in own else ():
-            more[is_word(ACTION, key)] = Name(f"the action being rolled is {key}", coined=True)
+            more[is_word(ACTION, key)] = Name(f"the action being rolled is {key}", custom=True)
         return {**own, **{k: v for k, v in more.items() if k not in own}} if more else own
 
     def actions(self, own: Mapping[str, str]) -> Mapping[str, str]:
@@ -92,10 +92,10 @@ class Coined:
         return _question(self, question) if self.rules or self.anything else question
 
 
-ANYTHING = Coined(anything=True)
+ANYTHING = CustomNames(anything=True)
 
 
 @cache
-def _question(coined: Coined, question: Question) -> Question:
-    options = coined.actions(question.options) if question.key == ACTION else question.options
-    return replace(question, names=coined.names(question.names), options=options)
+def _question(custom: CustomNames, question: Question) -> Question:
+    options = custom.actions(question.options) if question.key == ACTION else question.options
+    return replace(question, names=custom.names(question.names), options=options)

@@ -8,7 +8,7 @@ from sim.scenario.matchup import Matchup
 
 
 def strangers(matchup: Matchup) -> Iterator[str]:
-    if not matchup.system.workshop:
+    if not matchup.system.house_parts:
         return
     questions = matchup.questions
     known = {name for each in questions.values() for name in each.names}

@@ -16,9 +16,9 @@ from sim.scenario.house_rules.definition import (
     Entry,
     Forbid,
     House,
+    HouseRuleParts,
     Move,
     Track,
-    Workshop,
     title_of,
 )
 from sim.scenario.house_rules.effects import WHOSE, read_effects
@@ -28,7 +28,7 @@ from sim.scenario.house_rules.names import (
     FORBIDS,
     TRACKS,
     TRIGGERS,
-    Coined,
+    CustomNames,
     key_of,
 )
 from sim.scenario.scene.definition import NAMES as OF_A_SCENE
@@ -58,8 +58,8 @@ class Rating(Field):
         return f"{', '.join(self.words)}, or {super().allowed}"
 
 
-def rating(workshop: Workshop) -> Field:
-    return Rating("whole", "a skill or a number", 0, low=-20, high=20, words=workshop.skills)
+def rating(house_parts: HouseRuleParts) -> Field:
+    return Rating("whole", "a skill or a number", 0, low=-20, high=20, words=house_parts.skills)
 
 
 def check_count(kind: str, count: int) -> None:
@@ -96,13 +96,13 @@ def _name(written: object) -> str:
 @dataclass(frozen=True)
 class HouseReader:
     system: System
-    coined: Coined  # all that its rules may name
+    custom: CustomNames  # all that its rules may name
     whom: Callable[[str], str] = str  # checks a `ship`
 
     @property
-    def workshop(self) -> Workshop:
-        assert self.system.workshop
-        return self.system.workshop
+    def house_parts(self) -> HouseRuleParts:
+        assert self.system.house_parts
+        return self.system.house_parts
 
     def house(self, tables: Mapping[str, Any]) -> House:
         def named(kind: str) -> Iterator[tuple[str, object]]:
@@ -136,7 +136,7 @@ class HouseReader:
             *fields_of(system.ship),
             *system.aliases,
             *fields_of(system.rules),
-            *self.workshop.effects,
+            *self.house_parts.effects,
             *_OF_CONDITIONS,
             *("name", "base", "used", "whole"),
         }
@@ -152,7 +152,7 @@ class HouseReader:
                 )
             if key in self._words:
                 raise InputError(f"{key} is one of our own names. Rename it, such as my_{key}.")
-            stored = ["starts"] * self.coined.anything
+            stored = ["starts"] * self.custom.anything
             table = _table(written, ["max", "start", "ship", *stored])
             if "max" not in table:
                 raise InputError("it has no max. Give the most that it can be, such as max = 2.")
@@ -170,10 +170,10 @@ class HouseReader:
         return self.whom(ship) if (ship := str(table.get("ship", ""))) else ""
 
     def _when(self, table: Mapping[str, Any], names: Mapping[str, Name]) -> Expression | None:
-        return parse(table["when"], self.coined.names(names)) if "when" in table else None
+        return parse(table["when"], self.custom.names(names)) if "when" in table else None
 
     def _actions(self, key: str, written: object) -> tuple[str, ...]:
-        known = self.coined.actions(dict.fromkeys(self.workshop.actions, ""))
+        known = self.custom.actions(dict.fromkeys(self.house_parts.actions, ""))
         listed = [written] if isinstance(written, str) else written
         if not isinstance(listed, list | tuple) or not listed:
             raise InputError(
@@ -186,17 +186,17 @@ class HouseReader:
 
     @property
     def _after_a_roll(self) -> Mapping[str, Name]:
-        return {**self.workshop.names, MARGIN: Name("of the roll")}
+        return {**self.house_parts.names, MARGIN: Name("of the roll")}
 
     def effects(self, named: Iterable[str] = ()) -> dict[str, Field]:
         """`named` are those of a rule that has been checked, which may be tracks of a variant."""
-        own, more = self.workshop.effects, [*named] * self.coined.anything
-        return {k: CHANGE for k in sorted({*self.coined.of(TRACKS), *more}) if k not in own} | {
+        own, more = self.house_parts.effects, [*named] * self.custom.anything
+        return {k: CHANGE for k in sorted({*self.custom.of(TRACKS), *more}) if k not in own} | {
             **own
         }
 
     def _entry(self, written: object) -> Entry:
-        table, names = _table(written, ("when", *WHOSE)), self.coined.names(self._after_a_roll)
+        table, names = _table(written, ("when", *WHOSE)), self.custom.names(self._after_a_roll)
         me, enemy = (
             read_effects(key, own, self.effects(own if isinstance(own, Mapping) else ()), names)
             for key in WHOSE
@@ -211,7 +211,7 @@ class HouseReader:
                 f"it has {has} and no {lacks}. Give both, such as {lacks} = 0, or neither."
             )
         roll, against = (
-            rating(self.workshop).read(key, table[key]) if key in table else None
+            rating(self.house_parts).read(key, table[key]) if key in table else None
             for key in ("roll", "against")
         )
         if len(listed := _listed("then", table.get("then", []))) > MOST_ENTRIES:
@@ -222,7 +222,7 @@ class HouseReader:
                 then.append(self._entry(entry))
         when, says = self._when(table, names), _SAYS.read("says", table.get("says", ""))
         move = Move(name, self._ship(table), (), when, roll, against, tuple(then), says)
-        if move.key in House(actions=(move,)).ending(self.workshop.leaves):
+        if move.key in House(actions=(move,)).ending(self.house_parts.leaves):
             self._unused(move.key, (*self.system.endings, *ENDINGS, *FLIGHTS), "endings")
         return move
 

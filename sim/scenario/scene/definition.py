@@ -12,7 +12,7 @@ from sim.core.driver import SIDES
 from sim.core.policy import Name
 from sim.errors import InputError, fold, place, unknown
 from sim.scenario.conditions import Expression, parse
-from sim.scenario.house_rules.names import ANYTHING, Coined
+from sim.scenario.house_rules.names import ANYTHING, CustomNames
 from sim.scenario.settings.fields import Field, Text
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ NAMES = {"round": Name("the round, from 1")} | {
 COUNTS = ("ships", "merchants", "out", "fled", "merchants_out", "merchants_fled")
 # One side's COUNTS; of all that its ships can take, the `whole` and how much is `used`; and each
 # track, added up over its ships that are not out.
-Fortunes: TypeAlias = Callable[[str], Lanes]
+SideStatus: TypeAlias = Callable[[str], Lanes]
 
 
 @dataclass(frozen=True)
@@ -86,11 +86,11 @@ def _on_the_battle(text: str) -> Expression | None:
 
 
 @dataclass(frozen=True)
-class Staging:
+class Scenes:
     """For a system whose battles can be scenes."""
 
-    scenes: Mapping[str, Mapping[str, Any]]  # the built-in ones, each as a [scene] table
-    start: Callable[["Matchup", int], Fortunes]  # a side's, before the first action
+    built_in: Mapping[str, Mapping[str, Any]]  # each as a [scene] table
+    start: Callable[["Matchup", int], SideStatus]  # a side's, before the first action
     # For each of the system's endings: what the winner has done, with {} for the loser.
     feats: Mapping[str, str]
     opening: Callable[["Matchup"], str]  # how a battle begins, in a sentence
@@ -107,7 +107,7 @@ class Staging:
 class _Condition(Field):
     names: Mapping[str, Name] | None = field(default=None, compare=False)
     flight: bool = True  # ships can flee
-    coined: Coined = field(default_factory=Coined)
+    custom: CustomNames = field(default_factory=CustomNames)
 
     def read(self, key: str, value: object) -> str:
         word = fold(value) if isinstance(value, str) else value
@@ -119,7 +119,7 @@ class _Condition(Field):
                     return ""
                 raise InputError(_NO_FLIGHT)
             sides = [f"{each}." for each in SIDES if self.names is NAMES]
-            names = self.coined.names(self.names or {}, sides)
+            names = self.custom.names(self.names or {}, sides)
             found = parse(False if word == "never" else value, names)
             if not self.flight and any(name.endswith("fled") for name in found.reads):
                 raise InputError(_NO_FLIGHT)
@@ -146,17 +146,17 @@ class _BuiltIn(Field):
         raise unknown(SCENE, value, self.words)
 
 
-def choice_of(staging: Staging, elsewhere: tuple[str, ...]) -> Field:
+def choice_of(scenes: Scenes, elsewhere: tuple[str, ...]) -> Field:
     """The key that names a built-in scene."""
-    words = (*staging.scenes, NO_SCENE)
+    words = (*scenes.built_in, NO_SCENE)
     return _BuiltIn(
         "word", "a built-in scene to start from", NO_SCENE, words=words, elsewhere=elsewhere
     )
 
 
-def keys_of(staging: Staging, coined: Coined) -> dict[str, Field]:
+def keys_of(scenes: Scenes, custom: CustomNames) -> dict[str, Field]:
     """Those of a [scene] table, besides the switches that it may set."""
-    flight = staging.flight is not None
+    flight = scenes.flight is not None
     found: dict[str, Field] = {
         "name": Text("text", "its name, for the output", ""),
         "question": Text("text", "what it asks, for the output", ""),
@@ -168,7 +168,7 @@ def keys_of(staging: Staging, coined: Coined) -> dict[str, Field]:
             "",
             names=NAMES,
             flight=flight,
-            coined=coined,
+            custom=custom,
         )
     found["undecided"] = Field(
         "word",
@@ -179,7 +179,7 @@ def keys_of(staging: Staging, coined: Coined) -> dict[str, Field]:
     for key in SIDES:
         meaning = f"where a ship of side {key} may flee from long range"
         found[f"{key}_may_flee"] = _Condition(
-            "condition", meaning, "", names=staging.flight, flight=flight, coined=coined
+            "condition", meaning, "", names=scenes.flight, flight=flight, custom=custom
         )
     for key in SIDES:
         found[f"{key}_feat"] = Text(

@@ -23,10 +23,10 @@ from sim.core.arrays import (
     when,
 )
 from sim.core.counters import Counter, Kind
-from sim.core.driver import SIDES, Course
+from sim.core.driver import SIDES, BattleProgress
 from sim.core.policy import Question, Value, View
 from sim.errors import InputError
-from sim.scenario.scene.definition import LESS_HURT, Fortunes, Scene
+from sim.scenario.scene.definition import LESS_HURT, Scene, SideStatus
 
 if TYPE_CHECKING:
     from sim.scenario.matchup import Matchup
@@ -53,7 +53,7 @@ COUNTERS = {RULING: Counter(100, Kind.LAST)}
 class _Board(View):
     """What a condition on the battle reads."""
 
-    def __init__(self, round_: int, sides: Sequence[Fortunes]) -> None:
+    def __init__(self, round_: int, sides: Sequence[SideStatus]) -> None:
         super().__init__()
         self.round, self.sides = round_, sides
 
@@ -98,7 +98,7 @@ class Referee:
     def reads_round(self) -> bool:
         return "round" in self.scene.reads(0) | self.scene.reads(1)
 
-    def judge(self, round_: int, sides: Sequence[Fortunes], lanes: Mask) -> Mask:
+    def judge(self, round_: int, sides: Sequence[SideStatus], lanes: Mask) -> Mask:
         """Returns where, among these lanes, a condition ends the battle."""
         board = _Board(round_, sides)
         a, b = (
@@ -108,13 +108,13 @@ class Referee:
         self.met = either(self.met[0], a), either(self.met[1], b)
         return either(a, b)
 
-    def open_round(self, course: Course, sides: Sequence[Fortunes]) -> None:
+    def open_round(self, progress: BattleProgress, sides: Sequence[SideStatus]) -> None:
         """End the battles that the round's number has decided, before anyone acts in it."""
         if self.reads_round:
-            over = self.judge(course.round, sides, course.going)
-            course.going = flags(but(course.going, over), len(course.going))
+            over = self.judge(progress.round, sides, progress.going)
+            progress.going = flags(but(progress.going, over), len(progress.going))
 
-    def _undecided(self, sides: Sequence[Fortunes]) -> tuple[Mask, Mask]:
+    def _undecided(self, sides: Sequence[SideStatus]) -> tuple[Mask, Mask]:
         """Where each side would lose, if nothing else had decided it."""
         if self.scene.undecided != LESS_HURT:
             return self.scene.undecided == "b", self.scene.undecided == "a"
@@ -124,7 +124,7 @@ class Referee:
         )
         return a > b, b > a
 
-    def beaten(self, sides: Sequence[Fortunes]) -> tuple[Mask, Mask]:
+    def beaten(self, sides: Sequence[SideStatus]) -> tuple[Mask, Mask]:
         """If the battles end as they stand."""
         called = either(*self.met)
         out = [but(own("out") == own("ships"), called) for own in sides]
@@ -132,7 +132,7 @@ class Referee:
         a, b = (either(self.met[1 - n], out[n], but(loses[n], settled)) for n in (0, 1))
         return a, b
 
-    def ending(self, sides: Sequence[Fortunes]) -> Lanes:
+    def ending(self, sides: Sequence[SideStatus]) -> Lanes:
         """One more than the number of each battle's ending; 0 where the system is to name it."""
         code = {name: number for number, name in enumerate(self.endings, 1)}
         left = [own("out") + own("fled") == own("ships") for own in sides]
@@ -161,10 +161,10 @@ def overruled(ending: Lanes, ruling: Lanes) -> Lanes:
 
 def check_opening(matchup: "Matchup") -> None:
     """Refuse a scene that is over before anyone has acted."""
-    referee, staging = Referee.of(matchup), matchup.system.staging
-    if not (referee and staging and (referee.scene.a_wins or referee.scene.b_wins)):
+    referee, scenes = Referee.of(matchup), matchup.system.scenes
+    if not (referee and scenes and (referee.scene.a_wins or referee.scene.b_wins)):
         return
-    sides = [staging.start(matchup, side) for side in (0, 1)]
+    sides = [scenes.start(matchup, side) for side in (0, 1)]
     if not referee.judge(1, sides, True):
         return
     scene, side = referee.scene, 0 if referee.met[0] else 1

@@ -24,8 +24,8 @@ def called(matchup: Matchup, side: int) -> str:
 
 def feat(matchup: Matchup, side: int, ending: str) -> str:
     """What a side has done, that wins a scene with this ending."""
-    scene, staging = matchup.scene, matchup.system.staging
-    assert scene and staging
+    scene, scenes = matchup.scene, matchup.system.scenes
+    assert scene and scenes
     if ending == OBJECTIVE or (ending == GOT_AWAY and scene.is_won_by_flight(side)):
         if own := (scene.a_feat, scene.b_feat)[side]:
             return own
@@ -40,7 +40,7 @@ def feat(matchup: Matchup, side: int, ending: str) -> str:
         return f"holds {called(matchup, 1 - side)} until the rounds run out"
     if ending in matchup.ruled_out:
         return f"beats {loser} by the house rule {matchup.ruled_out[ending].name}"
-    return {**FEATS, **staging.feats}[ending].replace("{}", loser)
+    return {**FEATS, **scenes.feats}[ending].replace("{}", loser)
 
 
 def flights(matchup: Matchup) -> str | None:
@@ -53,7 +53,7 @@ def setting(matchup: Matchup) -> str:
     if not (scene := matchup.scene):
         return ""
     said = [f"The scene is {scene.name}." if scene.name else "", scene.question]
-    said += [staging.opening(matchup)] if (staging := matchup.system.staging) else []
+    said += [scenes.opening(matchup)] if (scenes := matchup.system.scenes) else []
     for side, key in enumerate(SIDES):
         if where := matchup.may_flee[side]:
             said.append(f"Side {key} may {_FLIGHT.get(where.text, f'flee if {where.text}')}.")

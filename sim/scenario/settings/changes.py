@@ -13,7 +13,7 @@ from sim.scenario.house_rules.names import (
     FORBIDS,
     TRACKS,
     TRIGGERS,
-    Coined,
+    CustomNames,
     key_of,
 )
 from sim.scenario.house_rules.reader import check_count
@@ -45,14 +45,14 @@ class Changes:
             *(
                 key.rpartition(".")[0]
                 for key in self.values
-                if (TRACKS, key.rpartition(".")[2]) in self.coined.rules
+                if (TRACKS, key.rpartition(".")[2]) in self.custom.rules
             ),
         ]
 
     @property
-    def coined(self) -> Coined:
+    def custom(self) -> CustomNames:
         charms = frozenset((CHARMS, key_of(each.name)) for each in self.charms)
-        return self.house.coined | Coined(charms)
+        return self.house.custom | CustomNames(charms)
 
     def to_dict(self) -> dict[str, Any]:
         """The same layer as a rules file holds it."""

@@ -14,7 +14,7 @@ from sim.scenario.house_rules.names import (
     CHARMS,
     TRACKS,
     TRIGGERS,
-    Coined,
+    CustomNames,
     key_of,
 )
 from sim.scenario.house_rules.reader import CHANGE, MAX, START, HouseReader, rating
@@ -35,24 +35,24 @@ def parts_of(key: str) -> tuple[str, ...]:
     return (kind, key_of(rest[0]), rest[1]) if kind in KINDS and rest[1:] else ()
 
 
-def spec_of(key: str, system: System, coined: Coined) -> Field:
+def spec_of(key: str, system: System, custom: CustomNames) -> Field:
     """Going by the key's shape, as the rule may be one that only a variant brings."""
     kind, name, path = parts_of(key)
-    if kind != MODIFIERS and (KINDS[kind], name) not in coined.rules:
-        error = unknown(kind.removesuffix("s"), name, coined.of(KINDS[kind]))
+    if kind != MODIFIERS and (KINDS[kind], name) not in custom.rules:
+        error = unknown(kind.removesuffix("s"), name, custom.of(KINDS[kind]))
         ours = [
             each
             for each, own in system.cookbook.items()
-            if (KINDS[kind], name) in Coined.by([own]).rules
+            if (KINDS[kind], name) in CustomNames.by([own]).rules
         ]
         raise InputError(f"{error} Add --rules {ours[0]}, which has it.") if ours else error
     if kind == CHARMS:
         return CHANGE
     specs = {"add": ADD} if kind == MODIFIERS else {"max": MAX, "start": START}
-    if kind not in (MODIFIERS, TRACKS) and system.workshop:
-        specs = dict.fromkeys(("roll", "against"), rating(system.workshop))
+    if kind not in (MODIFIERS, TRACKS) and system.house_parts:
+        specs = dict.fromkeys(("roll", "against"), rating(system.house_parts))
         if found := _OF_AN_ENTRY.fullmatch(path):
-            return system.workshop.effects.get(found[1], CHANGE)
+            return system.house_parts.effects.get(found[1], CHANGE)
         specs |= {"then.N.me.EFFECT": CHANGE, "then.N.enemy.EFFECT": CHANGE}
     if path not in specs:
         raise unknown(f"key of {kind}.{name}", path, specs)

@@ -42,7 +42,7 @@ def settings_of(
     for number, each in enumerate(layer.modifiers, 1):
         name = f"modifier {number} ({each.name or f'{each.to} {each.add:+}'})"
         # One that waits on a track is part of a rule whose measures say if it came into play.
-        waits = each.when and any(each.when.names[name].coined for name in each.when.reads)
+        waits = each.when and any(each.when.names[name].custom for name in each.when.reads)
         yield name, each.ship, None if waits else partial(_without, "modifiers", each)
     for charm in layer.charms:
         yield f"the Charm {charm.name!r}", charm.ship, partial(_without, "charms", charm)
@@ -168,6 +168,6 @@ def dead_rules(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]
                 yield f"{where} has no effect: these battles never ask it."
                 continue
             for number, why in unreachable(rules, list(distinct.values())):
-                if system.workshop and key == ACTION and not defined & {*rules[number - 1].do}:
+                if system.house_parts and key == ACTION and not defined & {*rules[number - 1].do}:
                     continue  # the result says that it is passed over
                 yield f"{where}, rule {number} can never decide: {why}."

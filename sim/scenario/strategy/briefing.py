@@ -61,8 +61,8 @@ def _answer(matchup: Matchup, side: int, key: str, phrases: Phrasebook) -> str:
 
 def how_to_play(matchup: Matchup, side: int) -> list[str]:
     """Made from the script's own rules, less those that these battles never come to."""
-    assert matchup.system.casting
-    phrases = matchup.system.casting.phrases
+    assert matchup.system.encounters
+    phrases = matchup.system.encounters.phrases
     lines = (
         " ".join(
             f"{lead}: {said}."
@@ -77,9 +77,9 @@ def how_to_play(matchup: Matchup, side: int) -> list[str]:
 def stunts(matchup: Matchup, side: int, index: int) -> Iterator[str]:
     """One ship's modifiers, and what else the house rules give it."""
     system = matchup.system
-    assert system.casting
+    assert system.encounters
     for each in matchup.modifiers_of(side, index):
-        when = f" if {_condition(each.when.text, system.casting.phrases)}" if each.when else ""
+        when = f" if {_condition(each.when.text, system.encounters.phrases)}" if each.when else ""
         yield f"{f'{each.name}: ' * bool(each.name)}{each.add:+} to {_plain(each.to)}{when}"
     for charm in matchup.charms:
         if system.extension and matchup.covers(charm.ship, side, index):
@@ -96,8 +96,8 @@ def rules_for_all(matchup: Matchup) -> list[str]:
 
 
 def _rules(matchup: Matchup, wanted: Callable[[str], bool]) -> Iterator[str]:
-    assert matchup.system.casting
-    house, phrases = matchup.house, matchup.system.casting.phrases
+    assert matchup.system.encounters
+    house, phrases = matchup.house, matchup.system.encounters.phrases
     yield from (_move(each, phrases) for each in house.moves if wanted(each.ship))
     for forbid in (each for each in house.forbids if wanted(each.ship)):
         when = f" if {_condition(forbid.when.text, phrases)}" if forbid.when else ""

@@ -48,12 +48,14 @@ class Learned:
     """The networks that play a strategy: one from each training, or none as yet."""
 
     digests: tuple[str, ...] = ()
-    cues: tuple[str, ...] = ()  # what they are told besides: whose script they face, which variant
+    context: tuple[
+        str, ...
+    ] = ()  # what they are told besides: whose script they face, which variant
     networks: tuple[Network, ...] = field(default=(), compare=False)  # a result shows without them
 
     @classmethod
-    def of(cls, *networks: Network, cues: tuple[str, ...] = ()) -> Self:
-        return cls(tuple(each.digest for each in networks), cues, networks)
+    def of(cls, *networks: Network, context: tuple[str, ...] = ()) -> Self:
+        return cls(tuple(each.digest for each in networks), context, networks)
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Strategy:
 
     def played_by(self, *networks: Network) -> Self:
         assert self.learned
-        return replace(self, learned=Learned.of(*networks, cues=self.learned.cues))
+        return replace(self, learned=Learned.of(*networks, context=self.learned.context))
 
     def of_training(self, number: int) -> Self:
         if not self.learned or len(self.learned.networks) < 2:
@@ -111,7 +113,7 @@ class Strategy:
         lists = {key: [rule.to_dict() for rule in rules] for key, rules in self.lists}
         written = {"name": self.name, "description": self.description, "fleet": self.fleet, **lists}
         if self.learned:
-            written |= {"networks": list(self.learned.digests), "cues": list(self.learned.cues)}
+            written |= {"networks": list(self.learned.digests), "cues": list(self.learned.context)}
         extras = {"solved": self.solved, "coarse": dict(self.coarse), "margin": self.margin}
         return written | {key: each for key, each in extras.items() if each}
 

@@ -17,10 +17,10 @@ from sim.core.arrays import (
 )
 from sim.core.counters import Column, Counters
 from sim.core.dice import SET_UP, Dice
-from sim.core.driver import SIDES, Course
+from sim.core.driver import SIDES, BattleProgress
 from sim.core.policy import Policies
 from sim.scenario.matchup import Matchup
-from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.definition import SideStatus
 from sim.scenario.scene.referee import RULING, Referee
 from sim.system import Event
 from sim.tempo.play import counters as counted
@@ -82,7 +82,7 @@ def largest(matchup: Matchup) -> int:
     return bound
 
 
-def fortunes_at_start(matchup: Matchup, side: int) -> Fortunes:
+def status_at_start(matchup: Matchup, side: int) -> SideStatus:
     ship = ships_of(matchup)[0 if side == 0 else -1]
     found = {"ships": 1, "used": ship.start_damage, "whole": ship.health}
     return lambda name: found.get(name, 0)
@@ -109,7 +109,7 @@ class TempoEngine:
             for side, ship in enumerate(self.ships)
         )
         state = TempoState(
-            Course.at_start(size), (a, b), np.full(size, self.rules.start_range, np.int8)
+            BattleProgress.at_start(size), (a, b), np.full(size, self.rules.start_range, np.int8)
         )
         state.referee = Referee.of(self.matchup)
         state.a_first = folded(self._a_first(state, dice))
@@ -139,21 +139,21 @@ class TempoEngine:
         return either(rolls[0] > rolls[1], both(rolls[0] == rolls[1], coin))
 
     def step(self, state: TempoState, policies: Policies, dice: Dice, counters: Counters) -> None:
-        course = state.course
+        progress = state.progress
         for key, ship in zip(SIDES, state.ships, strict=True):
             for name in SERIES:
-                counters.note(f"{key}.{name}", course.round, getattr(ship, name), course.going)
+                counters.note(f"{key}.{name}", progress.round, getattr(ship, name), progress.going)
         if state.referee:
-            state.referee.open_round(course, state.fortunes)
+            state.referee.open_round(progress, state.statuses)
         for first, lanes in enumerate((state.a_first, negate(state.a_first))):
             for side in (first, 1 - first):
-                if some(asked := both(course.going, lanes)):
-                    own = dice.turn(course.round, side)
+                if some(asked := both(progress.going, lanes)):
+                    own = dice.turn(progress.round, side)
                     turn = TempoTurn(
                         state, side, policies[side], self.charms[side], own, counters, self.recorder
                     )
                     over = but(asked, turn.play(asked))
-                    course.going = flags(but(course.going, over), len(course.going))
+                    progress.going = flags(but(progress.going, over), len(progress.going))
 
     def count_start(self, state: TempoState, counters: Counters) -> None:
         leads = (state.a_first, negate(state.a_first))
@@ -169,7 +169,7 @@ class TempoEngine:
             counts.set("bilge_out_left", ship.bilge)
             counts.set("captured", ship.routed)
         if state.referee:
-            counters.sides[0].set(RULING, state.referee.ending(state.fortunes))
+            counters.sides[0].set(RULING, state.referee.ending(state.statuses))
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
         return counted.concluded(outcome, counters, self.ships, self.rules, charms_in(self.matchup))

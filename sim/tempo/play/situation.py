@@ -28,11 +28,11 @@ class Situation(View):
         super().__init__()
         self.state, self.side, self.officer, self.sees_all = state, side, officer, sees_all
         self.me, self.enemy = state.ships[side], state.ships[1 - side]
-        self.round, self._choosing = state.course.round, choosing
+        self.round, self._choosing = state.progress.round, choosing
 
     @property
     def battle(self) -> Integers:
-        return self.state.course.battle
+        return self.state.progress.battle
 
     @property
     def accuracy(self) -> Lanes:

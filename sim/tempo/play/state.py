@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from sim.core.arrays import Lanes, Mask, Rows, Width, count, either, folded, part, pick, total, when
-from sim.core.driver import Course, State
+from sim.core.driver import BattleProgress, State
 from sim.scenario.house_rules.modifiers import Modifier
-from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.definition import SideStatus
 from sim.scenario.scene.referee import Referee
 from sim.tempo.rules.ships import Ship
 from sim.tempo.rules.switches import Rules
@@ -85,7 +85,7 @@ class Vessel:
     def out(self) -> Mask:
         return either(self.health <= 0, self.routed)
 
-    def fortune(self, name: str) -> Lanes:
+    def status(self, name: str) -> Lanes:
         """How it stands, as a scene reads it."""
         whole = self.number(self.ship.health)
         if name == "used":
@@ -121,7 +121,7 @@ class Vessel:
 
 @dataclass
 class TempoState(State):
-    course: Course
+    progress: BattleProgress
     ships: tuple[Vessel, Vessel]
     range: Lanes
     a_first: Mask = True
@@ -130,7 +130,7 @@ class TempoState(State):
     def take(self, rows: Rows) -> "TempoState":
         a, b = (ship.take(rows) for ship in self.ships)
         return TempoState(
-            self.course.take(rows),
+            self.progress.take(rows),
             (a, b),
             part(self.range, rows),
             folded(part(self.a_first, rows)),
@@ -138,13 +138,13 @@ class TempoState(State):
         )
 
     @property
-    def fortunes(self) -> list[Fortunes]:
-        return [ship.fortune for ship in self.ships]
+    def statuses(self) -> list[SideStatus]:
+        return [ship.status for ship in self.ships]
 
     @property
     def beaten(self) -> tuple[Mask, Mask]:
         if self.referee:
-            return self.referee.beaten(self.fortunes)
+            return self.referee.beaten(self.statuses)
         return self.ships[0].out, self.ships[1].out
 
     @property

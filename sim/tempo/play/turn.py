@@ -107,7 +107,7 @@ class TempoTurn:
         """After whatever can cost health or a crew: the turn stops where the battle is over."""
         at, state = self.at, self.at.state
         called = (
-            state.referee.judge(at.round, state.fortunes, self.live) if state.referee else False
+            state.referee.judge(at.round, state.statuses, self.live) if state.referee else False
         )
         self.live = but(self.live, either(called, at.me.out, at.enemy.out))
 

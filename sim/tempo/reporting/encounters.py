@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, cast
 
 from sim.core.driver import SIDES
-from sim.scenario.encounters import Casting, Highlight, Phrasebook, StatBlock, Track
+from sim.scenario.encounters import Encounters, Highlight, Phrasebook, StatBlock, Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import BaseRules, BaseShip, fields_of
 from sim.system import Event
@@ -87,7 +87,7 @@ def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight
             )
 
 
-CASTING = Casting(
+ENCOUNTERS = Encounters(
     lambda matchup: ("gunner", "rammer", "boarder"),
     lambda matchup: "gunner",
     ("start_damage", "start_bilge", "start_tempo", "start_ready"),

@@ -27,7 +27,7 @@ from sim.core.arrays import (
 )
 from sim.core.counters import Column, Counters
 from sim.core.dice import Dice
-from sim.core.driver import SIDES, Course, State
+from sim.core.driver import SIDES, BattleProgress, State
 from sim.core.places import Bits, has
 from sim.core.policy import Policies
 from sim.fate.play import counters as counted
@@ -43,13 +43,13 @@ from sim.fate.play.situation import Moment
 from sim.fate.play.status import of_squadron
 from sim.fate.rules.actions import ATTACKS
 from sim.scenario.house_rules.definition import TURN
-from sim.scenario.scene.definition import Fortunes
+from sim.scenario.scene.definition import SideStatus
 from sim.scenario.scene.referee import RULING, Referee
 
 
 @dataclass
 class FleetState(State):
-    course: Course
+    progress: BattleProgress
     squadrons: tuple[Squadron, Squadron]
     a_acts: list[Mask]  # for each turn of a round: is it side a's next ship's, or side b's?
     referee: Referee | None = None
@@ -57,20 +57,20 @@ class FleetState(State):
     def take(self, rows: Rows) -> "FleetState":
         a, b = (each.take(rows) for each in self.squadrons)
         return FleetState(
-            self.course.take(rows),
+            self.progress.take(rows),
             (a, b),
             [folded(part(each, rows)) for each in self.a_acts],
             self.referee and self.referee.take(rows),
         )
 
     @property
-    def fortunes(self) -> list[Fortunes]:
+    def statuses(self) -> list[SideStatus]:
         return [of_squadron(*pair) for pair in (self.squadrons, self.squadrons[::-1])]
 
     @property
     def beaten(self) -> tuple[Mask, Mask]:
         if self.referee:
-            return self.referee.beaten(self.fortunes)
+            return self.referee.beaten(self.statuses)
         a, b = self.squadrons
         return counted.is_beaten(a.departed), counted.is_beaten(b.departed)
 
@@ -128,25 +128,25 @@ class Fleet:
         a_acts = [folded(each) for each in is_a]
         if self.recorder:
             self.recorder.line_up((a, b), a_acts)
-        return FleetState(Course.at_start(size), (a, b), a_acts, Referee.of(setup.matchup))
+        return FleetState(BattleProgress.at_start(size), (a, b), a_acts, Referee.of(setup.matchup))
 
     def step(self, state: FleetState, policies: Policies, dice: Dice, counters: Counters) -> None:
-        course, squadrons = state.course, state.squadrons
+        progress, squadrons = state.progress, state.squadrons
         moments = [
-            Moment(course.round, side, 0, course.battle, dice.turn(course.round, side))
+            Moment(progress.round, side, 0, progress.battle, dice.turn(progress.round, side))
             for side in (0, 1)
         ]
         for name, own in zip(self.series, squadrons, strict=True):
-            counters.note(name, course.round, own.holders != 0, course.going)
+            counters.note(name, progress.round, own.holders != 0, progress.going)
         if state.referee:
-            state.referee.open_round(course, state.fortunes)
+            state.referee.open_round(progress, state.statuses)
         for side, own in enumerate(squadrons):
             own.acted = 0
             split = choices.split(
-                policies[side], own, squadrons[1 - side], course.going, moments[side]
+                policies[side], own, squadrons[1 - side], progress.going, moments[side]
             )
             if split and self.recorder:
-                self.recorder.split(own, course.round)
+                self.recorder.split(own, progress.round)
         upcoming: list[Bits] = [each.present.dtype.type(1) for each in squadrons]
         for slot, a_acts in enumerate(state.a_acts):
             for side, acts in enumerate((a_acts, negate(a_acts))):
@@ -154,30 +154,32 @@ class Fleet:
                     continue
                 upcoming[side] = upcoming[side] + bit
                 own, foes = squadrons[side], squadrons[1 - side]
-                asked = both(course.going, has(own.present & ~own.acted, bit))
+                asked = both(progress.going, has(own.present & ~own.acted, bit))
                 spent = bool(self.setup.sequence.opening) and both(
-                    course.going, has(own.present & own.acted, bit)
+                    progress.going, has(own.present & own.acted, bit)
                 )
                 if some(asked) or some(spent):
                     sides = (policies[side], policies[1 - side])
                     turn = FleetTurn(own, foes, bit, asked, spent, sides, moments[side], dice)
-                    self._play(turn, state, spent, course.round * sum(self.sizes) + slot, counters)
+                    self._play(
+                        turn, state, spent, progress.round * sum(self.sizes) + slot, counters
+                    )
 
     def _play(
         self, turn: FleetTurn, state: FleetState, spent: Mask, number: int, counters: Counters
     ) -> None:
         clock = counted.clock_of(self.setup, number)
-        sequence, course, asked = self.setup.sequence, state.course, turn.asked
+        sequence, progress, asked = self.setup.sequence, state.progress, turn.asked
         counts = counters.sides[turn.moment.actor], counters.sides[1 - turn.moment.actor]
         before = [each.present for each in state.squadrons]
 
         def judge(lanes: Mask) -> None:
             for squadron, present in zip(state.squadrons, before, strict=True):
                 if squadron.present is not present:
-                    course.going = course.going & (squadron.present != 0)
+                    progress.going = progress.going & (squadron.present != 0)
             if state.referee:
-                over = state.referee.judge(course.round, state.fortunes, lanes)
-                course.going = flags(but(course.going, over), len(course.going))
+                over = state.referee.judge(progress.round, state.statuses, lanes)
+                progress.going = flags(but(progress.going, over), len(progress.going))
 
         def watch(pair: FleetPair, firing: Firing) -> None:
             if counters.on:
@@ -192,7 +194,7 @@ class Fleet:
             pair, lanes = turn.pair(), either(asked, spent)
             gone = follow(sequence.opening, pair, {TURN: lanes}, 0, partial(watch, pair))
             judge(lanes)
-            if not some(asked := but(both(asked, course.going), gone)):
+            if not some(asked := but(both(asked, progress.going), gone)):
                 return
         turn.act(asked, counts[0])
         if counters.on:
@@ -206,7 +208,7 @@ class Fleet:
         judge(asked)
 
     def count_start(self, state: FleetState, counters: Counters) -> None:
-        cap, fresh = self.setup.rules.max_invokes, state.course.round == 0
+        cap, fresh = self.setup.rules.max_invokes, state.progress.round == 0
         counted.count_opening(
             counters,
             state.a_acts[0],
@@ -226,7 +228,7 @@ class Fleet:
             counts.set("left", squadron.bank)
             counts.set("departed", squadron.departed)
         if state.referee:
-            counters.sides[0].set(RULING, state.referee.ending(state.fortunes))
+            counters.sides[0].set(RULING, state.referee.ending(state.statuses))
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
         sides, of_ships = [], {}

@@ -13,16 +13,19 @@ from analysis.experiments.opponents import (
     Stage,
     Staged,
     Tweak,
-    likeness,
     lineup_of,
     one_step_on,
+    similarity,
     variations,
 )
-from analysis.experiments.wishes import Figures, Wishes, figures_of
+from analysis.experiments.wishes import EncounterConstraints, Figures, figures_of
 from sim.errors import InputError
 from sim.scenario.sides import MOST_SHIPS
 
-GLANCE, CLOSE_LOOK = 500, 3000  # battles: for each candidate, and for those that might be confirmed
+SCREENING, CLOSE_LOOK = (
+    500,
+    3000,
+)  # battles: for each candidate, and for those that might be confirmed
 _FAMILIES = 24  # whose number of ships is looked for
 _JOINED, _JOINING = 4, 4  # for fleets of two classes: the lineups, and the classes that join them
 _PASSES, _DUELS = 2, 4  # of changing stats; and the further duels to try in each
@@ -37,10 +40,10 @@ _EVEN = 0.7  # the score to look near, where none is wished
 
 
 @dataclass
-class Scout:
+class Screener:
     lab: Lab
     stage: Stage
-    wishes: Wishes
+    wishes: EncounterConstraints
     play: Sequence[str]  # the only scripts to try, if any are named
     settled: bool  # the opponent's ships are given, so only changes can help
     unmustered: Sequence[str] = ()  # the classes that fleets are yet to be made of
@@ -79,11 +82,11 @@ class Scout:
             with contextlib.suppress(InputError):
                 self.staged[each] = self.stage.staged(each)
         new = [each for each in new if each in self.staged]
-        matchups = self.lab.experts.untaught([self.staged[each].matchup for each in new])
+        matchups = self.lab.experts.pretrained([self.staged[each].matchup for each in new])
         lab = replace(
             self.lab,
             seed=(self.lab.seed + 1) % 2**63,
-            battles=CLOSE_LOOK if closely else GLANCE,
+            battles=CLOSE_LOOK if closely else SCREENING,
             precision=None,
         )
         tallies = lab.doing(f"Trying opponents ({len({*self.seen, *new})} so far)").each(matchups)
@@ -123,7 +126,7 @@ class Scout:
         same = _SAME_SHIPS * self._fussy
         for _ in range(count):
             alike = {
-                kind: sum(likeness(kind, o) + same * (kind.lineup == o.lineup) for o in chosen)
+                kind: sum(similarity(kind, o) + same * (kind.lineup == o.lineup) for o in chosen)
                 for kind in {each.kind for each in costs} - {each.kind for each in chosen}
             }
             totals = {o: cost + alike[o.kind] for o, cost in costs.items() if o.kind in alike}
@@ -290,7 +293,7 @@ class Scout:
         change: Callable[[], None] = partial(self._change, wanted, beside)
         for step in [self._sweep, self._muster] + [change] * _PASSES:
             chosen = self.shortlist(wanted, beside)
-            unlike = all(likeness(*pair) < 1 for pair in permutations([*beside, *chosen], 2))
+            unlike = all(similarity(*pair) < 1 for pair in permutations([*beside, *chosen], 2))
             if len(chosen) == wanted and (unlike or not self._fussy):
                 expected = list(map(self.expected, chosen))
                 if not any(map(self.miss, expected)):

@@ -16,7 +16,7 @@ from sim.core.driver import AnyEngine, State
 from sim.core.network import Floats
 from sim.core.policy import Answer, Legal, Policy, Question, View
 from sim.learn.choices import Menu, among, menu_of
-from sim.learn.inputs import Reader
+from sim.learn.features import Reader
 from sim.learn.model import Batch, Model
 from sim.learn.policy import NetworkPolicy
 from sim.scenario.house_rules.names import ACTION
@@ -61,7 +61,7 @@ class Entry:
 
 
 @dataclass
-class Log:
+class Rollouts:
     entries: list[Entry] = field(default_factory=list)
     outcome: Integers = field(default_factory=lambda: np.zeros(0, np.int8))
     new: Sequence[int] = ()  # the outputs of the actions that house rules add
@@ -90,11 +90,17 @@ def plans_of(matchup: Matchup) -> list[Strategy]:
     return list(dict.fromkeys(each for one in scripts for each in (matchup.keen(one), one)))
 
 
-class _Pupil:
+class _Explorer:
     """A learning side. In some battles a script leads it for a while, to where it would never go."""
 
     def __init__(
-        self, learner: Learner, matchup: Matchup, side: int, log: Log, rng: Generator, turn: int
+        self,
+        learner: Learner,
+        matchup: Matchup,
+        side: int,
+        log: Rollouts,
+        rng: Generator,
+        turn: int,
     ) -> None:
         self.actor, self.system, self.side, self.log, self.rng = (
             learner.actor,
@@ -184,7 +190,7 @@ class _Pupil:
 @dataclass
 class _Counted:
     policy: Policy
-    log: Log
+    log: Rollouts
 
     def choose(self, question: Question, view: View, legal: Legal[Answer]) -> Answer:
         self.log.calls += 1
@@ -211,7 +217,7 @@ def started(engine: AnyEngine, size: int, runs: int, rng: Generator) -> tuple[St
 
     def alike(state: State) -> Flags:
         pairs = zip(state.order, wanted, strict=True)
-        return flags(reduce(both, (turn == was for turn, was in pairs)), len(state.course.going))
+        return flags(reduce(both, (turn == was for turn, was in pairs)), len(state.progress.going))
 
     times = len(dice) / np.count_nonzero(alike(state))
     if 1 < times <= min(_MOST_SIFTED, len(dice) / 2):
@@ -219,27 +225,27 @@ def started(engine: AnyEngine, size: int, runs: int, rng: Generator) -> tuple[St
         if len(rows := np.sort(rng.permutation(np.flatnonzero(alike(state)))[:size])):
             state, dice = state.take(rows), dice.take(rows)
     skipped = max(engine.max_rounds - _MOST_ROUNDS, 0) * int(rng.integers(2))
-    state.course = replace(driver.Course.at_start(len(dice)), round=skipped)
+    state.progress = replace(driver.BattleProgress.at_start(len(dice)), round=skipped)
     return state, dice
 
 
-def practise(
+def roll_out(
     learner: Learner,
     matchups: Sequence[Matchup],
     size: int,
     led: float,
     rng: Generator,
     turn: int = 0,
-) -> Log:
+) -> Rollouts:
     """About `size` battles of matchups of one kind.
 
     `led` is the share that a script begins. The scripts take turns at that, and `turn` counts them.
     """
-    matchup, log = matchups[0], Log()
+    matchup, log = matchups[0], Rollouts()
     engine = matchup.system.engine(matchups, False, None)
     state, dice = started(engine, size, len(matchups), rng)
-    size, start = len(dice), state.course.round
-    pupils = {side: _Pupil(learner, matchup, side, log, rng, turn) for side in matchup.untrained}
+    size, start = len(dice), state.progress.round
+    pupils = {side: _Explorer(learner, matchup, side, log, rng, turn) for side in matchup.untrained}
     a, b = (_Counted(pupils.get(side) or _opponent(matchup, side), log) for side in (0, 1))
     leads = (rng.random(size) < led) * np.ceil(
         rng.random(size) ** 2 * min(engine.max_rounds, _LONGEST_LEAD)
@@ -258,9 +264,9 @@ def practise(
             pupil.counts = leads <= played
             pupil.led = some(lanes := ~pupil.counts & (whom >> side & 1 > 0)) and lanes
         driver.advance(engine, state, (a, b), dice, counters)
-        course = state.course
-        over = ~course.going | (course.round == engine.max_rounds)
-        log.outcome[course.battle[over]] = driver.outcome_of(state)[over]
+        progress = state.progress
+        over = ~progress.going | (progress.round == engine.max_rounds)
+        log.outcome[progress.battle[over]] = driver.outcome_of(state)[over]
         if len(rows := np.flatnonzero(~over)) <= (0 if patient else _STRAGGLERS * size):
             break
         if len(rows) < 0.6 * len(over):

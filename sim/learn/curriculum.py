@@ -7,7 +7,7 @@ from typing import Any
 from numpy.random import Generator
 
 from sim.errors import InputError
-from sim.learn.inputs import cued
+from sim.learn.features import with_context
 from sim.scenario.matchup import GOALS, Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import SCENE
@@ -83,11 +83,11 @@ def _under_one_set_of_rules(
         plays[rng.integers(2)] = _one([*scripts, *[system.strategies[DEFAULT]] * len(scripts)], rng)
     switches = _changes(system.rules().written, fields_of(system.rules), system, plain, rng)
     sizes: list[Sequence[int]] = [_FLEET_SIZES if fleets else (1,)] * 2
-    if scenes and system.staging:
-        name = _one([*system.staging.scenes, *system.staging.headlines], rng)
+    if scenes and system.scenes:
+        name = _one([*system.scenes.built_in, *system.scenes.headlines], rng)
         # Mostly a scene is played as it stands, and often by a party of one ship.
         fixed = (
-            {*system.staging.scenes[name], *system.learning.usual} if rng.random() < 0.85 else ()
+            {*system.scenes.built_in[name], *system.learning.usual} if rng.random() < 0.85 else ()
         )
         switches = {key: each for key, each in switches.items() if key not in fixed} | {SCENE: name}
         sizes = [(1, 1, 1, *_FLEET_SIZES), _FLEET_SIZES] if fleets else sizes
@@ -112,6 +112,6 @@ def _under_one_set_of_rules(
         for key, values in system.learning.party.items() if scenes and not plain else ():
             refits |= {f"a.{n}.{key}": _one(values, rng) for n in range(1, a.count("+") + 2)}
         try:
-            yield cued(scenario.changed(refits).matchup(a, b).with_strategies(*plays))
+            yield with_context(scenario.changed(refits).matchup(a, b).with_strategies(*plays))
         except InputError:
             continue

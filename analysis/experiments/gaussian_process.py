@@ -21,13 +21,13 @@ def scaled(value: float | None, is_share: bool) -> float:
     return math.log(value + _LITTLE)
 
 
-def _likeness(ones: Floats, others: Floats, trend: float) -> Floats:
+def _kernel(ones: Floats, others: Floats, trend: float) -> Floats:
     apart = sum(np.abs(one[:, None] - other) for one, other in zip(ones.T, others.T, strict=True))
     found: Floats = np.exp(-apart / _REACH) + trend * ones @ others.T
     return found
 
 
-def smoothed(
+def posterior(
     known: Floats, values: Floats, wanted: Floats, noise: float, trend: float = 0.0
 ) -> tuple[Floats, Floats]:
     """The values at the wanted points, about a mean of 0; and how much of the doubt is left.
@@ -37,8 +37,8 @@ def smoothed(
     whole = 1 + trend * (wanted**2).sum(axis=1)
     if not len(known):
         return np.zeros((len(wanted), values.shape[1]), float), whole
-    across = _likeness(known, wanted, trend)
-    weights = np.linalg.solve(_likeness(known, known, trend) + noise * np.eye(len(known)), across)
+    across = _kernel(known, wanted, trend)
+    weights = np.linalg.solve(_kernel(known, known, trend) + noise * np.eye(len(known)), across)
     return weights.T @ values, whole - (weights * across).sum(axis=0)
 
 

@@ -11,7 +11,7 @@ from sim.core.arrays import Flags, Rows
 from sim.core.network import Floats
 from sim.learn.choices import Decisions, among
 from sim.learn.model import Batch, Model
-from sim.learn.practice import Entry, Learner, Log, softmax
+from sim.learn.rollout import Entry, Learner, Rollouts, softmax
 from sim.scenario.house_rules.names import ACTION
 
 _F = np.float32
@@ -24,7 +24,7 @@ _WORTH_COPYING = 0.08  # of score. A script has an edge, as the learner makes so
 _LEAST_SPREAD = 0.01  # where every battle ends alike, what is left is noise
 
 
-class Lesson:
+class Samples:
     """All of one side's choices for one question, in one log, and what each was worth."""
 
     def __init__(self, entries: Sequence[Entry], critic: Model, new: Sequence[int]) -> None:
@@ -82,13 +82,13 @@ def _chance(outputs: Floats) -> Floats:
     return found
 
 
-def scores_of(log: Log, worth: Sequence[float], players: int) -> Floats:
+def scores_of(log: Rollouts, worth: Sequence[float], players: int) -> Floats:
     """Side a's, in the battles that these `players` had. One that was cut short is a stalemate."""
     scores: Floats = np.array(worth, _F)[log.outcome[log.players == players]]
     return scores
 
 
-def outplayed(log: Log, worth: Sequence[float], side: int) -> bool:
+def outplayed(log: Rollouts, worth: Sequence[float], side: int) -> bool:
     """Did the script on trial do clearly better for this side than the learner?"""
     own, scripted = (scores_of(log, worth, each) for each in (0, 1 << side))
     if min(len(own), len(scripted)) < 10:
@@ -98,7 +98,7 @@ def outplayed(log: Log, worth: Sequence[float], side: int) -> bool:
     return bool(gain > _WORTH_COPYING + 2 * error)
 
 
-def lessons_of(log: Log, worth: Sequence[float], critic: Model, trace: float) -> list[Lesson]:
+def samples_of(log: Rollouts, worth: Sequence[float], critic: Model, trace: float) -> list[Samples]:
     """`worth` is each outcome's, to side a. Returns run back through both sides' choices.
 
     `trace` is lambda: how far a choice is judged by what followed, and not by the critic.
@@ -106,24 +106,24 @@ def lessons_of(log: Log, worth: Sequence[float], critic: Model, trace: float) ->
     groups: dict[tuple[int, str], list[Entry]] = {}
     for entry in log.entries:
         groups.setdefault((entry.side, entry.batch.question), []).append(entry)
-    lessons = {
-        key: Lesson(entries, critic, log.new if key[1] == ACTION else ())
+    samples = {
+        key: Samples(entries, critic, log.new if key[1] == ACTION else ())
         for key, entries in groups.items()
     }
-    ends = {key: len(lesson.found) for key, lesson in lessons.items()}
+    ends = {key: len(sample.found) for key, sample in samples.items()}
     later = np.array([*worth, np.nan], _F)[log.outcome]  # by battle, to side a
     for entry in reversed(log.entries):
-        lesson = lessons[key := (entry.side, entry.batch.question)]
+        sample = samples[key := (entry.side, entry.batch.question)]
         lanes = slice(ends[key] - len(entry.picks), ends[key])
-        ends[key], expected, found = lanes.start, lesson.expected[lanes], later[entry.battles]
-        lesson.counts[lanes] &= (known := ~np.isnan(found))
-        lesson.found[lanes] = found = np.where(known, 1 - found if entry.side else found, expected)
+        ends[key], expected, found = lanes.start, sample.expected[lanes], later[entry.battles]
+        sample.counts[lanes] &= (known := ~np.isnan(found))
+        sample.found[lanes] = found = np.where(known, 1 - found if entry.side else found, expected)
         blend = expected + trace * entry.own * (found - expected)
         later[entry.battles] = 1 - blend if entry.side else blend
-    for (side, _), lesson in lessons.items():
-        lesson.copies &= outplayed(log, worth, side)
-        lesson.counts |= lesson.copies
-    return list(lessons.values())
+    for (side, _), sample in samples.items():
+        sample.copies &= outplayed(log, worth, side)
+        sample.counts |= sample.copies
+    return list(samples.values())
 
 
 @dataclass(frozen=True)
@@ -133,31 +133,31 @@ class Pace:
     share: float = 1.0  # of each lesson's choices, that are studied
 
 
-def study(learner: Learner, lessons: Sequence[Lesson], pace: Pace, rng: Generator) -> None:
+def ppo_update(learner: Learner, samples: Sequence[Samples], pace: Pace, rng: Generator) -> None:
     """One pass over the lessons, in steps that each have some of all of them."""
-    gaps = np.concatenate([np.zeros(0, _F), *((e.found - e.expected)[e.counts] for e in lessons)])
+    gaps = np.concatenate([np.zeros(0, _F), *((e.found - e.expected)[e.counts] for e in samples)])
     if not len(gaps):
         return
     spread = math.sqrt(np.mean(gaps * gaps)) + _LEAST_SPREAD
     for step in _steps(
-        lessons, pace.share, max(round(pace.share * len(gaps) / _STEP_ROWS), 1), rng
+        samples, pace.share, max(round(pace.share * len(gaps) / _STEP_ROWS), 1), rng
     ):
-        for lesson, rows in step:
-            asked, found = lesson.asked.take(rows), lesson.found[rows]
-            outputs, tape = learner.critic.forward(lesson.for_critic(asked))
+        for sample, rows in step:
+            asked, found = sample.asked.take(rows), sample.found[rows]
+            outputs, tape = learner.critic.forward(sample.for_critic(asked))
             learner.critic.backward(tape, (_chance(outputs) - found)[None] / _STEP_ROWS)
-            outputs, tape = learner.actor.forward(lesson.batch._replace(table=asked.inputs))
-            advantage = np.asarray((found - lesson.expected[rows]) / spread, _F)
+            outputs, tape = learner.actor.forward(sample.batch._replace(table=asked.inputs))
+            advantage = np.asarray((found - sample.expected[rows]) / spread, _F)
             odds = softmax(among(asked.open, outputs))
             slope = _slope(
                 odds,
-                lesson.picks[rows],
-                lesson.odds[rows],
+                sample.picks[rows],
+                sample.odds[rows],
                 advantage,
-                lesson.copies[rows],
+                sample.copies[rows],
                 pace.entropy,
             )
-            for choice in lesson.new:
+            for choice in sample.new:
                 slope += _tie_break(odds, asked.open[choice], choice)
             learner.actor.backward(
                 tape, slope.ravel()[: outputs.size].reshape(outputs.shape) / _F(_STEP_ROWS)
@@ -167,15 +167,15 @@ def study(learner: Learner, lessons: Sequence[Lesson], pace: Pace, rng: Generato
 
 
 def _steps(
-    lessons: Sequence[Lesson], share: float, count: int, rng: Generator
-) -> Iterator[list[tuple[Lesson, Rows]]]:
-    steps: list[list[tuple[Lesson, Rows]]] = [[] for _ in range(count)]
-    for lesson in lessons:
-        rows = rng.permutation(np.flatnonzero(lesson.counts))
+    samples: Sequence[Samples], share: float, count: int, rng: Generator
+) -> Iterator[list[tuple[Samples, Rows]]]:
+    steps: list[list[tuple[Samples, Rows]]] = [[] for _ in range(count)]
+    for sample in samples:
+        rows = rng.permutation(np.flatnonzero(sample.counts))
         if len(rows := rows[: math.ceil(share * len(rows))]):
             parts, start = max(min(count, len(rows) // _FEWEST_ROWS), 1), rng.integers(count)
             for number, part in enumerate(np.array_split(rows, parts)):
-                steps[(start + number * count // parts) % count].append((lesson, part))
+                steps[(start + number * count // parts) % count].append((sample, part))
     return filter(None, steps)
 
 

@@ -15,7 +15,7 @@ from sim.core.distinct import Cells
 from sim.core.driver import SIDES
 from sim.core.network import LARGEST_INPUT
 from sim.core.policy import Question, Value, View
-from sim.scenario.house_rules.names import Coined
+from sim.scenario.house_rules.names import CustomNames
 from sim.scenario.matchup import GOALS, Matchup
 from sim.scenario.scene.definition import SCENE, Scene
 from sim.scenario.settings.fields import BaseRules, fields_of
@@ -24,7 +24,7 @@ from sim.system import System
 
 Bytes = NDArray[np.int8]
 _Rule = Callable[[Any], Value] | None
-CUE, HOUSE = "cue ", "house "
+CONTEXT, HOUSE = "cue ", "house "
 _WORTHS = ("worth of both lost", "worth of a stalemate")
 _EXACT_TO = 100
 # Past that, each step is a twelfth more. Whole numbers alone make it, so every machine agrees.
@@ -33,8 +33,8 @@ _STEPS = np.array([_EXACT_TO * 13**n // 12**n for n in range(LARGEST_INPUT - _EX
 
 def questions_of(system: System, *matchups: Matchup) -> list[Question]:
     """With all that the house rules of these matchups add."""
-    coined = reduce(operator.or_, (each.house.coined for each in matchups), Coined())
-    return [*system.questions_with(coined).values(), *system.learning.questions]
+    custom = reduce(operator.or_, (each.house.custom for each in matchups), CustomNames())
+    return [*system.questions_with(custom).values(), *system.learning.questions]
 
 
 def _squashed(table: Integers) -> Bytes:
@@ -57,12 +57,12 @@ def _small(value: Any) -> int:
     return (_EXACT_TO + int(_STEPS.searchsorted(abs(number)))) * (1 if number > 0 else -1)
 
 
-def cued(matchup: Matchup, *more: str) -> Matchup:
-    """With these cues for each side that is to learn, and the name of a built-in script that it faces."""
+def with_context(matchup: Matchup, *more: str) -> Matchup:
+    """With these context features for each side that is to learn, and the name of a built-in script that it faces."""
     for side in matchup.untrained:
         enemy = matchup.sides[1 - side].strategy
         known = enemy.scripted and matchup.system.strategies.get(enemy.name) == enemy
-        learned = Learned(cues=(*[f"against {enemy.name}"] * known, *more))
+        learned = Learned(context=(*[f"against {enemy.name}"] * known, *more))
         matchup = matchup.with_strategy(
             replace(matchup.sides[side].strategy, learned=learned), side
         )
@@ -87,28 +87,30 @@ def _switches(rules: BaseRules) -> dict[str, int]:
     return found
 
 
-def _scene_cues(scene: Scene, side: int) -> list[str]:
+def _scene_features(scene: Scene, side: int) -> list[str]:
     """As this side sees it, so that what is learned in one seat serves in the other."""
     whose: dict[str, str] = {SIDES[side]: "we", SIDES[1 - side]: "they"}
-    cues = [SCENE, f"undecided: {whose.get(scene.undecided, scene.undecided)}"]
+    context = [SCENE, f"undecided: {whose.get(scene.undecided, scene.undecided)}"]
     for key, who in whose.items():
         if wins := scene.written[f"{key}_wins"]:
-            cues.append(f"{who} win: " + re.sub(r"\b[ab](?=\.)", lambda each: whose[each[0]], wins))
+            context.append(
+                f"{who} win: " + re.sub(r"\b[ab](?=\.)", lambda each: whose[each[0]], wins)
+            )
         if (flees := scene.written[f"{key}_may_flee"]) not in ("", "false"):
-            cues += [f"{who} may flee", f"{who} may flee: {flees}"]
-    return cues
+            context += [f"{who} may flee", f"{who} may flee: {flees}"]
+    return context
 
 
 def context_of(matchup: Matchup, side: int) -> dict[str, int]:
     """What holds for a whole battle."""
     learned = matchup.sides[side].strategy.learned
     worths = (round(2 * abs(side - each)) for each in GOALS[matchup.goal][-len(_WORTHS) :])
-    cues = [
-        *(learned.cues if learned else ()),
-        *(_scene_cues(matchup.scene, side) if matchup.scene else ()),
+    context = [
+        *(learned.context if learned else ()),
+        *(_scene_features(matchup.scene, side) if matchup.scene else ()),
     ]
     return {
-        **{CUE + each: 1 for each in cues},
+        **{CONTEXT + each: 1 for each in context},
         **_switches(matchup.rules),
         **dict(zip(_WORTHS, worths, strict=True)),
     }
@@ -133,7 +135,7 @@ def parts_of(question: Question) -> list[Part]:
     found = []
     for key, name in question.names.items():
         if name.counts or not name.words:
-            found.append(Part(HOUSE * name.coined + key, key))
+            found.append(Part(HOUSE * name.custom + key, key))
         found += [Part(f"{key}={word}", key, word=n) for n, word in enumerate(name.words)]
         found += [Part(f"{key}>={step}", key, step=step) for step in name.steps]
     return found
