@@ -1,16 +1,19 @@
 """The smallest rule system: a race. docs/architecture.md walks through it.
 
-Each turn a ship sails its speed and a die, or fouls its rival's course. The first home wins.
+Each turn a ship sails its speed and a die, or its bosun fouls the rival's course. The first home wins.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from sim.core.arrays import WIDEST, both, but, count, flags, narrowest, negate, part, when
+from sim.battle.engine import BattleEngine
+from sim.battle.order import order_of_two
+from sim.battle.sides import SideState
+from sim.core.arrays import WIDEST, count, narrowest, part, when
 from sim.core.counters import Counter, Kind
 from sim.core.dice import SET_UP
-from sim.core.driver import SIDES, STALEMATE, BattleProgress, State
+from sim.core.driver import SIDES, STALEMATE
 from sim.core.policy import Name, Options, Question, View
 from sim.errors import InputError
 from sim.scenario.reporting import Metric
@@ -20,6 +23,7 @@ from sim.scenario.strategy.script import Script
 from sim.system import System, event
 
 DIE, CHOICE = range(2)  # what a turn's dice are for
+BOSUN = 1  # of those aboard
 
 
 @dataclass(frozen=True)
@@ -50,22 +54,25 @@ SCRIPTS = {
 
 
 @dataclass
-class Race(State):
-    progress: BattleProgress
-    left: list  # for each side, how far it has to go
-    a_first: object
+class Boat(SideState):
+    rival_to_go: np.ndarray
 
     def take(self, rows):
-        left = [part(each, rows) for each in self.left]
-        return Race(self.progress.take(rows), left, part(self.a_first, rows))
+        return Boat(part(self.rival_to_go, rows))
 
     @property
-    def beaten(self):
-        return self.left[1] <= 0, self.left[0] <= 0
+    def gone(self):
+        """Its rival is home."""
+        return self.rival_to_go <= 0
 
-    @property
-    def order(self):
-        return [self.a_first]
+    def count_end(self, counts):
+        counts.set("beaten", self.gone)
+
+    def lasting(self):
+        return {"rival_to_go": self.rival_to_go}
+
+    def carry(self, carried):
+        self.rival_to_go = carried["rival_to_go"][0]
 
 
 class Deck(View):
@@ -78,10 +85,8 @@ class Deck(View):
         return self.state.progress.battle
 
     def read(self, name):
-        left = self.state.left
-        return (
-            left[1 - self.side] - left[self.side] if name == "lead" else self.state.progress.round
-        )
+        own, rival = self.state.sides[self.side], self.state.sides[1 - self.side]
+        return own.rival_to_go - rival.rival_to_go if name == "lead" else self.state.progress.round
 
     def draw(self, question, limit):
         return self.dice.below(CHOICE, limit)
@@ -90,47 +95,41 @@ class Deck(View):
         return f"in round {self.state.progress.round}"
 
 
-class Engine:
-    drop_cost, series = 1.0, ()
-
+class Engine(BattleEngine):
     def __init__(self, matchups, wide, events):
-        self.rules, self.events = matchups[0].rules, events
-        self.ships = [side.ships[0] for side in matchups[0].sides]
-        self.max_rounds = self.rules.max_rounds
+        super().__init__(matchups[0])
+        self.rules, self.events = self.matchup.rules, events
+        self.ships = [side.ships[0] for side in self.matchup.sides]
         self.width = WIDEST if wide else narrowest(self.rules.length + 15 * self.max_rounds)
         declared = dict.fromkeys(ACTION.options, Counter(self.max_rounds))
         self.counters = [declared | {"beaten": Counter(1, Kind.LAST)}] * 2
 
-    def start(self, dice):
+    def line_up(self, dice):
         coin = dice.turn(SET_UP, 0).below(DIE, 2) == 0
-        left = [np.full(len(dice), self.rules.length, self.width) for _ in SIDES]
+        boats = tuple(Boat(np.full(len(dice), self.rules.length, self.width)) for _ in SIDES)
         a_first = coin if self.rules.first == "random" else self.rules.first == "a"
-        return Race(BattleProgress.at_start(len(dice)), left, a_first)
+        return boats, order_of_two(a_first), 0
 
-    def step(self, state, policies, dice, counters):
-        progress = state.progress
-        for side, lanes in ((0, state.a_first), (1, True), (0, negate(state.a_first))):
-            own = dice.turn(progress.round, side)
-            view, die = Deck(state, side, own), own.below(DIE, 6) + 1
-            possible = {"sail": True, "foul": view.value("lead") < 0}
-            legal = Options(both(progress.going, lanes), tuple(ACTION.options), possible.get)
-            for name, taken in policies[side].choose(ACTION, view, legal).options.items():
-                counters.sides[side].add(name, taken)
-                if name == "sail":
-                    state.left[side] -= when(taken, die + self.ships[side].speed)
-                else:
-                    state.left[1 - side] += when(taken, die)
-                if self.events is not None:
-                    text = f"{self.ships[side].name} {name}s"
-                    self.events.append(event(progress.round, "action", text, [f"a {die[0]}"]))
-            progress.going = flags(but(progress.going, state.left[side] <= 0), len(dice))
+    def turn(self, battle, actor, policies, counters):
+        side, ship = actor.side, self.ships[actor.side]
+        view = Deck(battle, side, actor.dice)
+        possible = {"sail": True, "foul": view.value("lead") < 0}
+        legal = Options(actor.lanes, tuple(ACTION.options), possible.get)
+        for name, taken in policies[side].choose(ACTION, view, legal).options.items():
+            counters.sides[side].add(name, taken)
+            if name == "sail":
+                die = actor.dice.below(DIE, 6) + 1
+                battle.sides[1 - side].rival_to_go -= when(taken, die + ship.speed)
+            else:
+                die = actor.aboard(BOSUN).dice.below(DIE, 6) + 1
+                battle.sides[side].rival_to_go += when(taken, die)
+            if self.events is not None:
+                text = f"{ship.name} {name}s"
+                self.events.append(event(actor.round, "action", text, [f"a {die[0]}"]))
+        battle.judge(actor.lanes)
 
     def count_start(self, state, counters):
         pass
-
-    def count_end(self, state, counters):
-        for counts, beaten in zip(counters.sides, state.beaten, strict=True):
-            counts.set("beaten", beaten)
 
     def measure(self, outcome, counters):
         return count(outcome == STALEMATE), {

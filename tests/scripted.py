@@ -16,7 +16,7 @@ class Dictated:
     def __len__(self):
         return 1
 
-    def turn(self, round_, side, ship=0):
+    def turn(self, round_, side, ship=0, member=0):
         return self
 
     def word(self, purpose):

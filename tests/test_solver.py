@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import weathergage as wg
+from sim.battle.sides import Actor
 from sim.core.dice import FUDGE_WAYS, Dice
 from sim.core.driver import counters_for
-from sim.fate.play.situation import Moment
 from sim.fate.solver import game, kernel
 from sim.run.play import play
 from sim.scenario.matchup import GOALS as WORTHS
@@ -38,6 +38,9 @@ class EveryRoll:
     def __init__(self, states):
         self.rolls = np.tile(self.ROLLS, (states, 1)).T.copy()
 
+    def turn(self, *whose):
+        return self
+
     def fudge_pair(self):
         return self.rolls[0], self.rolls[1]
 
@@ -58,11 +61,13 @@ def test_a_short_duel_matches_brute_force(rounds):
     for number in range(2 * rounds):
         state, dice = state.take(np.arange(len(odds)).repeat(729)), EveryRoll(len(odds))
         odds, going = np.outer(odds, EveryRoll.ODDS).ravel(), state.progress.going
-        moment = Moment(1, number % 2, 0, state.progress.battle, dice)
-        engine.turn(state, moment, going, policies, counters_for(engine, state, on=False))
-        a, b = (np.broadcast_to(ship.hull == 0, len(odds)) for ship in state.ships)
+        side = number % 2
+        actor = Actor(state.sides[side], side, 1, side, 1, going, dice)
+        engine.turn(state, actor, policies, counters_for(engine, state, on=False))
+        a, b = (np.broadcast_to(each.ship.hull == 0, len(odds)) for each in state.sides)
         rates[:3] += [odds[lanes].sum() for lanes in (b & ~a, a & ~b, a & b)]
-        lanes = [each for s in state.ships for each in (s.hull, s.bank, s.upper_hand)]
+        ships = [each.ship for each in state.sides]
+        lanes = [each for s in ships for each in (s.hull, s.bank, s.upper_hand)]
         rows = np.flatnonzero(state.progress.going)
         states = np.stack(np.broadcast_arrays(*lanes, odds)[:-1], axis=1)[rows]
         _, firsts, inverse = np.unique(states, axis=0, return_index=True, return_inverse=True)

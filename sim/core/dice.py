@@ -1,4 +1,4 @@
-"""Counter-based dice: a roll is a hash of (seed, battle, round, side, ship, purpose).
+"""Counter-based dice: a roll is a hash of (seed, battle, round, side, ship, actor, purpose).
 
 Nothing is carried from one roll to the next, so results do not depend on how battles are
 chunked, one battle can be replayed alone, and two variants meet the same dice.
@@ -75,8 +75,8 @@ def battle_keys(seed: int, start: int, stop: int) -> Keys:
 
 
 @lru_cache(maxsize=1 << 16)
-def _salt(round_: int, side: int, ship: int, purpose: int) -> tuple[int, int]:
-    slot = round_ << 48 | side << 47 | ship << 40 | purpose
+def _salt(round_: int, side: int, ship: int, member: int, purpose: int) -> tuple[int, int]:
+    slot = round_ << 48 | side << 47 | ship << 40 | member << 36 | purpose
     word = _mix((slot + 1) * _PHI & _WORD)
     return word >> 32 | 1, word & 0xFFFFFFFF | 1
 
@@ -114,30 +114,34 @@ class Dice:
     def take(self, rows: Rows) -> "Dice":
         return Dice(self.keys.take(rows, axis=1, mode="wrap"))
 
-    def turn(self, round_: int, side: int, ship: Lanes = 0) -> "TurnDice":
-        return TurnDice(self.keys, round_, side, ship)
+    def turn(self, round_: int, side: int, ship: Lanes = 0, member: int = 0) -> "TurnDice":
+        """`member` is someone aboard that ship, from 1 to 15."""
+        return TurnDice(self.keys, round_, side, ship, member)
 
 
 class TurnDice:
     """The dice of one ship's turn, in many battles at once."""
 
-    def __init__(self, keys: Keys, round_: int, side: int, ship: Lanes = 0) -> None:
-        self.keys, self.round, self.side, self.ship = keys, round_, side, ship
+    def __init__(
+        self, keys: Keys, round_: int, side: int, ship: Lanes = 0, member: int = 0
+    ) -> None:
+        self.keys, self.round, self.side = keys, round_, side
+        self.ship, self.member = ship, member
 
     def take(self, rows: Rows) -> "TurnDice":
         keys = self.keys.take(rows, axis=1, mode="wrap")
-        return TurnDice(keys, self.round, self.side, part(self.ship, rows))
+        return TurnDice(keys, self.round, self.side, part(self.ship, rows), self.member)
 
     def word(self, purpose: int) -> Words:
         """32 random bits for each battle, which depend on all 64 of its key."""
         salt: Sequence[int | Words]
         if isinstance(self.ship, np.ndarray):
             ships = range(int(self.ship.max()) + 1)
-            salts = [_salt(self.round, self.side, ship, purpose) for ship in ships]
+            salts = [_salt(self.round, self.side, ship, self.member, purpose) for ship in ships]
             index = self.ship.astype(np.intp)
             salt = [row.take(index, mode="wrap") for row in np.array(salts, np.uint32).T]
         else:
-            salt = _salt(self.round, self.side, int(self.ship), purpose)
+            salt = _salt(self.round, self.side, int(self.ship), self.member, purpose)
         word: Words = self.keys[0] * salt[0]
         spare = word >> 16
         word ^= spare

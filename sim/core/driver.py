@@ -31,6 +31,9 @@ SIDES: tuple[SideKey, SideKey] = ("a", "b")
 OUTCOMES = ("a", "b", "both_lost", "stalemate")
 A_WINS, B_WINS, BOTH_LOST, STALEMATE = range(4)
 
+# What one side keeps from a battle for the next: columns by [ship as listed, lane].
+Carried: TypeAlias = dict[str, Integers]
+
 PYTHON_LANES = 10_000  # a round costs as much in Python as this many lanes do in numpy
 _KEPT_AT_MOST = 0.8  # of the lanes, at a drop: this bounds the depth of drops, and so the memory
 
@@ -70,6 +73,10 @@ class State(ABC):
     def order(self) -> Sequence[Mask]:
         """The order of acting: for each turn of a round that can vary, where it is side a's."""
 
+    @abstractmethod
+    def lasting(self) -> list[Carried]:
+        """What each side would carry into another battle."""
+
 
 S = TypeVar("S", bound=State)
 
@@ -91,7 +98,8 @@ class Engine(Protocol[S]):
     @property
     def series(self) -> Sequence[str]: ...
 
-    def start(self, dice: Dice) -> S: ...
+    def start(self, dice: Dice, carried: Sequence[Carried | None] = ()) -> S:
+        """Each side starts from its sheets, or from what another battle left of it."""
 
     def step(self, state: S, policies: Policies, dice: Dice, counters: Counters) -> None:
         """Play the round `state.course.round`, and clear `going` where a battle ends."""
@@ -119,6 +127,7 @@ class Battles:
     ending: Integers | None = None
     columns: dict[str, Column] = field(default_factory=dict)  # a scalar holds for every battle
     series: list[Series] = field(default_factory=list)  # for each run
+    left: list[Carried] = field(default_factory=list)  # of each side, if that was asked for
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
@@ -148,21 +157,25 @@ def finish(
     dice: Dice,
     counters: Counters,
     report: Report = ignore,
+    carry: bool = False,
 ) -> Battles:
-    """Play battles to their ends, from the start or from any later state, which this uses up."""
+    """Play battles to their ends, from the start or from any later state, which this uses up.
+
+    With `carry`, it also keeps what is left of each side, for another battle to start from.
+    """
     size, order = len(state.progress.going), state.order
     if counters.on:
         engine.count_start(state, counters)
     if cohorts := _cohorts(order):
         outcome, rounds = np.zeros(size, np.int8), np.zeros(size, narrowest(engine.max_rounds))
-        played = Battles(outcome, rounds)
+        played = Battles(outcome, rounds, left=state.lasting() if carry else [])
         done = 0
         for rows in cohorts:
             own = share_of(report, done / size, len(rows) / size)
-            _Driver(engine, policies, counters, own).play_on(played, state, dice, rows)
+            _Driver(engine, policies, counters, own, carry).play_on(played, state, dice, rows)
             done += len(rows)
     else:
-        played = _Driver(engine, policies, counters, report).play(state, dice)
+        played = _Driver(engine, policies, counters, report, carry).play(state, dice)
     played.order = order
     if counters.on:
         played.ending, played.columns = engine.measure(played.outcome, counters)
@@ -183,9 +196,9 @@ def _cohorts(order: Sequence[Mask]) -> list[Rows]:
 
 class _Driver(Generic[S]):
     def __init__(
-        self, engine: Engine[S], policies: Policies, counters: Counters, report: Report
+        self, engine: Engine[S], policies: Policies, counters: Counters, report: Report, carry: bool
     ) -> None:
-        self.engine, self.policies, self.counters = engine, policies, counters
+        self.engine, self.policies, self.counters, self.carry = engine, policies, counters, carry
         self.forecast = _Forecast(report)
 
     def play(self, state: S, dice: Dice) -> Battles:
@@ -204,7 +217,7 @@ class _Driver(Generic[S]):
             self.forecast.played(size, left, to_come - 1)
         if self.counters.on:
             engine.count_end(state, self.counters)
-        played = Battles(outcome_of(state), rounds)
+        played = Battles(outcome_of(state), rounds, left=state.lasting() if self.carry else [])
         if left and progress.round < engine.max_rounds:
             self.play_on(played, state, dice, np.flatnonzero(progress.going))
         return played
@@ -213,6 +226,9 @@ class _Driver(Generic[S]):
         with self.counters.within(rows):
             rest = self.play(state.take(rows), dice.take(rows))
         played.outcome[rows], played.rounds[rows] = rest.outcome, rest.rounds
+        for columns, later in zip(played.left, rest.left, strict=True):
+            for name, column in columns.items():
+                column[:, rows] = later[name]
 
 
 def outcome_code(a_beaten: Mask, b_beaten: Mask) -> Lanes:

@@ -25,6 +25,7 @@ from sim.core.counters import Column, Counter, Counters, Counts, Declared, Kind
 from sim.core.driver import A_WINS, B_WINS, SIDES
 from sim.fate.play.exchange import Exchange, Part
 from sim.fate.play.setup import Setup
+from sim.fate.play.vessel import Vessel
 from sim.fate.rules.actions import ACTIONS, ATTACKS, CONCEDE
 from sim.fate.rules.hull import TAKEN_OUT
 from sim.fate.rules.sequence import CLEAR_BOXES, HIT, INVOKES, UPPER_HAND
@@ -148,9 +149,15 @@ def count_opening(
         counts.first("first_gain", holds[side], 2)
 
 
-def count_exchange(exchange: Exchange, actor: Add, defender: Add) -> None:
-    """All of an exchange but the action itself."""
+def adder(counts: Counts, ship: Vessel) -> Add:
+    """Adds to a side's counters, and to this ship's row of those that are kept for each."""
+    return partial(counts.add, ship=ship.station.places)
+
+
+def count_exchange(exchange: Exchange, counts: Sequence[Counts], moment: int) -> None:
+    """All of an exchange but the action itself. The actor's side is the first of `counts`."""
     firer, target = exchange.actor, exchange.defender
+    actor, defender = adder(counts[0], firer.ship), adder(counts[1], target.ship)
     for name, attack in ATTACKS.items():
         if (fired := exchange.rolled.get(name)) is None:
             continue
@@ -168,6 +175,11 @@ def count_exchange(exchange: Exchange, actor: Add, defender: Add) -> None:
     defender(CONCEDE, exchange.yields)
     count_part(actor, firer)
     count_part(defender, target)
+    counts[0].first("first_gain", firer.gains, moment)
+    counts[1].first("first_gain", target.gains, moment)
+    if target.ship.station.places:
+        defender("taken", target.hit)
+        defender("dealt", firer.hit)
 
 
 def count_part(add: Add, part: Part) -> None:
@@ -185,13 +197,6 @@ def count_part(add: Add, part: Part) -> None:
 def counter_of(action: str) -> str:
     """A house rule's action may have the name of any of our counters."""
     return action if action in ACTIONS else f"{SECTION}{action}_used"
-
-
-def count_gains(exchange: Exchange, counts: Sequence[Counts], clock: Iterator[int]) -> None:
-    """When each side first gains an upper hand. The actor's side is the first of `counts`."""
-    moment = next(clock)
-    for own, part in zip(counts, (exchange.actor, exchange.defender), strict=True):
-        own.first("first_gain", part.gains, moment)
 
 
 def ship_columns(counts: Counts, setup: Setup) -> dict[str, Column]:

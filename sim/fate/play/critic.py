@@ -5,9 +5,9 @@ import numpy as np
 from sim.core.arrays import Lanes, Mask, count
 from sim.core.places import has
 from sim.core.policy import Value, View
+from sim.fate.play.duel import LoneShip
 from sim.fate.play.fleet.squadron import Berth
 from sim.fate.play.situation import Situation
-from sim.fate.play.status import of_ship, of_squadron
 from sim.scenario.scene.definition import SideStatus
 
 _HULL, _SKILLS = ("can_absorb", "stress_left"), ("pilot", "shoot", "guard")
@@ -28,9 +28,7 @@ def overview(view: View) -> list[Value]:
     if not isinstance(seat, Berth):
         for at in (view, view.foe):
             found += _each(at, moment.actor in (moment.first, at.me.sheet.roster.side))
-        return found + _scored(
-            view, [of_ship(ship, False, False) for ship in (view.me, view.enemy)]
-        )
+        return found + _scored(view, [LoneShip(ship).status for ship in (view.me, view.enemy)])
     for own, foes in ((seat.squadron, seat.foes), (seat.foes, seat.squadron)):
         table = np.empty((len(_TOTALS), *own.who.shape), np.int16)
         # With no one enemy to face, a modifier that reads the enemy is only a guess.
@@ -38,9 +36,7 @@ def overview(view: View) -> list[Value]:
         for row, each in zip(table, _each(at, has(~own.acted, own.bits)), strict=True):
             row[...] = each
         found += list((table * has(own.present, own.bits)).sum(1, np.int16))
-    return found + _scored(
-        view, [of_squadron(seat.squadron, seat.foes), of_squadron(seat.foes, seat.squadron)]
-    )
+    return found + _scored(view, [seat.squadron.status, seat.foes.status])
 
 
 def _scored(view: Situation, sides: list[SideStatus]) -> list[Value]:

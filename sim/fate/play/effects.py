@@ -44,8 +44,7 @@ class Change:
 class Pair(Protocol):
     """A ship and its enemy."""
 
-    @property
-    def at(self) -> Situation:
+    def facing(self) -> Situation:
         """As they stand."""
 
     @property
@@ -58,8 +57,13 @@ class Pair(Protocol):
 
 @dataclass
 class Duellists:
+    """Two ships outside any battle, as the solver and the exact odds have them."""
+
     at: Situation
     left: list[Lanes] = field(default_factory=lambda: [0, 0])  # how each has, if it has
+
+    def facing(self) -> Situation:
+        return self.at
 
     @property
     def over(self) -> Mask:
@@ -100,7 +104,7 @@ class Firing:
         dice: tuple[Lanes, Lanes] | None = None,
     ) -> None:
         """`margin` is the action's. `dice` take the place of the battles' own."""
-        self.step, self.pair, self.at = step, pair, _with_margin(pair.at, margin)
+        self.step, self.pair, self.at = step, pair, _with_margin(pair.facing(), margin)
         self.lanes = anywhere(both(lanes, self.at.holds(step.move))) if step.is_trigger else lanes
         self.margin = margin
         self.dice: tuple[Lanes, Lanes] = (0, 0)
@@ -111,10 +115,10 @@ class Firing:
         if step.roll:
             self.dice = own, theirs = dice or _thrown(step, self.at)
             self.margin = contests.lead(step.roll, self.at) + self.at.me.setup.narrow(own - theirs)
-            self.at = _with_margin(pair.at, self.margin)
+            self.at = _with_margin(pair.facing(), self.margin)
         for who, amounts in enumerate(self._amounts()):
             if amounts:
-                self.changes.append(_change(who, pair.at, amounts, step))
+                self.changes.append(_change(who, pair.facing(), amounts, step))
                 pair.settle(self.changes[-1])
 
     def _amounts(self) -> tuple[dict[str, Lanes], dict[str, Lanes]]:

@@ -1,13 +1,11 @@
 """What is counted of each house rule."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from sim.core.arrays import Mask, both, but
 from sim.core.counters import Counts
-from sim.core.places import Places
 from sim.core.policy import Chosen
-from sim.fate.play.counters import count_part
+from sim.fate.play.counters import adder, count_part
 from sim.fate.play.effects import Firing
 from sim.fate.play.situation import Situation
 from sim.scenario.house_rules.definition import measured
@@ -19,10 +17,8 @@ def count_choice(counts: Counts, at: Situation, asked: Mask, chosen: Chosen) -> 
     counts.add("fallbacks", chosen.last_resort)
 
 
-def count_firing(
-    firing: Firing, counts: Sequence[Counts], clock: Iterator[int], places: Sequence[Places] = ()
-) -> None:
-    """The side whose rule it is comes first. `places` are the two ships', in a fleet."""
+def count_firing(firing: Firing, counts: Sequence[Counts], clock: Iterator[int]) -> None:
+    """The side whose rule it is comes first."""
     move, own = firing.step.move, counts[0]
     worked = firing.applied
     if firing.step.is_trigger:
@@ -32,7 +28,7 @@ def count_firing(
     own.add(measured(move, "worked"), worked)
     if (leaves := firing.leaves) is not False:
         own.add(measured(move, "ended"), both(leaves, firing.pair.over))
-    adds = [partial(each.add, ship=places[n] if places else None) for n, each in enumerate(counts)]
+    adds = adder(counts[0], firing.at.me), adder(counts[1], firing.at.enemy)
     for change in firing.changes:
         who, part = change.who, change.part
         count_part(adds[who], part)
@@ -41,6 +37,6 @@ def count_firing(
         adds[who]("put_out", but(change.departure != 0, part.sunk))
         if part.gains is not False:
             counts[who].first("first_gain", part.gains, next(clock))
-        if places:
+        if part.ship.station.places:
             adds[who]("taken", part.hit)
             adds[0]("dealt", part.hit if who else 0)

@@ -113,7 +113,7 @@ class Recorder:
         step, at = firing.step, firing.at
         me, enemy = self.of(at.me), self.of(at.enemy)
         lines = [line for change in firing.changes for line in self._changed(change)]
-        now = firing.pair.at
+        now = firing.pair.facing()
         states = {"actor": self._standing(now.me), "defender": self._standing(now.enemy)}
         if not step.is_trigger:
             turn = cast(dict[str, Any], self.events[-1])

@@ -1,55 +1,16 @@
-"""How a side stands, as a scene reads it."""
+"""How Fate ships stand: as a scene reads them, and as they are carried into another battle."""
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, both, count, negate, pick, when
-from sim.core.places import has, how_many
-from sim.fate.play.fleet.squadron import Squadron
-from sim.fate.play.setup import rules_of, ships_of
+from sim.core.arrays import Integers, Lanes, Mask, pick
+from sim.core.counters import Column
+from sim.core.driver import Carried
+from sim.fate.play.roster import Sheet
+from sim.fate.play.setup import Setup, rules_of, ships_of
 from sim.fate.play.vessel import Vessel
-from sim.fate.rules.hull import Shape, hull_of
+from sim.fate.rules.hull import TAKEN_OUT, Shape, hull_of
 from sim.scenario.matchup import Matchup
-from sim.scenario.scene.definition import COUNTS, SideStatus
-
-
-def _used(ships: Vessel, out: Mask) -> Lanes:
-    return pick(out, ships.sheet["whole"], ships.setup.hulls.used.take(ships.hull, mode="wrap"))
-
-
-def of_ship(ship: Vessel, out: Mask, fled: Mask) -> SideStatus:
-    def read(name: str) -> Lanes:
-        if name in ("used", "whole"):
-            return _used(ship, out) if name == "used" else ship.sheet[name]
-        if name not in COUNTS:
-            return when(negate(out), ship.tracks.get(name, 0))
-        lanes = out if name.endswith("out") else fled if name.endswith("fled") else True
-        return count(both(lanes, ship.merchant) if name.startswith("merchants") else lanes)
-
-    return read
-
-
-def of_squadron(own: Squadron, foes: Squadron) -> SideStatus:
-    def read(name: str) -> Lanes:
-        everyone = (1 << own.size) - 1
-        out = everyone & ~own.present & ~own.fled
-        if name in ("used", "whole"):
-            ships = own.everyone(foes)
-            each = _used(ships, has(out, own.bits)) if name == "used" else ships.sheet[name]
-            found: Lanes = np.broadcast_to(each, own.who.shape).sum(0, np.int16)
-            return found
-        if name not in COUNTS:
-            each = when(~np.asarray(has(out, own.bits)), own.tracks.get(name, 0))
-            return np.asarray(np.broadcast_to(each, own.who.shape).sum(0, np.int32))
-        if name == "ships":
-            return own.size
-        bits = out if name.endswith("out") else own.fled if name.endswith("fled") else everyone
-        return how_many(
-            np.asarray(
-                bits & own.merchants if name.startswith("merchants") else bits, own.present.dtype
-            )
-        )
-
-    return read
+from sim.scenario.scene.definition import SideStatus
 
 
 def at_start(matchup: Matchup, side: int) -> SideStatus:
@@ -64,3 +25,29 @@ def at_start(matchup: Matchup, side: int) -> SideStatus:
     for track in matchup.house.tracks:
         found[track.name] = sum(matchup.track_of(track, side, n)[0] for n in range(len(ships)))
     return lambda name: found.get(name, 0)
+
+
+def used(setup: Setup, sheet: Sheet, hull: Lanes, out: Mask) -> Lanes:
+    """Of all that a ship's boxes and consequences absorb. One that is out has used it all."""
+    return pick(out, sheet["whole"], setup.hulls.used.take(hull, mode="wrap"))
+
+
+def lasting(ships: Vessel, out: Mask) -> dict[str, Column]:
+    """Invokes and the upper hand start afresh in every battle."""
+    marks = ships.setup.hulls.marks.take(ships.hull)
+    tracks = {f"track {name}": each for name, each in ships.tracks.items()}
+    return {"out": out, "marks": marks, "fate_points": ships.fate, **tracks}
+
+
+def carried_on(
+    setup: Setup, side: int, carried: Carried
+) -> tuple[Integers, Integers, dict[str, Integers]]:
+    """The hulls, fate points and tracks that were carried, each by [ship as listed, lane]."""
+    hulls = np.full(carried["out"].shape, TAKEN_OUT, setup.hulls.dtype)
+    for row, ship, marks, out in zip(
+        hulls, ships_of(setup.matchup, side), carried["marks"], carried["out"], strict=True
+    ):
+        row[out == 0] = setup.hulls.with_marks(ship, marks[out == 0])
+    kept = [name for name in setup.track_tops if f"track {name}" in carried]
+    tracks = {name: carried[f"track {name}"].astype(setup.track_width) for name in kept}
+    return hulls, carried["fate_points"].astype(setup.width), tracks

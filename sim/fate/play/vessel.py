@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from sim.core.arrays import Lanes, Mask, both, but, is_zero, least, less, most, some, total
+from sim.core.places import Places
 from sim.fate.play.roster import Sheet
 from sim.fate.play.setup import Setup
 from sim.fate.rules.hull import TAKEN_OUT
@@ -18,6 +19,10 @@ class Station(Protocol):
     @property
     def who(self) -> Lanes:
         """Its number in its side's roster."""
+
+    @property
+    def places(self) -> Places | None:
+        """Its row in the counters that are kept for each ship of a fleet."""
 
     @property
     def closed(self) -> Mask:
@@ -43,7 +48,7 @@ class Station(Protocol):
 class Alone:
     who: Lanes = 0
     closed: Mask = False
-    has_company = False
+    places, has_company = None, False
     allies = targeted = 0
 
     def fact(self, name: str, other: "Vessel", close: Mask) -> Lanes | Mask:

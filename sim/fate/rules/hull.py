@@ -174,6 +174,14 @@ class Hulls:
         shape = self.shape(ship)
         return range(self._starts[shape], self._starts[shape] + len(hull_of(shape).marks))
 
+    def with_marks(self, ship: Ship, marks: Integers) -> Integers:
+        """A ship's hulls that have these marks. Refuses marks that it could never come by."""
+        span = self.span(ship)
+        matches = self.marks[span, None] == marks
+        if not matches.any(axis=0).all():
+            raise ValueError(f"{ship.name} cannot start with those boxes and consequences")
+        return np.asarray(matches.argmax(axis=0) + span.start, self.dtype)
+
     def absorbs(self, ship: Ship) -> int:
         """The most that it can take in a whole battle, and stay afloat."""
         return sum(self.shape(ship).worth)

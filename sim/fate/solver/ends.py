@@ -8,7 +8,7 @@ import numpy as np
 from sim.core.arrays import Integers, Lanes, Mask, both, either, most, pick
 from sim.core.driver import OUTCOMES, outcome_code
 from sim.fate.play import counters as counted
-from sim.fate.play.status import of_ship
+from sim.fate.play.duel import LoneShip
 from sim.fate.play.vessel import Vessel
 from sim.fate.solver.kernel import I_CONCEDE, I_FLEE, IT_CONCEDES
 from sim.fate.solver.states import States
@@ -55,10 +55,7 @@ def judged(
     ending: Lanes = counted.ending_of(most(*left))
     over: Mask = either(*(each > 0 for each in left))
     if referee := Referee.of(states.setup.matchup):
-        sides = [
-            of_ship(ship, counted.is_beaten(own), counted.has_fled(own))
-            for ship, own in zip(ships, left, strict=True)
-        ][by_side]
+        sides = [LoneShip(*each).status for each in zip(ships, left, strict=True)][by_side]
         over = either(over, referee.judge(round_, sides, True))
         beaten, ending = referee.beaten(sides), overruled(ending, referee.ending(sides))
     return over, np.asarray(ending, np.int32) * len(OUTCOMES) + outcome_code(*beaten)

@@ -15,7 +15,6 @@ from sim.core.arrays import (
     both,
     but,
     either,
-    flags,
     negate,
     part,
     pick,
@@ -23,7 +22,7 @@ from sim.core.arrays import (
     when,
 )
 from sim.core.counters import Counter, Kind
-from sim.core.driver import SIDES, BattleProgress
+from sim.core.driver import SIDES
 from sim.core.policy import Question, Value, View
 from sim.errors import InputError
 from sim.scenario.scene.definition import LESS_HURT, Scene, SideStatus
@@ -107,12 +106,6 @@ class Referee:
         )
         self.met = either(self.met[0], a), either(self.met[1], b)
         return either(a, b)
-
-    def open_round(self, progress: BattleProgress, sides: Sequence[SideStatus]) -> None:
-        """End the battles that the round's number has decided, before anyone acts in it."""
-        if self.reads_round:
-            over = self.judge(progress.round, sides, progress.going)
-            progress.going = flags(but(progress.going, over), len(progress.going))
 
     def _undecided(self, sides: Sequence[SideStatus]) -> tuple[Mask, Mask]:
         """Where each side would lose, if nothing else had decided it."""

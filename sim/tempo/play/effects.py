@@ -21,21 +21,21 @@ def possible(use: str, at: Situation) -> Mask:
     me, state, rules = at.me, at.state, at.me.rules
     match USES[use]:
         case "move" | "full_speed":
-            held = state.engaged if rules.engaged_holds == "both" else either(me.rammer, me.boarder)
+            held = at.engaged if rules.engaged_holds == "both" else either(me.rammer, me.boarder)
             return but(state.range > 0 if use.endswith("nearer") else state.range < _FARTHEST, held)
         case "ready_weapons":
             return negate(me.ready)
         case "fire_weapons":
             return me.ready
         case "ram":
-            return but(state.range == 0, state.engaged)
+            return but(state.range == 0, at.engaged)
         case "board":
-            return but(state.range == 0, state.boarding)
+            return but(state.range == 0, at.boarding)
         case "withdraw":
-            ram = state.engaged if rules.ram_ended_by == "either" else me.rammer
+            ram = at.engaged if rules.ram_ended_by == "either" else me.rammer
             return either(
-                but(ram, state.boarding),
-                me.boarder if rules.boarding_ended_by == "boarder" else state.boarding,
+                but(ram, at.boarding),
+                me.boarder if rules.boarding_ended_by == "boarder" else at.boarding,
             )
         case "swerve":
             return at.enemy.boarder
@@ -84,7 +84,7 @@ def apply(step: Step, use: str, lanes: Mask, units: Lanes) -> None:
 
 
 def _part(at: Situation, lanes: Mask) -> None:
-    for ship in at.state.ships:
+    for ship in at.state.sides:
         ship.rammer, ship.boarder, ship.obstructed = (
             but(each, lanes) for each in (ship.rammer, ship.boarder, ship.obstructed)
         )

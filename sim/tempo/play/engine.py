@@ -1,32 +1,28 @@
-"""Battles of the tempo system: join battle, and a round."""
+"""Battles of the tempo system: their bounds, and joining battle."""
 
 import numpy as np
 
+from sim.battle.engine import BattleEngine
+from sim.battle.order import Order, order_of_two, outranks
+from sim.battle.sides import Actor
 from sim.core.arrays import (
     WIDEST,
     Integers,
+    Lanes,
     Mask,
-    both,
-    but,
-    either,
-    flags,
-    folded,
     narrowest,
-    negate,
-    some,
 )
 from sim.core.counters import Column, Counters
 from sim.core.dice import SET_UP, Dice
-from sim.core.driver import SIDES, BattleProgress
+from sim.core.driver import SIDES
 from sim.core.policy import Policies
 from sim.scenario.matchup import Matchup
 from sim.scenario.scene.definition import SideStatus
-from sim.scenario.scene.referee import RULING, Referee
 from sim.system import Event
 from sim.tempo.play import counters as counted
 from sim.tempo.play.replay import Recorder
 from sim.tempo.play.situation import Situation
-from sim.tempo.play.state import TempoState, Vessel
+from sim.tempo.play.state import TempoBattle, Vessel
 from sim.tempo.play.step import roll
 from sim.tempo.play.turn import TempoTurn
 from sim.tempo.reporting.metrics import SERIES
@@ -88,13 +84,12 @@ def status_at_start(matchup: Matchup, side: int) -> SideStatus:
     return lambda name: found.get(name, 0)
 
 
-class TempoEngine:
-    drop_cost = 0.4
+class TempoEngine(BattleEngine[Vessel, Lanes]):
     series = tuple(f"{key}.{name}" for key in SIDES for name in SERIES)
 
     def __init__(self, matchup: Matchup, wide: bool, events: list[Event] | None) -> None:
-        self.matchup, self.rules, self.ships = matchup, rules_of(matchup), ships_of(matchup)
-        self.max_rounds, bound = self.rules.max_rounds, largest(matchup)
+        super().__init__(matchup)
+        self.rules, self.ships, bound = rules_of(matchup), ships_of(matchup), largest(matchup)
         self.width = WIDEST if wide else narrowest(bound)
         self.charms = [charms_of(matchup, side) for side in (0, 1)]
         self.counters = [
@@ -102,22 +97,21 @@ class TempoEngine:
         ]
         self.recorder = None if events is None else Recorder(matchup, events)
 
-    def start(self, dice: Dice) -> TempoState:
+    def line_up(self, dice: Dice) -> tuple[tuple[Vessel, Vessel], Order, Lanes]:
         size = len(dice)
         a, b = (
             Vessel.at_start(ship, self.rules, self.matchup.modifiers_of(side), size, self.width)
             for side, ship in enumerate(self.ships)
         )
-        state = TempoState(
-            BattleProgress.at_start(size), (a, b), np.full(size, self.rules.start_range, np.int8)
-        )
-        state.referee = Referee.of(self.matchup)
-        state.a_first = folded(self._a_first(state, dice))
-        if self.recorder:
-            self.recorder.begin(state, 0 if state.a_first else 1)
-        return state
+        return (a, b), order_of_two(True), np.full(size, self.rules.start_range, np.int8)
 
-    def _a_first(self, state: TempoState, dice: Dice) -> Mask:
+    def begin(self, battle: TempoBattle, dice: Dice) -> None:
+        """Joining battle settles the order only now, as the bilge that a ship carries counts."""
+        battle.turns = order_of_two(self._a_first(battle, dice))
+        if self.recorder:
+            self.recorder.begin(battle, 0 if battle.turns[0] else 1)
+
+    def _a_first(self, state: TempoBattle, dice: Dice) -> Mask:
         if self.rules.first in SIDES:
             return self.rules.first == "a"
         coin: Mask = dice.turn(SET_UP, 0).below(_COIN, 2) == 0
@@ -136,40 +130,22 @@ class TempoEngine:
             rolls.append(successes)
             if self.recorder:
                 self.recorder.roll(f"join battle ({key})", pool, successes)
-        return either(rolls[0] > rolls[1], both(rolls[0] == rolls[1], coin))
+        return outranks(rolls[0], rolls[1], coin)
 
-    def step(self, state: TempoState, policies: Policies, dice: Dice, counters: Counters) -> None:
-        progress = state.progress
-        for key, ship in zip(SIDES, state.ships, strict=True):
-            for name in SERIES:
-                counters.note(f"{key}.{name}", progress.round, getattr(ship, name), progress.going)
-        if state.referee:
-            state.referee.open_round(progress, state.statuses)
-        for first, lanes in enumerate((state.a_first, negate(state.a_first))):
-            for side in (first, 1 - first):
-                if some(asked := both(progress.going, lanes)):
-                    own = dice.turn(progress.round, side)
-                    turn = TempoTurn(
-                        state, side, policies[side], self.charms[side], own, counters, self.recorder
-                    )
-                    over = but(asked, turn.play(asked))
-                    progress.going = flags(but(progress.going, over), len(progress.going))
+    def turn(
+        self, battle: TempoBattle, actor: Actor, policies: Policies, counters: Counters
+    ) -> None:
+        side = actor.side
+        turn = TempoTurn(
+            battle, side, policies[side], self.charms[side], actor.dice, counters, self.recorder
+        )
+        turn.play(actor.lanes)
 
-    def count_start(self, state: TempoState, counters: Counters) -> None:
-        leads = (state.a_first, negate(state.a_first))
-        for counts, ship, first in zip(counters.sides, state.ships, leads, strict=True):
+    def count_start(self, state: TempoBattle, counters: Counters) -> None:
+        for counts, ship, first in zip(counters.sides, state.sides, state.turns, strict=True):
             counts.set("first", first)
             counts.set("tempo_start", ship.tempo)
             counts.set("bilge_start", ship.bilge)
-
-    def count_end(self, state: TempoState, counters: Counters) -> None:
-        for counts, ship in zip(counters.sides, state.ships, strict=True):
-            counts.set("health_left", ship.health)
-            counts.set("tempo_on_left", ship.tempo)
-            counts.set("bilge_out_left", ship.bilge)
-            counts.set("captured", ship.routed)
-        if state.referee:
-            counters.sides[0].set(RULING, state.referee.ending(state.statuses))
 
     def measure(self, outcome: Integers, counters: Counters) -> tuple[Integers, dict[str, Column]]:
         return counted.concluded(outcome, counters, self.ships, self.rules, charms_in(self.matchup))

@@ -7,7 +7,7 @@ from sim.core.driver import SIDES
 from sim.scenario.matchup import Matchup
 from sim.system import Event, event
 from sim.tempo.play.situation import Situation
-from sim.tempo.play.state import TempoState
+from sim.tempo.play.state import TempoBattle
 from sim.tempo.rules.switches import RANGES
 
 _NUMBERS = {
@@ -45,19 +45,19 @@ class Recorder:
     def roll(self, what: str, pool: Lanes, successes: Lanes) -> None:
         self._rolls.append({"for": what, "dice": only(pool), "successes": only(successes)})
 
-    def _read(self, state: TempoState) -> dict[str, Any]:
+    def _read(self, state: TempoBattle) -> dict[str, Any]:
         ships = (
             {name: only(getattr(ship, name)) for name in (*_NUMBERS, *_FLAGS)}
-            for ship in state.ships
+            for ship in state.sides
         )
         return {"range": only(state.range), **dict(zip(SIDES, ships, strict=True))}
 
-    def begin(self, state: TempoState, first: int) -> None:
+    def begin(self, state: TempoBattle, first: int) -> None:
         self._seen = seen = self._read(state)
         shown = ("health", "bilge", "tempo", "crew_size", "magnitude")
         details = [
             f"{name}: weight {ship.ship.weight}, {', '.join(f'{_NUMBERS[k]} {seen[key][k]}' for k in shown)}."
-            for name, key, ship in zip(self.names, SIDES, state.ships, strict=True)
+            for name, key, ship in zip(self.names, SIDES, state.sides, strict=True)
         ]
         self._add(
             0,
@@ -66,7 +66,7 @@ class Recorder:
             details,
         )
 
-    def _changes(self, state: TempoState) -> list[str]:
+    def _changes(self, state: TempoBattle) -> list[str]:
         before, self._seen = self._seen, self._read(state)
         lines = []
         if before["range"] != self._seen["range"]:

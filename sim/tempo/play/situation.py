@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.arrays import Integers, Lanes, Mask, count, flags, total, when
+from sim.core.arrays import Integers, Lanes, Mask, count, either, flags, total, when
 from sim.core.dice import TurnDice
 from sim.core.policy import Question, Value, View
-from sim.tempo.play.state import TempoState
+from sim.tempo.play.state import TempoBattle
 from sim.tempo.rules.questions import NEVER, SHEET
 from sim.tempo.rules.switches import RANGES
 
@@ -18,7 +18,7 @@ class Situation(View):
 
     def __init__(
         self,
-        state: TempoState,
+        state: TempoBattle,
         side: int,
         officer: int = 0,
         choosing: tuple[TurnDice, int] | None = None,
@@ -27,12 +27,20 @@ class Situation(View):
         """`choosing` is the dice, and the slot in them, for a choice made at random."""
         super().__init__()
         self.state, self.side, self.officer, self.sees_all = state, side, officer, sees_all
-        self.me, self.enemy = state.ships[side], state.ships[1 - side]
+        self.me, self.enemy = state.sides[side], state.sides[1 - side]
         self.round, self._choosing = state.progress.round, choosing
 
     @property
     def battle(self) -> Integers:
         return self.state.progress.battle
+
+    @property
+    def boarding(self) -> Mask:
+        return either(self.me.boarder, self.enemy.boarder)
+
+    @property
+    def engaged(self) -> Mask:
+        return either(self.boarding, self.me.rammer, self.enemy.rammer)
 
     @property
     def accuracy(self) -> Lanes:
@@ -47,9 +55,9 @@ class Situation(View):
         match fact:
             case "bilge" | "tempo" if whose and not self.sees_all:
                 owner, fact = self.me, f"seen_{fact}"
-            case "range" | "engaged" | "boarding":
+            case "range":
                 owner = self.state
-            case "round" | "officer":
+            case "round" | "officer" | "engaged" | "boarding":
                 owner = self
             case "rounds_left":
                 return ship.rules.max_rounds - self.round
@@ -113,5 +121,5 @@ UNSEEN = (*(f"their {name}" for name in _UNSEEN), "our patched", "we act first")
 def overview(view: View) -> list[Value]:
     """What a captain cannot see. Without it, no shot would seem to do any good."""
     assert isinstance(view, Situation)
-    first = view.state.a_first == (view.side == 0)
+    first = view.state.turns[0] == (view.side == 0)
     return [*(getattr(view.enemy, name) for name in _UNSEEN), view.me.patched, first]

@@ -1,21 +1,38 @@
-"""The ships of many tempo battles, and the range between them."""
+"""A ship in many tempo battles."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from typing import TypeAlias
 
 import numpy as np
 
-from sim.core.arrays import Lanes, Mask, Rows, Width, count, either, folded, part, pick, total, when
-from sim.core.driver import BattleProgress, State
+from sim.battle.battle import Battle
+from sim.battle.sides import SideState
+from sim.core.arrays import (
+    WIDEST,
+    Lanes,
+    Mask,
+    Rows,
+    Width,
+    count,
+    either,
+    part,
+    pick,
+    total,
+    when,
+)
+from sim.core.counters import Column, Counts
+from sim.core.driver import Carried
 from sim.scenario.house_rules.modifiers import Modifier
-from sim.scenario.scene.definition import SideStatus
-from sim.scenario.scene.referee import Referee
+from sim.tempo.reporting.metrics import SERIES
 from sim.tempo.rules.ships import Ship
 from sim.tempo.rules.switches import Rules
 
+_LASTING = ("health", "bilge", "crew_size", "magnitude")
+
 
 @dataclass(eq=False)
-class Vessel:
+class Vessel(SideState):
     """Its lanes are replaced, never changed in place. One that a matchup never touches stays a scalar."""
 
     ship: Ship
@@ -82,15 +99,35 @@ class Vessel:
         return self.width.type(value)
 
     @property
-    def out(self) -> Mask:
+    def gone(self) -> Mask:
         return either(self.health <= 0, self.routed)
 
     def status(self, name: str) -> Lanes:
-        """How it stands, as a scene reads it."""
         whole = self.number(self.ship.health)
         if name == "used":
-            return pick(self.out, whole, whole - self.health)
-        return count(self.out) if name == "out" else {"ships": 1, "whole": whole}.get(name, 0)
+            return pick(self.gone, whole, whole - self.health)
+        return count(self.gone) if name == "out" else {"ships": 1, "whole": whole}.get(name, 0)
+
+    @property
+    def by_round(self) -> Mapping[str, Column]:
+        return {name: getattr(self, name) for name in SERIES}
+
+    def count_end(self, counts: Counts) -> None:
+        counts.set("health_left", self.health)
+        counts.set("tempo_on_left", self.tempo)
+        counts.set("bilge_out_left", self.bilge)
+        counts.set("captured", self.routed)
+
+    def lasting(self) -> Mapping[str, Column]:
+        return {name: getattr(self, name) for name in (*_LASTING, "routed")}
+
+    def carry(self, carried: Carried) -> None:
+        """Its width allows for the bilge on its sheet, so more than that needs a wide engine."""
+        if self.width != WIDEST and carried["bilge"].max() > self.ship.start_bilge:
+            raise OverflowError("carried bilge needs an engine that is set up as wide")
+        for name in _LASTING:
+            setattr(self, name, carried[name][0].astype(self.width))
+        self.routed = carried["routed"][0] != 0
 
     @property
     def penalty(self) -> Lanes:
@@ -119,42 +156,4 @@ class Vessel:
         return self.crew_size + (self.ship.crew_might + self.ship.crew_drill - self.ship.weight)
 
 
-@dataclass
-class TempoState(State):
-    progress: BattleProgress
-    ships: tuple[Vessel, Vessel]
-    range: Lanes
-    a_first: Mask = True
-    referee: Referee | None = None
-
-    def take(self, rows: Rows) -> "TempoState":
-        a, b = (ship.take(rows) for ship in self.ships)
-        return TempoState(
-            self.progress.take(rows),
-            (a, b),
-            part(self.range, rows),
-            folded(part(self.a_first, rows)),
-            self.referee and self.referee.take(rows),
-        )
-
-    @property
-    def statuses(self) -> list[SideStatus]:
-        return [ship.status for ship in self.ships]
-
-    @property
-    def beaten(self) -> tuple[Mask, Mask]:
-        if self.referee:
-            return self.referee.beaten(self.statuses)
-        return self.ships[0].out, self.ships[1].out
-
-    @property
-    def order(self) -> Sequence[Mask]:
-        return [self.a_first]
-
-    @property
-    def boarding(self) -> Mask:
-        return either(*(ship.boarder for ship in self.ships))
-
-    @property
-    def engaged(self) -> Mask:
-        return either(self.boarding, *(ship.rammer for ship in self.ships))
+TempoBattle: TypeAlias = Battle[Vessel, Lanes]  # its range is a band, from 0 for close

@@ -25,7 +25,7 @@ from sim.tempo.play import deeds, effects, melee
 from sim.tempo.play.account import Account
 from sim.tempo.play.replay import Recorder
 from sim.tempo.play.situation import Situation
-from sim.tempo.play.state import TempoState
+from sim.tempo.play.state import TempoBattle
 from sim.tempo.play.step import CHOICE, STEPS, Step
 from sim.tempo.rules.charms import SLOTS, Charm
 from sim.tempo.rules.questions import AMOUNT, BY_AMOUNT, HOLD, QUESTIONS, USES
@@ -34,7 +34,7 @@ from sim.tempo.rules.questions import AMOUNT, BY_AMOUNT, HOLD, QUESTIONS, USES
 class TempoTurn:
     def __init__(
         self,
-        state: TempoState,
+        state: TempoBattle,
         side: int,
         policy: Policy,
         charms: Mapping[str, Charm],
@@ -46,7 +46,7 @@ class TempoTurn:
         self.at, self.policy, self.charms = Situation(state, side), policy, charms
         self.dice, self.recorder = dice, recorder
         self.own, self.theirs = (
-            Account(state.ships[s], counters.sides[s]) for s in (side, 1 - side)
+            Account(state.sides[s], counters.sides[s]) for s in (side, 1 - side)
         )
         self.live: Mask = False
         self.starved: Mask = False
@@ -54,8 +54,7 @@ class TempoTurn:
         self.rammed: Mask = False
         self.unexpected: Mask = False
 
-    def play(self, asked: Mask) -> Mask:
-        """Returns where, among these battles, the battle goes on."""
+    def play(self, asked: Mask) -> None:
         at, me, self.live = self.at, self.at.me, asked
         self.own.counts.add("turns", asked)
         self._upkeep()
@@ -74,7 +73,7 @@ class TempoTurn:
         self._use("action", self.live)
         self.acted = True
         self._use("nautical", but(self.live, swapped))
-        if some(fighting := both(self.live, at.state.boarding)):
+        if some(fighting := both(self.live, at.boarding)):
             melee.attack(self._step("melee"), fighting, self.unexpected)
             self._done(
                 "melee",
@@ -87,7 +86,6 @@ class TempoTurn:
             self.own.pay("lost", when(self.live, me.tempo))
         if self.recorder:
             self.recorder.end_of_turn(at)
-        return self.live
 
     def _view(self, step: str, officer: int = 0) -> Situation:
         choosing = self.dice, STEPS[step] + 3 * officer + CHOICE
@@ -105,11 +103,8 @@ class TempoTurn:
 
     def _judge(self) -> None:
         """After whatever can cost health or a crew: the turn stops where the battle is over."""
-        at, state = self.at, self.at.state
-        called = (
-            state.referee.judge(at.round, state.statuses, self.live) if state.referee else False
-        )
-        self.live = but(self.live, either(called, at.me.out, at.enemy.out))
+        self.at.state.judge(self.live)
+        self.live = both(self.live, self.at.state.progress.going)
 
     def _upkeep(self) -> None:
         at, me, own, rules = self.at, self.at.me, self.own, self.at.me.rules

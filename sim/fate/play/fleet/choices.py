@@ -1,4 +1,4 @@
-"""The choices that only a fleet has: targets, who rolls, passing, stealing and splitting."""
+"""The choices that only a fleet has: who rolls, passing, stealing and splitting."""
 
 from sim.core.arrays import Mask, anywhere, both, either, is_zero, some, when
 from sim.core.places import Bits, first_of, has, highest, those
@@ -7,7 +7,7 @@ from sim.fate.play.exchange import Part
 from sim.fate.play.fleet.squadron import Squadron, berth
 from sim.fate.play.situation import Moment, Rolling, Situation
 from sim.fate.play.vessel import Vessel
-from sim.fate.rules.questions import OPPOSE, PASS, SPLIT, STEAL, STRIP, TARGET
+from sim.fate.rules.questions import OPPOSE, PASS, SPLIT, STEAL, STRIP
 from sim.fate.rules.switches import SPLITS_FROM
 
 
@@ -17,13 +17,6 @@ def facing(me: Vessel, moment: Moment) -> Situation:
     foes = own.foes
     close = has(own.near, foes.bits) if foes.divided else own.near != 0
     return Situation(me, foes.everyone(own.squadron), close, moment)
-
-
-def target(policy: Policy, me: Vessel, asked: Mask, moment: Moment) -> Bits:
-    foes = berth(me).foes
-    if foes.size == 1:
-        return foes.present.dtype.type(1)
-    return policy.choose(TARGET, facing(me, moment), Ships(when(asked, foes.present), foes.size))
 
 
 def pilot_of(among: Bits, against: Vessel, moment: Moment, best: bool) -> Bits:

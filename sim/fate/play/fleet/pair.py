@@ -24,8 +24,7 @@ class FleetPair:
     moment: Moment
     _at: Situation | None = None
 
-    @property
-    def at(self) -> Situation:
+    def facing(self) -> Situation:
         if self._at is None:
             ship = self.own.ship(self.places[0], self.foes)
             close = has(berth(ship).near, self.places[1].bits)
@@ -40,13 +39,13 @@ class FleetPair:
 
     @property
     def over(self) -> Mask:
-        return either(self.own.present == 0, self.foes.present == 0)
+        return either(self.own.gone, self.foes.gone)
 
     def settle(self, change: Change) -> None:
         part, other = change.part, change.other
         store(part, change.departure)
         put_back(other.before, other.ship)
-        view = Situation(part.ship, other.ship, self.at.close, self.moment)
+        view = Situation(part.ship, other.ship, self.facing().close, self.moment)
         choices.move_upper_hands(self.policies[change.who], part, view)
         self._at = None
 

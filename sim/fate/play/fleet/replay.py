@@ -1,17 +1,28 @@
 """What a replay adds for fleets: formations, passes, and whose upper hand was taken."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from sim.core.arrays import Mask, only
 from sim.core.driver import SIDES
 from sim.core.places import Bits
+from sim.fate.play.exchange import Exchange
 from sim.fate.play.fleet.squadron import Squadron, berth
-from sim.fate.play.fleet.turn import FleetTurn
 from sim.fate.play.replay import Recorder
 from sim.fate.play.setup import Setup
+from sim.fate.play.vessel import Vessel
 from sim.system import Event
+
+
+class Manoeuvre(NamedTuple):
+    """How a ship took its action."""
+
+    ships: Bits  # that took it
+    together: Mask
+    alone: Mask  # it broke away from its formation
+    blocked: Mask  # its formation could not move
 
 
 class FleetRecorder(Recorder):
@@ -48,28 +59,32 @@ class FleetRecorder(Recorder):
         side = SIDES[squadron.roster.side]
         self.note(round_, "split", f"Side {side} splits.", *self._roll_call(squadron), side=side)
 
-    def passed(self, turn: FleetTurn) -> None:
-        me = self.of(turn.ship)
-        for ally in self._names(turn.own, turn.passed_to):
-            text = f"{me} passes the upper hand to {ally}."
-            self.note(turn.moment.round, "pass", text, ship=me, target=ally)
+    def passed(self, ship: Vessel, to: Bits, round_: int) -> None:
+        me = self.of(ship)
+        for ally in self._names(berth(ship).squadron, to):
+            self.note(
+                round_, "pass", f"{me} passes the upper hand to {ally}.", ship=me, target=ally
+            )
 
-    def fleet_turn(self, turn: FleetTurn) -> None:
-        own, foes, exchange = turn.own, turn.foes, turn.exchange
-        formation = self._formation(own, berth(turn.ship).mates)
+    def fleet_turn(
+        self, exchange: Exchange, ship: Vessel, how: Manoeuvre, victims: Sequence[Bits]
+    ) -> None:
+        """`victims` lost an upper hand: to the actor, and to the defender."""
+        own, foes = berth(ship).squadron, berth(ship).foes
+        formation = self._formation(own, berth(ship).mates)
         lead = f"In {formation}, "
-        if only(turn.together):
+        if only(how.together):
             lead = f"{formation.capitalize()} moves as one: "
-        elif only(turn.alone):
+        elif only(how.alone):
             lead = "Breaking away, "
-        elif only(turn.blocked):
+        elif only(how.blocked):
             lead = f"{formation.capitalize()} has acted and cannot move, so "
-        after = self._roll_call(own) if only(turn.alone) and only(exchange.award.opens) else []
+        after = self._roll_call(own) if only(how.alone) and only(exchange.award.opens) else []
         if only(exchange.award.closes):
             theirs = self._formation(foes, berth(exchange.at.enemy).mates)
             after.append(f"{formation.capitalize()} is close to {theirs}.")
         for part, others, victim in zip(
-            (exchange.actor, exchange.defender), (foes, own), turn.victims, strict=True
+            (exchange.actor, exchange.defender), (foes, own), victims, strict=True
         ):
             verb = "strips the upper hand from" if only(part.strips) else "takes it from"
             after += [
@@ -80,6 +95,6 @@ class FleetRecorder(Recorder):
             lead,
             *after,
             formation=formation,
-            acting=self._names(own, turn.moving),
+            acting=self._names(own, how.ships),
             holders=[name for side in (own, foes) for name in self._names(side, side.holders)],
         )

@@ -1,10 +1,13 @@
-"""One side of many fleet battles: its ships by their place in each battle's order of acting."""
+"""One side of many fleet battles, with the columns of its Fate ships."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Self
 
 import numpy as np
 
+from sim.battle.lineup import Lineup
 from sim.core.arrays import (
     Integers,
     Lanes,
@@ -12,42 +15,36 @@ from sim.core.arrays import (
     Rows,
     folded,
     is_zero,
+    negate,
     part,
-    pick,
     total,
     when,
 )
-from sim.core.places import Bits, Places, each_bit, has, how_many, those
+from sim.core.counters import Column, Counts
+from sim.core.driver import Carried
+from sim.core.places import Bits, Places, has, how_many, those
+from sim.fate.play import counters as counted
+from sim.fate.play import status
 from sim.fate.play.roster import Roster, Sheet
 from sim.fate.play.setup import Setup
 from sim.fate.play.vessel import Alone, Vessel
 from sim.fate.rules.questions import SPREAD
+from sim.scenario.scene.definition import COUNTS
 
 
-@dataclass
-class Squadron:
-    """Its [place, battle] arrays are changed in place. The others are replaced."""
-
+@dataclass(kw_only=True)
+class Squadron(Lineup):
     setup: Setup
     roster: Roster
-    who: Integers  # [place, battle]: the ship's number in the roster
     hull: Integers
     bank: Integers
     fate: Lanes  # plain 0, if no ship has any
     tracks: dict[str, Integers]
-    targeted: Lanes  # plain 0, unless the enemy's strategy goes by it
-    # While the side is one formation these two are the same for every ship, and have no rows.
-    mates: Bits  # the ships of its formation, afloat or not
-    near: Bits  # the enemies at close range, afloat or not
-    present: Integers  # the ships still in the battle
     holders: Bits  # of an upper hand
     merchants: Bits
     closed: Bits = 0  # those that have been at close range, if `notes_closing`
-    fled: Bits = 0
-    acted: Bits = 0  # in this round
     departed: Lanes = 0  # how its last ship left
     sheet: Sheet = field(init=False)
-    _afloat: tuple[Integers, Lanes] | None = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.sheet = self.roster.sheet(self.who)
@@ -69,9 +66,9 @@ class Squadron:
             )
         near = (1 << foes) - 1 if setup.starts_close else 0
         return cls(
-            setup,
-            roster,
-            who,
+            setup=setup,
+            roster=roster,
+            who=who,
             hull=np.full(who.shape, ships.hull, setup.hulls.dtype),
             bank=np.full(who.shape, ships.bank, setup.width),
             fate=0 if is_zero(ships.fate) else np.full(who.shape, ships.fate, setup.width),
@@ -86,29 +83,61 @@ class Squadron:
             merchants=those(everyone, ships.merchant),
         )
 
-    def take(self, rows: Rows) -> "Squadron":
-        tracks = {name: part(each, rows) for name, each in self.tracks.items()}
-        return replace(
-            self, tracks=tracks, **{name: part(getattr(self, name), rows) for name in _LANES}
-        )
+    def take(self, rows: Rows) -> Self:
+        taken = super().take(rows)
+        taken.tracks = {name: part(each, rows) for name, each in self.tracks.items()}
+        return taken
 
     @property
-    def size(self) -> int:
-        return len(self.who)
+    def beaten(self) -> Mask:
+        return counted.is_beaten(self.departed)
+
+    def status(self, name: str) -> Lanes:
+        if name == "ships":
+            return self.size
+        if name in COUNTS:
+            bits = self.out if name.endswith("out") else self.fled if name.endswith("fled") else -1
+            bits = bits & self.merchants if name.startswith("merchants") else bits
+            return how_many(np.asarray(bits, self.present.dtype))
+        if name == "whole":
+            each = self.sheet[name]
+        elif name == "used":
+            each = status.used(self.setup, self.sheet, self.hull, has(self.out, self.bits))
+        else:
+            each = when(negate(has(self.out, self.bits)), self.tracks.get(name, 0))
+        width = np.int32 if name in self.tracks else np.int16
+        return np.asarray(np.broadcast_to(each, self.who.shape).sum(0, width))
 
     @property
-    def bits(self) -> Integers:
-        return each_bit(self.size, self.present.dtype)
+    def by_round(self) -> Mapping[str, Column]:
+        return {"upper_hand": self.holders != 0}
+
+    def count_end(self, counts: Counts) -> None:
+        counts.set("hull", self.hull)
+        counts.set("left", self.bank)
+        counts.set("departed", self.departed)
 
     @property
-    def afloat(self) -> Lanes:
-        if self._afloat is None or self._afloat[0] is not self.present:
-            self._afloat = self.present, how_many(self.present)
-        return self._afloat[1]
+    def _listed(self) -> Integers:
+        """By [place, lane]: each ship's index on its side, as the user wrote it."""
+        return np.array([each.listed for each in self.roster.entries], np.intp).take(self.who)
 
-    @property
-    def divided(self) -> bool:
-        return np.ndim(self.mates) == 2
+    def lasting(self) -> Mapping[str, Column]:
+        columns = status.lasting(self.everyone(self), has(self.out, self.bits))
+        places = self._listed.argsort(axis=0)
+        return {
+            name: np.take_along_axis(np.broadcast_to(each, places.shape), places, 0)
+            for name, each in columns.items()
+        }
+
+    def carry(self, carried: Carried) -> None:
+        by_place = partial(np.take_along_axis, indices=self._listed, axis=0)
+        hull, fate, tracks = status.carried_on(self.setup, self.roster.side, carried)
+        self.hull, self.fate = by_place(hull), by_place(fate)
+        self.tracks |= {name: by_place(each) for name, each in tracks.items()}
+        self.present = np.asarray(those(self.present, by_place(carried["out"]) == 0))
+        self.holders = self.holders & self.present
+        self.departed = counted.departure(self.gone, False, False)
 
     def ship(self, places: Places, foes: "Squadron") -> Vessel:
         """The ship in these places."""
@@ -141,34 +170,9 @@ class Squadron:
             places.change(table, old.tracks[name], new.tracks[name])
 
     def set_range(self, ours: Bits, theirs: Bits, close: bool) -> None:
-        """Between whole formations of ours, and these enemies."""
-        change = when(has(ours, self.bits) if self.divided else ours != 0, theirs)
-        self.near = self.near | change if close else self.near & ~change
+        super().set_range(ours, theirs, close)
         if close and self.setup.notes_closing:
             self.closed = self.closed | ours
-
-    def divide(self, leaving: Bits) -> None:
-        """In each formation, the ships that are leaving and the rest become two formations."""
-        self.mates = self.mates & pick(has(leaving, self.bits), leaving, ~leaving)
-        self.near = np.broadcast_to(self.near, self.who.shape)
-
-
-_LANES = (
-    "who",
-    "hull",
-    "bank",
-    "fate",
-    "targeted",
-    "mates",
-    "near",
-    "present",
-    "holders",
-    "merchants",
-    "closed",
-    "fled",
-    "acted",
-    "departed",
-)
 
 
 class Berth:

@@ -1,12 +1,12 @@
-"""One ship's turn in many fleet battles."""
+"""What a fleet adds to a ship's turn: targets, formations, and several upper hands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
+from sim.battle.battle import Battle
 from sim.core.arrays import (
+    Lanes,
     Mask,
     anywhere,
     both,
@@ -19,104 +19,91 @@ from sim.core.arrays import (
     some,
     when,
 )
-from sim.core.counters import Counts
-from sim.core.dice import Dice
 from sim.core.places import Bits, has, how_many, places_at
-from sim.core.policy import Policies
-from sim.fate.play import counters as counted
+from sim.fate.play.effects import Pair
 from sim.fate.play.exchange import Exchange
 from sim.fate.play.fleet import choices
 from sim.fate.play.fleet.pair import FleetPair, put_back, store
+from sim.fate.play.fleet.replay import FleetRecorder, Manoeuvre
 from sim.fate.play.fleet.squadron import Squadron, berth
-from sim.fate.play.house_counters import count_choice
-from sim.fate.play.situation import Moment, Rolling, Situation
+from sim.fate.play.replay import Recorder
+from sim.fate.play.situation import Rolling, Situation
+from sim.fate.play.turn import Turn
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules.actions import BREAK_AWAY, ESCAPE, HOLD, IF_BLOCKED, ROLLED, Resister
-from sim.fate.rules.questions import ACTION
+from sim.fate.rules.questions import TARGET
 
 
-class FleetTurn:
-    """Construct it to pass and pick a target; then `act`. What it keeps is for the counters and the replay."""
+class FleetTurn(Turn):
+    battle: Battle[Squadron, bool]
 
-    def __init__(
-        self,
-        own: Squadron,
-        foes: Squadron,
-        bit: Bits,
-        asked: Mask,
-        spent: Mask,
-        policies: Policies,
-        moment: Moment,
-        dice: Dice,
-    ) -> None:
-        """`policies` are the acting side's, then its enemy's.
-
-        Where a move has `spent` its action, it only needs a target for its triggers.
-        """
-        self.own, self.foes, self.asked, self.policies = own, foes, asked, policies
-        self.dice, self.sequence = dice, own.setup.sequence
-        self.places = places_at(bit)
-        ship = own.ship(self.places, foes)
-        self.moment = moment = replace(
-            moment, dice=dice.turn(moment.round, moment.actor, ship.station.who)
-        )
-
-        self.passed_to = own.setup.each_its_own and choices.pass_upper_hand(
-            policies[0], ship, asked, moment
+    def play(self, asked: Mask) -> None:
+        """The ship may pass its upper hand, and picks a target, before the steps of any turn."""
+        side, policy, moment = self.actor.side, self.policies[0], self.moment
+        self.own, self.foes = self.battle.sides[side], self.battle.sides[1 - side]
+        ship = self.own.ship(self.actor.places, self.foes)
+        self.passed_to = self.setup.each_its_own and choices.pass_upper_hand(
+            policy, ship, asked, moment
         )
         self.ship = ship = ship.holding(but(ship.upper_hand, self.passed_to != 0))
-        self.picked = picked = places_at(
-            choices.target(policies[0], ship, either(asked, spent), moment)
-        )
-        if isinstance(foes.targeted, np.ndarray):
-            picked.add(foes.targeted, count(asked))
+        # Where a move has spent its action, it needs a target only for its opening steps.
+        lanes = self.actor.lanes if self.setup.sequence.opening else asked
+        self.picked = self.foes.target(policy, TARGET, partial(choices.facing, ship, moment), lanes)
+        self.foes.note_target(self.picked, asked)
+        self.counts[0].add("passes", self.passed_to != 0, self.actor.places)
+        if isinstance(self.recorder, FleetRecorder):
+            self.recorder.passed(ship, self.passed_to, moment.round)
+        super().play(asked)
+
+    def facing(self) -> Situation:
+        if self.setup.sequence.opening:
+            self.ship = self.own.ship(self.actor.places, self.foes)
+        self.target = self.foes.ship(self.picked, self.own)
+        close = has(berth(self.ship).near, self.picked.bits)
+        return Situation(self.ship, self.target, close, self.moment)
 
     def pair(self) -> FleetPair:
-        return FleetPair(
-            self.own, self.foes, (self.places, self.picked), self.policies, self.moment
-        )
+        places = self.actor.places, self.picked
+        return FleetPair(self.own, self.foes, places, self.policies, self.moment)
 
-    def act(self, asked: Mask, counts: Counts) -> None:
-        own, foes, policies, bit = self.own, self.foes, self.policies, self.places.bits
-        self.asked, self.held = asked, (own.holders, foes.holders)
-        if self.sequence.opening:
-            self.ship = own.ship(self.places, foes)
-        ship, self.target = self.ship, foes.ship(self.picked, own)
-        close = has(berth(ship).near, self.picked.bits)
-        at = Situation(ship, self.target, close, self.moment)
-        chosen = policies[0].choose(ACTION, at, at.options(asked))
-        if counts.on and self.sequence.house:  # while the squadrons are as it saw them
-            count_choice(counts, at, asked, chosen)
-        self.actions = self._unblocked(at, chosen.options)
+    def holds(self, at: Situation) -> tuple[Mask, Mask]:
+        return self.own.holders != 0, self.foes.holders != 0
 
+    def roll(self, at: Situation, asked: Mask, actions: dict[str, Mask]) -> Exchange:
+        self.actions = self._unblocked(at, actions)
         self.together = but(self._moves(self.actions), self.alone)
-        self.moving = when(asked, bit) | when(self.together, berth(ship).mates)
-        self.acting = self.moving & own.present
-        own.acted = own.acted | self.moving
+        self.moving = when(asked, self.actor.place) | when(self.together, berth(at.me).mates)
+        self.movers = self.moving & self.own.present
+        self.own.acted = self.own.acted | self.moving
         at, allowed = self._rollers(at)
-        self.exchange = Exchange(at, policies, self.actions, allowed)
-        self._settle(self.exchange)
+        return Exchange(at, self.policies, self.actions, allowed)
 
-    def causes(self) -> Iterator[tuple[FleetPair, dict[str, Mask]]]:
-        """Each ship that has taken the action, with the target and what it took where."""
-        heeded = {name for step in self.sequence.following for name in step.on}
-        actions = {name: lanes for name, lanes in self.actions.items() if name in heeded}
+    def acting(self, asked: Mask) -> Lanes:
+        return count(asked) if self.together is False else how_many(self.movers)
 
-        def of(pair: FleetPair, lanes: Mask) -> tuple[FleetPair, dict[str, Mask]]:
+    def record(self, recorder: Recorder, exchange: Exchange) -> None:
+        assert isinstance(recorder, FleetRecorder)
+        how = Manoeuvre(self.moving, self.together, self.alone, self.blocked)
+        recorder.fleet_turn(exchange, self.ship, how, self.victims)
+
+    def causes(self, actions: Mapping[str, Mask]) -> Iterator[tuple[Pair, dict[str, Mask]]]:
+        heeded = {name for step in self.setup.sequence.following for name in step.on}
+        taken = {name: lanes for name, lanes in actions.items() if name in heeded}
+
+        def of(pair: FleetPair, lanes: Mask) -> tuple[Pair, dict[str, Mask]]:
             lanes = both(lanes, pair.present)
-            return pair, {name: both(each, lanes) for name, each in actions.items()}
+            return pair, {name: both(each, lanes) for name, each in taken.items()}
 
-        if actions:
+        if taken:
             yield of(self.pair(), negate(self.together))
-        for place in range(self.own.size if some(both(self.together, self._moves(actions))) else 0):
-            bit, moment = self.own.present.dtype.type(1 << place), self.moment
-            dice = self.dice.turn(moment.round, moment.actor, self.own.who[place])
-            places, moment = (places_at(bit), self.picked), replace(moment, dice=dice)
-            pair = FleetPair(self.own, self.foes, places, self.policies, moment)
-            yield of(pair, both(self.together, has(self.acting, bit)))
+        for place in range(self.own.size if some(both(self.together, self._moves(taken))) else 0):
+            mate = replace(self.actor, place=self.own.present.dtype.type(1 << place))
+            moment = replace(self.moment, dice=mate.dice)
+            pair = FleetPair(self.own, self.foes, (mate.places, self.picked), self.policies, moment)
+            yield of(pair, both(self.together, has(self.movers, mate.place)))
 
     def _moves(self, actions: dict[str, Mask]) -> Mask:
-        table = self.sequence.actions
+        table = self.setup.sequence.actions
         return either(*(lanes for name, lanes in actions.items() if table[name].whole_formation))
 
     def _unblocked(self, at: Situation, actions: dict[str, Mask]) -> dict[str, Mask]:
@@ -140,7 +127,7 @@ class FleetTurn:
         own, foes, moment = self.own, self.foes, self.moment
         mover, against, allowed = at.me, berth(at.enemy).bit, list[Mask]()
         if self.together is not False:
-            lowest = choices.pilot_of(self.acting, at.enemy, moment, best=False)
+            lowest = choices.pilot_of(self.movers, at.enemy, moment, best=False)
             mover = self._instead(mover, pick(self.together, lowest, berth(mover).bit), own, foes)
         for name, lanes in self.actions.items():
             resister = ROLLED[name].resister if name in ROLLED else Resister.TARGET
@@ -165,10 +152,10 @@ class FleetTurn:
         usual = berth(ship).bit
         return own.ship(places_at(bit), foes) if bit is not usual and some(bit != usual) else ship
 
-    def _settle(self, exchange: Exchange) -> None:
+    def keep(self, exchange: Exchange, departures: tuple[Lanes, Lanes]) -> None:
         actor, defender, award = exchange.actor, exchange.defender, exchange.award
-        store(actor, counted.departure(actor.sunk, award.concedes, award.flees))
-        store(defender, counted.departure(defender.sunk, exchange.yields, False))
+        store(actor, departures[0])
+        store(defender, departures[1])
         if award.flees is not False:
             self.own.fled = self.own.fled | when(award.flees, berth(actor.ship).bit)
         stored = actor.ship, defender.ship
@@ -201,21 +188,3 @@ class FleetTurn:
             ours = when(award.opens, self.moving)
             own.set_range(ours, -1, close=False)
             foes.near = foes.near & ~ours
-
-    def count(self, own: Counts, theirs: Counts) -> None:
-        """A move is the action of each ship in the formation."""
-        exchange = self.exchange
-        acting = count(self.asked) if self.together is False else how_many(self.acting)
-        for counts, holders in zip((own, theirs), self.held, strict=True):
-            counts.add("hand_turns", when(holders != 0, acting))
-        for name, lanes in self.actions.items():
-            by_all = self.sequence.actions[name].whole_formation
-            own.add(counted.counter_of(name), when(lanes, acting) if by_all else lanes, self.places)
-        parts = (exchange.actor, exchange.defender)
-        adds = [
-            partial(each.add, ship=berth(part.ship).places)
-            for each, part in zip((own, theirs), parts, strict=True)
-        ]
-        counted.count_exchange(exchange, *adds)
-        adds[1]("taken", exchange.defender.hit)
-        adds[1]("dealt", exchange.actor.hit)
