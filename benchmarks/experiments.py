@@ -15,7 +15,7 @@ from benchmarks import coverage as intervals
 from benchmarks import plain_duel
 from benchmarks.engines import DUEL
 from benchmarks.measure import empty_cache, run, seconds, show
-from sim.run.runner import cores
+from sim.run.parallel import cores
 from sim.scenario.scenario import Scenario
 from sim.system import system_named
 

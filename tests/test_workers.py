@@ -1,20 +1,24 @@
 """Worker processes: when they start, what they play, and how they end."""
 
 import contextlib
+import itertools
 import multiprocessing
 import os
 import signal
 import subprocess
+import threading
 import time
 
+import joblib
 import psutil
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import weathergage as wg
+from sim.core.progress import OutOfTime, deadline
 from sim.learn.policy import NetworkPolicy
-from sim.run import machine, pool, processes, runner, worker
-from tests.helpers import COMMAND, cli
+from sim.run import machine, parallel, pool, runner, worker
+from tests.helpers import COMMAND, cli, matchup
 
 pytestmark = pytest.mark.usefixtures("captains")
 
@@ -30,39 +34,79 @@ def workers_of(pid):
     return [each for each in children if "LokyProcess" in " ".join(each.cmdline())]
 
 
-def test_workers_share_the_battles_but_never_dice_and_then_leave(eager_workers, monkeypatch):
-    seen, here, play, play_here = [], [], pool.Pool.play, worker.play
+def test_workers_share_the_battles_but_never_dice(eager_workers, monkeypatch):
+    seen, play, alone = [], pool.Pool.play, battle(1)
     monkeypatch.setattr(
         pool.Pool, "play", lambda *given: (seen.append(each) or each for each in play(*given))
     )
-    monkeypatch.setattr(worker, "play", lambda *given: here.append(1) or play_here(*given))
-    before = workers_of(os.getpid())
-    battle(2)
+    monkeypatch.setattr(worker, "play", None)  # so none can be played here
+    assert battle(2) == alone
     lengths = [tuple(tallies[0][0]["rounds"]) for _, tallies in seen]
     assert len(set(lengths)) == len(lengths) == 4
-    assert 0 < len(here) < 4
-    assert set(workers_of(os.getpid())) <= set(before)
+
+
+def test_a_task_under_way_is_handed_over_and_counted_once(eager_workers, monkeypatch):
+    alone, asked = battle(1), itertools.count()
+    monkeypatch.setattr(machine.Machine, "_wants_workers", lambda *given: next(asked) > 2)
+    with joblib.parallel_config("threading"):
+        assert battle(2) == alone
+    assert next(asked) == 4
+
+
+@pytest.mark.parametrize(
+    ("config", "jobs", "threads"),
+    [
+        ({"backend": "threading", "n_jobs": 3}, None, 3),
+        ({"backend": "threading", "n_jobs": 3}, 2, 2),
+        ({"n_jobs": 1}, None, 1),
+        ({"backend": "sequential"}, 4, 1),
+    ],
+)
+def test_joblibs_own_settings_are_followed(eager_workers, monkeypatch, config, jobs, threads):
+    alone, play, seen = battle(1), worker.play, set()
+    together = threading.Barrier(threads, timeout=60)
+
+    def watched(*given):
+        if threading.get_ident() not in seen:
+            seen.add(threading.get_ident())
+            together.wait()
+        return play(*given)
+
+    monkeypatch.setattr(worker, "play", watched)
+    with joblib.parallel_config(**config):
+        assert battle(jobs) == alone
+    assert len(seen) == threads
+
+
+def test_a_container_gets_only_its_own_cores(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64), raising=False)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # which joblib treats as it does a cgroup's quota
+    assert runner.Runner().jobs == 1
+
+
+def test_a_time_limit_reaches_the_workers(eager_workers):
+    run = worker.Run((matchup(*SIDES),), 0, 0, 6000)
+    with deadline(-1), pytest.raises(OutOfTime):
+        list(parallel.wave({0: [run], 1: [run]}, 2, lambda *given: None))
 
 
 @pytest.mark.parametrize(
     ("jobs", "seconds", "share", "started"),
     [
-        (8, 0.01, 0.0, []),  # too early to tell
-        (8, 0.2, 0.2, []),
-        (8, 10.0, 0.9, []),
-        (8, 0.2, 0.05, [7]),
-        (1, 10.0, 0.05, []),
+        (8, 0.01, 0.0, False),  # too early to tell
+        (8, 0.2, 0.2, False),
+        (8, 10.0, 0.9, False),
+        (8, 0.2, 0.05, True),
+        (1, 10.0, 0.05, False),
     ],
 )
-def test_workers_start_only_if_enough_is_left(monkeypatch, jobs, seconds, share, started):
-    counts = []
-    monkeypatch.setattr(processes, "started", counts.append)
-    machine.Machine(jobs)._wanted(seconds, share)
-    assert counts == started
+def test_workers_start_only_if_enough_is_left(jobs, seconds, share, started):
+    assert machine.Machine(jobs)._wants_workers(seconds, share) == started
 
 
 def test_a_run_of_one_chunk_starts_no_workers(eager_workers, monkeypatch):
-    monkeypatch.setattr(processes, "started", None)
+    monkeypatch.setattr(parallel, "wave", None)
     monkeypatch.setattr(runner, "chunk_of", lambda run: 6000)
     assert battle(8)["battles"] == 6000
 
@@ -79,34 +123,31 @@ def test_a_worker_that_dies_costs_a_retry(eager_workers, monkeypatch, tmp_path):
         if not mark.exists():
             mark.touch()
             os._exit(1)
-        from sim.run.processes import _play
+        from sim.run.parallel import _play
 
         return _play(*given)
 
-    monkeypatch.setattr(processes, "_play", die_once)
+    monkeypatch.setattr(parallel, "_play", die_once)
     monkeypatch.setattr(runner, "chunk_of", lambda run: 500)
     assert battle(2) == battle(1)
     assert mark.exists()
 
 
 def test_workers_that_keep_dying_are_a_clear_error(eager_workers, monkeypatch):
-    def no_room(*given):
-        raise OSError
-
-    monkeypatch.setattr(processes.ProcessPoolExecutor, "submit", no_room)
+    monkeypatch.setattr(parallel, "_play", lambda *given: os._exit(1))
     result = cli("battle", *SIDES, "-n", 30_000, "--jobs", 2)
     assert (result.exit_code, result.stdout, "workers died" in result.stderr) == (1, "", True)
 
 
 def test_a_fault_in_a_worker_is_raised_here(eager_workers, monkeypatch):
-    monkeypatch.setattr(processes, "_play", lambda *given: 1 / 0)
+    monkeypatch.setattr(parallel, "_play", lambda *given: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         battle(2)
 
 
 @pytest.fixture
 def with_workers():
-    """Starts a command, and returns it once its two workers are there."""
+    """Starts a command, and returns it once its three workers are there."""
     started = []
 
     def start(*words):
@@ -122,7 +163,7 @@ def with_workers():
         started.append(process)
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
-                if len(workers := workers_of(process.pid)) == 2:
+                if len(workers := workers_of(process.pid)) == 3:
                     return process, workers
             time.sleep(0.05)
         raise AssertionError(process.communicate())

@@ -24,8 +24,12 @@ class OutOfTime(BaseException):
 _DUE = ContextVar("due", default=math.inf)  # so that only the thread that set it is stopped
 
 
+def seconds_left() -> float:
+    return _DUE.get() - time.monotonic()
+
+
 def check_time() -> None:
-    if time.monotonic() > _DUE.get():
+    if seconds_left() < 0:
         raise OutOfTime
 
 

@@ -1,6 +1,8 @@
 """Workers on a dask.distributed cluster.
 
 Only plain data and the names of functions are sent, never code, so the workers' Python may differ.
+joblib's dask backend would play a cluster of one thread on this machine, and hears nothing from a
+task until it ends.
 """
 
 import contextlib

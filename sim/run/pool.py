@@ -1,7 +1,6 @@
 """Workers that do tasks: what this machine and a cluster have in common."""
 
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from typing import TypeAlias
@@ -19,21 +18,10 @@ class WorkersLost(Exception):
     """Names how they were lost."""
 
 
-def taken(unsent: deque[tuple[int, Task]]) -> tuple[int, Task] | None:
-    """The next task, if another thread has not just taken the last."""
-    try:
-        return unsent.popleft()
-    except IndexError:
-        return None
-
-
 class Pool(ABC):
     @abstractmethod
     def wave(self, tasks: Mapping[int, Task], watch: Watch) -> Wave:
         """Each task's result or its error, in any order, until it raises WorkersLost."""
-
-    @abstractmethod
-    def close(self) -> None: ...
 
     def play(self, tasks: Mapping[int, Task], watch: Watch) -> Iterator[tuple[int, Done]]:
         """Each task's result, once and in any order. A lost task is played again."""
@@ -54,13 +42,3 @@ class Pool(ABC):
             f"workers died or fell silent in {TRIES} tries at the same battles ({failure}), so "
             "there is no result. They may be short of memory: try --jobs 1."
         )
-
-
-def pool_of(jobs: int, scheduler: str | None) -> Pool:
-    if scheduler is None:
-        from sim.run.machine import Machine
-
-        return Machine(jobs)
-    from sim.run.cluster import Cluster
-
-    return Cluster(scheduler)

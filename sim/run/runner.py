@@ -1,17 +1,18 @@
 """The batch runner: cuts runs into chunks, plays them where that is quickest, and merges tallies."""
 
 import json
-import os
 import threading
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 from sim.core.progress import Progress, Report
 from sim.run import worker
 from sim.run.cache import Cache
-from sim.run.pool import Pool, pool_of
+from sim.run.cluster import Cluster
+from sim.run.machine import Machine
+from sim.run.pool import Pool
 from sim.run.tally import Tally, by_training, merged
 from sim.run.trainer import Training
 from sim.run.worker import Played, Run
@@ -93,10 +94,6 @@ class _Gauge:
                 self.report(min(self.done, 1.0))
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Runner:
     """Serves a whole experiment, with one pool of workers."""
 
@@ -107,16 +104,28 @@ class Runner:
         progress: Progress | None = None,
         resume: bool = False,
     ) -> None:
-        self.jobs, self.progress = jobs or cores(), progress or Progress()
-        self.resources = Resources(self.jobs, self.progress)
+        self.progress = progress or Progress()
         self.cache = Cache("battles") if resume else None
         self.played = 0  # battles, not counting those found in the cache
-        self._pools: dict[str | None, Pool] = {}
+        self._jobs, self._machine = jobs, Machine(jobs)
         self._scheduler = scheduler
+        self._cluster: Cluster | None = None
+
+    @cached_property
+    def jobs(self) -> int:
+        if self._jobs:
+            return self._jobs
+        from sim.run.parallel import cores  # only now, as a small run is over before joblib loads
+
+        return cores()
+
+    @property
+    def resources(self) -> Resources:
+        return Resources(self.jobs, self.progress)
 
     def close(self) -> None:
-        for pool in self._pools.values():
-            pool.close()
+        if self._cluster:
+            self._cluster.close()
         if self.cache:
             self.cache.prune()
 
@@ -170,22 +179,22 @@ class Runner:
                 worker.play(waiting.pop(number), partial(gauge.set, number), self.resources),
             )
         if waiting:
-            yield from self._pool(self._scheduler).play(waiting, gauge.set)
+            yield from self._pool().play(waiting, gauge.set)
 
-    def _pool(self, scheduler: str | None) -> Pool:
-        if scheduler not in self._pools:
-            self._pools[scheduler] = pool_of(self.jobs, scheduler)
-        return self._pools[scheduler]
+    def _pool(self) -> Pool:
+        if self._scheduler is not None and not self._cluster:
+            self._cluster = Cluster(self._scheduler)
+        return self._cluster or self._machine
 
     def train(self, trainings: Sequence[Training], step: str) -> list[bytes]:
         """Each one's learner. Never on a cluster, whose processors may each round in their own way."""
         found = [each.kept() or b"" for each in trainings]
         if waiting := {number: each for number, each in enumerate(trainings) if not found[number]}:
-            self._pool(self._scheduler)  # so that a wrong address is found before the wait
+            self._pool()  # so that a wrong address is found before the wait
             costs = [
                 each.schedule.work * (number in waiting) for number, each in enumerate(trainings)
             ]
             gauge = _Gauge(costs, self.progress.step(step))
-            for number, learner in self._pool(None).play(waiting, gauge.set):
+            for number, learner in self._machine.play(waiting, gauge.set):
                 found[number] = learner
         return found

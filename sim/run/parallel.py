@@ -1,0 +1,133 @@
+"""Tasks shared out by joblib: to processes on this machine, or as `parallel_config` says."""
+
+import contextlib
+import gc
+import os
+import signal
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Iterator, Mapping
+from concurrent.futures import BrokenExecutor
+from multiprocessing import resource_tracker
+from typing import Any
+
+import joblib
+import numpy as np
+from joblib.parallel import LokyBackend, get_active_backend
+from numpy.typing import NDArray
+
+from sim.core.progress import check_time, deadline, seconds_left
+from sim.run.cache import build, cache_home
+from sim.run.pool import Finished, Watch, Wave, WorkersLost
+from sim.run.tasks import Task, do_elsewhere, pack
+from sim.run.trainer import Training
+
+_POLL_SECONDS = 0.2
+_IDLE_SECONDS = 30  # after which workers leave, as in a notebook
+
+
+def cores(jobs: int | None = None) -> int:
+    """As many as were asked for, here or in `parallel_config`; else all that this process may use."""
+    asked = jobs or get_active_backend()[1] or -1
+    return int(asked if asked > 0 else max(joblib.cpu_count() + 1 + asked, 1))
+
+
+def can_share(jobs: int | None) -> bool:
+    with warnings.catch_warnings(action="ignore"):  # that this process may have no children
+        return bool(joblib.effective_n_jobs(cores(jobs)) > 1)
+
+
+def wave(tasks: Mapping[int, Task], jobs: int | None, watch: Watch) -> Wave:
+    backend, due = get_active_backend()[0], time.time() + seconds_left()
+    # Another machine's processor may round in its own way, and so train another expert.
+    if isinstance(next(iter(tasks.values())), Training) and not backend.uses_threads:
+        backend = LokyBackend()
+    try:
+        with _board(max(tasks) + 1, watch) as board, _parallel(backend, cores(jobs)) as parallel:
+            play = joblib.delayed(_play)
+            calls = (
+                play(number, pack(task), build(), board, due) for number, task in tasks.items()
+            )
+            with _deaf_to_interrupts(isinstance(backend, LokyBackend)):
+                finished = parallel(calls)
+            yield from finished
+    except (BrokenExecutor, OSError) as error:
+        raise WorkersLost(type(error).__name__) from None
+
+
+@contextlib.contextmanager
+def _parallel(backend: Any, jobs: int) -> Iterator[Any]:
+    options: dict[str, Any] = {"batch_size": 1, "max_nbytes": None}
+    if backend.supports_return_generator:
+        options["return_as"] = "generator_unordered"
+    if isinstance(backend, LokyBackend):
+        home = os.path.abspath(cache_home())
+        options |= {"initializer": _begin, "initargs": (os.getpid(), home)}
+        options["idle_worker_timeout"] = _IDLE_SECONDS
+    with warnings.catch_warnings(), joblib.Parallel(jobs, backend, **options) as parallel:
+        # After an error or Ctrl-C, joblib would add that it has dropped the other tasks.
+        warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning)
+        yield parallel
+
+
+def _play(
+    number: int, packed: bytes, expected: str, board: NDArray[np.float32], due: float
+) -> Finished:
+    def report(done: float) -> None:
+        check_time()
+        board[number] = done
+
+    with deadline(due - time.time()):
+        return number, do_elsewhere(packed, expected, report)
+
+
+@contextlib.contextmanager
+def _board(slots: int, watch: Watch) -> Iterator[NDArray[np.float32]]:
+    """Where workers say how far their tasks have come. joblib shares a mapped file with them."""
+    with tempfile.TemporaryDirectory(prefix="weathergage-", ignore_cleanup_errors=True) as folder:
+        board = np.memmap(os.path.join(folder, "board"), np.float32, "w+", shape=slots)
+        over = threading.Event()
+
+        def poll() -> None:
+            while not over.wait(_POLL_SECONDS):
+                for number in np.flatnonzero(board).tolist():
+                    watch(number, float(board[number]))
+
+        poller = threading.Thread(target=poll, daemon=True)
+        poller.start()
+        try:
+            yield board
+        finally:
+            over.set()
+            poller.join()
+
+
+@contextlib.contextmanager
+def _deaf_to_interrupts(starts_processes: bool) -> Iterator[None]:
+    """Workers started here inherit it, so Ctrl-C reaches only the parent, which stops them."""
+    if not (starts_processes and hasattr(signal, "pthread_sigmask")):
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it unblocks the signal
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _begin(parent: int, cache: str) -> None:
+    """In each worker. It leaves when the parent is killed, rather than linger."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    gc.freeze()  # the parent waits for it to exit, most of which is collecting its modules
+    os.environ["WEATHERGAGE_CACHE"] = cache
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
