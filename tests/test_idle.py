@@ -1,4 +1,4 @@
-"""Whatever a user sets either has an effect, or draws a note."""
+"""A setting draws a note only if it surely has no effect."""
 
 import warnings
 from dataclasses import replace
@@ -40,16 +40,8 @@ def modifier(**table):
             "sloop.shoot=5 has no effect: no ship here is a sloop",
         ),
         (SIDES, {"set": "sloop.shoot=5,a.shoot=4"}, "sloop.shoot=5 has no effect: a.shoot comes"),
-        (SIDES, {"set": "flags=true"}, "flags=true has no effect: without it, none of 5,000"),
-        (SIDES, {"set": "a.fate_points=9"}, "a.fate_points=9 has no effect"),
-        (SIDES, {"set": "multi_ship_from=4"}, "multi_ship_from=4 has no effect"),
-        (("sloop:optimal", "sloop"), {"set": "max_rounds=2,a.nerve=3"}, "a.nerve=3 has no effect"),
         (SIDES, modifier(ship="galleon"), "modifier 1 (rake +1) has no effect: no ship here is a"),
-        (SIDES, modifier(to="flee"), "modifier 1 (flee +1) has no effect"),
-        (SIDES, modifier(when="round > 30"), "has no effect"),
         (SIDES, {"roster": ["sloop"]}, "--roster changed nothing"),
-        (GUNNERS, TEMPO | {"set": "cost.ram=1"}, "cost.ram=1 has no effect"),
-        (GUNNERS, TEMPO | {"rules": {"charms": {"x": CHARM}}}, "the Charm 'x' has no effect"),
     ],
 )
 def test_a_setting_that_does_nothing(sides, options, note):
@@ -61,6 +53,7 @@ def test_a_setting_that_does_nothing(sides, options, note):
     ("command", "sides", "options"),
     [
         (wg.battle, SIDES, {"set": "rake_bonus=1,max_invokes=3,a.shoot=3,sloop.cost=2"}),
+        (wg.battle, SIDES, modifier(to="flee")),  # a stunt that this battle never calls on
         (wg.battle, SIDES, modifier(when="crippled and round > 5")),
         (wg.battle, GUNNERS, TEMPO | {"rules": {"charms": {"x": CHARM | {"when": "true"}}}}),
         (wg.compare, SIDES, {"set": "flags=true", "variant": "a.guile=6"}),
@@ -72,7 +65,7 @@ def test_a_setting_that_does_nothing(sides, options, note):
         (wg.matrix, (), {"set": "merchant_cap=after", "play": ["raker", "berserker"]}),
     ],
 )
-def test_one_that_does_something_draws_no_note(command, sides, options):
+def test_one_that_could_do_something_draws_no_note(command, sides, options):
     assert notes(command, *sides, battles=1, **options) == []
 
 

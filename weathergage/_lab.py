@@ -11,7 +11,6 @@ from typing import Any, cast
 
 from analysis.experiments import encounter
 from analysis.experiments.experts import EFFORTS, NO_EFFORT, Experts
-from analysis.experiments.idle import idle_settings
 from analysis.experiments.inputs import inputs_of
 from analysis.experiments.lab import BATTLES, LEARNED_BATTLES, MOST_BATTLES, Lab, battles_for
 from analysis.experiments.overview import BATTLES as OVERVIEW_BATTLES
@@ -24,6 +23,7 @@ from sim.run.runner import Runner
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import SCENE
 from sim.scenario.settings.fields import Field
+from sim.scenario.settings.unused import idle_settings
 from sim.scenario.strategy.script import Stuck
 from sim.system import system_named
 from weathergage._files.forms import Out, claim_out
@@ -204,7 +204,7 @@ def tell_unused(lab: Lab, options: Options, result: Header) -> list[str]:
         for key, why in unused.items()
         if options.get(key)
     ]
-    for note in (notes := notes + idle_settings(lab)):
+    for note in (notes := [*notes, *idle_settings(lab.scenario, list(lab.seen))]):
         announce(note)
     return notes
 

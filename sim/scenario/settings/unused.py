@@ -1,71 +1,50 @@
-"""What can be told, without playing, of house rules and strategies that go unused."""
+"""Settings that surely have no effect: they are for nobody here, are overruled, or can never decide."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 from sim.scenario.house_rules.definition import title_of
 from sim.scenario.house_rules.names import ACTION
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
-from sim.scenario.scene.definition import PREFIX, SCENE, Scene
+from sim.scenario.scene.definition import PREFIX, SCENE
 from sim.scenario.settings.changes import Changes
-from sim.scenario.settings.fields import BaseRules, written
+from sim.scenario.settings.fields import written
 from sim.scenario.settings.rule_keys import numbers_of
 from sim.scenario.sides import seat_in
 from sim.scenario.strategy.lists import Strategy
 from sim.scenario.strategy.reachable import unreachable
 
 
-def settings_of(
-    scenario: Scenario, layer: Changes
-) -> Iterator[tuple[str, str, Callable[[Matchup], Matchup] | None]]:
-    """Each one's name, whom it is for, and how a matchup would be without it, if that is in doubt."""
+def idle_settings(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]:
+    """A note for each. One that play merely never calls on gets none."""
+    for layer in scenario.layers if matchups else ():
+        within = f" in {layer.origin}" if layer.origin and layer.house else ""
+        for name, whom in _settings_of(layer, scenario):
+            if why := _unmatched(whom, matchups):
+                yield f"{name}{within} has no effect: {why}."
+        yield from _outranked(layer, matchups, scenario)
+        yield from _without_a_rule(layer, matchups, scenario)
+    yield from _dead_rules(scenario, matchups)
+
+
+def _settings_of(layer: Changes, scenario: Scenario) -> Iterator[tuple[str, str]]:
+    """Each one's name, and whom it is for."""
     for key, value in layer.values.items():
-        spec, whom = scenario.key(key)[1], scenario.whose(key)
-        # Trials take time, and these count in any battle. A cost is not meant to, nor is text.
-        sure = spec.required or spec.attribute in BaseRules.__annotations__ or key == SCENE
-        undo = (
-            partial(_reset, scenario, whom, spec.attribute)
-            if spec.attribute
-            else partial(_unstarted, key)
-            if whom
-            else partial(_unstaged, key)
-        )
-        sure |= scenario.is_for_a_rule(key)
-        yield (
-            f"{key}={written(value)}",
-            whom,
-            None if sure or spec.kind in ("number", "text") else undo,
-        )
+        yield f"{key}={written(value)}", scenario.whose(key)
     for number, each in enumerate(layer.modifiers, 1):
-        name = f"modifier {number} ({each.name or f'{each.to} {each.add:+}'})"
-        # One that waits on a track is part of a rule whose measures say if it came into play.
-        waits = each.when and any(each.when.names[name].custom for name in each.when.reads)
-        yield name, each.ship, None if waits else partial(_without, "modifiers", each)
+        yield f"modifier {number} ({each.name or f'{each.to} {each.add:+}'})", each.ship
     for charm in layer.charms:
-        yield f"the Charm {charm.name!r}", charm.ship, partial(_without, "charms", charm)
-    for kind, rule in layer.house.named:  # their measures say whether they came into play
-        yield title_of(kind, rule.name), rule.ship, None
+        yield f"the Charm {charm.name!r}", charm.ship
+    for kind, rule in layer.house.named:
+        yield title_of(kind, rule.name), rule.ship
     for number, forbid in enumerate(layer.house.forbids, 1):
-        yield (
-            f"forbid {number} ({', '.join(forbid.actions)})",
-            forbid.ship,
-            None,
-        )
+        yield f"forbid {number} ({', '.join(forbid.actions)})", forbid.ship
 
 
-def _unstarted(key: str, matchup: Matchup) -> Matchup:
-    whom, _, name = key.rpartition(".")
-    tracks = (
-        replace(track, starts=tuple(e for e in track.starts if (e[0], track.name) != (whom, name)))
-        for track in matchup.house.tracks
-    )
-    return replace(matchup, house=replace(matchup.house, tracks=tuple(tracks)))
-
-
-def ruleless(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) -> Iterator[str]:
+def _without_a_rule(
+    layer: Changes, matchups: Sequence[Matchup], scenario: Scenario
+) -> Iterator[str]:
     """Keys for a rule that none of these battles has."""
     if keys := list(filter(scenario.is_for_a_rule, layer.values)):
         rules = {(each.modifiers, each.charms, each.house) for each in matchups}
@@ -74,40 +53,7 @@ def ruleless(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) ->
             yield f"{key}={written(layer.values[key])} has no effect: no rule here has that number."
 
 
-def _unstaged(key: str, matchup: Matchup) -> Matchup:
-    name = key.removeprefix(PREFIX)
-    return replace(
-        matchup, scene=matchup.scene and replace(matchup.scene, **{name: getattr(Scene(), name)})
-    )
-
-
-def _reset(scenario: Scenario, whom: str, attribute: str, matchup: Matchup) -> Matchup:
-    if not whom:
-        usual = {attribute: getattr(scenario.system.rules(), attribute)}
-        return replace(matchup, rules=replace(matchup.rules, **usual))
-    a, b = (
-        replace(
-            side,
-            ships=tuple(
-                replace(ship, **{attribute: getattr(scenario.ship(ship.name), attribute)})
-                if matchup.covers(whom, number, index)
-                else ship
-                for index, ship in enumerate(side.ships)
-            ),
-        )
-        for number, side in enumerate(matchup.sides)
-    )
-    return replace(matchup, sides=(a, b))
-
-
-def _without(key: str, dropped: object, matchup: Matchup) -> Matchup:
-    if key == "charms" and not all(side.strategy.scripted for side in matchup.sides):
-        return matchup  # an expert may use any, and no script stands in for that
-    rest: dict[str, Any] = {key: tuple(each for each in getattr(matchup, key) if each != dropped)}
-    return replace(matchup, **rest)
-
-
-def unmatched(whom: str, matchups: Sequence[Matchup]) -> str | None:
+def _unmatched(whom: str, matchups: Sequence[Matchup]) -> str | None:
     if any(each.covers(whom, *at) for each in matchups for at in each.places):
         return None
     if seat_in(whom):
@@ -129,7 +75,7 @@ def _overruled(key: str, layer: Changes, scenario: Scenario) -> str | None:
     return None
 
 
-def outranked(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) -> Iterator[str]:
+def _outranked(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) -> Iterator[str]:
     """Keys that a more particular one beats, for every ship that they are for."""
     for key, value in layer.values.items():
         whom, _, name = key.rpartition(".")
@@ -147,7 +93,7 @@ def outranked(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) -
             yield f"{key}={written(value)} has no effect: {first} comes before it."
 
 
-def dead_rules(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]:
+def _dead_rules(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]:
     """Only in lists that the user wrote."""
     system = scenario.system
     ours = {each for strategy in system.strategies.values() for each in strategy.lists}
