@@ -33,7 +33,7 @@ from sim.scenario.reporting import (
 from sim.scenario.scene.definition import Scenes
 from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
 from sim.scenario.strategy.lists import Coarse, Strategy
-from sim.scenario.strategy.reachable import Opening
+from sim.scenario.strategy.reachable import Circumstances
 
 if TYPE_CHECKING:
     from sim.scenario.matchup import Matchup
@@ -153,6 +153,59 @@ class Extension:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Headings:
+    """What a table of ships may call the fields."""
+
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other headings for ship fields
+    # More of them, which are near to other words, and so not looked for in a misspelt heading.
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    # Fields that a sheet may have had as columns of notes, by heading. Only numbers there are read.
+    late_fields: Mapping[str, str] = field(default_factory=dict)
+    # What a hull has to lose, and the field for what it has lost. A crew has such tracks too.
+    tracks: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measures:
+    """What is measured of a battle, and what results call it."""
+
+    endings: Mapping[str, str]
+    metrics: Callable[["Matchup"], Mapping[str, Sequence[Metric]]]  # by owner: a, b, a.1, battle
+    sections: Mapping[str, str]  # the titles of the sides' metrics
+    shared_sections: Mapping[str, str] = field(default_factory=dict)  # and of the battle's
+    losses: str  # the metric for the share of a side's ships that are lost
+    lost: str  # what becomes of such a ship
+    harm: str  # the metric for the share of its hull that a side loses
+    series: Mapping[str, Series] = field(default_factory=dict)
+    one_attack: OneAttack | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportTopics:
+    """What a report dwells on, and how it explains that."""
+
+    feature: tuple[str, str]  # the matchup that a report dwells on, unless its study names one
+    profiles: str  # the title of the section that has the exhibits
+    # For the stats that say most about a ship: the words for the one with the least, and the most.
+    traits: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    glossary: Mapping[str, str] = field(default_factory=dict)
+    exhibits: Sequence[Exhibit] = ()
+    alarms: Sequence[Alarm] = ()
+    claim: Claim | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """What `tune` and `audit` change."""
+
+    tunable: Sequence[str]  # the stats that `tune` changes, unless it is told which
+    # What it tries under strong play besides: switches that are no stats, with their values in order.
+    levers: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    stand_ins: Sequence[str] = ()  # ship fields that are our guesses, which `audit` varies
+    unswitched_rulings: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class System:
     """All that a rule system provides. What has a default may be left out."""
 
@@ -163,6 +216,7 @@ class System:
     rules: type[BaseRules]
     ship: type[BaseShip]
     ships: Mapping[str, BaseShip]
+    headings: Headings = field(default_factory=Headings)
     questions: Mapping[str, Question]  # `action` among them
     strategies: Mapping[str, Strategy]  # `captain`, the usual script, among them
     by_name_only: Sequence[str] = ()  # those of them that tables of strategies leave out
@@ -170,16 +224,11 @@ class System:
     modifier_names: Mapping[str, Name] = field(default_factory=dict)
     house_rules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # that reports try
     house_parts: HouseRuleParts | None = None
-    aliases: Mapping[str, str] = field(default_factory=dict)  # other headings for ship fields
-    # More of them, which are near to other words, and so not looked for in a misspelt heading.
-    synonyms: Mapping[str, str] = field(default_factory=dict)
-    # Fields that a sheet may have had as columns of notes, by heading. Only numbers there are read.
-    late_fields: Mapping[str, str] = field(default_factory=dict)
-    # What a hull has to lose, and the field for what it has lost. A crew has such tracks too.
-    tracks: Mapping[str, str] = field(default_factory=dict)
     extension: Extension | None = None
     # For a question: the kinds of moment at which it is asked, to find rules that never decide.
-    openings: Callable[["Matchup", str], Sequence[Opening]] = lambda matchup, key: [Opening()]
+    circumstances: Callable[["Matchup", str], Sequence[Circumstances]] = lambda matchup, key: [
+        Circumstances()
+    ]
     # What a side's script may come to, where the rules leave it none of its own actions.
     last_resorts: Callable[["Matchup", int], Sequence[str]] = lambda matchup, side: ()
     check: Callable[["Matchup"], None]  # refuses what its rules do not cover
@@ -199,31 +248,10 @@ class System:
     encounters: Encounters | None = None  # needs scenes
     learning: Learning = field(default_factory=Learning)
 
-    # What is measured.
-    endings: Mapping[str, str]
-    metrics: Callable[["Matchup"], Mapping[str, Sequence[Metric]]]  # by owner: a, b, a.1, battle
-    sections: Mapping[str, str]  # the titles of the sides' metrics
-    shared_sections: Mapping[str, str] = field(default_factory=dict)  # and of the battle's
-    losses: str  # the metric for the share of a side's ships that are lost
-    lost: str  # what becomes of such a ship
-    harm: str  # the metric for the share of its hull that a side loses
-    series: Mapping[str, Series] = field(default_factory=dict)
-    one_attack: OneAttack | None = None
-
-    # What reports and experiments make of it.
-    feature: tuple[str, str]  # the matchup that a report dwells on, unless its study names one
-    profiles: str  # the title of the section that has the exhibits
-    # For the stats that say most about a ship: the words for the one with the least, and the most.
-    traits: Mapping[str, tuple[str, str]] = field(default_factory=dict)
-    glossary: Mapping[str, str] = field(default_factory=dict)
-    exhibits: Sequence[Exhibit] = ()
-    alarms: Sequence[Alarm] = ()
-    claim: Claim | None = None
-    tunable: Sequence[str]  # the stats that `tune` changes, unless it is told which
-    # What it tries under strong play besides: switches that are no stats, with their values in order.
-    levers: Mapping[str, Sequence[object]] = field(default_factory=dict)
-    stand_ins: Sequence[str] = ()  # ship fields that are our guesses, which `audit` varies
-    unswitched_rulings: Sequence[str] = ()
+    # What results make of it.
+    measures: Measures
+    report: ReportTopics
+    tuning: Tuning
     caveats: Callable[["Matchup"], list[str]] = lambda matchup: []
 
     @cached_property

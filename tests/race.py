@@ -20,7 +20,7 @@ from sim.scenario.reporting import Metric
 from sim.scenario.settings.fields import BaseRules, BaseShip, price, whole, word
 from sim.scenario.strategy.lists import read_strategy
 from sim.scenario.strategy.script import Script
-from sim.system import System, event
+from sim.system import Measures, ReportTopics, System, Tuning, event
 
 DIE, CHOICE = range(2)  # what a turn's dice are for
 BOSUN = 1  # of those aboard
@@ -162,13 +162,14 @@ SYSTEM = System(
         Script(side.strategy, QUESTIONS) for side in matchup.sides
     ),
     chunk=lambda matchup: 1 << 18,
-    endings={"home": "a ship comes home", "out_of_rounds": "the wind dies"},
-    metrics=lambda matchup: dict.fromkeys(SIDES, METRICS),
-    sections={"outcome": "How each side fares"},
-    losses="outcome.beaten",
-    lost="beaten",
-    harm="outcome.beaten",
-    feature=("cutter", "barge:spoiler"),
-    profiles="By ship and strategy",
-    tunable=("speed",),
+    measures=Measures(
+        endings={"home": "a ship comes home", "out_of_rounds": "the wind dies"},
+        metrics=lambda matchup: dict.fromkeys(SIDES, METRICS),
+        sections={"outcome": "How each side fares"},
+        losses="outcome.beaten",
+        lost="beaten",
+        harm="outcome.beaten",
+    ),
+    report=ReportTopics(feature=("cutter", "barge:spoiler"), profiles="By ship and strategy"),
+    tuning=Tuning(tunable=("speed",)),
 )

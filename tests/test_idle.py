@@ -120,8 +120,8 @@ def test_taking_out_the_rules_that_never_decide_changes_no_battle(case):
     def pruned(strategy):
         lists = []
         for key, rules in strategy.lists:
-            openings = matchup.system.openings(matchup, key)
-            dead = dict(unreachable(rules, openings))
+            circumstances = matchup.system.circumstances(matchup, key)
+            dead = dict(unreachable(rules, circumstances))
             lists.append((key, tuple(r for n, r in enumerate(rules, 1) if n not in dead)))
         return replace(strategy, lists=tuple(lists))
 

@@ -19,8 +19,16 @@ PLAIN = (
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_analysis_has_none_of_its_words(name):
     system = system_named(name)
-    tables = (system.ships, system.strategies, system.questions, system.endings, system.sections)
-    words = {name, *fields_of(system.rules), *fields_of(system.ship)}.union(*tables, system.series)
+    tables = (
+        system.ships,
+        system.strategies,
+        system.questions,
+        system.measures.endings,
+        system.measures.sections,
+    )
+    words = {name, *fields_of(system.rules), *fields_of(system.ship)}.union(
+        *tables, system.measures.series
+    )
     words = words.union(*({*each.options, *each.names} for each in system.questions.values()))
     words |= {system.extension.noun.lower()} if system.extension else set()
     pattern = "|".join(re.escape(word).replace("_", "[_ ]") for word in words - set(PLAIN.split()))

@@ -105,7 +105,7 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
         with place("roster"):
             scenario = replace(
                 scenario,
-                roster=tuple(dict.fromkeys(scenario.ship(str(name)).name for name in roster)),
+                roster=tuple(dict.fromkeys(scenario.keys.ship(str(name)).name for name in roster)),
             )
     if (scene := options.get("scene")) is not None:
         scenario = scenario.changed(read_scene(scene, scenario))
@@ -117,7 +117,7 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
     with place("--set"):
         last = [read_settings(settings, scenario)] if (settings := options.get("set")) else []
     chosen = any(SCENE in each.values for each in (*scenario.layers, *last))
-    if usual_scene and not (chosen or scenario.scene):
+    if usual_scene and not (chosen or scenario.settings.scene):
         layers = (scenario.read({SCENE: usual_scene}), *scenario.layers)
         scenario = replace(scenario, layers=layers)
     return scenario.changed(last[0]) if last else scenario

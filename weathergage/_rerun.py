@@ -88,7 +88,9 @@ def _tune(lab: Lab, data: Saved) -> Header:
             vary.setdefault(key, [entry["was"][key]]).append(value)
     announce("it was saved without its --vary, so only the values that it shows are tried.")
     baseline = lab.scenario.matchup(targets[0].a, targets[0].b)
-    ranges = {key: vary.get(key) or [lab.scenario.value(key, baseline)] for key in search["keys"]}
+    ranges = {
+        key: vary.get(key) or [lab.scenario.settings.value(key, baseline)] for key in search["keys"]
+    }
     return tune(lab, replace(aim, vary=ranges))
 
 

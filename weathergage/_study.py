@@ -97,10 +97,10 @@ def _feature(scenario: Scenario) -> tuple[str, str]:
 
     If those cannot meet as they are, the nearest ship that can takes the second's place.
     """
-    showpiece, (first, *_) = scenario.system.feature, scenario.roster
+    showpiece, (first, *_) = scenario.system.report.feature, scenario.roster
     a, b = (each.partition(":")[0] for each in showpiece)
     # Its scripts are for a study that wants no experts, and they know nothing of a scene.
-    scripted = scenario.default != scenario.expert.name and not scenario.scene
+    scripted = scenario.default != scenario.expert.name and not scenario.settings.scene
     pairs = [showpiece if scripted else (a, b)] * ({a, b} <= set(scenario.roster))
     pairs += [(first, other) for other in (*scenario.roster[::-1], *scenario.system.ships)]
     fit = (
@@ -112,7 +112,7 @@ def _feature(scenario: Scenario) -> tuple[str, str]:
 def _barred(scenario: Scenario, pairs: Iterable[tuple[str, str]]) -> InputError | None:
     """Why the scene cannot be played by one of these pairs, as a convoy cannot without merchants."""
     try:
-        for pair in pairs if scenario.scene else ():
+        for pair in pairs if scenario.settings.scene else ():
             scenario.paired(*pair)
     except InputError as error:
         return error
@@ -144,7 +144,7 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
     if sweep is None:
         parameters = [
             parameter
-            for parameter in ship_parameters(matchup, system.tunable[:2])[:2]
+            for parameter in ship_parameters(matchup, system.tuning.tunable[:2])[:2]
             if parameter.label in parameter.values
         ]
         sweep = [
@@ -153,7 +153,7 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
         ]
     with place("sweep"):
         for key in read_ranges(scenario, sweep, MOST_POINTS):
-            scenario.value(key, matchup)
+            scenario.settings.value(key, matchup)
     with place("[tune]"):
         aim = aim_of(study, (a, b))
         checked_axes(scenario, aim)

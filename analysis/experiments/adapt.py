@@ -16,7 +16,7 @@ def adapted(lab: Lab, matchups: Sequence[Matchup]) -> list[Game]:
     grids = []
     for matchup in matchups:
         a, b = (lab.scenario.scripts(fleets=len(side.ships) > 1) for side in matchup.sides)
-        if all(map(lab.scenario.plays_expert, matchup.sides)):  # they have adapted already
+        if all(side.strategy.is_expert for side in matchup.sides):  # they have adapted already
             a, b = ([side.strategy] for side in matchup.sides)
         grids.append([[matchup.with_strategies(mine, theirs) for theirs in b] for mine in a])
     lab = lab.at_most(ADAPT_BATTLES).doing("Letting both sides adapt", last=True)

@@ -18,9 +18,10 @@ from analysis.experiments.parameters import (
 from analysis.results import Settings
 from sim.errors import InputError, fold, place, unknown
 from sim.scenario.matchup import Matchup
-from sim.scenario.scenario import Scenario, missing
+from sim.scenario.scenario import Scenario
 from sim.scenario.settings.changes import Changes
 from sim.scenario.settings.fields import Setting, fields_of
+from sim.scenario.settings.keys import missing
 
 MOST_CANDIDATES = 20_000
 STEP = 4  # how far one stat may go, unless a range is given
@@ -82,10 +83,10 @@ def varied(scenario: Scenario, vary: Vary) -> tuple[dict[str, list[Setting]], li
 def value_now(scenario: Scenario, key: str, matchups: Sequence[Matchup]) -> Any:
     for matchup in matchups[:-1]:
         try:
-            return scenario.value(key, matchup)
+            return scenario.settings.value(key, matchup)
         except InputError:
             continue
-    return scenario.value(key, matchups[-1])
+    return scenario.settings.value(key, matchups[-1])
 
 
 def _parameter_axes(parameters: Sequence[Parameter]) -> Axes:
@@ -109,16 +110,16 @@ def _range_axis(key: str, now: Any, values: Sequence[Any]) -> list[Option]:
 def _switch_axes(scenario: Scenario, matchup: Matchup, strong: bool) -> Axes:
     """A scene's own switches are part of the question, and are left alone."""
     system = scenario.system
-    choices: Mapping[str, Sequence[Any]] = (strong and system.levers) or {
+    choices: Mapping[str, Sequence[Any]] = (strong and system.tuning.levers) or {
         key: spec.readings
         for key, spec in fields_of(system.rules).items()
         if spec.ruling and spec.kind in ("flag", "word")
     }
     axes = _parameter_axes(switch_parameters(matchup))
     for key, values in choices.items():
-        now = scenario.value(key, matchup)
+        now = scenario.settings.value(key, matchup)
         axes[key] = _range_axis(key, now, values if now in values else [now, *values])
-    return {key: each for key, each in axes.items() if key not in scenario.scene_table}
+    return {key: each for key, each in axes.items() if key not in scenario.settings.scene_table}
 
 
 def _can_matter(scenario: Scenario, name: str, aim: Aim) -> bool:
@@ -156,7 +157,7 @@ def axes_of(scenario: Scenario, aim: Aim, with_named: bool = False) -> Axes:
     else:
         if not aim.rules_only:
             axes |= _parameter_axes(
-                [p for m in matchups for p in ship_parameters(m, system.tunable)]
+                [p for m in matchups for p in ship_parameters(m, system.tuning.tunable)]
             )
         if aim.rules_only or strong:
             axes |= _switch_axes(scenario, matchups[0], strong)
@@ -183,7 +184,7 @@ def _unlocked(scenario: Scenario, axes: Axes, aim: Aim) -> Axes:
         key: axis
         for key, axis in axes.items()
         if not known[key] & locked
-        and not (aim.rules_only and not key.startswith(f"{NAMED}.") and scenario.whose(key))
+        and not (aim.rules_only and not key.startswith(f"{NAMED}.") and scenario.keys.whose(key))
     }
     if not axes:
         raise InputError("nothing is left to change: every key is locked or ruled out.")

@@ -82,7 +82,7 @@ def _verdict(gap: Estimate, baseline: Matchup, variant: Matchup, after: Tally) -
         return "helps a" if gap["low"] > 0 else "helps b"
     known = {move.key for move in baseline.house.actions}
     if new := [move for move in variant.house.actions if move.key not in known]:
-        declared = variant.system.metrics(variant)
+        declared = variant.metrics
         usage = usage_of(variant, {key: measures(declared[key], key, after) for key in SIDES})
         if not all(is_explored(variant, usage[move.key]) for move in new):
             return "not tried"
@@ -215,7 +215,7 @@ def _side_effects(
     tally: Tally,
 ) -> SideEffects:
     none = estimates.exactly(0.0)
-    declared = baseline.system.metrics(baseline)
+    declared = baseline.metrics
     return {
         "stalemate": none if variant == baseline else _difference(variant, tally, _STALEMATES),
         "rounds": mean_of(_rounds_gap, tally),

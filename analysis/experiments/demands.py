@@ -114,7 +114,7 @@ def measures_of(matchup: Matchup) -> dict[str, Metric]:
     shares = ["score", *(f"rates.{each}" for each in OUTCOMES)]
     shares += (f"endings.{each}" for each in matchup.endings)
     found = {key: Metric(key, key, "", share=True) for key in shares}
-    for owner, metrics in matchup.system.metrics(matchup).items():
+    for owner, metrics in matchup.metrics.items():
         path = "shared" if owner == "battle" else owner.replace(".", ".ships.")
         found |= {f"{path}.{each.key}": each for each in metrics}
     return found | {_MEAN_LENGTH: Metric(_MEAN_LENGTH, _MEAN_LENGTH, "")}
@@ -146,7 +146,7 @@ def _check_range(band: Band, metric: Metric, matchups: Sequence[Matchup], longes
         raise InputError(f"it can never hold, as that measure is always {span}.{hint}")
     action, system = metric.column, matchups[0].system
     if band.low > 0 and action in system.questions["action"].options:
-        moments = (each for matchup in matchups for each in system.openings(matchup, "action"))
+        moments = (each for matchup in matchups for each in system.circumstances(matchup, "action"))
         if all(action in each.closed for each in moments):
             raise InputError(
                 f"it can never hold, as none of the rules to be tried permits {action}. "

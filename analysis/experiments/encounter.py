@@ -56,7 +56,7 @@ def _confirm(
     ready, found = lab.each_ready(matchups, apart=True), []
     tallies, results = lab.in_full([[each] for each in ready])
     for matchup, (tally,), result in zip(ready, tallies, results, strict=True):
-        hurt = measure_of(result["metrics"]["a"], matchup.system.harm)
+        hurt = measure_of(result["metrics"]["a"], matchup.system.measures.harm)
         rounds = wishes.rounds or (1, matchup.rules.max_rounds)
         found.append(
             _Confirmed(
@@ -73,7 +73,7 @@ def _confirm(
 def _screener(lab: Lab, brief: Brief) -> tuple[Screener, list[str]]:
     """One that has looked at every lineup, and the roster. Bad input is refused before that."""
     scenario = lab.scenario
-    if not scenario.system.encounters or not scenario.scene:
+    if not scenario.system.encounters or not scenario.settings.scene:
         raise InputError(
             "encounter needs a scene, which says what a win is. Allowed: any but none."
         )

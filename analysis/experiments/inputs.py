@@ -52,7 +52,7 @@ def scenario_from(
     ).knowing(CustomNames(frozenset((kind, key) for kind, key in inputs.get("coined", ()))))
     scenario = replace(
         scenario,
-        roster=tuple(scenario.ship(name).name for name in inputs["roster"]),
+        roster=tuple(scenario.keys.ship(name).name for name in inputs["roster"]),
         default=scenario.expert.name if inputs["expert"] else DEFAULT,
     )
     for layer in inputs["rules"]:

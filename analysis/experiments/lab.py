@@ -119,7 +119,7 @@ class Lab:
     def _first_wave(self, group: Sequence[Matchup]) -> int:
         if self.precision:
             return min(FIRST_WAVE, self.most)
-        experts = (s for each in group for s in each.sides if self.scenario.plays_expert(s))
+        experts = (s for each in group for s in each.sides if s.strategy.is_expert)
         rough = (s.strategy.learned or (s.strategy.margin or 0) >= _ROUGH for s in experts)
         if self.learned_battles and any(rough):
             return min(self.battles, self.learned_battles)
@@ -174,7 +174,7 @@ def _single_attacks(matchups: Sequence[Matchup]) -> list[list[OddsRow] | None]:
         if each.is_duel:
             alike.setdefault((each.rules, each.modifiers, each.house), []).append(index)
     for indices in alike.values():
-        if odds := matchups[indices[0]].system.one_attack:
+        if odds := matchups[indices[0]].system.measures.one_attack:
             for index, rows in zip(indices, odds.rows([matchups[i] for i in indices]), strict=True):
                 found[index] = rows
     return found

@@ -34,10 +34,12 @@ def _plain(value: object) -> object:
 
 
 def _seated(scenario: Scenario, ships: Sequence[BaseShip]) -> Iterator[Written]:
-    named = {seat_in(key.rpartition(".")[0]) for key in scenario.in_one_layer.values} - {""}
+    named = {seat_in(key.rpartition(".")[0]) for key in scenario.settings.in_one_layer.values} - {
+        ""
+    }
     for ship, seat in product(ships, sorted({*named, *SIDES}) if named else ()):
         with contextlib.suppress(InputError):  # such as a marked box that this ship lacks
-            sheet = scenario.refitted(ship, *dict.fromkeys([seat[0], seat])).written
+            sheet = scenario.settings.refitted(ship, *dict.fromkeys([seat[0], seat])).written
             yield {"name": ship.name, "side": seat, **sheet}
 
 
@@ -48,7 +50,9 @@ def ships(scenario: Scenario, only: Sequence[str] = ()) -> ShipsResult:
         **header("ships"),
         "system": scenario.system.name,
         "roster": list(scenario.roster),
-        "ships": [{"name": ship.name, **scenario.refitted(ship).written} for ship in listed],
+        "ships": [
+            {"name": ship.name, **scenario.settings.refitted(ship).written} for ship in listed
+        ],
         "seated": list(_seated(scenario, listed)),
         "fields": _fields(fields_of(scenario.system.ship)),
     }
@@ -85,18 +89,18 @@ def rules(scenario: Scenario) -> RulesResult:
     return {
         **header("rules"),
         "system": system.name,
-        "rules": scenario.rules.written,
+        "rules": scenario.settings.rules.written,
         "switches": _fields(fields_of(system.rules)),
         "fields": _fields(fields_of(system.ship)),
-        **scenario.additions,
+        **scenario.settings.additions,
         "modifiable": dict(system.modifiable),
         "house_rules": dict(system.cookbook),
-        "no_switch": list(system.unswitched_rulings),
+        "no_switch": list(system.tuning.unswitched_rulings),
         "scenes": dict(system.scenes.built_in if system.scenes else {}),
         "scene_keys": _fields(keys_of(system.scenes, scenario.custom) if system.scenes else {}),
-        "scene": scenario.scene_table,
-        "house": scenario.in_force.house.to_dict(),
-        "numbers": numbers_of(scenario.in_force),
+        "scene": scenario.settings.scene_table,
+        "house": scenario.settings.in_force.house.to_dict(),
+        "numbers": numbers_of(scenario.settings.in_force),
         "effects": _fields(house_parts.effects if house_parts else {}),
         "about": {name: text.partition("\n")[0].removeprefix("# ") for name, text in files.items()},
     }

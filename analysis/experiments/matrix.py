@@ -27,7 +27,7 @@ def roster_sides(scenario: Scenario, play: Sequence[str] = ()) -> tuple[list[str
     names, notes = [scenario.strategy(name).name for name in play], []
     experts = [scenario.default] if scenario.default != DEFAULT else []
     # The scripts know nothing of a scene.
-    if not names and experts and (scenario.default_is_chosen or scenario.scene):
+    if not names and experts and (scenario.default_is_chosen or scenario.settings.scene):
         names = experts
     elif not names:
         names = [each.name for each in scenario.scripts()]
@@ -149,6 +149,6 @@ def grid(cells: Sequence[BattleResult]) -> dict[tuple[str, str], Standing]:
 
 
 def _seats_are_alike(scenario: Scenario) -> bool:
-    seated = any(map(seat_in, scenario.in_one_layer.whose))
-    seated |= bool(scenario.scene and not scenario.scene.is_even_handed)
-    return scenario.goal == "score" and scenario.rules.first not in SIDES and not seated
+    seated = any(map(seat_in, scenario.settings.in_one_layer.whose))
+    seated |= bool(scenario.settings.scene and not scenario.settings.scene.is_even_handed)
+    return scenario.goal == "score" and scenario.settings.rules.first not in SIDES and not seated

@@ -120,7 +120,7 @@ class Stage:
         return {ship.name for ship in self.own.ships}
 
     def _without_history(self, name: str) -> BaseShip:
-        ship, fields = self.scenario.ship(name), fields_of(self.scenario.system.ship)
+        ship, fields = self.scenario.keys.ship(name), fields_of(self.scenario.system.ship)
         return replace(
             ship, **{fields[k].attribute: fields[k].default for k in self.encounters.history}
         )
@@ -129,34 +129,37 @@ class Stage:
         """The players' own ship is no class of enemy, and a file that has no other is no roster."""
         scenario = self.scenario
         if set(scenario.roster) <= self.party:
-            return [scenario.ship(name).name for name in scenario.system.ships]
+            return [scenario.keys.ship(name).name for name in scenario.system.ships]
         return [
             name
             for name in scenario.roster
-            if name not in self.party or self._without_history(name) == scenario.ship(name)
+            if name not in self.party or self._without_history(name) == scenario.keys.ship(name)
         ]
 
     def _named(self, name: str) -> BaseShip:
         """Fields can be set back for side b, but a stunt for the party's class needs another name."""
-        if name not in self.party or class_key(name) not in self.scenario.in_one_layer.owners:
-            return self.scenario.ship(name)
+        if (
+            name not in self.party
+            or class_key(name) not in self.scenario.settings.in_one_layer.owners
+        ):
+            return self.scenario.keys.ship(name)
         if fold(ENEMY + name) in self.scenario.ships:
             raise InputError(
                 f"the party's rules for {name} would reach side b, as {ENEMY}{name} is taken."
             )
-        return self.scenario.ship(ENEMY + name)
+        return self.scenario.keys.ship(ENEMY + name)
 
     def _sheet(self, name: str, number: int) -> BaseShip:
         """Before any tweak."""
-        ship = self.scenario.ship(name)
+        ship = self.scenario.keys.ship(name)
         if name in self.party:
             ship = replace(self._without_history(name), name=ENEMY + name)
-        return self.scenario.refitted(ship, "b", f"b.{number}")
+        return self.scenario.settings.refitted(ship, "b", f"b.{number}")
 
     def tweaks(self, opponent: Opponent, every_class: bool) -> list[Tweak]:
         """Else to the commonest alone, so that there is little to remember."""
         names = dict.fromkeys(opponent.ships) if every_class else [opponent.commonest]
-        return [(name, stat) for name in names for stat in self.scenario.system.tunable]
+        return [(name, stat) for name in names for stat in self.scenario.system.tuning.tunable]
 
     def _sheets(self, opponent: Opponent) -> Iterator[tuple[dict[str, Setting], dict[Tweak, str]]]:
         fields = fields_of(self.scenario.system.ship)
@@ -167,7 +170,9 @@ class Stage:
                 if whose == name:
                     was = values[stat]
                     values[stat] += steps * max(round(was / _COARSE), 1)
-                    if values[stat] < min(was, 1 if stat in self.scenario.system.tracks else 0):
+                    if values[stat] < min(
+                        was, 1 if stat in self.scenario.system.headings.tracks else 0
+                    ):
                         raise InputError(f"{stat} {values[stat]} is no small change.")
                     whom = f"{name} " * (len(set(opponent.ships)) > 1)
                     said[whose, stat] = f"{whom}{stat.replace('_', ' ')} {values[stat]} (not {was})"
@@ -175,7 +180,9 @@ class Stage:
 
     def _values(self, wanted: Sequence[dict[str, Setting]], now: Sequence[BaseShip]) -> Settings:
         """As `--set` keys, which must win over the user's own even in one layer with them."""
-        whose = [self.scenario.whose(key) for key in self.scenario.in_one_layer.values]
+        whose = [
+            self.scenario.keys.whose(key) for key in self.scenario.settings.in_one_layer.values
+        ]
         long = "b" in self.scenario.ships or any(each.startswith("side.b") for each in whose)
         seat, by_place = "side.b" if long else "b", any("b." in seat_in(each) for each in whose)
         values: dict[str, Setting] = {}

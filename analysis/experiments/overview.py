@@ -23,8 +23,8 @@ def overview(lab: Lab) -> OverviewResult:
     asked: dict[str, list[Matchup]] = {}
     for name in scenes.headlines:
         staged = scenario.changed({SCENE: name})
-        assert staged.scene
-        pairs = (combinations if staged.scene.is_even_handed else permutations)(sides, 2)
+        assert staged.settings.scene
+        pairs = (combinations if staged.settings.scene.is_even_handed else permutations)(sides, 2)
         asked[name] = [staged.paired(a, b).matchup for a, b in list(pairs) or [(sides[0],) * 2]]
     matchups = lab.each_ready([each for own in asked.values() for each in own])
     tallies = lab.doing("Playing", last=True).each(matchups)
@@ -38,7 +38,7 @@ def overview(lab: Lab) -> OverviewResult:
         notes.append(
             f"The overview covers the first {MOST_SHIPS} ships. Name others with --roster."
         )
-    ships = (scenario.refitted(scenario.ship(name)) for name in names)
+    ships = (scenario.settings.refitted(scenario.keys.ship(name)) for name in names)
     return {
         **header("overview"),
         "system": scenario.system.name,

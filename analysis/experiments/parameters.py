@@ -41,7 +41,7 @@ def ranges_of(
     spans: dict[str, tuple[Field, Sequence[Any]]] = {}
     for written, values in pairs:
         with place(f"--vary {written}"):
-            key, spec = scenario.key(written)
+            key, spec = scenario.keys.parse(written)
             if key in spans:
                 raise InputError("that key is given twice.")
             spans[key] = spec, values_of(values)
@@ -56,7 +56,7 @@ def ranges_of(
 
 def _split(text: str, scenario: Scenario) -> tuple[str, str]:
     """At the last `=`, since a ship's name may have one. A scene's condition may too."""
-    if scenario.is_for_scene(text.partition("=")[0]):
+    if scenario.keys.is_for_scene(text.partition("=")[0]):
         return text.partition("=")[::2]
     return text.rpartition("=")[::2] if "=" in text else (text, "")
 

@@ -42,7 +42,7 @@ def records(lab: Lab, matchup: Matchup, battles: int) -> Iterator[dict[str, Any]
     step, report = min(system.chunk(matchup), _ROWS_AT_ONCE), lab.report()
     names = dict.fromkeys(
         f"{owner}.{name}"
-        for owner, metrics in system.metrics(matchup).items()
+        for owner, metrics in matchup.metrics.items()
         for metric in metrics
         for name in (metric.column, metric.per)
         if name

@@ -160,9 +160,10 @@ class Search:
             self.aim.targets, trial.matchups, trial.tallies, strict=True
         ):
             system = matchup.system
-            harm = [each for each in system.metrics(matchup)["a"] if each.key == system.harm]
+            harm = [each for each in matchup.metrics["a"] if each.key == system.measures.harm]
             a, b = (
-                measure_of(measures(harm, side, tally), system.harm)["value"] or 0 for side in SIDES
+                measure_of(measures(harm, side, tally), system.measures.harm)["value"] or 0
+                for side in SIDES
             )
             found += abs((1 + (b - a)) / 2 - target.middle)
         return found

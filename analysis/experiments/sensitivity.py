@@ -44,7 +44,7 @@ def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> SweepRes
         raise InputError(
             f"sweep has {len(ranges)} keys to vary. Allowed: one or two, each after --vary."
         )
-    now = {key: scenario.value(key, baseline) for key in ranges}
+    now = {key: scenario.settings.value(key, baseline) for key in ranges}
     points = [dict(zip(ranges, values, strict=True)) for values in product(*ranges.values())]
     lab.check_size(len(points))
     with place("--vary"):
@@ -125,7 +125,7 @@ def audit(lab: Lab, a: str, b: str) -> AuditResult:
             f"Is our stand-in for {parameter.label} right?",
             parameter.turned(by),
         )
-        for parameter in ship_parameters(matchup, system.stand_ins)
+        for parameter in ship_parameters(matchup, system.tuning.stand_ins)
         for by in (1, -1)
     ]
     matchup, baseline, trials = _tried(lab, a, b, [change for *_, change in questions])
@@ -146,5 +146,5 @@ def audit(lab: Lab, a: str, b: str) -> AuditResult:
         **_opening("audit", lab, matchup),
         "baseline": baseline,
         "rulings": rows,
-        "no_switch": list(system.unswitched_rulings),
+        "no_switch": list(system.tuning.unswitched_rulings),
     }

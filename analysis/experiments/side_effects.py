@@ -29,7 +29,7 @@ def roster_effects(
         for each in candidates
     ]
     owners: dict[tuple[Matchup, ...], list[int]] = {}
-    touched = {scenario.whose(k) for _, each in changes for k in each}
+    touched = {scenario.keys.whose(k) for _, each in changes for k in each}
     touched |= {"" for each in candidates if each.named}
     for pair in roster_pairs(lab):
         if len(owners) == ROSTER_PAIRS:

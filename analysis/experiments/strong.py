@@ -37,7 +37,7 @@ _SETTING_UP = 1.5  # of work, for any confirmation
 def in_character(before: Sequence[Matchup], after: Sequence[Matchup]) -> bool:
     """No stat shifts by more than a point or a quarter, and none overtakes the enemy's."""
     for was, now in zip(before, after, strict=True):
-        for stat in was.system.tunable:
+        for stat in was.system.tuning.tunable:
             a, b = (
                 [(getattr(x, stat), getattr(y, stat)) for x, y in zip(*ships, strict=True)]
                 for ships in ((s.ships, t.ships) for s, t in zip(was.sides, now.sides, strict=True))

@@ -201,7 +201,7 @@ def _entry(lab: Lab, trial: Trial, aim: Aim, roster: list[RosterEffect]) -> Prop
 
 def rules_file(scenario: Scenario, a: str, b: str) -> Written:
     """Every layer of house rules as one, so that the file alone gives the confirmed matchup."""
-    layer = scenario.in_one_layer
+    layer = scenario.settings.in_one_layer
     values, flat = dict(layer.values), replace(scenario, layers=(layer,))
     # In one layer a side's key beats its class's, even where a later layer had it the other way.
     sides = (each.matchup(a, b).sides for each in (scenario, flat))

@@ -22,7 +22,7 @@ def _most_typical(lab: Lab, matchup: Matchup, battles: int) -> int:
     assert played.ending is not None
     ways = played.ending.astype(np.intp) * len(OUTCOMES) + played.outcome
     rows = np.flatnonzero(ways == np.bincount(ways).argmax())
-    harm = next(m for m in matchup.system.metrics(matchup)["a"] if m.key == matchup.system.harm)
+    harm = next(m for m in matchup.metrics["a"] if m.key == matchup.system.measures.harm)
     columns = (played.rounds, played.column(f"a.{harm.column}"))
     rounds, hurt = (np.broadcast_to(each, ways.shape)[rows].astype(float) for each in columns)
     return int(rows[np.lexsort((abs(hurt - hurt.mean()), abs(rounds - np.median(rounds))))[0]])

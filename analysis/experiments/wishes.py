@@ -113,13 +113,13 @@ def figures_of(matchup: Matchup, tally: Tally, wishes: EncounterConstraints) -> 
     assert system.encounters
 
     def measured(side: str, key: str) -> float:
-        found = [each for each in system.metrics(matchup)[side] if each.key == key]
+        found = [each for each in matchup.metrics[side] if each.key == key]
         return (measure_of(measures(found, side, tally), key)["value"] or 0.0) if found else 0.0
 
     return Figures(
         score_of(matchup, tally)["value"],
         lasting(tally["rounds"][1:], *wishes.rounds or (1, matchup.rules.max_rounds))["value"],
-        measured("a", system.harm),
+        measured("a", system.measures.harm),
         1 - sum(tally["outcomes"][: len(SIDES)]) / size_of(tally),
         measured("b", system.encounters.folly),
     )

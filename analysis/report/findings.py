@@ -33,7 +33,7 @@ def _some(items: Sequence[str]) -> str:
 
 
 def _uneven(study: Study) -> bool:
-    return bool((scene := study.lab.scenario.scene) and not scene.is_even_handed)
+    return bool((scene := study.lab.scenario.settings.scene) and not scene.is_even_handed)
 
 
 def _standings(study: Study) -> tuple[dict[tuple[str, str], Estimate], str, str] | None:
@@ -63,7 +63,9 @@ def _ships(study: Study, sections: Sections) -> Iterator[Finding]:
     if not (found := _standings(study)):
         return
     (scores, played, figure), scenario = found, study.lab.scenario
-    costs = {name: scenario.refitted(scenario.ship(name)).cost for name in scenario.roster}
+    costs = {
+        name: scenario.settings.refitted(scenario.keys.ship(name)).cost for name in scenario.roster
+    }
     for kind, sign, verb, priced in (
         ("dominant", 1, "beats", "as much or more"),
         ("hopeless", -1, "loses to", "as much or less"),
@@ -117,7 +119,7 @@ def _never_played(study: Study, sections: Sections) -> Iterator[Finding]:
 
 def _unlike_the_overview(study: Study) -> str:
     """The report opens with the same pairs in a scene, where they may seldom stall."""
-    overview, own = study.results.overview, study.lab.scenario.scene
+    overview, own = study.results.overview, study.lab.scenario.settings.scene
     for answer in filter(is_even, overview["answers"] if overview else ()):
         if not (own and own.name == answer["scene"]):
             return f" The {answer['scene']} above has other rules, under which the less hurt ship wins when time runs out."
@@ -190,7 +192,7 @@ def _first_move(study: Study, sections: Sections) -> Iterator[Finding]:
 
 def _claim(study: Study, sections: Sections) -> Iterator[Finding]:
     tested, scenario = study.results.claim, study.lab.scenario
-    if tested and not tested.holds and (claim := scenario.system.claim):
+    if tested and not tested.holds and (claim := scenario.system.report.claim):
         key, does = claim.taken_up
         shares = [
             measure_of(cell["metrics"][side], key)["value"] or 0
@@ -209,7 +211,7 @@ def _claim(study: Study, sections: Sections) -> Iterator[Finding]:
 
 
 def _alarms(study: Study, sections: Sections) -> Iterator[Finding]:
-    for alarm in study.lab.scenario.system.alarms:
+    for alarm in study.lab.scenario.system.report.alarms:
         if raised := study.results.alarmed(alarm):
             (value, label), sides = raised[0], study.results.profiles
             others = [each for _, each in raised[1:]]

@@ -44,7 +44,7 @@ def handout(data: EncounterResult) -> str:
         result, matchup = entry["result"], Matchup.from_dict(entry["result"])
         costs = [
             f"{metric.label} {found['value']:.1f}"
-            for metric in matchup.system.metrics(matchup)["a"]
+            for metric in matchup.metrics["a"]
             if metric.key.startswith("cost.")
             and (found := look_up(result["metrics"]["a"], metric.key))
             and (found["value"] or 0) >= 0.05

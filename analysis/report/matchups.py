@@ -82,7 +82,7 @@ def matchups(study: Study) -> Section:
                 detail=True,
             ),
         ]
-    if attack := scenario.system.one_attack:
+    if attack := scenario.system.measures.one_attack:
         rows = (row for each in firsts for row in each["single_attack"] or ())
         if odds := {tuple(row[key] for key in attack.labels): row for row in rows}:
             table = battle.odds_table(attack, odds.values(), firsts[0])
@@ -101,7 +101,7 @@ def matchups(study: Study) -> Section:
 
 
 def _claim(study: Study, data: MatrixResult) -> list[Block]:
-    claim, scores = study.lab.scenario.system.claim, grid(data["cells"])
+    claim, scores = study.lab.scenario.system.report.claim, grid(data["cells"])
     if claim is None:
         return []
     pairs = [

@@ -96,7 +96,7 @@ def _method(study: Study) -> Section:
             if scenario.goal != "score"
             else []
         ),
-        *([Text(setting(study.featured))] if scenario.scene else []),
+        *([Text(setting(study.featured))] if scenario.settings.scene else []),
         *(Text(note, "note") for note in dict.fromkeys(study.results.notes)),
         listing_views.ships(ships)[0],
         listing_views.rules(rules)[1],
@@ -118,7 +118,10 @@ def _items(found: Sequence[Finding]) -> list[Block]:
 def laid_out(study: Study, sections: Sequence[Section], found: Sequence[Finding]) -> list[Section]:
     """In the order of reading: the ships and the first answers, the evidence, and what to do."""
     scenario, named = study.lab.scenario, {each.name: each for each in sections}
-    sheets = (scenario.refitted(scenario.ship(name)) for name in scenario.roster[:MOST_SHIPS])
+    sheets = (
+        scenario.settings.refitted(scenario.keys.ship(name))
+        for name in scenario.roster[:MOST_SHIPS]
+    )
     ships = described(scenario.system, [{"name": each.name, **each.written} for each in sheets])
     first, last = (
         named.pop("overview", Section("overview", "", ships)),

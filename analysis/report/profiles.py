@@ -35,7 +35,7 @@ def _at_a_glance(sample: Matchup, sides: Mapping[str, tuple[BattleResult, SideKe
     order = {"wins": 0, "loses": 1, "both are lost": 3, "stalemate": 2}
     drawn = list(rates)[:MOST_DRAWN]
     series = {name: [rates[each][at] for each in drawn] for name, at in order.items()}
-    metrics = [each for each in sample.system.metrics(sample)["a"] if each.headline]
+    metrics = [each for each in sample.metrics["a"] if each.headline]
     rows = [
         [
             label,
@@ -77,7 +77,7 @@ def profiles(study: Study) -> Section:
     study.results.profiles = sides
     sample = scenario.paired(*pairs[0]).matchup
     system = sample.system
-    worst = {label for each in system.alarms for _, label in study.results.alarmed(each)[:1]}
+    worst = {label for each in system.report.alarms for _, label in study.results.alarmed(each)[:1]}
     drawn = {
         label: each
         for at, (label, each) in enumerate(sides.items())
@@ -96,7 +96,7 @@ def profiles(study: Study) -> Section:
         None,
         (
             battle.exhibit(e, sample, few_ships if e.kind == "rounds" else drawn, panels=True)
-            for e in system.exhibits
+            for e in system.report.exhibits
         ),
     )
     endings = {
@@ -129,7 +129,7 @@ def profiles(study: Study) -> Section:
         )
     )
     for section, title in sample.sections.items():
-        metrics = [m for m in system.metrics(sample)["a"] if m.key.startswith(f"{section}.")]
+        metrics = [m for m in sample.metrics["a"] if m.key.startswith(f"{section}.")]
         rows = [
             [label, *(amount(look_up(c["metrics"][s], m.key), m.share) for m in metrics)]
             for label, (c, s) in sides.items()
@@ -138,4 +138,4 @@ def profiles(study: Study) -> Section:
             blocks.append(
                 Table(section, title, ("side", *(m.label for m in metrics)), rows, detail=True)
             )
-    return Section("profiles", system.profiles, blocks, study.battle(*pairs[-1]))
+    return Section("profiles", system.report.profiles, blocks, study.battle(*pairs[-1]))

@@ -41,7 +41,7 @@ def _changes(scenario: Scenario, layer: Changes, before: Sequence[Matchup]) -> I
         except InputError:  # it is for a ship that these battles lack
             yield Text(f"{key} = {written(value)}.", "item")
         else:
-            meaning = scenario.key(key)[1].meaning
+            meaning = scenario.keys.parse(key)[1].meaning
             said = f"{key} = {written(value)}, in place of {written(was)} ({meaning})."
             yield from [Text(said, "item")] * (was != value)
     added = sorted(key for _, key in layer.custom.rules)

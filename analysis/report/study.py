@@ -54,7 +54,7 @@ class Study:
         scenario = self.lab.scenario
         return (
             scenario
-            if scenario.default_is_chosen or scenario.scene
+            if scenario.default_is_chosen or scenario.settings.scene
             else replace(scenario, default=DEFAULT)
         )
 

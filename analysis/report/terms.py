@@ -39,7 +39,7 @@ def _spaced(text: str) -> str:
 
 def explained(sections: Sequence[Section], scenario: Scenario) -> list[Section]:
     """The same, with the meanings of a block's new terms after it."""
-    terms = {**_OURS, **scenario.system.glossary}
+    terms = {**_OURS, **scenario.system.report.glossary}
     forms = {
         term: [f" {each}{end} " for each in (term, *_ALSO.get(term, ())) for end in ("", "s", "d")]
         for term in terms

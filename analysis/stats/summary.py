@@ -253,7 +253,7 @@ def summary(
     odds: list[OddsRow] | None = None,
 ) -> BattleResult:
     system, battles, score = matchup.system, size_of(tally), _score(matchup, tally)
-    declared = system.metrics(matchup)
+    declared = matchup.metrics
     metrics: dict[str, Sections] = {key: measures(declared[key], key, tally) for key in SIDES}
     for key, side in zip(SIDES, matchup.sides, strict=True):
         if f"{key}.1" in declared:
@@ -273,7 +273,7 @@ def summary(
     a, b = (
         {
             name: _by_round(f"{key}.{name}", tally, going, each.share)
-            for name, each in system.series.items()
+            for name, each in system.measures.series.items()
         }
         for key in SIDES
     )

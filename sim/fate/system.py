@@ -12,13 +12,13 @@ from sim.fate.play.critic import UNSEEN, overview
 from sim.fate.play.duel import Duel, firsts
 from sim.fate.play.fleet.engine import Fleet
 from sim.fate.play.fleet.replay import FleetRecorder
+from sim.fate.play.legality import circumstances, fallbacks, resorted_to
 from sim.fate.play.replay import Recorder
 from sim.fate.play.script import FateScript, may_spend_fate_points
 from sim.fate.play.setup import Setup, rules_of, ships_of
 from sim.fate.play.status import at_start
 from sim.fate.reporting import metrics, words
 from sim.fate.reporting.encounters import ENCOUNTERS, FIGHTERS, RUNNERS
-from sim.fate.reporting.fallbacks import fallbacks, openings, resorted_to
 from sim.fate.reporting.odds import ONE_BROADSIDE
 from sim.fate.rules.actions import ACTIONS, RATINGS
 from sim.fate.rules.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, QUESTIONS
@@ -30,7 +30,18 @@ from sim.scenario.house_rules.notes import strangers
 from sim.scenario.matchup import Matchup, Side
 from sim.scenario.scene.definition import Scenes, built_in_scenes
 from sim.scenario.strategy.lists import DEFAULT, EXPERT, OPTIMAL, Strategy, built_in
-from sim.system import Event, Learning, Resources, Solver, Solving, System
+from sim.system import (
+    Event,
+    Headings,
+    Learning,
+    Measures,
+    ReportTopics,
+    Resources,
+    Solver,
+    Solving,
+    System,
+    Tuning,
+)
 
 _OPTIMAL = Strategy(OPTIMAL, "Solved, for duels only: the best reply, or perfect play.", ())
 
@@ -172,36 +183,14 @@ SYSTEM = System(
         },
     ),
     last_resorts=resorted_to,
-    unswitched_rulings=UNSWITCHED_RULINGS,
-    endings=ENDINGS,
-    sections=metrics.SECTIONS,
-    series=metrics.SERIES,
-    traits=words.TRAITS,
-    glossary=words.GLOSSARY,
-    exhibits=metrics.EXHIBITS,
-    alarms=metrics.ALARMS,
-    shared_sections=metrics.SHARED_SECTIONS,
-    losses="outcome.lost",
-    lost="taken out",
-    harm="outcome.harm",
-    profiles="Risk and tempo, by ship and strategy",
     check=check,
     truce=truce,
-    openings=openings,
+    circumstances=circumstances,
     engine=engine,
     policies=policies,
     chunk=chunk,
-    feature=("sloop:raker", "galleon:brawler"),
-    tunable=("pilot", "shoot", "physique", "boxes", "consequences"),
-    levers=LEVERS,
-    metrics=metrics.metrics,
     caveats=caveats,
     fleets=metrics.FLEETS,
-    aliases=ALIASES,
-    synonyms=SYNONYMS,
-    late_fields=LATE_FIELDS,
-    tracks=TRACKS,
-    one_attack=ONE_BROADSIDE,
     solving=Solving(_solver, metrics.ADVICE),
     scenes=Scenes(
         built_in=built_in_scenes(Path(__file__).parent / "scenes.toml"),
@@ -229,5 +218,30 @@ SYSTEM = System(
         },
         party={"fate_points": (0, 0, 0, 1, 2, 3, 3, 4, 6, 9, 9, 12)},
         opponents=(*FIGHTERS, *RUNNERS),
+    ),
+    headings=Headings(aliases=ALIASES, synonyms=SYNONYMS, late_fields=LATE_FIELDS, tracks=TRACKS),
+    measures=Measures(
+        endings=ENDINGS,
+        metrics=metrics.metrics,
+        sections=metrics.SECTIONS,
+        shared_sections=metrics.SHARED_SECTIONS,
+        losses="outcome.lost",
+        lost="taken out",
+        harm="outcome.harm",
+        series=metrics.SERIES,
+        one_attack=ONE_BROADSIDE,
+    ),
+    report=ReportTopics(
+        feature=("sloop:raker", "galleon:brawler"),
+        profiles="Risk and tempo, by ship and strategy",
+        traits=words.TRAITS,
+        glossary=words.GLOSSARY,
+        exhibits=metrics.EXHIBITS,
+        alarms=metrics.ALARMS,
+    ),
+    tuning=Tuning(
+        tunable=("pilot", "shoot", "physique", "boxes", "consequences"),
+        levers=LEVERS,
+        unswitched_rulings=UNSWITCHED_RULINGS,
     ),
 )

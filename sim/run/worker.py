@@ -95,7 +95,7 @@ def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = 
     first, runs, members, baseline = bundle[0], len(bundle), [], None
     share = effort(bundle)[0] / sum(effort(bundle))
     for member, matchup in enumerate(first.matchups):
-        matchups, system = [run.matchups[member] for run in bundle], matchup.system
+        matchups = [run.matchups[member] for run in bundle]
         own = share_of(report, member / len(first.matchups), 1 / len(first.matchups))
         battles = play_battles(
             matchups,
@@ -107,7 +107,7 @@ def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = 
             report=share_of(own, 0, share),
         )
         tallies = tallies_of(
-            battles, runs, system.metrics(matchup), len(matchup.endings), matchup.scene is not None
+            battles, runs, matchup.metrics, len(matchup.endings), matchup.scene is not None
         )
         battles.columns.clear()
         if baseline:

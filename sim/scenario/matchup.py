@@ -1,7 +1,7 @@
 """Everything that decides a battle except the dice, frozen and checked."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NotRequired, Self, TypeAlias, TypedDict
@@ -16,6 +16,7 @@ from sim.scenario.house_rules.measures import sections_of
 from sim.scenario.house_rules.modifiers import Modifier
 from sim.scenario.house_rules.names import ACTION, ANYTHING
 from sim.scenario.house_rules.reader import HouseReader
+from sim.scenario.reporting import Metric
 from sim.scenario.scene.definition import Scene
 from sim.scenario.scene.referee import ENDINGS, FLIGHTS
 from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
@@ -89,7 +90,7 @@ class Matchup:
     @cached_property
     def endings(self) -> Mapping[str, str]:
         """The ways in which a battle can end, in the order of their numbers."""
-        system, found = self.system, dict(self.system.endings)
+        system, found = self.system, dict(self.system.measures.endings)
         if self.scene and system.scenes:
             found |= ENDINGS | (FLIGHTS if system.scenes.flight else {})
         return found | {key: f"by the house rule {m.name}" for key, m in self.ruled_out.items()}
@@ -102,7 +103,7 @@ class Matchup:
     @property
     def sections(self) -> Mapping[str, str]:
         """The titles of the sides' metrics."""
-        return {**sections_of(self.house), **self.system.sections}
+        return {**sections_of(self.house), **self.system.measures.sections}
 
     @cached_property
     def questions(self) -> Mapping[str, Question]:
@@ -123,6 +124,15 @@ class Matchup:
     @property
     def has_optimal(self) -> bool:
         return any(side.strategy.optimal for side in self.sides)
+
+    @property
+    def has_expert(self) -> bool:
+        return any(side.strategy.is_expert for side in self.sides)
+
+    @property
+    def metrics(self) -> Mapping[str, Sequence[Metric]]:
+        """By owner: a, b, a.1 and so on, and battle."""
+        return self.system.measures.metrics(self)
 
     @property
     def coarse(self) -> dict[str, int]:

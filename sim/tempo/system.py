@@ -8,14 +8,23 @@ from sim.scenario.matchup import Matchup
 from sim.scenario.reporting import Claim
 from sim.scenario.scene.definition import Scenes, built_in_scenes
 from sim.scenario.strategy.lists import built_in
-from sim.system import Extension, Learning, Resources, System
+from sim.system import (
+    Extension,
+    Headings,
+    Learning,
+    Measures,
+    ReportTopics,
+    Resources,
+    System,
+    Tuning,
+)
 from sim.tempo.play.engine import TempoEngine, charms_of, status_at_start
 from sim.tempo.play.script import TempoScript
 from sim.tempo.play.situation import UNSEEN, overview
 from sim.tempo.reporting import metrics, words
 from sim.tempo.reporting.encounters import ENCOUNTERS
 from sim.tempo.rules.charms import SLOTS, charms_in, read_charm
-from sim.tempo.rules.openings import openings
+from sim.tempo.rules.legality import circumstances
 from sim.tempo.rules.questions import AMOUNT, MODIFIABLE, NAMES, QUESTIONS
 from sim.tempo.rules.ships import ALIASES, SHIPS, STAND_INS, SYNONYMS, TRACKS, Ship
 from sim.tempo.rules.switches import HOUSE_RULES, RANGES, UNSWITCHED_RULINGS, Rules
@@ -60,20 +69,8 @@ SYSTEM = System(
     modifiable=MODIFIABLE,
     modifier_names=NAMES,
     house_rules=HOUSE_RULES,
-    unswitched_rulings=UNSWITCHED_RULINGS,
-    endings=metrics.ENDINGS,
-    sections=metrics.SECTIONS,
-    series=metrics.SERIES,
-    traits=words.TRAITS,
-    glossary=words.GLOSSARY,
-    exhibits=metrics.EXHIBITS,
-    alarms=metrics.ALARMS,
-    losses="outcome.lost",
-    lost="sunk or captured",
-    harm="outcome.harm",
-    profiles="Risk and tempo, by ship and strategy",
     check=check,
-    openings=openings,
+    circumstances=circumstances,
     engine=lambda matchups, wide, events: TempoEngine(matchups[0], wide, events),
     policies=policies,
     scenes=Scenes(
@@ -106,32 +103,48 @@ SYSTEM = System(
         },
     ),
     chunk=lambda matchup: 1 << 17,
-    feature=("frigate:boarder", "frigate:gunner"),
-    tunable=(
-        "weight",
-        "crew_size",
-        "officers",
-        "health",
-        "soak",
-        "damage",
-        "sail",
-        "officer_pool",
-        "crew_attack",
-        "crew_parry",
-    ),
-    claim=Claim(
-        "ramming and boarding are the way to win, not gunnery",
-        ("rammer", "boarder"),
-        "gunner",
-        ("outcome.rams_or_boards", "rams or boards"),
-    ),
-    metrics=metrics.metrics,
     caveats=lambda matchup: [
         "The crews and captains are our stand-ins: the rules publish only weights, health and weapons."
     ],
-    stand_ins=STAND_INS,
-    aliases=ALIASES,
-    synonyms=SYNONYMS,
-    tracks=TRACKS,
     extension=Extension("charms", "Charm", read_charm),
+    headings=Headings(aliases=ALIASES, synonyms=SYNONYMS, tracks=TRACKS),
+    measures=Measures(
+        endings=metrics.ENDINGS,
+        metrics=metrics.metrics,
+        sections=metrics.SECTIONS,
+        losses="outcome.lost",
+        lost="sunk or captured",
+        harm="outcome.harm",
+        series=metrics.SERIES,
+    ),
+    report=ReportTopics(
+        feature=("frigate:boarder", "frigate:gunner"),
+        profiles="Risk and tempo, by ship and strategy",
+        traits=words.TRAITS,
+        glossary=words.GLOSSARY,
+        exhibits=metrics.EXHIBITS,
+        alarms=metrics.ALARMS,
+        claim=Claim(
+            "ramming and boarding are the way to win, not gunnery",
+            ("rammer", "boarder"),
+            "gunner",
+            ("outcome.rams_or_boards", "rams or boards"),
+        ),
+    ),
+    tuning=Tuning(
+        tunable=(
+            "weight",
+            "crew_size",
+            "officers",
+            "health",
+            "soak",
+            "damage",
+            "sail",
+            "officer_pool",
+            "crew_attack",
+            "crew_parry",
+        ),
+        stand_ins=STAND_INS,
+        unswitched_rulings=UNSWITCHED_RULINGS,
+    ),
 )

@@ -110,6 +110,6 @@ class Checked:
             try:
                 self.changed.side(text, side)
             except InputError as error:  # such as a marked box that the ship lacks
-                own = (key for key in values if self.scenario.whose(key)[:1] == side)
+                own = (key for key in values if self.scenario.keys.whose(key)[:1] == side)
                 named = (key for key in own if f": {key.rpartition('.')[2]} " in str(error))
                 self.errors[next((f"set.{key}" for key in named), side)] = str(error)

@@ -41,7 +41,7 @@ def start() -> dict[str, Any]:
             {
                 "name": system.name,
                 "title": system.title,
-                "ships": [side.partition(":")[0] for side in system.feature],
+                "ships": [side.partition(":")[0] for side in system.report.feature],
                 "sheet": _example_sheet(system),
             }
             for system in map(system_named, SYSTEMS)
@@ -73,7 +73,7 @@ def _values(record: Record) -> dict[str, str]:
 
 
 def _fields(system: System) -> list[dict[str, Any]]:
-    main = {*system.tracks.values(), *system.learning.party}
+    main = {*system.headings.tracks.values(), *system.learning.party}
     return [
         _control(key, spec, spec.required or key in main)
         for key, spec in fields_of(system.ship).items()
@@ -125,7 +125,7 @@ def describe(setup: Setup) -> dict[str, Any]:
         "errors": checked.errors,
         "ships": list({fold(name): name for name in ships}.values()),
         "classes": {
-            each.name: _values(scenario.refitted(each)) for each in scenario.ships.values()
+            each.name: _values(scenario.settings.refitted(each)) for each in scenario.ships.values()
         },
         "sheet": shown(views.ships(listings.ships(scenario, scenario.roster))[:1]),
         "fleets": bool(system.fleets),
@@ -139,7 +139,7 @@ def describe(setup: Setup) -> dict[str, Any]:
         ],
         "setting": telling.setting(checked.matchup) if checked.matchup else "",
         "switches": [_control(*each) for each in fields_of(system.rules).items()],
-        "values": _values(scenario.rules),
+        "values": _values(scenario.settings.rules),
         "fields": _fields(system),
         "seats": {key: _seat(setup, key, scenario) for key in SIDES},
         "house": _house_rules(system.name),

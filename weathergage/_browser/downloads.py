@@ -21,7 +21,7 @@ def _zipped(files: dict[str, bytes]) -> bytes:
 
 def _all_ships(call: Call) -> bytes:
     scenario = call.scenario()
-    tables = {name: scenario.ship(name).written for name in scenario.roster}
+    tables = {name: scenario.keys.ship(name).written for name in scenario.roster}
     return json.dumps(tables, indent=1).encode()
 
 

@@ -107,7 +107,7 @@ def plan(view: str, setup: Setup) -> dict[str, Any]:
     if _is_too_large(matchups):
         return {"kind": "solver", "command": call.command}
     sides = (side for each in matchups for side in each.sides)
-    learning = any(scenario.plays_expert(side) and not side.strategy.optimal for side in sides)
+    learning = any(side.strategy.is_expert and not side.strategy.optimal for side in sides)
     if call.name == "replay":
         size, glances = _whole(_is_long(matchups, 1)), []
     else:

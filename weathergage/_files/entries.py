@@ -29,7 +29,7 @@ class Entry:
             self.values[spec.attribute] = track.size
             self.one_point_boxes |= track.one_point_boxes
             if track.marked:
-                self.put(system.tracks[key], track.marked, system)
+                self.put(system.headings.tracks[key], track.marked, system)
         elif (read := read_cell(key, spec, value)) is not None:
             first = self.values.setdefault(spec.attribute, read)
             if first != read:

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from sim.errors import InputError, fold, nearest, place, show
-from sim.scenario.scenario import missing
 from sim.scenario.settings.fields import fields_of
+from sim.scenario.settings.keys import missing
 from sim.system import System, other_systems, system_named
 from weathergage._files.cells import tidy
 from weathergage._files.layouts.tables import Tables
@@ -42,14 +42,18 @@ class Meaning(NamedTuple):
 def _known(system_name: str) -> dict[str, Meaning]:
     system = system_named(system_name)
     plain = {key: key for key in ("name", "base", *fields_of(system.ship))} | _ANY_SYSTEMS
-    known = {key: Meaning(each, "synonym") for key, each in system.synonyms.items()}
-    known |= {key: Meaning(each) for key, each in (plain | dict(system.aliases)).items()}
-    return {k.replace("_", ""): each for k, each in known.items() if k not in system.late_fields}
+    known = {key: Meaning(each, "synonym") for key, each in system.headings.synonyms.items()}
+    known |= {key: Meaning(each) for key, each in (plain | dict(system.headings.aliases)).items()}
+    return {
+        k.replace("_", ""): each
+        for k, each in known.items()
+        if k not in system.headings.late_fields
+    }
 
 
 def _fields(system: System) -> list[str]:
     """Those that a heading may be a slip for."""
-    return [key for key in fields_of(system.ship) if key not in system.late_fields]
+    return [key for key in fields_of(system.ship) if key not in system.headings.late_fields]
 
 
 def is_whole(keys: Collection[str | None], system: System) -> bool:
@@ -59,13 +63,17 @@ def is_whole(keys: Collection[str | None], system: System) -> bool:
 
 
 def late_field(heading: str, system: System) -> str | None:
-    return system.late_fields.get(fold(tidy(heading).rstrip(":")))
+    return system.headings.late_fields.get(fold(tidy(heading).rstrip(":")))
 
 
 def _used_up(key: str | None, system: System) -> str | None:
     """The field that a heading such as "Stress (taken)" may mean in place of this one."""
     at_start = f"start_{key}"
-    return at_start if at_start in system.tracks.values() else system.tracks.get(key or "")
+    return (
+        at_start
+        if at_start in system.headings.tracks.values()
+        else system.headings.tracks.get(key or "")
+    )
 
 
 def meaning(heading: str, system: System) -> Meaning:
@@ -87,7 +95,7 @@ def _meaning(heading: str, system_name: str) -> Meaning:
     if (found := known.get("".join(outside[::-1]))) and found.how == "synonym" and not inside:
         return found  # as in "Stress: physical"
     rest = known.get("".join(each for each in outside if not _OTHER.fullmatch(each)))
-    if rest and rest.key in system.tracks and any(map(_OTHER.fullmatch, outside + inside)):
+    if rest and rest.key in system.headings.tracks and any(map(_OTHER.fullmatch, outside + inside)):
         return Meaning(None, "other")
     if not (found := known.get("".join(outside))):
         return Meaning("notes" if _NOTES.search("_".join(outside)) else None)
@@ -124,7 +132,7 @@ def columns_of(
 ) -> tuple[dict[int, str], dict[int, str]]:
     """By column: the key that it gives; and what should be said of it, if it has any cells."""
     theirs = [key for other in other_systems(system) for key in _fields(other)]
-    ours = ["name", "base", *_fields(system), *system.aliases]
+    ours = ["name", "base", *_fields(system), *system.headings.aliases]
     meanings = [meaning(each, system) for each in header]
     keys: dict[int, str] = {}
     notes: dict[int, str] = {}

@@ -14,10 +14,11 @@ from analysis.results import RulesFileResult, header
 from sim import VERSION
 from sim.errors import InputError, fold, place, show
 from sim.scenario.house_rules.names import CustomNames
-from sim.scenario.scenario import Scenario, missing
+from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import PREFIX, SCENE
 from sim.scenario.settings.changes import Changes
 from sim.scenario.settings.fields import fields_of
+from sim.scenario.settings.keys import missing
 from sim.system import System
 from weathergage._files.text import ENDINGS, FORMAT, Source, announce, read_tables, source_name
 
@@ -90,7 +91,7 @@ def names_defined_by(sources: Sequence[Any], system: System) -> CustomNames:
 def read_scene(source: Source, scenario: Scenario) -> Changes:
     """A built-in scene's name; or a rules file, whose switches are then the scene's own."""
     if isinstance(source, Mapping):
-        nested = any(map(scenario.is_for_scene, source))
+        nested = any(map(scenario.keys.is_for_scene, source))
         source = source if nested else {SCENE: source}
     elif not _is_file(source, scenario.system.scenes.built_in if scenario.system.scenes else ()):
         try:
@@ -103,7 +104,7 @@ def read_scene(source: Source, scenario: Scenario) -> Changes:
         _opened(source, scenario.system).read(scenario),
         fields_of(scenario.system.rules),
     )
-    if not any(map(scenario.is_for_scene, layer.values)):
+    if not any(map(scenario.keys.is_for_scene, layer.values)):
         raise InputError(
             f"{source_name(source, 'scene')}: it has no [scene] table. Add one, or give the file as --rules."
         )
@@ -127,13 +128,13 @@ def read_settings(given: str | Iterable[str] | Mapping[str, Any], scenario: Scen
     values: dict[str, object] = {}
     for text in given if isinstance(given, list | tuple) else [given]:
         for pair in _pairs(str(text), scenario):
-            staged = scenario.is_for_scene(pair.partition("=")[0])
+            staged = scenario.keys.is_for_scene(pair.partition("=")[0])
             written, equals, value = (pair.partition if staged else pair.rpartition)("=")
             if not equals or not written.strip():
                 raise InputError(
                     f"{show(pair)} sets nothing. Write KEY=VALUE, such as max_rounds=20."
                 )
-            key, value = scenario.key(written.strip())[0], value.strip()
+            key, value = scenario.keys.parse(written.strip())[0], value.strip()
             if not staged or (value[:1] == value[-1:] and value.count(value[:1]) == 2):
                 value = value.strip("'\"")
             if values.get(key, value) != value:
@@ -147,7 +148,7 @@ def _pairs(text: str, scenario: Scenario) -> Iterator[str]:
 
     def ends_a_key(start: int, at: int) -> bool:
         try:
-            return text[at] == "=" and bool(scenario.key(text[start:at].strip()))
+            return text[at] == "=" and bool(scenario.keys.parse(text[start:at].strip()))
         except InputError:
             return False
 
@@ -157,7 +158,7 @@ def _pairs(text: str, scenario: Scenario) -> Iterator[str]:
         own = next((at for at in equals if ends_a_key(start, at)), equals[0])
         later = [at for at in equals if at > own]
         commas = [at for at in marks if later and own < at < later[0]]
-        if scenario.is_for_scene(text[start:own]):  # a condition has `=` and `,` of its own
+        if scenario.keys.is_for_scene(text[start:own]):  # a condition has `=` and `,` of its own
             commas = [c for c in marks if c > own and text[c] == "," and _NEXT_KEY.match(text, c)][
                 :1
             ]
@@ -192,7 +193,7 @@ def read_variant(given: Any, scenario: Scenario, name: str | None = None) -> Var
         found.append(_variant(part, scenario))
         scenario = scenario.changed(found[-1].changes)
     own = replace(scenario, layers=tuple(each.changes for each in found))
-    return Variant(name or "+".join(each.name for each in found), own.in_one_layer)
+    return Variant(name or "+".join(each.name for each in found), own.settings.in_one_layer)
 
 
 def _variant(given: Any, scenario: Scenario, name: str | None = None) -> Variant:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from sim.errors import InputError, fold, place, show
-from sim.scenario.scenario import missing
 from sim.scenario.settings.fields import BaseShip
+from sim.scenario.settings.keys import missing
 from sim.system import System
 from weathergage._files.entries import Entry
 from weathergage._files.grids import MARKDOWN

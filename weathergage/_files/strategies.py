@@ -6,7 +6,7 @@ from typing import Any
 from sim.core.policy import Question
 from sim.errors import InputError, fold, place, show
 from sim.scenario.house_rules.names import CustomNames
-from sim.scenario.scenario import missing
+from sim.scenario.settings.keys import missing
 from sim.scenario.strategy.lists import EXPERT, OPTIMAL, Strategy, read_strategy
 from sim.system import System, other_systems
 from weathergage._files.experts import is_saved_expert, read_expert

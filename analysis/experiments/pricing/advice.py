@@ -77,7 +77,7 @@ def stat_costs(
     """For one ship. In close fights each side in turn gets the point, and the odds say what it bought."""
     close = sorted(scores, key=lambda each: abs(scores[each] - 0.5))[:PROBES]
     found: dict[str, Reading] = {}
-    for stat in trials.lab.scenario.system.tunable:
+    for stat in trials.lab.scenario.system.tuning.tunable:
         probes = [
             (pair, a, b)
             for pair in close

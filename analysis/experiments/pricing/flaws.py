@@ -63,8 +63,10 @@ def standoffs(played: Sequence[tuple[Matchup, Tally]]) -> Iterator[Flaw]:
     for matchup, tally in played:
         system, found = matchup.system, bout(matchup, tally)
         found.pop("margin", None)  # it is the score's, and only the stalemates are reported
-        harm = [each for each in system.metrics(matchup)["a"] if each.key == system.harm]
-        hurt = (measure_of(measures(harm, side, tally), system.harm)["value"] for side in SIDES)
+        harm = [each for each in matchup.metrics["a"] if each.key == system.measures.harm]
+        hurt = (
+            measure_of(measures(harm, side, tally), system.measures.harm)["value"] for side in SIDES
+        )
         if found["stalemate"]["value"] > 0.5 and all((each or 0) < _UNHURT for each in hurt):
             yield {"kind": "standoff", "ships": [found["a"], found["b"]], "bouts": [found]}
 
@@ -80,9 +82,11 @@ def _duels(lab: Lab) -> list[tuple[Matchup, Tally]]:
 
 def _outclassed(lab: Lab, prices: Sequence[int]) -> Iterator[Flaw]:
     """Where whole numbers leave a class no cheaper than one that is as good in every way."""
-    scenario, stats = lab.scenario, lab.scenario.system.tunable
-    sheets = [scenario.refitted(scenario.ship(name)).written for name in scenario.roster]
-    ruled = {each.lower() for each in scenario.in_force.owners}
+    scenario, stats = lab.scenario, lab.scenario.system.tuning.tunable
+    sheets = [
+        scenario.settings.refitted(scenario.keys.ship(name)).written for name in scenario.roster
+    ]
+    ruled = {each.lower() for each in scenario.settings.in_force.owners}
 
     def betters(one: int, other: int) -> bool:
         changed = {key for key, each in sheets[one].items() if each != sheets[other][key]} - {

@@ -29,7 +29,7 @@ _NEARLY = 0.02  # equal, for a baseline under which few fleets are just so
 
 
 def _check(scenario: Scenario, budget: int | None) -> None:
-    size, scene = len(scenario.roster), scenario.scene
+    size, scene = len(scenario.roster), scenario.settings.scene
     if not 2 <= size <= MOST_CLASSES:
         raise InputError(
             f"the roster has {size} ship{'s' * (size > 1)}, and price takes 2 to {MOST_CLASSES}. "
@@ -62,7 +62,7 @@ def _check(scenario: Scenario, budget: int | None) -> None:
 def _sheets(lab: Lab, kind: str) -> PriceResult:
     """What both kinds of result begin with."""
     scenario = lab.scenario
-    ships = [scenario.ship(name) for name in scenario.roster]
+    ships = [scenario.keys.ship(name) for name in scenario.roster]
     return {
         **header("price"),
         **scenario.paired(scenario.roster[0], scenario.roster[1]).matchup.to_dict(),
@@ -149,8 +149,11 @@ def price(lab: Lab, asked: int | None) -> PriceResult:
     _check(scenario, asked)
     if not scenario.system.fleets:
         return _ratings(lab)
-    ships = [scenario.refitted(scenario.ship(name)) for name in scenario.roster]
-    sums = [max(sum(getattr(ship, stat) for stat in scenario.system.tunable), 1) for ship in ships]
+    ships = [scenario.settings.refitted(scenario.keys.ship(name)) for name in scenario.roster]
+    sums = [
+        max(sum(getattr(ship, stat) for stat in scenario.system.tuning.tunable), 1)
+        for ship in ships
+    ]
     own = [ship.cost for ship in ships if ship.cost]
     baselines: dict[str, Sequence[float]] = {
         "stats": sums,

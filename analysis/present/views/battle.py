@@ -200,7 +200,7 @@ def exhibit(
     With `panels`, a label's ship gets a panel and its strategy a line.
     """
     if shown.kind == "rounds":
-        series = matchup.system.series
+        series = matchup.system.measures.series
         found: dict[str, dict[str, Any]] = {}
         for key in shown.keys:
             for label, (data, side) in sides.items():
@@ -219,7 +219,7 @@ def exhibit(
         )
     metrics = [
         metric
-        for metric in matchup.system.metrics(matchup)["a"]
+        for metric in matchup.metrics["a"]
         if any(
             metric.key == key or (key.endswith(".") and metric.key.startswith(key))
             for key in shown.keys
@@ -275,10 +275,12 @@ def _losses(data: BattleResult, matchup: Matchup) -> str:
     """A ship that gives up, or that a house rule puts out, is lost but not taken out."""
     system, name = matchup.system, names_of(data)
     ships = {key: data["battles"] * len(matchup.sides[n].ships) for n, key in enumerate(SIDES)}
-    totals = {key: measure_of(data["metrics"][key], system.losses)["total"] for key in SIDES}
+    totals = {
+        key: measure_of(data["metrics"][key], system.measures.losses)["total"] for key in SIDES
+    }
     costs = {key: data["metrics"][key].get("cost", {}).get("ships") for key in SIDES}
     lost = {key: each["total"] if each else totals[key] for key, each in costs.items()}
-    how = system.lost if lost == totals else "lost"
+    how = system.measures.lost if lost == totals else "lost"
     a, b = (percent(lost[key] / ships[key]) for key in SIDES)
     if matchup.is_duel:
         return f"{name['a']} is {how} in {a} of battles, and {name['b']} in {b}."
@@ -287,7 +289,7 @@ def _losses(data: BattleResult, matchup: Matchup) -> str:
 
 def battle(data: BattleResult) -> list[Block]:
     matchup, name = Matchup.from_dict(data), names_of(data)
-    system, declared = matchup.system, matchup.system.metrics(matchup)
+    system, declared = matchup.system, matchup.metrics
     losses = "" if matchup.scene else f" {_losses(data, matchup)}"
     blocks: list[Block] = [
         Text(f"{headline(data, matchup)}{losses}{leaning(data)}", "lead"),
@@ -313,12 +315,14 @@ def battle(data: BattleResult) -> list[Block]:
         matchup.sections, both, {name[key]: data["metrics"][key] for key in SIDES}
     )
     shared = declared.get("battle", ())
-    blocks += metric_tables(system.shared_sections, shared, {"value": data["shared"]}, "shared_")
-    if system.one_attack and (odds := data.get("single_attack")):
-        blocks.append(odds_table(system.one_attack, odds, data))
+    blocks += metric_tables(
+        system.measures.shared_sections, shared, {"value": data["shared"]}, "shared_"
+    )
+    if system.measures.one_attack and (odds := data.get("single_attack")):
+        blocks.append(odds_table(system.measures.one_attack, odds, data))
     pictures = (
         exhibit(each, matchup, {name[key]: (data, key) for key in SIDES})
-        for each in system.exhibits
+        for each in system.report.exhibits
     )
     return [*blocks, *filter(None, pictures), *scene_hint(data, matchup), *captain_note(data)]
 

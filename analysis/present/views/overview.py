@@ -20,11 +20,11 @@ _WINS = "wins"
 
 def ships(system: System, roster: Sequence[Written]) -> list[Block]:
     """What sets each apart from the others, and its main numbers."""
-    stats, blocks = list(system.traits) or list(system.tunable), list[Block]()
+    stats, blocks = list(system.report.traits) or list(system.tuning.tunable), list[Block]()
     for ship in roster:
         words = [
             word
-            for stat, ends in system.traits.items()
+            for stat, ends in system.report.traits.items()
             for word, way in zip(ends, (-1, 1), strict=True)
             if roster[1:]
             and all(way * ship[stat] > way * other[stat] for other in roster if other is not ship)
@@ -34,7 +34,7 @@ def ships(system: System, roster: Sequence[Written]) -> list[Block]:
             f"is the {listed(words)}"
             if words
             else "lies in between"
-            if roster[2:] and system.traits
+            if roster[2:] and system.report.traits
             else "has"
         )
         text = f"{said} {numbers}" if said == "has" else f"{said} ({numbers})"

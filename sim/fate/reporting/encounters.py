@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
+from sim.fate.play.legality import flights
 from sim.fate.play.replay import plural
 from sim.fate.play.setup import ships_of
-from sim.fate.reporting.fallbacks import flights
 from sim.fate.rules.actions import ACTIONS, ATTACKS
 from sim.fate.rules.ships import SKILLS, Ship
 from sim.fate.rules.switches import Rules

@@ -11,8 +11,8 @@ from sim.commands import TryInstead
 from sim.core.progress import Report, ignore, share_of
 from sim.errors import InputError
 from sim.fate.play.duel import firsts
+from sim.fate.play.legality import circumstances
 from sim.fate.play.setup import Setup
-from sim.fate.reporting.fallbacks import openings
 from sim.fate.rules.actions import ROLLED
 from sim.fate.rules.questions import ACTION
 from sim.fate.solver.coarse import GAMES
@@ -38,7 +38,7 @@ class FateSolver:
         self.threads = threads
 
     def actions(self, matchup: Matchup) -> list[str]:
-        found = openings(matchup, ACTION.key, [0])
+        found = circumstances(matchup, ACTION.key, [0])
         own = [*ROLLED, *(each.key for each in matchup.house.actions)]
         return [name for name in own if any(name not in each.closed for each in found)]
 

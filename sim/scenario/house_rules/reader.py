@@ -134,7 +134,7 @@ class HouseReader:
         return {
             *(name.rpartition(".")[2] for name in (*names, *OF_A_SCENE)),
             *fields_of(system.ship),
-            *system.aliases,
+            *system.headings.aliases,
             *fields_of(system.rules),
             *self.house_parts.effects,
             *_OF_CONDITIONS,
@@ -223,7 +223,7 @@ class HouseReader:
         when, says = self._when(table, names), _SAYS.read("says", table.get("says", ""))
         move = Move(name, self._ship(table), (), when, roll, against, tuple(then), says)
         if move.key in House(actions=(move,)).ending(self.house_parts.leaves):
-            self._unused(move.key, (*self.system.endings, *ENDINGS, *FLIGHTS), "endings")
+            self._unused(move.key, (*self.system.measures.endings, *ENDINGS, *FLIGHTS), "endings")
         return move
 
     @staticmethod

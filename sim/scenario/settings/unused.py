@@ -31,7 +31,7 @@ def idle_settings(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[s
 def _settings_of(layer: Changes, scenario: Scenario) -> Iterator[tuple[str, str]]:
     """Each one's name, and whom it is for."""
     for key, value in layer.values.items():
-        yield f"{key}={written(value)}", scenario.whose(key)
+        yield f"{key}={written(value)}", scenario.keys.whose(key)
     for number, each in enumerate(layer.modifiers, 1):
         yield f"modifier {number} ({each.name or f'{each.to} {each.add:+}'})", each.ship
     for charm in layer.charms:
@@ -46,7 +46,7 @@ def _without_a_rule(
     layer: Changes, matchups: Sequence[Matchup], scenario: Scenario
 ) -> Iterator[str]:
     """Keys for a rule that none of these battles has."""
-    if keys := list(filter(scenario.is_for_a_rule, layer.values)):
+    if keys := list(filter(scenario.keys.is_for_a_rule, layer.values)):
         rules = {(each.modifiers, each.charms, each.house) for each in matchups}
         known = {key for each in rules for key in numbers_of(Changes({}, *each))}
         for key in (key for key in keys if key not in known):
@@ -63,7 +63,7 @@ def _unmatched(whom: str, matchups: Sequence[Matchup]) -> str | None:
 
 def _overruled(key: str, layer: Changes, scenario: Scenario) -> str | None:
     """For a key of the scene."""
-    if not scenario.is_for_scene(key):
+    if not scenario.keys.is_for_scene(key):
         return None
     at = scenario.layers.index(layer) + 1
     later = [each.values[SCENE] for each in scenario.layers[at:] if SCENE in each.values]
@@ -79,7 +79,7 @@ def _outranked(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) 
     """Keys that a more particular one beats, for every ship that they are for."""
     for key, value in layer.values.items():
         whom, _, name = key.rpartition(".")
-        if not scenario.whose(key):
+        if not scenario.keys.whose(key):
             if why := _overruled(key, layer, scenario):
                 yield f"{key}={written(value)} has no effect: {why}."
             continue
@@ -107,7 +107,7 @@ def _dead_rules(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str
         rounds = range(1, max(each.rules.max_rounds for each in settings.values()) + 1)
         defined = {name for each in settings.values() for name in each.questions[ACTION].options}
         for key, rules in (each for each in strategy.lists if each not in ours):
-            found = (each for m in settings.values() for each in system.openings(m, key))
+            found = (each for m in settings.values() for each in system.circumstances(m, key))
             distinct = {repr(o): replace(o, known={"round": rounds, **o.known}) for o in found}
             where = f"the strategy {strategy.name!r}, {key}"
             if not distinct:

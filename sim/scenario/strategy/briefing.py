@@ -48,11 +48,11 @@ def _rule(rule: Rule, question: Question, phrases: Phrasebook) -> str:
 def _answer(matchup: Matchup, side: int, key: str, phrases: Phrasebook) -> str:
     """Empty where there is nothing to say."""
     system = matchup.system
-    question, openings = system.questions[key], system.openings(matchup, key)
+    question, circumstances = system.questions[key], system.circumstances(matchup, key)
     own = dict(matchup.sides[side].strategy.lists).get(key, ())
     rules = own + read_rules(key, question.fallback, question)
     rules += tuple(Rule((each,)) for each in system.last_resorts(matchup, side) if key == ACTION)
-    dead = {number for number, _ in unreachable(rules, openings)}
+    dead = {number for number, _ in unreachable(rules, circumstances)}
     live = [rule for number, rule in enumerate(rules, 1) if number not in dead]
     if all(f"{key}.{do}" in phrases.unsaid for rule in live for do in rule.do):
         return ""

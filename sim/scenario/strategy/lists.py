@@ -78,6 +78,11 @@ class Strategy:
         """Is it `expert`, before that has been made ready for a matchup?"""
         return self.learned is not None and not self.learned.digests
 
+    @property
+    def is_expert(self) -> bool:
+        """Is it our `expert`, ready or not? A saved expert is a fixed strategy, and is not."""
+        return self.description == UNTRAINED.description and not self.scripted
+
     def played_by(self, *networks: Network) -> Self:
         assert self.learned
         return replace(self, learned=Learned.of(*networks, context=self.learned.context))

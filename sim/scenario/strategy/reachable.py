@@ -14,7 +14,7 @@ from sim.scenario.strategy.lists import Rule
 
 
 @dataclass(frozen=True)
-class Opening:
+class Circumstances:
     """One kind of moment at which a question is asked."""
 
     sure: Collection[str] = ()  # options that decide whenever a rule comes to them
@@ -49,7 +49,7 @@ class _Region:
         )
 
 
-def _region(parts: Sequence[Expression], opening: Opening) -> _Region:
+def _region(parts: Sequence[Expression], moment: Circumstances) -> _Region:
     region = _Region()
     for part in parts:
         if len(part.reads) > 1:
@@ -57,28 +57,32 @@ def _region(parts: Sequence[Expression], opening: Opening) -> _Region:
             continue
         name = next(iter(part.reads), "")
         words = part.names[name].words if name else ("",)
-        listed = opening.known.get(name, range(len(words)))
+        listed = moment.known.get(name, range(len(words)))
         values = np.array(listed, np.int64) if listed else _any_number()
         holds = np.broadcast_to(part.holds(Given({name: values})), values.shape)
         region.values[name] = holds & region.values.get(name, True)
     return region
 
 
-def truths(condition: Expression | None, opening: Opening) -> set[bool]:
+def truths(condition: Expression | None, moment: Circumstances) -> set[bool]:
     """All that it may come to."""
-    region = _region(list(conjuncts(condition)) if condition else [], opening)
+    region = _region(list(conjuncts(condition)) if condition else [], moment)
     if region.empty:
         return {False}
     sure = not region.rest and all(each.all() for each in region.values.values())
     return {True, sure}
 
 
-def unreachable(rules: Sequence[Rule], openings: Sequence[Opening]) -> Iterator[tuple[int, str]]:
+def unreachable(
+    rules: Sequence[Rule], circumstances: Sequence[Circumstances]
+) -> Iterator[tuple[int, str]]:
     """The number of each such rule, from 1, and why."""
     parts = [parts_of(rule) for rule in rules]
-    regions = [[_region(each, opening) for each in parts] for opening in openings]
+    regions = [[_region(each, moment) for each in parts] for moment in circumstances]
     for at, rule in enumerate(rules):
-        holds = [(o, own) for o, own in zip(openings, regions, strict=True) if not own[at].empty]
+        holds = [
+            (o, own) for o, own in zip(circumstances, regions, strict=True) if not own[at].empty
+        ]
         legal = [(o, own, open_) for o, own in holds if (open_ := {*rule.do} - {*o.closed})]
         earlier = [
             next(
@@ -87,13 +91,13 @@ def unreachable(rules: Sequence[Rule], openings: Sequence[Opening]) -> Iterator[
                     for number, other in enumerate(rules[:at], 1)
                     if own[at].within(own[number - 1])
                     and (
-                        {*other.do} & {*opening.sure}
+                        {*other.do} & {*moment.sure}
                         or (open_ <= {*other.do} and other.extras == rule.extras)
                     )
                 ),
                 0,
             )
-            for opening, own, open_ in legal
+            for moment, own, open_ in legal
         ]
         if not holds:
             yield at + 1, "its condition never holds"
@@ -106,11 +110,11 @@ def unreachable(rules: Sequence[Rule], openings: Sequence[Opening]) -> Iterator[
             yield at + 1, f"rule {' or '.join(map(str, sorted({*earlier})))} always decides first"
 
 
-def always_decides(rules: Sequence[Rule], opening: Opening) -> bool:
+def always_decides(rules: Sequence[Rule], moment: Circumstances) -> bool:
     """Is one of these sure to decide? What cannot be told is taken to be in doubt."""
     covered: dict[str, Flags] = {}
-    for rule in (each for each in rules if {*each.do} & {*opening.sure}):
-        region = _region(parts_of(rule), opening)
+    for rule in (each for each in rules if {*each.do} & {*moment.sure}):
+        region = _region(parts_of(rule), moment)
         limits = {name: each for name, each in region.values.items() if not each.all()}
         if region.rest or len(limits) > 1:
             continue

@@ -146,7 +146,7 @@ class Phrases:
 
     def _heads(self, stat: Stat) -> bool:
         first = stat.value.split()[0]
-        return stat.key in self.system.tracks and (
+        return stat.key in self.system.headings.tracks and (
             self.key(f"{first.rstrip(':')} {stat.heading}") == stat.key
             or meaning(f"{first} {stat.heading}", self.system).how == "other"
         )

@@ -3,12 +3,12 @@
 from itertools import product
 
 from sim.scenario.matchup import Matchup
-from sim.scenario.strategy.reachable import Opening
+from sim.scenario.strategy.reachable import Circumstances
 from sim.tempo.rules.questions import QUESTIONS, USES
 from sim.tempo.rules.switches import RANGES
 
 
-def openings(matchup: Matchup, key: str) -> list[Opening]:
+def circumstances(matchup: Matchup, key: str) -> list[Circumstances]:
     """An effect or a Charm is never sure, as it has to be paid for."""
     found = []
     for band, ready in product(range(len(RANGES)), (False, True)):
@@ -21,5 +21,5 @@ def openings(matchup: Matchup, key: str) -> list[Opening]:
             or (band == len(RANGES) - 1 and use.endswith("farther"))
         }
         sure = {*QUESTIONS[key].options} - {*USES, "aim"} - closed
-        found.append(Opening(sure, closed, {"range": [band], "ready": [ready]}))
+        found.append(Circumstances(sure, closed, {"range": [band], "ready": [ready]}))
     return found

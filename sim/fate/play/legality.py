@@ -26,7 +26,7 @@ from sim.fate.rules.sequence import sequence_of
 from sim.fate.rules.switches import Rules
 from sim.scenario.house_rules.definition import Forbid, Move
 from sim.scenario.matchup import Matchup
-from sim.scenario.strategy.reachable import Opening, always_decides, truths
+from sim.scenario.strategy.reachable import Circumstances, always_decides, truths
 from sim.scenario.strategy.script import ANY_AMOUNT, NOTHING
 
 _FOR_FLEETS = (TARGET, STEAL, STRIP, PASS, SPLIT)
@@ -48,10 +48,10 @@ class _Position:
 
 
 def _truths(
-    matchup: Matchup, sides: Sequence[int], opening: Opening, rule: Move | Forbid
+    matchup: Matchup, sides: Sequence[int], moment: Circumstances, rule: Move | Forbid
 ) -> set[bool]:
     has = {matchup.covers(rule.ship, *at) for at in matchup.places if at[0] in sides}
-    return {one and other for one in has for other in truths(rule.when, opening)}
+    return {one and other for one in has for other in truths(rule.when, moment)}
 
 
 def _track_values(matchup: Matchup) -> list[dict[str, list[int]]]:
@@ -72,7 +72,7 @@ def flights(matchup: Matchup, side: int) -> set[bool]:
     return {condition.text == "true"} if condition.text in ("true", "false") else {False, True}
 
 
-def openings(matchup: Matchup, key: str, sides: Sequence[int] = (0, 1)) -> list[Opening]:
+def circumstances(matchup: Matchup, key: str, sides: Sequence[int] = (0, 1)) -> list[Circumstances]:
     rules, question, found = rules_of(matchup), QUESTIONS[key], []
     if (
         (question in _FOR_FLEETS and matchup.is_duel)
@@ -103,7 +103,7 @@ def openings(matchup: Matchup, key: str, sides: Sequence[int] = (0, 1)) -> list[
         if question.answer == "amount":
             sure = {NOTHING, ANY_AMOUNT}
         elif question is ACTION:
-            truth = cache(partial(_truths, matchup, sides, Opening(known=known)))
+            truth = cache(partial(_truths, matchup, sides, Circumstances(known=known)))
             sure, may = (
                 {name for name in sequence.actions if sequence.allows(name, at)}
                 for hopeful in (False, True)
@@ -115,17 +115,17 @@ def openings(matchup: Matchup, key: str, sides: Sequence[int] = (0, 1)) -> list[
                 *sequence.choices,
                 *(o for s in matchup.sides for o in s.strategy.actions),
             } - may
-        found.append(Opening(sure - closed, closed, known))
+        found.append(Circumstances(sure - closed, closed, known))
     return found
 
 
-def _gaps(matchup: Matchup, side: int) -> list[Opening]:
+def _gaps(matchup: Matchup, side: int) -> list[Circumstances]:
     """Where a side's script may have no legal action, and falls back."""
     strategy = matchup.sides[side].strategy
     if not (strategy.scripted and last_resorts(matchup)):
         return []
     rules = dict(strategy.lists)[ACTION.key]
-    return [o for o in openings(matchup, ACTION.key, [side]) if not always_decides(rules, o)]
+    return [o for o in circumstances(matchup, ACTION.key, [side]) if not always_decides(rules, o)]
 
 
 def resorted_to(matchup: Matchup, side: int) -> list[str]:
