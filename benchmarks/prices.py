@@ -9,7 +9,7 @@ from statistics import fmean
 from joblib import Parallel, delayed
 
 import weathergage as wg
-from analysis.results import Bout
+from analysis.questions.price.result import Bout
 from benchmarks import plain_duel
 from benchmarks.measure import empty_cache, run, seconds, show
 

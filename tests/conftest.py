@@ -5,7 +5,10 @@ from dataclasses import replace
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-from analysis.experiments import encounter, experts, exploitability, playbook, screening, solvable
+from analysis.experiments import experts, exploitability, solvable
+from analysis.questions.advise import playbook
+from analysis.questions.encounter import command as encounter
+from analysis.questions.encounter import screening
 from sim.run import machine, runner
 from sim.scenario.scenario import Scenario
 from weathergage import _kernel, _lab

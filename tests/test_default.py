@@ -109,9 +109,7 @@ def test_the_margin_of_a_training_covers_the_solver(monkeypatch):
     """With no starting weights and next to no training, the score is far out."""
     monkeypatch.setattr("sim.learn.start.shipped", lambda matchups: b"")
     monkeypatch.setattr(experts.Experts, "margin", lambda *_: 0.001)
-    monkeypatch.setattr(
-        "analysis.experiments.exploitability._covering", lambda *_: {"margin": 0.001}
-    )
+    monkeypatch.setattr("analysis.questions.train.command.covering", lambda *_: {"margin": 0.001})
     found = wg.train("sloop", "frigate", **SHORT).to_dict()
     error = abs(found["score"]["value"] - perfect("sloop", "frigate", set=SHORT["set"]))
     assert 0.01 < error <= found["margin"]

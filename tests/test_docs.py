@@ -5,8 +5,10 @@ import shlex
 
 import pytest
 
-from analysis.experiments import encounter, screening
-from analysis.experiments.pricing import advice, price
+from analysis.questions.encounter import command as encounter
+from analysis.questions.encounter import screening
+from analysis.questions.price import advice
+from analysis.questions.price import command as price
 from tests.helpers import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -7,10 +7,10 @@ import shlex
 import pytest
 
 import weathergage as wg
-from analysis.experiments import encounter
-from analysis.experiments.opponents import Opponent, Stage, variations
-from analysis.experiments.screening import Screener
-from analysis.experiments.wishes import EncounterConstraints, Figures
+from analysis.questions.encounter import command as encounter
+from analysis.questions.encounter.constraints import EncounterConstraints, Figures
+from analysis.questions.encounter.opponents import Opponent, Stage, variations
+from analysis.questions.encounter.screening import Screener
 from sim.run.runner import Runner
 from sim.scenario.strategy.briefing import how_to_play
 from tests.helpers import cli, matchup, refused

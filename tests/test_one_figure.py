@@ -3,9 +3,9 @@
 import pytest
 
 import weathergage as wg
-from analysis.experiments.opponents import Opponent, Stage
 from analysis.present.blocks import Picture, percent
-from analysis.present.views import view
+from analysis.present.kinds import view
+from analysis.questions.encounter.opponents import Opponent, Stage
 from weathergage._lab import scenario_of
 
 GIVES_UP = {

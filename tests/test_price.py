@@ -11,7 +11,8 @@ import pytest
 
 import weathergage as wg
 from analysis.experiments.lab import Lab
-from analysis.experiments.pricing import advice, fit, flaws, fleets, price, trials
+from analysis.questions.price import advice, fit, flaws, fleets, trials
+from analysis.questions.price import command as price
 from sim.system import system_named
 from tests.helpers import refused
 from weathergage._files.priced import priced

@@ -6,8 +6,8 @@ import tomllib
 import pytest
 
 import weathergage as wg
-from analysis.present.views.lengths import lengths_of
-from analysis.present.views.scene import in_ten
+from analysis.present.lengths import lengths_of
+from analysis.present.scene import in_ten
 from tests.helpers import cli, error_of, matchup, refused
 
 SCENES = ("fight", "skirmish", "hunt", "escape", "blockade", "convoy")

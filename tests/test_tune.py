@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import weathergage as wg
-from analysis.experiments import gaussian_process as forecast
-from analysis.experiments import limit, strong
-from analysis.experiments.demands import Band
+from analysis.questions.tune import limit, strong
+from analysis.questions.tune.constraints import Band
+from analysis.stats import gaussian_process as forecast
 from sim.core import progress
 from tests.helpers import matchup, refused
 

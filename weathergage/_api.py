@@ -5,18 +5,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from analysis.experiments import encounter as encounters
-from analysis.experiments import exact, exploitability, listings, playbook, sensitivity
-from analysis.experiments import records as single
-from analysis.experiments.compare import compare as compare_variants
 from analysis.experiments.lab import MOST_BATTLES, Lab
-from analysis.experiments.limit import Limit
-from analysis.experiments.matrix import matrix as every_pair
-from analysis.experiments.matrix import roster_sides
-from analysis.experiments.overview import overview as first_questions
 from analysis.experiments.parameters import Vary
-from analysis.experiments.tune import tune as search
-from analysis.experiments.worth import worth as count_ships
+from analysis.questions.advise import playbook
+from analysis.questions.battle import command as battle_command
+from analysis.questions.battle import records as single
+from analysis.questions.compare.command import compare as compare_variants
+from analysis.questions.encounter import command as encounters
+from analysis.questions.listings import command as listings
+from analysis.questions.matrix.command import matrix as every_pair
+from analysis.questions.matrix.command import roster_sides
+from analysis.questions.overview.command import overview as first_questions
+from analysis.questions.sensitivity import command as sensitivity
+from analysis.questions.solve import command as exact
+from analysis.questions.train import command as train_command
+from analysis.questions.tune.command import tune as search
+from analysis.questions.tune.limit import Limit
+from analysis.questions.worth.command import worth as count_ships
 from analysis.results import BattleResult, Header
 from sim import VERSION
 from sim.errors import InputError, RunError
@@ -72,7 +77,7 @@ def battle(
 
     def work(lab: Lab) -> BattleResult:
         matchup = lab.matchup(a, b)
-        result = exploitability.battle(
+        result = battle_command.battle(
             replace(lab, last=not path), matchup, lab.scenario.names_expert(a, b)
         )
         if path:
@@ -180,7 +185,7 @@ def replay(
 def train(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:
     """Learn each side that names no strategy, by self-play. Saved as JSON, it is a strategy."""
     options["expert"] = True
-    return run(options, lambda lab: exploitability.train(lab, a, b), "train")
+    return run(options, lambda lab: train_command.train(lab, a, b), "train")
 
 
 def solve(a: SideA, b: SideB, **options: Unpack[Options]) -> Result:

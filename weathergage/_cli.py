@@ -14,7 +14,7 @@ from typing import Annotated, Any, get_origin
 
 import typer
 
-from analysis.present.views import notes_of
+from analysis.present.kinds import notes_of
 from sim import VERSION
 from sim.commands import command_line
 from sim.errors import InputError, RunError, show

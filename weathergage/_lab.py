@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
-from analysis.experiments import encounter
 from analysis.experiments.experts import EFFORTS, NO_EFFORT, Experts
 from analysis.experiments.inputs import inputs_of
 from analysis.experiments.lab import BATTLES, LEARNED_BATTLES, MOST_BATTLES, Lab, battles_for
-from analysis.experiments.overview import BATTLES as OVERVIEW_BATTLES
-from analysis.experiments.pricing.price import BATTLES as PRICE_BATTLES
-from analysis.results import EncounterResult, Header
+from analysis.questions.encounter import command as encounter
+from analysis.questions.encounter.result import EncounterResult
+from analysis.questions.overview.command import BATTLES as OVERVIEW_BATTLES
+from analysis.questions.price.command import BATTLES as PRICE_BATTLES
+from analysis.results import Header
 from sim.commands import TryInstead
 from sim.core.progress import Progress
 from sim.errors import InputError, place, show, unknown

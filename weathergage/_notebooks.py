@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from analysis.experiments.matrix import roster_sides
 from analysis.present.render import escaped
+from analysis.questions.matrix.command import roster_sides
 from analysis.report.page import as_prose
 from analysis.report.parts import Section
 from analysis.report.sections import SIDE_QUESTION

@@ -2,8 +2,8 @@
 
 from typing import Any, cast
 
-from analysis.experiments.pricing.price import MOST_BUDGET, price
-from analysis.results import PriceResult
+from analysis.questions.price.command import MOST_BUDGET, price
+from analysis.questions.price.result import PriceResult
 from sim.system import system_named
 from weathergage._files.output import atomically
 from weathergage._files.ownership import remember, sealed

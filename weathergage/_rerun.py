@@ -8,19 +8,24 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, Literal, cast
 
-from analysis.experiments import exact, exploitability, playbook, records, sensitivity
-from analysis.experiments.axes import NAMED, Aim, axes_of
-from analysis.experiments.compare import Variant, compare
-from analysis.experiments.demands import Target, TuneConstraints
-from analysis.experiments.encounter import Brief, encounter
 from analysis.experiments.inputs import scenario_from
 from analysis.experiments.lab import MOST_BATTLES, Lab
-from analysis.experiments.limit import Limit
-from analysis.experiments.matrix import matrix
-from analysis.experiments.overview import overview
-from analysis.experiments.pricing.price import price
-from analysis.experiments.tune import tune
-from analysis.experiments.worth import MOST_BY_DEFAULT, balance_of, worth
+from analysis.questions.advise import exact, playbook
+from analysis.questions.battle import command as battle_command
+from analysis.questions.battle import records
+from analysis.questions.compare.command import Variant, compare
+from analysis.questions.encounter.command import Brief, encounter
+from analysis.questions.matrix.command import matrix
+from analysis.questions.overview.command import overview
+from analysis.questions.price.command import price
+from analysis.questions.sensitivity import command as sensitivity
+from analysis.questions.solve.command import solve
+from analysis.questions.train import command as train_command
+from analysis.questions.tune.axes import NAMED, Aim, axes_of
+from analysis.questions.tune.command import tune
+from analysis.questions.tune.constraints import Target, TuneConstraints
+from analysis.questions.tune.limit import Limit
+from analysis.questions.worth.command import MOST_BY_DEFAULT, balance_of, worth
 from analysis.results import Header
 from analysis.stats.estimates import reach
 from sim.core.network import Network
@@ -113,14 +118,14 @@ def _encounter(lab: Lab, data: Saved) -> Header:
 
 
 _AGAIN: dict[str, Callable[[Lab, Saved], Header]] = {
-    "battle": lambda lab, data: exploitability.battle(
+    "battle": lambda lab, data: battle_command.battle(
         lab, lab.matchup(data["a"], data["b"]), bool(data.get("slack"))
     ),
     "replay": lambda lab, data: records.replay(
         lab, lab.matchup(data["a"], data["b"]), whole("battle", data["battle"], 0, MOST_BATTLES)
     ),
-    "solve": lambda lab, data: exact.solve(lab, data["a"], data["b"]),
-    "train": lambda lab, data: exploitability.train(lab, data["a"], data["b"]),
+    "solve": lambda lab, data: solve(lab, data["a"], data["b"]),
+    "train": lambda lab, data: train_command.train(lab, data["a"], data["b"]),
     "matrix": lambda lab, data: matrix(lab, data["sides"], data["notes"]),
     "sweep": lambda lab, data: sensitivity.sweep(
         lab, data["a"], data["b"], data["vary"], data["points"][0]["adapted"] is not None

@@ -5,17 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from analysis.present.blocks import Picture
+from analysis.present.kinds import VIEWS, rows, sheets, view
 from analysis.present.render import as_csv, as_markdown, as_text, csv_file
-from analysis.present.views import VIEWS, rows, sheets, view
-from analysis.results import (
-    SCHEMA,
-    EncounterResult,
-    Header,
-    PlaybookResult,
-    PriceResult,
-    RulesFileResult,
-    TuneResult,
-)
+from analysis.questions.advise.result import PlaybookResult
+from analysis.questions.encounter.result import EncounterResult
+from analysis.questions.listings.result import RulesFileResult
+from analysis.questions.price.result import PriceResult
+from analysis.questions.tune.result import TuneResult
+from analysis.results import SCHEMA, Header
 from sim import VERSION
 from sim.commands import command_line
 from sim.errors import InputError, place, show, unknown

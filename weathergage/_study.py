@@ -5,17 +5,18 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any, cast
 
-from analysis.experiments.axes import Aim
-from analysis.experiments.demands import Target, TuneConstraints
 from analysis.experiments.lab import Lab
 from analysis.experiments.parameters import read_ranges, ship_parameters
-from analysis.experiments.sensitivity import MOST_POINTS
-from analysis.experiments.tune import checked_axes
+from analysis.questions.sensitivity.command import MOST_POINTS
+from analysis.questions.tune.axes import Aim
+from analysis.questions.tune.command import checked_axes
+from analysis.questions.tune.constraints import Target, TuneConstraints
 from analysis.report.findings import findings
 from analysis.report.parts import RECOMMENDED, Plan
+from analysis.report.result import ReportResult
 from analysis.report.sections import SECTIONS, USUAL_SECTIONS, run
 from analysis.report.study import Study
-from analysis.results import ReportResult, header
+from analysis.results import header
 from sim.errors import InputError, place, unknown
 from sim.scenario.scenario import Scenario
 from weathergage._files.folder import Folder

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from analysis.experiments.demands import Band
-from analysis.experiments.wishes import EncounterConstraints
+from analysis.questions.encounter.constraints import EncounterConstraints
+from analysis.questions.tune.constraints import Band
 from sim.errors import InputError, show
 from sim.scenario.settings.fields import Field
 from weathergage._options import several

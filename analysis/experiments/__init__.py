@@ -1,1 +1,1 @@
-"""The questions that the commands ask, each answered as a result."""
+"""What every question needs to play battles: a lab, experts, and contrasts on the same dice."""

@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from analysis.experiments.lab import Lab
 from analysis.results import Inputs
+from sim.core.driver import SIDES
 from sim.core.network import Network
 from sim.scenario.house_rules.names import ANYTHING, CustomNames
+from sim.scenario.matchup import Written
 from sim.scenario.scenario import Scenario
+from sim.scenario.settings.fields import fields_of
 from sim.scenario.strategy.lists import DEFAULT, from_written
 from sim.system import System
 
@@ -58,3 +61,19 @@ def scenario_from(
     for layer in inputs["rules"]:
         scenario = scenario.changed(layer)
     return scenario
+
+
+def rules_file(scenario: Scenario, a: str, b: str) -> Written:
+    """Every layer of house rules as one, so that the file alone gives the confirmed matchup."""
+    layer = scenario.settings.in_one_layer
+    values, flat = dict(layer.values), replace(scenario, layers=(layer,))
+    # In one layer a side's key beats its class's, even where a later layer had it the other way.
+    sides = (each.matchup(a, b).sides for each in (scenario, flat))
+    for key, wanted, got in zip(SIDES, *sides, strict=True):
+        for number, (ship, merged) in enumerate(zip(wanted.ships, got.ships, strict=True), 1):
+            values |= {
+                f"{key}.{number}.{k}": getattr(ship, spec.attribute)
+                for k, spec in fields_of(type(ship)).items()
+                if ship.written[k] != merged.written[k]
+            }
+    return replace(layer, values=values).to_dict()

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from analysis.experiments.matrix import grid
 from analysis.present.blocks import decimal, listed, percent
-from analysis.present.views import tune
-from analysis.present.views.matrix import how_played
-from analysis.present.views.overview import is_even
+from analysis.questions.matrix.command import grid
+from analysis.questions.matrix.view import how_played
+from analysis.questions.overview.view import is_even
+from analysis.questions.tune import view as tune
 from analysis.report.parts import STALEMATE_TRAP, Section, is_aimless, ships_in, stalemate_traps
+from analysis.report.result import Finding
 from analysis.report.study import Study
-from analysis.results import Estimate, Finding
+from analysis.results import Estimate
 from analysis.stats.summary import measure_of
 from sim.core.driver import SIDES
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from analysis.present import scene
 from analysis.present.blocks import percent, settings, share
-from analysis.present.views import encounter, scene
+from analysis.questions.encounter import view as encounter
+from analysis.questions.encounter.result import EncounterResult
 from analysis.report.templates import templates
-from analysis.results import EncounterResult
 from analysis.stats.summary import look_up
 from sim.scenario.matchup import Matchup
 from sim.scenario.scene import telling

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from analysis.experiments.matrix import grid, matrix
-from analysis.experiments.overview import MOST_SHIPS
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, gap, listed, score, share
-from analysis.present.views import VIEWS, battle
-from analysis.present.views.matrix import how_played
+from analysis.present.kinds import VIEWS
+from analysis.questions.battle import view as battle
+from analysis.questions.matrix.command import grid, matrix
+from analysis.questions.matrix.result import MatrixResult
+from analysis.questions.matrix.view import how_played
+from analysis.questions.overview.command import MOST_SHIPS
 from analysis.report.parts import ClaimTested, Section, ships_in, stalemate_traps
 from analysis.report.study import Study
-from analysis.results import MatrixResult
 from sim.scenario.matchup import Matchup
 
 MOST_DRAWN = 36  # sides in one figure

@@ -6,18 +6,18 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
-from analysis.experiments import listings
-from analysis.experiments.overview import MOST_SHIPS
 from analysis.present import figures
 from analysis.present.blocks import Block, Picture, Table, Text
 from analysis.present.render import as_csv, as_markdown, csv_file, escaped
-from analysis.present.views import listings as listing_views
-from analysis.present.views.overview import ships as described
+from analysis.questions.listings import command as listings
+from analysis.questions.listings import view as listing_views
+from analysis.questions.overview.command import MOST_SHIPS
+from analysis.questions.overview.view import ships as described
 from analysis.report.parts import RECOMMENDED, Section
+from analysis.report.result import Finding
 from analysis.report.study import Study
 from analysis.report.templates import templates
 from analysis.report.terms import explained
-from analysis.results import Finding
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
 from sim.scenario.scene.telling import setting

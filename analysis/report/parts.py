@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from analysis.experiments.axes import Aim
-from analysis.experiments.compare import Variant
 from analysis.present.blocks import (
     Block,
 )
-from analysis.results import (
-    BattleResult,
-    MatrixResult,
-    OverviewResult,
-    PairGame,
-    Solved,
-    TuneResult,
-)
+from analysis.questions.compare.command import Variant
+from analysis.questions.matrix.result import MatrixResult, PairGame
+from analysis.questions.overview.result import OverviewResult
+from analysis.questions.tune.axes import Aim
+from analysis.questions.tune.result import TuneResult
+from analysis.results import BattleResult, Solved
 from analysis.stats.summary import look_up
 from sim.core.driver import SideKey
 from sim.scenario.matchup import Matchup, Written

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
-from analysis.experiments.overview import MOST_SHIPS
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, amount, score, share
-from analysis.present.views import battle
+from analysis.questions.battle import view as battle
+from analysis.questions.matrix.result import MatrixResult
+from analysis.questions.overview.command import MOST_SHIPS
 from analysis.report.matchups import MOST_DRAWN
 from analysis.report.parts import Section
 from analysis.report.study import Study
-from analysis.results import BattleResult, MatrixResult
+from analysis.results import BattleResult
 from analysis.stats.estimates import opposite
 from analysis.stats.summary import look_up, measure_of, summary
 from sim.core.driver import SideKey

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from analysis.experiments.axes import value_now
-from analysis.experiments.demands import LENGTH, measures_of
-from analysis.experiments.strong import PATIENCE
-from analysis.experiments.tune import rules_file
+from analysis.experiments.inputs import rules_file
 from analysis.present.blocks import (
     Bars,
     Block,
@@ -18,7 +15,10 @@ from analysis.present.blocks import (
     percent,
     share,
 )
-from analysis.present.views.expert import good_to
+from analysis.present.expert import good_to
+from analysis.questions.tune.axes import value_now
+from analysis.questions.tune.constraints import LENGTH, measures_of
+from analysis.questions.tune.strong import PATIENCE
 from analysis.report.parts import RECOMMENDED, Recommendation, Section
 from analysis.report.study import Study
 from analysis.results import BattleResult, Reading

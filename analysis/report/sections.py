@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from analysis.experiments import exact, exploitability, sensitivity
-from analysis.experiments.compare import compare
-from analysis.experiments.overview import overview as first_questions
 from analysis.experiments.parameters import Vary
-from analysis.experiments.playbook import advise
-from analysis.experiments.tune import tune as search
-from analysis.experiments.worth import worth
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed
-from analysis.present.views.exact import verdicts
-from analysis.present.views.overview import answers, evidence
+from analysis.questions.advise import exact
+from analysis.questions.advise.exact_view import verdicts
+from analysis.questions.advise.playbook import advise
+from analysis.questions.battle import command as battle_command
+from analysis.questions.compare.command import compare
+from analysis.questions.overview.command import overview as first_questions
+from analysis.questions.overview.view import answers, evidence
+from analysis.questions.sensitivity import command as sensitivity
+from analysis.questions.tune.command import tune as search
+from analysis.questions.worth.command import worth
 from analysis.report.matchups import matchups
 from analysis.report.parts import Section, is_unscripted
 from analysis.report.profiles import profiles
@@ -36,7 +38,7 @@ def overview(study: Study) -> Section | None:
 
 
 def feature(study: Study) -> Section:
-    data = exploitability.battle(study.lab, study.lab.matchup(*study.plan.feature), with_slack=True)
+    data = battle_command.battle(study.lab, study.lab.matchup(*study.plan.feature), with_slack=True)
     study.results.strong += [data] * is_unscripted(study.featured)
     blocks = study.shown(data)
     pictures = [each for each in blocks if isinstance(each, Picture)]

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import cast
 
 from analysis.experiments.lab import Lab
-from analysis.experiments.matrix import matrix, roster_sides
 from analysis.present.blocks import Block
-from analysis.present.views import blocks_of, notes_of
+from analysis.present.kinds import blocks_of, notes_of
+from analysis.questions.matrix.command import matrix, roster_sides
+from analysis.questions.matrix.result import MatrixResult
 from analysis.report.parts import Plan, Results
-from analysis.results import Header, MatrixResult
+from analysis.results import Header
 from analysis.stats.margins import margins_in, widest
 from sim.commands import command_line
 from sim.scenario.matchup import Matchup

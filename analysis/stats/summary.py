@@ -30,6 +30,7 @@ from sim.scenario.matchup import GOALS, Matchup
 from sim.scenario.reporting import Metric, OddsRow
 
 _NOTHING = (0, 0)
+IN_ROUNDS = 0.5  # of the battles, at least, must last as long as was wished
 USUALLY = 0.75
 
 

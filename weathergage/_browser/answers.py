@@ -10,8 +10,8 @@ from functools import reduce
 from typing import Any, cast
 
 from analysis.present.blocks import Block, Picture, Text
-from analysis.present.views import view as view_of
-from analysis.present.views.battle import outcome_bars
+from analysis.present.kinds import view as view_of
+from analysis.questions.battle.view import outcome_bars
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.run.tally import merged

@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from analysis.experiments import encounter, listings
 from analysis.experiments.lab import BATTLES
 from analysis.present.blocks import settings
-from analysis.present.views import listings as views
+from analysis.questions.encounter import command as encounter
+from analysis.questions.listings import command as listings
+from analysis.questions.listings import view as views
 from sim import VERSION
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold

@@ -10,8 +10,8 @@ from typing import Any
 
 from analysis.present.blocks import Table
 from analysis.present.render import as_csv, as_markdown, csv_file, inert
-from analysis.present.views.price import sheet_of
-from analysis.results import PriceResult
+from analysis.questions.price.result import PriceResult
+from analysis.questions.price.view import sheet_of
 from sim.errors import fold
 from sim.system import System
 from weathergage._files.cells import Grid
@@ -132,7 +132,7 @@ def priced(source: Source | None, data: PriceResult, system: System, form: str) 
         sheet = own
         cells = _cells(sheet, {fold(name): each for name, each in data["prices"].items()})
     else:
-        from analysis.present.views import rows
+        from analysis.present.kinds import rows
 
         sheet, cells = Sheet("", list(csv.reader(io.StringIO(as_csv(rows(data))))), ",", []), {}
     if form == "xlsx":

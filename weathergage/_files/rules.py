@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from analysis.experiments.compare import Variant
 from analysis.present.blocks import settings
-from analysis.results import RulesFileResult, header
+from analysis.questions.compare.command import Variant
+from analysis.questions.listings.result import RulesFileResult
+from analysis.results import header
 from sim import VERSION
 from sim.errors import InputError, fold, place, show
 from sim.scenario.house_rules.names import CustomNames

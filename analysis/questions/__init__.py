@@ -1,0 +1,1 @@
+"""A folder for each question: its command, the shape of its result, and its view."""

@@ -1,0 +1,238 @@
+"""Opponents that give a party the scene that a game master wants, confirmed on fresh dice."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from analysis.experiments.inputs import rules_file
+from analysis.experiments.lab import Lab
+from analysis.questions.encounter.constraints import EncounterConstraints, Figures, figures_of
+from analysis.questions.encounter.opponents import Opponent, Stage, Staged
+from analysis.questions.encounter.result import Encounter, EncounterResult, Otherwise
+from analysis.questions.encounter.screening import Screener
+from analysis.questions.encounter.typical import typical
+from analysis.results import BattleResult, Estimate, header
+from analysis.stats.estimates import estimate
+from analysis.stats.summary import lasting, measure_of, score_of
+from sim.commands import command_line
+from sim.errors import InputError, fold
+from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import written
+from sim.scenario.sides import split_side
+from sim.scenario.strategy.briefing import how_to_play
+
+BATTLES, SCENE, EFFORT = 20_000, "fight", "quick"  # unless it is told otherwise
+WANTED = 3
+_WAVES, _MOST_TRAINED = 20, 10  # of confirming, each of which teaches the search; and experts
+# After so many waves it goes on only while they have been cheap, in the solver's units of work.
+_SURE_WAVES, _MOST_WORK, _A_WAVE, _A_TRAINING = 7, 45.0, 1.0, 4.0
+_HOPE = 0.07  # an opponent that is expected to miss by more is not worth confirming
+_SIDE_QUESTION = 10_000  # battles
+
+
+@dataclass(frozen=True)
+class Brief:
+    a: str
+    wishes: EncounterConstraints
+    b: str | None = None  # the opponent's ships, if they are settled
+    roster: Sequence[str] = ()
+    play: Sequence[str] = ()
+    options: Sequence[str] = ()  # for the printed commands
+
+
+class _Confirmed(NamedTuple):
+    matchup: Matchup  # ready to play
+    result: BattleResult
+    in_rounds: Estimate
+    hurt: Estimate
+    figures: Figures
+
+
+def _confirm(
+    lab: Lab, matchups: Sequence[Matchup], wishes: EncounterConstraints
+) -> list[_Confirmed]:
+    """Just as `battle` would play each."""
+    ready, found = lab.each_ready(matchups, apart=True), []
+    tallies, results = lab.in_full([[each] for each in ready])
+    for matchup, (tally,), result in zip(ready, tallies, results, strict=True):
+        hurt = measure_of(result["metrics"]["a"], matchup.system.measures.harm)
+        rounds = wishes.rounds or (1, matchup.rules.max_rounds)
+        found.append(
+            _Confirmed(
+                matchup,
+                result,
+                lasting(result["rounds"]["counts"], *rounds),
+                estimate(hurt["value"] or 0.0, hurt["low"] or 0.0, hurt["high"] or 0.0),
+                figures_of(matchup, tally, wishes),
+            )
+        )
+    return found
+
+
+def _screener(lab: Lab, brief: Brief) -> tuple[Screener, list[str]]:
+    """One that has looked at every lineup, and the roster. Bad input is refused before that."""
+    scenario = lab.scenario
+    if not scenario.system.encounters or not scenario.settings.scene:
+        raise InputError(
+            "encounter needs a scene, which says what a win is. Allowed: any but none."
+        )
+    stage, play = Stage(scenario, brief.a), list(brief.play)
+    if brief.b is not None and (own := split_side(brief.b, scenario.ships)[1]) is not None:
+        if play:
+            raise InputError(
+                f"name the opponent's script either in {brief.b} or with --play; not both."
+            )
+        play = [own]
+    for strategy in map(scenario.strategy, play):
+        if not strategy.scripted:
+            names = ", ".join(each.name for each in scenario.scripts(fleets=True, every=True))
+            raise InputError(
+                f"the opponent cannot play {strategy.name}, which no person could run at the table. "
+                f"Its best play is shown anyway. Allowed: {names}."
+            )
+    play = list(dict.fromkeys(scenario.strategy(each).name for each in play))
+    screener = Screener(lab, stage, brief.wishes, play, settled=brief.b is not None)
+    roster = [] if brief.b is not None else list(brief.roster or stage.usual_roster())
+    if brief.b is None:
+        first = screener.singles(roster)
+    else:
+        side = scenario.side(brief.b, "b")
+        listed = groupby(zip(side.formations, side.ships, strict=True), lambda each: each[0])
+        first = screener.kinds(tuple(tuple(ship.name for _, ship in some) for _, some in listed))
+    if not first:
+        raise (
+            screener.refusals[0]
+            if screener.refusals
+            else InputError("no script suits it. Name one with --play.")
+        )
+    brief.wishes.check(screener.staged[first[0]].matchup)
+    lab.check_size(WANTED * _WAVES)
+    screener.unmustered = roster
+    screener.look(first)
+    return screener, roster
+
+
+def _otherwise(lab: Lab, matchups: Sequence[Matchup], side: int) -> list[Otherwise]:
+    lab = lab.at_most(_SIDE_QUESTION)
+    ready = lab.experts.roughly(matchups, lab.step)
+    return [
+        {"strategy": each.sides[side].strategy.name, "score": score_of(each, tally)}
+        for each, tally in zip(ready, lab.each(ready, counted=False), strict=True)
+    ]
+
+
+def _entry(
+    lab: Lab, brief: Brief, staged: Staged, found: _Confirmed, careless: Otherwise, best: Otherwise
+) -> Encounter:
+    script, score = staged.matchup.sides[1].strategy, found.result["score"]
+    own = script != lab.scenario.system.strategies.get(fold(script.name))
+    settings = [w for k, v in staged.values.items() for w in ("--set", f"{k}={written(v)}")]
+    return {
+        "b": staged.b,
+        "set": {k: list(v) if isinstance(v, tuple) else v for k, v in staged.values.items()},
+        "strategies": {script.name: {k: v for k, v in script.written.items() if k != "name"}}
+        if own
+        else {},
+        "changes": staged.changes,
+        "score": score,
+        "in_rounds": found.in_rounds,
+        "hurt": found.hurt,
+        "unmet": list(brief.wishes.misses(found.figures)),
+        "careless": careless,
+        # Learned play is not perfect, and the best that is known may be the script.
+        "best": best
+        if best["score"]["value"] <= score["value"]
+        else {"strategy": script.name, "score": score},
+        "how_to_play": how_to_play(staged.matchup, 1),
+        "typical": typical(lab, found.matchup, found.result),
+        "command": command_line("battle", brief.a, staged.b, *brief.options, *settings),
+        "rules_file": rules_file(lab.scenario.changed(staged.values), brief.a, staged.b),
+        "result": found.result,
+    }
+
+
+def _search(lab: Lab, screener: Screener) -> dict[Opponent, _Confirmed]:
+    wishes, confirmed = screener.wishes, dict[Opponent, _Confirmed]()
+    spent = 0.0
+    for wave in range(_WAVES):
+        if wave >= _SURE_WAVES and spent > _MOST_WORK:
+            break
+        fit = [o for o, each in confirmed.items() if not wishes.misses(each.figures)]
+        trained = sum(bool(each.matchup.networks) for each in confirmed.values())
+        if (wanted := WANTED - len(fit)) <= 0 or trained >= _MOST_TRAINED:
+            break
+        chosen = screener.refine(wanted, fit)
+        # Trainings run two at a time or more, so a spare costs little, and some will miss.
+        if sum(len(each.ships) > 1 for each in chosen) % 2:
+            chosen = screener.shortlist(wanted + 1, fit)
+        hopeful = [o for o in chosen if wishes.miss(screener.expected(o)) < _HOPE]
+        if not (chosen := hopeful or chosen * (wave == 0)):
+            break
+        works = {each: lab.experts.work_to_solve(screener.staged[each].matchup) for each in chosen}
+        if wave == 0 and max(works.values()) < math.inf:
+            # The cheapest alone, which will correct the picks of the rest.
+            chosen = [min(chosen, key=works.__getitem__)]
+        spent += _A_WAVE + sum(works[o] if works[o] < math.inf else _A_TRAINING for o in chosen)
+        step = lab.doing(f"Confirming {len(chosen)} {'more ' * bool(wave)}on fresh dice")
+        found = _confirm(step, [screener.staged[each].matchup for each in chosen], wishes)
+        for opponent, each in zip(chosen, found, strict=True):
+            confirmed[opponent] = each
+            screener.errors[opponent] = each.figures.beyond(screener.seen[opponent])
+    return confirmed
+
+
+def encounter(lab: Lab, brief: Brief) -> EncounterResult:
+    (screener, roster), wishes, system = _screener(lab, brief), brief.wishes, lab.scenario.system
+    confirmed = _search(lab, screener)
+    ranked = sorted(confirmed, key=lambda each: screener.cost(each, confirmed[each].figures))
+    if wishes.win is None:  # the hardest first
+        ranked.sort(
+            key=lambda each: (
+                wishes.miss(confirmed[each].figures),
+                confirmed[each].figures.score,
+            )
+        )
+    fit = [each for each in ranked if not wishes.misses(confirmed[each].figures)]
+    nearest = {each.kind: each for each in ranked[::-1]}
+    shown = (fit or [each for each in ranked if each in nearest.values()])[:WANTED]
+    staged = [screener.staged[each] for each in shown]
+    careless = [
+        m.with_strategy(system.strategies[screener.stage.encounters.careless(m)], 0)
+        for *_, m in staged
+    ]
+    best = [m.with_strategy(lab.scenario.expert, 1) for *_, m in staged]
+    entries = [
+        _entry(lab.doing("Telling a typical battle"), brief, *each)
+        for each in zip(
+            staged,
+            map(confirmed.__getitem__, shown),
+            _otherwise(lab.doing("Careless play"), careless, 0),
+            _otherwise(lab.doing("The opponent's best"), best, 1),
+            strict=True,
+        )
+    ]
+    lab.seen.clear()  # so that a setting is judged by the opponents that are shown
+    lab.seen.update(dict.fromkeys(each.matchup for each in staged))
+    return {
+        **header("encounter"),
+        "system": system.name,
+        "a": staged[0].matchup.sides[0].label,
+        "goal": lab.scenario.goal,
+        "seed": lab.seed,
+        "wishes": wishes.written,
+        "encounters": entries if fit else [],
+        "nearest": [] if fit else entries,
+        "unmet": entries[0]["unmet"],
+        "search": {
+            "a": brief.a,
+            "b": brief.b,
+            "roster": roster,
+            "play": list(brief.play),
+            "options": list(brief.options),
+            "candidates": len(screener.seen),
+            "confirmed": len(confirmed),
+        },
+        "notes": list(dict.fromkeys(note for each in entries for note in each["result"]["notes"])),
+    }

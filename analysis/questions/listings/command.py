@@ -1,0 +1,107 @@
+"""What is there, and what may be set."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+
+from analysis.questions.listings.result import FieldRow, RulesResult, ShipsResult, StrategiesResult
+from analysis.results import header
+from sim.core.driver import SIDES
+from sim.errors import InputError, fold
+from sim.scenario.matchup import Written
+from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import keys_of
+from sim.scenario.settings.fields import BaseShip, Field, fields_of
+from sim.scenario.settings.rule_keys import numbers_of
+from sim.scenario.sides import seat_in
+
+
+def _fields(specs: Mapping[str, Field]) -> list[FieldRow]:
+    return [
+        {
+            "name": key,
+            "required": spec.required,
+            "default": None if spec.required else _plain(spec.default),
+            "allowed": spec.allowed,
+            "meaning": spec.meaning,
+            "ruling": spec.ruling or None,
+        }
+        for key, spec in specs.items()
+    ]
+
+
+def _plain(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _seated(scenario: Scenario, ships: Sequence[BaseShip]) -> Iterator[Written]:
+    named = {seat_in(key.rpartition(".")[0]) for key in scenario.settings.in_one_layer.values} - {
+        ""
+    }
+    for ship, seat in product(ships, sorted({*named, *SIDES}) if named else ()):
+        with contextlib.suppress(InputError):  # such as a marked box that this ship lacks
+            sheet = scenario.settings.refitted(ship, *dict.fromkeys([seat[0], seat])).written
+            yield {"name": ship.name, "side": seat, **sheet}
+
+
+def ships(scenario: Scenario, only: Sequence[str] = ()) -> ShipsResult:
+    names = only or [*scenario.roster, *scenario.ships]
+    listed = [scenario.ships[key] for key in dict.fromkeys(map(fold, names))]
+    return {
+        **header("ships"),
+        "system": scenario.system.name,
+        "roster": list(scenario.roster),
+        "ships": [
+            {"name": ship.name, **scenario.settings.refitted(ship).written} for ship in listed
+        ],
+        "seated": list(_seated(scenario, listed)),
+        "fields": _fields(fields_of(scenario.system.ship)),
+    }
+
+
+def strategies(scenario: Scenario, name: str | None = None) -> StrategiesResult:
+    questions = scenario.system.questions_with(scenario.custom)
+    chosen = [scenario.strategy(name)] if name else scenario.strategies.values()
+    return {
+        **header("strategies"),
+        "system": scenario.system.name,
+        "strategies": [each.written for each in chosen],
+        "questions": {
+            key: {
+                "meaning": question.meaning,
+                "options": dict(question.options),
+                "extras": dict(question.extras),
+                "fallback": [dict(rule) for rule in question.fallback],
+                "names": list(question.names),
+            }
+            for key, question in questions.items()
+        },
+        "names": {
+            key: f"{each.meaning}: {', '.join(each.words)}" if each.words else each.meaning
+            for question in questions.values()
+            for key, each in question.names.items()
+        },
+    }
+
+
+def rules(scenario: Scenario) -> RulesResult:
+    system, house_parts = scenario.system, scenario.system.house_parts
+    files = house_parts.cookbook if house_parts else {}
+    return {
+        **header("rules"),
+        "system": system.name,
+        "rules": scenario.settings.rules.written,
+        "switches": _fields(fields_of(system.rules)),
+        "fields": _fields(fields_of(system.ship)),
+        **scenario.settings.additions,
+        "modifiable": dict(system.modifiable),
+        "house_rules": dict(system.cookbook),
+        "no_switch": list(system.tuning.unswitched_rulings),
+        "scenes": dict(system.scenes.built_in if system.scenes else {}),
+        "scene_keys": _fields(keys_of(system.scenes, scenario.custom) if system.scenes else {}),
+        "scene": scenario.settings.scene_table,
+        "house": scenario.settings.in_force.house.to_dict(),
+        "numbers": numbers_of(scenario.settings.in_force),
+        "effects": _fields(house_parts.effects if house_parts else {}),
+        "about": {name: text.partition("\n")[0].removeprefix("# ") for name, text in files.items()},
+    }

@@ -1,0 +1,196 @@
+"""The result of `overview`, for a reader who has seen nothing else."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from analysis.present import scene as scenes
+from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed, percent, share
+from analysis.questions.overview.result import Answer, OverviewResult
+from analysis.results import BattleResult, Estimate
+from analysis.stats.estimates import estimate
+from sim.core.driver import SIDES, SideKey
+from sim.scenario.matchup import Matchup, Written
+from sim.scenario.scene import telling
+from sim.system import System, system_named
+
+_MOST_NAMED = 4  # ships, beyond which an answer gives means
+_NOTABLE = 0.1  # of battles that nobody wins
+_OFTEN = 0.05
+_WINS = "wins"
+
+
+def ships(system: System, roster: Sequence[Written]) -> list[Block]:
+    """What sets each apart from the others, and its main numbers."""
+    stats, blocks = list(system.report.traits) or list(system.tuning.tunable), list[Block]()
+    for ship in roster:
+        words = [
+            word
+            for stat, ends in system.report.traits.items()
+            for word, way in zip(ends, (-1, 1), strict=True)
+            if roster[1:]
+            and all(way * ship[stat] > way * other[stat] for other in roster if other is not ship)
+        ]
+        numbers = ", ".join(f"{stat.replace('_', ' ')} {ship[stat]}" for stat in stats)
+        said = (
+            f"is the {listed(words)}"
+            if words
+            else "lies in between"
+            if roster[2:] and system.report.traits
+            else "has"
+        )
+        text = f"{said} {numbers}" if said == "has" else f"{said} ({numbers})"
+        blocks.append(Text(f"{ship['name']} {text}.", "item"))
+    return [Text("The ships", "heading"), *blocks]
+
+
+def wins(answer: Answer) -> dict[str, dict[str, Estimate]]:
+    """Each ship's against each. Where the sides want different things, only as side a.
+
+    Where the scene names a feat, such as getting away, it counts no other way to win.
+    """
+    found: dict[str, dict[str, Estimate]] = {}
+    feat, step = _feat(answer), -1 if is_even(answer) else 2
+    for cell in answer["cells"]:
+        names = [cell[key].rpartition(":")[0] for key in SIDES]
+        for key, own, other in list(zip(SIDES, names, names[::-1], strict=True))[::step]:
+            found.setdefault(own, {})[other] = _done(cell, key, feat)
+    return found
+
+
+def _done(cell: BattleResult, key: SideKey, feat: str) -> Estimate:
+    if feat == _WINS:
+        return cell["rates"][key]
+    done = scenes.feats(cell, Matchup.from_dict(cell), SIDES.index(key))
+    return done.get(feat) or scenes.share_of(cell, 0)
+
+
+def _otherwise(answer: Answer) -> list[str]:
+    """How side a wins without the feat, where it often does."""
+    if (feat := _feat(answer)) == _WINS or is_even(answer):
+        return []
+    found = [
+        (rate["value"], f"{cell['a'].rpartition(':')[0]} {words} {_whole(rate)} of the time")
+        for cell in answer["cells"]
+        for words, rate in scenes.feats(cell, Matchup.from_dict(cell), 0).items()
+        if words != feat and rate["value"] >= _OFTEN
+    ]
+    said = [text for _, text in sorted(found, reverse=True)[:_MOST_NAMED]]
+    return [f"Besides that, {listed(said)}."] if said else []
+
+
+def _matchup(answer: Answer) -> Matchup:
+    return Matchup.from_dict(answer["cells"][0])
+
+
+def is_even(answer: Answer) -> bool:
+    return bool((scene := _matchup(answer).scene) and scene.is_even_handed)
+
+
+def _feat(answer: Answer) -> str:
+    scene = _matchup(answer).scene
+    return (scene and scene.a_feat) or _WINS
+
+
+def _mean(rates: Sequence[Estimate]) -> Estimate:
+    """They share their dice, so their errors may not cancel."""
+    return estimate(
+        *(
+            fmean(each)
+            for each in zip(*((r["value"], r["low"], r["high"]) for r in rates), strict=True)
+        )
+    )
+
+
+def _whole(rate: Estimate) -> str:
+    return f"{rate['value']:.0%}" if 0.01 <= rate["value"] <= 0.99 else percent(rate["value"])
+
+
+def _answer(answer: Answer) -> str:
+    rates, even, feat = wins(answer), is_even(answer), _feat(answer)
+    means = {name: _mean(list(own.values())) for name, own in rates.items()}
+    ranked = sorted(means, key=lambda name: -means[name]["value"])
+    if len(ranked) > _MOST_NAMED:
+        each = listed([f"{name} {_whole(means[name])}" for name in ranked])
+        on_average = f"Against the others on average, each {feat} this often: {each}."
+        return " ".join([on_average, *_otherwise(answer)])
+    said = []
+    for at, name in enumerate(ranked):
+        rivals = [each for each in ranked[at * even :] if each in rates[name]]
+        against = [f"{_whole(rates[name][each])} of the time against {each}" for each in rivals]
+        against[1:] = [each.replace(" of the time", "", 1) for each in against[1:]]
+        said += [f"{name} {feat} {listed(against)}."] * bool(rivals)
+    said += _otherwise(answer)
+    draws = max(1 - sum(cell["rates"][key]["value"] for key in SIDES) for cell in answer["cells"])
+    return " ".join(said + [f"Up to {draws:.0%} of these are won by nobody."] * (draws >= _NOTABLE))
+
+
+def answers(data: OverviewResult) -> list[Block]:
+    system = system_named(data["system"])
+    assert system.scenes
+    blocks = ships(system, data["roster"])
+    for each in data["answers"]:
+        _, _, rules = telling.setting(matchup := _matchup(each)).partition(
+            f"{matchup.scene and matchup.scene.question} "
+        )
+        blocks += [
+            Text(each["question"], "heading"),
+            Text(_answer(each)),
+            Text(
+                system.scenes.plainly.get(each["scene"], "").format(matchup.rules.max_rounds)
+                or rules,
+                "note",
+            ),
+        ]
+    for question, answer in system.scenes.settled.items():
+        blocks += [Text(question, "heading"), Text(answer)]
+    return blocks
+
+
+def evidence(data: OverviewResult) -> list[Block]:
+    names, cells = (
+        [each["name"] for each in data["roster"]],
+        [c for a in data["answers"] for c in a["cells"]],
+    )
+    series = {
+        _feat(each) + f" a {each['scene']}" * is_even(each): [
+            _mean(list(own[name].values())) for name in names
+        ]
+        for each in data["answers"]
+        for own in [wins(each)]
+    }
+    chart = Bars(names, series, "on average, against the others", shares=True, numbered=True)
+    solved = sum(_is_solved(cell["strategies"]["a"]) for cell in cells)
+    how = "cannot be bettered" if solved == len(cells) else "is strong, but not perfect"
+    rows = [
+        [
+            each["scene"],
+            cell["a"],
+            cell["b"],
+            *(share(cell["rates"][key]) for key in (*SIDES, "stalemate")),
+        ]
+        for each in data["answers"]
+        for cell in each["cells"]
+    ]
+    return [
+        Picture("overview", "How each ship fares", chart, narrow=True),
+        Text(
+            f"The computer played each pair {min(cell['battles'] for cell in cells):,} times, with play on "
+            f"both sides that {how}. Thin lines show how far the dice could have misled us.",
+            "note",
+        ),
+        Table(
+            "overview",
+            "Each of those pairs",
+            ("scene", "a", "b", "a wins", "b wins", "stalemate"),
+            rows,
+            detail=True,
+        ),
+    ]
+
+
+def _is_solved(strategy: Written) -> bool:
+    return "networks" not in strategy and "coarse" not in strategy
+
+
+def overview(data: OverviewResult) -> list[Block]:
+    return [*answers(data), *evidence(data)]

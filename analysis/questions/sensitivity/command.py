@@ -1,0 +1,145 @@
+"""What the verdict hangs on: `sweep` for chosen numbers, `weights` for stats, `audit` for rulings."""
+
+from itertools import product
+
+from analysis.experiments.adapt import adapted
+from analysis.experiments.contrasts import contrasts
+from analysis.experiments.lab import Lab
+from analysis.experiments.parameters import Vary, attempt, read_ranges, ship_parameters
+from analysis.questions.sensitivity.result import (
+    AuditResult,
+    Ruling,
+    SweepResult,
+    Trial,
+    Weight,
+    WeightsResult,
+)
+from analysis.results import DECIDED, Brief, Experiment, Paired, Settings, header
+from analysis.stats.summary import brief
+from sim.errors import InputError, place
+from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import fields_of
+
+MOST_POINTS = 2500
+
+
+def _opening(kind: str, lab: Lab, matchup: Matchup) -> Experiment:
+    return {
+        **header(kind),
+        **matchup.to_dict(),
+        "seed": lab.seed,
+        "notes": matchup.system.caveats(matchup),
+    }
+
+
+def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> SweepResult:
+    ranges = read_ranges(lab.scenario, vary, MOST_POINTS)
+    scenario, baseline = lab.scenario, lab.scenario.matchup(a, b)
+    if len(ranges) not in (1, 2):
+        raise InputError(
+            f"sweep has {len(ranges)} keys to vary. Allowed: one or two, each after --vary."
+        )
+    now = {key: scenario.settings.value(key, baseline) for key in ranges}
+    points = [dict(zip(ranges, values, strict=True)) for values in product(*ranges.values())]
+    lab.check_size(len(points))
+    with place("--vary"):
+        matchups = [scenario.changed(point).matchup(a, b) for point in points]
+    (matchups,) = lab.ready([matchups])
+    tallies = (lab.doing("Playing") if adapt else lab).each(matchups, counted=False)
+    games = adapted(lab, matchups) if adapt else [None] * len(points)
+    return {
+        **_opening("sweep", lab, baseline),
+        "vary": ranges,
+        "now": now,
+        "points": [
+            {"set": point, **brief(matchup, tally), "adapted": game}
+            for point, matchup, tally, game in zip(points, matchups, tallies, games, strict=True)
+        ],
+    }
+
+
+def _tried(
+    lab: Lab, a: str, b: str, changes: list[Settings | None]
+) -> tuple[Matchup, Brief, list[Trial | None]]:
+    """The baseline as it was played, its result, and each change against it.
+
+    A change that makes no legal matchup gives None.
+    """
+    matchups = [attempt(lab.scenario, each, a, b) for each in changes]
+    ((played, *variants),) = lab.ready([[lab.scenario.matchup(a, b), *filter(None, matchups)]])
+    baseline, found = contrasts(lab, played, variants)
+    results = iter(found)
+    return (
+        played,
+        baseline,
+        [
+            {"set": each, **next(results)} if m and each is not None else None
+            for each, m in zip(changes, matchups, strict=True)
+        ],
+    )
+
+
+def _size(trial: Paired | None) -> float:
+    return abs(trial["difference"]["value"]) if trial else 0.0
+
+
+def weights(lab: Lab, a: str, b: str) -> WeightsResult:
+    matchup = lab.scenario.matchup(a, b)
+    parameters = ship_parameters(
+        matchup, [key for key, spec in fields_of(matchup.system.ship).items() if spec.stat]
+    )
+    matchup, baseline, trials = _tried(
+        lab, a, b, [parameter.turned(by) for parameter in parameters for by in (1, -1)]
+    )
+    rows: list[Weight] = [
+        {
+            "key": parameter.label,
+            "value": next(iter(parameter.values.values())),
+            "up": up,
+            "down": down,
+        }
+        for parameter, up, down in zip(parameters, trials[::2], trials[1::2], strict=True)
+    ]
+    rows.sort(key=lambda row: -max(_size(row["up"]), _size(row["down"])))
+    return {**_opening("weights", lab, matchup), "baseline": baseline, "weights": rows}
+
+
+def audit(lab: Lab, a: str, b: str) -> AuditResult:
+    matchup = lab.scenario.matchup(a, b)
+    system = matchup.system
+    questions: list[tuple[str, str, str, Settings | None]] = [
+        ("ruling", key, spec.ruling, {key: reading})
+        for key, spec in fields_of(system.rules).items()
+        for reading in (spec.readings if spec.ruling else ())
+        if reading != getattr(matchup.rules, spec.attribute)
+    ]
+    questions += [
+        (
+            "stand-in",
+            parameter.label,
+            f"Is our stand-in for {parameter.label} right?",
+            parameter.turned(by),
+        )
+        for parameter in ship_parameters(matchup, system.tuning.stand_ins)
+        for by in (1, -1)
+    ]
+    matchup, baseline, trials = _tried(lab, a, b, [change for *_, change in questions])
+    lead = baseline["score"]["value"] - 0.5
+    rows: list[Ruling] = [
+        {
+            "kind": kind,
+            "key": key,
+            "question": question,
+            **trial,
+            "flips": lead * (trial["score"]["value"] - 0.5) < 0 and trial["verdict"] in DECIDED,
+        }
+        for (kind, key, question, _), trial in zip(questions, trials, strict=True)
+        if trial
+    ]
+    rows.sort(key=lambda row: (-_size(row), not row["came_into_play"]))
+    return {
+        **_opening("audit", lab, matchup),
+        "baseline": baseline,
+        "rulings": rows,
+        "no_switch": list(system.tuning.unswitched_rulings),
+    }

@@ -1,0 +1,66 @@
+"""`solve`: the exact odds of a duel."""
+
+from analysis.experiments.lab import Lab
+from analysis.experiments.solvable import solving
+from analysis.results import Solved, SolveResult, header
+from analysis.stats.estimates import exactly
+from analysis.stats.summary import USUALLY, round_by
+from sim.commands import TryInstead
+from sim.core.driver import OUTCOMES
+from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.strategy.lists import OPTIMAL
+from sim.system import Solver
+
+
+def solver_for(lab: Lab, a: str, b: str) -> Solver:
+    system = lab.scenario.system
+    if system.solving is None:
+        a, b = (side.removesuffix(f":{OPTIMAL}") for side in (a, b))
+        raise TryInstead(
+            f"cannot solve it exactly: the {system.name} system's states have no bound on their "
+            "number, and the limit is a few million. Sample it instead:",
+            ["battle", a, b],
+        )
+    return system.solving.solver(lab.runner.jobs)
+
+
+def solved_odds(solver: Solver, matchup: Matchup, lab: Lab) -> Solved:
+    lab.seen[matchup] = None
+    found = solver.solve(matchup, lab.report())
+    score = sum(rate * worth for rate, worth in zip(found.rates, GOALS[matchup.goal], strict=True))
+    rounds, odds = found.rounds, found.odds.sum(axis=0, dtype=float).tolist()
+    by_ending = dict(zip(matchup.endings, odds, strict=True))
+    solved: Solved = {
+        "a": matchup.sides[0].label,
+        "b": matchup.sides[1].label,
+        "exact": True,
+        "rates": dict(zip(OUTCOMES, map(exactly, found.rates), strict=True)),
+        "score": exactly(min(score, 1.0)),
+        "rounds": {"mean": rounds, "low": rounds, "high": rounds, "shares": found.lengths},
+        "endings": {name: exactly(min(sum(each), 1.0)) for name, each in by_ending.items()},
+        "ways": None,
+    }
+    if matchup.scene:
+        lengths = found.odds.sum(axis=1, dtype=float).T.tolist()
+        solved["ways"] = {
+            key: {
+                "endings": {name: exactly(min(e[n], 1.0)) for name, e in by_ending.items() if e[n]},
+                "usually_by": round_by(USUALLY, lengths[n]),
+            }
+            for n, key in enumerate(OUTCOMES)
+        }
+    return solved
+
+
+def solve(lab: Lab, a: str, b: str) -> SolveResult:
+    scenario = lab.scenario
+    solver = solver_for(lab, a, b)
+    solver.check(solving(scenario.matchup(a, b)))
+    matchup = lab.matchup(a, b, exactly=True)
+    solved = solved_odds(solver, matchup, lab)
+    return {
+        **header("solve"),
+        **solved,
+        **matchup.to_dict(),
+        "notes": scenario.system.caveats(matchup),
+    }

@@ -1,0 +1,55 @@
+"""`train`: strong play for one matchup, learned and kept as a strategy."""
+
+from analysis.experiments.experts import EFFORTS
+from analysis.experiments.exploitability import covering, exploitability_of
+from analysis.experiments.lab import Lab
+from analysis.experiments.solvable import games_for, solving
+from analysis.questions.train.result import TrainResult
+from analysis.results import header
+from analysis.stats.summary import brief
+from sim.commands import TryInstead
+from sim.core.driver import SIDES
+from sim.errors import InputError
+from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.lists import OPTIMAL
+
+
+def _from_solved(lab: Lab, asked: Matchup, score: float) -> float:
+    """How far a score is from what `battle` gives, where that solves the duel. Else 0."""
+    if (game := games_for([[asked]], EFFORTS[lab.experts.effort])[0]) is None:
+        return 0.0
+    (tally,) = lab.doing("Checking with the solver").each([solved := solving(asked, game)], False)
+    truth = brief(solved, tally)
+    ends = (abs(score - truth["score"]["low"]), abs(score - truth["score"]["high"]))
+    return round(max(ends) + (truth.get("margin") or 0), 3)
+
+
+def train(lab: Lab, a: str, b: str) -> TrainResult:
+    matchup = lab.scenario.matchup(a, b)
+    if not matchup.untrained:
+        raise TryInstead(
+            "there is nothing to learn, as both sides name a strategy. Leave one out, as in",
+            ["train", matchup.sides[0].fleet, matchup.sides[1].label],
+        )
+    if matchup.has_optimal:
+        raise InputError(
+            f"train learns without the solver, so neither side can play {OPTIMAL}. Leave that out; "
+            "afterwards, solve can set the saved expert against it."
+        )
+    learned = [SIDES[side] for side in matchup.untrained]
+    asked, (matchup,) = matchup, lab.each_ready([matchup], solver=False)
+    (tally,) = lab.doing("Playing").each([matchup], counted=False)
+    (slack,) = exploitability_of(lab, [matchup])
+    assert slack
+    found = brief(matchup, tally)
+    if (margin := covering(found, slack, matchup).get("margin")) is not None:
+        found["margin"] = max(margin, _from_solved(lab, asked, found["score"]["value"]))
+    return {
+        **header("train"),
+        **matchup.to_dict(),
+        "seed": lab.seed,
+        **found,
+        "learned": learned,
+        "slack": slack,
+        "notes": matchup.system.caveats(matchup),
+    }

@@ -1,0 +1,198 @@
+"""The smallest whole-number change that makes a fair fight, and whether it would last."""
+
+import math
+from collections.abc import Sequence
+from itertools import chain, repeat
+from typing import cast
+
+from analysis.experiments.adapt import adapted
+from analysis.experiments.inputs import rules_file
+from analysis.experiments.lab import MOST_BATTLES, Lab
+from analysis.questions.tune.axes import (
+    NAMED,
+    Aim,
+    Axes,
+    Candidate,
+    Grid,
+    axes_of,
+    is_strong,
+    under,
+    value_now,
+    varied,
+)
+from analysis.questions.tune.constraints import Target, TuneConstraints
+from analysis.questions.tune.limit import Limit
+from analysis.questions.tune.result import Confirmed, Proposal, RosterEffect, TuneResult
+from analysis.questions.tune.search import SURE, Search, Trial
+from analysis.questions.tune.side_effects import roster_effects
+from analysis.questions.tune.strong import SCREENING, StrongSearch, in_character
+from analysis.results import Game, header
+from analysis.stats import estimates
+from analysis.stats.games import solve_game
+from analysis.stats.summary import brief, summary
+from sim.errors import InputError
+from sim.run.tally import Tally
+from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
+
+_IN_HASTE = 2000  # battles, for what must still be played once the search has been stopped
+
+
+def checked_axes(scenario: Scenario, aim: Aim) -> Axes:
+    """Raises InputError, before any battle, for an aim that cannot be met."""
+    narrowest = min(target.high - target.low for target in aim.targets)
+    if (needed := math.ceil((2 * SURE / narrowest) ** 2)) > MOST_BATTLES:
+        raise InputError(
+            f"a tolerance of {narrowest / 2:g} needs {needed:,} battles. The limit is {MOST_BATTLES:,}."
+        )
+    before = aim.matchups(scenario)
+    axes = axes_of(
+        scenario, aim, is_strong(before) or aim.rules_only or bool(aim.constraints.wishes)
+    )
+    if aim.constraints.wishes:
+        changed = (each.asked for each in Grid(scenario, axes, aim.targets).single_changes())
+        aim.constraints.check(aim.targets, list(zip(before, *changed, strict=True)))
+    return axes
+
+
+def _searches(lab: Lab, aim: Aim, limit: Limit) -> list[tuple[Axes, Search]]:
+    """Scripts try the named house rules last, as a caller may read only a proposal's `set`."""
+    axes, strong = checked_axes(lab.scenario, aim), is_strong(aim.matchups(lab.scenario))
+    plain = {key: each for key, each in axes.items() if not key.startswith(f"{NAMED}.")}
+    twice = plain not in ({}, axes) and not (strong or aim.vary or aim.constraints.wishes)
+    kind = StrongSearch if strong else Search
+    return [
+        (each, kind(lab, Grid(lab.scenario, each, aim.targets), aim, limit))
+        for each in [plain] * twice + [axes]
+    ]
+
+
+def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
+    ranges, named = varied(lab.scenario, aim.vary)
+    scenario, limit = lab.scenario, limit or Limit(aim.seconds)
+    before, searches = aim.matchups(scenario), _searches(lab, aim, limit)
+    strong = is_strong(before)
+    lab.seen.update(dict.fromkeys(before))
+    (axes, search), rosters, too_slow = searches[0], list[list[RosterEffect]](), None
+    with limit.applied():
+        for axes, search in searches:  # noqa: B007  # the last one that ran is the one shown
+            search.run()
+            if search.found:
+                break
+        limit.step()
+        candidates = [each.candidate for each in search.proposals or search.nearest]
+        step = lab.doing("Checking the rest of the roster")
+        rosters, too_slow = roster_effects(step, candidates[: 1 if strong else None], before)
+    lab = lab.at_most(_IN_HASTE) if limit.stopped else lab
+    baseline = _baseline(lab, search, before)
+    shown = search.proposals or search.nearest or [baseline] * bool(limit.stopped)
+    entries = [
+        _entry(lab, each, aim, roster)
+        for each, roster in zip(shown, chain(rosters, repeat([])), strict=False)
+    ]
+    constraints = aim.constraints
+    return {
+        **header("tune"),
+        **baseline.matchups[0].to_dict(),
+        "seed": lab.seed,
+        "confirmed_with_seed": search.fresh_seed,
+        "targets": [
+            {
+                "a": m.sides[0].label,
+                "b": m.sides[1].label,
+                "low": t.low,
+                "high": t.high,
+                "baseline": brief(m, tally),
+                "confirmed": baseline.confirmed,
+            }
+            for t, m, tally in zip(aim.targets, baseline.matchups, baseline.tallies, strict=True)
+        ],
+        "max_stalemate": constraints.max_stalemate,
+        "wishes": {
+            "rounds": list(constraints.rounds) if constraints.rounds else None,
+            "require": [{"key": key, "low": lo, "high": hi} for key, lo, hi in constraints.require],
+        },
+        "reached": bool(search.found),
+        "proposals": entries if search.found else [],
+        "nearest": [] if search.found else entries,
+        "search": {
+            "keys": list(axes),
+            "vary": {**ranges, **({NAMED: list(named)} if named else {})},
+            "lock": list(aim.lock),
+            "rules_only": aim.rules_only,
+            "grid": float(sum(search.grid.counts)),
+            "candidates": len(search.tried),
+            "battles": sum(each.battles for _, each in searches),
+            "complete_to_size": search.complete_to,
+            "judged": len(cast(StrongSearch, search).judged) if strong else None,
+            "time": aim.seconds,
+            "stopped": limit.stopped,
+            "pairs_left_out": too_slow,
+        },
+        "notes": scenario.system.caveats(baseline.matchups[0]),
+    }
+
+
+def _baseline(lab: Lab, search: Search, before: list[Matchup]) -> Trial:
+    candidate, strong = Candidate((), {}, [], 0, before), isinstance(search, StrongSearch)
+    if isinstance(search, StrongSearch):
+        if found := search.judged.get(search.baseline) or search.screened.get(search.baseline):
+            return found
+        lab, before = lab.at_most(SCREENING), lab.experts.pretrained(before, learning=False)
+    tallies = lab.doing("Playing it as it stands").each(before)
+    return Trial(candidate, before, not strong, tallies)
+
+
+def _confirmed(
+    target: Target, constraints: TuneConstraints, matchup: Matchup, tally: Tally, game: Game
+) -> Confirmed:
+    data, (_, _, *wished) = summary(matchup, tally, 0), constraints.readings(matchup, tally)
+    rounds = data["rounds"]
+    return {
+        **brief(matchup, tally),
+        "rates": data["rates"],
+        "rounds": estimates.reading(rounds["mean"], rounds["low"], rounds["high"]),
+        "wished": {band.key: each for band, each in zip(constraints.wishes, wished, strict=True)},
+        "adapted": game,
+        "undone": game["stalemate"] > constraints.max_stalemate
+        or not target.low <= game["score"]["value"] <= target.high,
+    }
+
+
+def _game(lab: Lab, asked: Matchup, matchup: Matchup, tally: Tally) -> Game:
+    a, b = (side.strategy for side in asked.sides)
+    if all(each.untrained or each.optimal for each in (a, b)):  # they have adapted already
+        return solve_game([a.name], [b.name], [[brief(matchup, tally)]])
+    return adapted(lab.doing("Checking the fixes"), [matchup])[0]
+
+
+def _entry(lab: Lab, trial: Trial, aim: Aim, roster: list[RosterEffect]) -> Proposal:
+    scenario, found, first = lab.scenario, trial.candidate, aim.targets[0]
+    played = zip(aim.targets, found.asked, trial.matchups, trial.tallies, strict=True)
+    results = [
+        _confirmed(target, aim.constraints, matchup, tally, _game(lab, asked, matchup, tally))
+        for target, asked, matchup, tally in played
+    ]
+    slacks: Sequence[object] = trial.slacks or [None] * len(results)
+    for result, matchup, slack in zip(results, trial.matchups, slacks, strict=True):
+        if is_strong(found.asked):
+            strategies = matchup.to_dict()["strategies"]
+            cast(dict[str, object], result).update(
+                slack=slack,
+                strategies=strategies,
+                solved=matchup.has_optimal and not matchup.coarse,
+            )
+    before, changed = aim.matchups(scenario), under(scenario, found.named).changed(found.values)
+    return {
+        "set": found.values,
+        "house_rules": found.named,
+        "was": {key: value_now(scenario, key, before) for key in found.values},
+        "size": found.size,
+        "in_character": in_character(before, found.asked),
+        "confirmed": trial.confirmed,
+        **results[0],
+        "undone": any(each["undone"] for each in results),
+        "targets": results,
+        "rules_file": rules_file(changed, first.a, first.b),
+        "roster": roster,
+    }
