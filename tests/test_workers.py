@@ -34,7 +34,7 @@ def workers_of(pid):
     return [each for each in children if "LokyProcess" in " ".join(each.cmdline())]
 
 
-def test_workers_share_the_battles_but_never_dice(eager_workers, monkeypatch):
+def test_workers_share_the_battles_but_never_dice_and_then_leave(eager_workers, monkeypatch):
     seen, play, alone = [], pool.Pool.play, battle(1)
     monkeypatch.setattr(
         pool.Pool, "play", lambda *given: (seen.append(each) or each for each in play(*given))
@@ -43,6 +43,7 @@ def test_workers_share_the_battles_but_never_dice(eager_workers, monkeypatch):
     assert battle(2) == alone
     lengths = [tuple(tallies[0][0]["rounds"]) for _, tallies in seen]
     assert len(set(lengths)) == len(lengths) == 4
+    assert not workers_of(os.getpid())
 
 
 def test_a_task_under_way_is_handed_over_and_counted_once(eager_workers, monkeypatch):
@@ -89,6 +90,7 @@ def test_a_time_limit_reaches_the_workers(eager_workers):
     run = worker.Run((matchup(*SIDES),), 0, 0, 6000)
     with deadline(-1), pytest.raises(OutOfTime):
         list(parallel.wave({0: [run], 1: [run]}, 2, lambda *given: None))
+    parallel.dismiss(2)
 
 
 @pytest.mark.parametrize(

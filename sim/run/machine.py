@@ -20,6 +20,12 @@ class Machine(Pool):
         self._jobs, self._has_workers = jobs, False
         self._seconds_before = 0.0  # in earlier waves
 
+    def close(self) -> None:
+        if self._has_workers:
+            from sim.run import parallel
+
+            parallel.dismiss(self._jobs)
+
     def wave(self, tasks: Mapping[int, Task], watch: Watch) -> Wave:
         waiting, costs = dict(tasks), {number: cost(task) for number, task in tasks.items()}
         whole, done, began = sum(costs.values()), 0.0, time.perf_counter()

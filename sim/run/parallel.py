@@ -1,7 +1,6 @@
 """Tasks shared out by joblib: to processes on this machine, or as `parallel_config` says."""
 
 import contextlib
-import gc
 import os
 import signal
 import tempfile
@@ -19,13 +18,12 @@ from joblib.parallel import LokyBackend, get_active_backend
 from numpy.typing import NDArray
 
 from sim.core.progress import check_time, deadline, seconds_left
-from sim.run.cache import build, cache_home
+from sim.run.cache import build
 from sim.run.pool import Finished, Watch, Wave, WorkersLost
 from sim.run.tasks import Task, do_elsewhere, pack
 from sim.run.trainer import Training
 
 _POLL_SECONDS = 0.2
-_IDLE_SECONDS = 30  # after which workers leave, as in a notebook
 
 
 def cores(jobs: int | None = None) -> int:
@@ -42,8 +40,10 @@ def can_share(jobs: int | None) -> bool:
 def wave(tasks: Mapping[int, Task], jobs: int | None, watch: Watch) -> Wave:
     backend, due = get_active_backend()[0], time.time() + seconds_left()
     # Another machine's processor may round in its own way, and so train another expert.
-    if isinstance(next(iter(tasks.values())), Training) and not backend.uses_threads:
-        backend = LokyBackend()
+    if isinstance(next(iter(tasks.values())), Training) and not getattr(
+        backend, "uses_threads", False
+    ):
+        backend = LokyBackend(nesting_level=0)
     try:
         with _board(max(tasks) + 1, watch) as board, _parallel(backend, cores(jobs)) as parallel:
             play = joblib.delayed(_play)
@@ -57,15 +57,21 @@ def wave(tasks: Mapping[int, Task], jobs: int | None, watch: Watch) -> Wave:
         raise WorkersLost(type(error).__name__) from None
 
 
+def dismiss(jobs: int | None) -> None:
+    """joblib would keep its processes for five minutes, with all the memory that they hold."""
+    with warnings.catch_warnings(action="ignore"):
+        if (backend := LokyBackend(nesting_level=0)).effective_n_jobs(cores(jobs)) > 1:
+            with _parallel(backend, cores(jobs)):
+                backend.abort_everything(ensure_ready=False)
+
+
 @contextlib.contextmanager
 def _parallel(backend: Any, jobs: int) -> Iterator[Any]:
     options: dict[str, Any] = {"batch_size": 1, "max_nbytes": None}
     if backend.supports_return_generator:
         options["return_as"] = "generator_unordered"
     if isinstance(backend, LokyBackend):
-        home = os.path.abspath(cache_home())
-        options |= {"initializer": _begin, "initargs": (os.getpid(), home)}
-        options["idle_worker_timeout"] = _IDLE_SECONDS
+        options |= {"initializer": _begin, "initargs": (os.getpid(),)}
     with warnings.catch_warnings(), joblib.Parallel(jobs, backend, **options) as parallel:
         # After an error or Ctrl-C, joblib would add that it has dropped the other tasks.
         warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning)
@@ -118,7 +124,7 @@ def _deaf_to_interrupts(starts_processes: bool) -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _begin(parent: int, cache: str) -> None:
+def _begin(parent: int) -> None:
     """In each worker. It leaves when the parent is killed, rather than linger."""
 
     def watch() -> None:
@@ -126,8 +132,6 @@ def _begin(parent: int, cache: str) -> None:
             time.sleep(0.5)
         os._exit(1)
 
-    gc.freeze()  # the parent waits for it to exit, most of which is collecting its modules
-    os.environ["WEATHERGAGE_CACHE"] = cache
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

@@ -124,6 +124,7 @@ class Runner:
         return Resources(self.jobs, self.progress)
 
     def close(self) -> None:
+        self._machine.close()
         if self._cluster:
             self._cluster.close()
         if self.cache:
