@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing_extensions import ReadOnly
 
 SCHEMA = 1
+FILE_FORMAT = 1  # of users' ships, rules, strategies and studies
 Settings: TypeAlias = Mapping[str, Setting]  # by the keys of --set
 Verdict: TypeAlias = Literal["helps a", "helps b", "too close to call", "not tried"]
 DECIDED = ("helps a", "helps b")
@@ -154,17 +155,19 @@ class Expertise(Margin, total=False):
 class Inputs(TypedDict):
     """What an experiment adds as `inputs`, since its matchups do not show all that it was given."""
 
+    system: str
+    goal: str
+    seed: int
     ships: list[Written]  # the user's own, as the strategies are
     strategies: list[Written]
     roster: list[str]
     rules: list[Written]  # the layers of house rules, in order
     expert: bool
+    expert_is_chosen: bool  # by the user, and not by default
     battles: int | None
     precision: float | None
-    learned_battles: NotRequired[int | None]  # in their place, where the user chose no number
-    coined: NotRequired[
-        list[list[str]]
-    ]  # the kind and key of each rule that they or a variant define
+    learned_battles: int | None  # in their place, where the user chose no number
+    coined: list[list[str]]  # the kind and key of each rule that they or a variant define
 
 
 class MatchupResult(Header, MatchupData):
@@ -187,6 +190,7 @@ class BattleResult(MatchupResult, Margin):
     new_actions: NotRequired[dict[str, dict[str, str]]]  # how often each side takes each, in words
     single_attack: list[OddsRow] | None
     ways: dict[str, Way] | None  # in a scene, by outcome
+    request: Written  # so that one cell of a table is just what `battle` gives
 
 
 class ReplayResult(MatchupResult):

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, Phase, settings
 
 from analysis.experiments import experts, exploitability, solvable
 from analysis.questions.advise import playbook
-from analysis.questions.encounter import command as encounter
 from analysis.questions.encounter import screening
+from analysis.questions.encounter.command import ENCOUNTER
 from sim.run import machine, runner
 from sim.scenario.scenario import Scenario
 from weathergage import _kernel, _lab
@@ -50,7 +50,7 @@ def _brief_training():
         patch.setattr(playbook, "_WATCHED", 300)
         patch.setattr(screening, "SCREENING", 200)
         patch.setattr(screening, "CLOSE_LOOK", 600)
-        patch.setattr(encounter, "BATTLES", 1000)
+        patch.setitem(vars(ENCOUNTER), "battles", 1000)
         yield
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from typer.testing import CliRunner
 
+from analysis.questions.battle.command import BATTLE
 from weathergage._cli import app, spelt_out
-from weathergage._lab import scenario_of
+from weathergage._lab import lab_of, scenario_of
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "weathergage"]
@@ -59,3 +60,7 @@ def refused(words, *expected):
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1), result.stderr
     for each in expected:
         assert each in result.stderr
+
+
+def lab_for(options):
+    return lab_of(BATTLE, scenario_of(options), options)

@@ -13,8 +13,8 @@ from analysis.questions.encounter.opponents import Opponent, Stage, variations
 from analysis.questions.encounter.screening import Screener
 from sim.run.runner import Runner
 from sim.scenario.strategy.briefing import how_to_play
-from tests.helpers import cli, matchup, refused
-from weathergage._lab import lab_of, scenario_of
+from tests.helpers import cli, lab_for, matchup, refused
+from weathergage._lab import scenario_of
 
 STUNT = {"name": "<i>Raking fire</i>", "ship": "sloop", "to": "rake", "add": 1}
 PARTY = {"sloop": {"fate_points": 3, "marked_boxes": [1]}, "modifier": [STUNT]}
@@ -259,7 +259,7 @@ def test_a_change_is_small():
 
 
 def test_an_opponent_that_sinks_itself_comes_after_one_that_fights():
-    with lab_of({"scene": "fight"}) as lab:
+    with lab_for({"scene": "fight"}) as lab:
         screener = Screener(
             lab, Stage(lab.scenario, "sloop"), EncounterConstraints(0.7, 0.2, None, None), [], True
         )
@@ -282,7 +282,7 @@ def scout_of(lab, party, win):
 def test_no_more_ships_are_tried_where_more_are_no_harder():
     largest, changes = {}, {"a.fate_points": 6, "max_rounds": 6, "succeed_at_cost": True}
     for scene, ship in (("blockade", "galleon"), ("fight", "sloop")):
-        with lab_of({"scene": scene, "set": changes}) as lab:
+        with lab_for({"scene": scene, "set": changes}) as lab:
             screener = scout_of(lab, "frigate", 0.05)
             screener.look(screener.singles([ship]))
             screener.unmustered = [ship]
@@ -292,7 +292,7 @@ def test_no_more_ships_are_tried_where_more_are_no_harder():
 
 
 def test_a_near_miss_with_other_ships_comes_before_the_same_ships_under_another_script():
-    with lab_of({"scene": "fight"}) as lab:
+    with lab_for({"scene": "fight"}) as lab:
         screener = scout_of(lab, "sloop:raker", 0.7)
     first, twin, other = (
         Opponent(((ship,),), script)

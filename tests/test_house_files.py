@@ -42,7 +42,8 @@ def test_rules_combine_in_every_way_of_writing_it(here):
         "both.toml",
         ["reload", "boarding+reload"],
     ]
-    found = [counts(rules=each) for each in ways]
+    with pytest.warns(UserWarning, match="reload is given twice"):
+        found = [counts(rules=each) for each in ways]
     compared = wg.compare(*SIDES, ["boarding+reload", "reload"], rules="boarding", **KEEN).to_dict()
     found += [each["result"]["counts"] for each in compared["variants"]]
     assert found == found[:1] * 6

@@ -4,7 +4,6 @@ import pytest
 
 import weathergage as wg
 from analysis.present.blocks import Picture, percent
-from analysis.present.kinds import view
 from analysis.questions.encounter.opponents import Opponent, Stage
 from weathergage._lab import scenario_of
 
@@ -72,5 +71,5 @@ def test_sinking_the_pursuer_is_not_getting_away():
 
 def test_a_lone_bar_is_named_for_what_it_shows():
     result = wg.battle("sloop:raker", "galleon:raker", scene="escape", battles=200)
-    titles = {each.name: each.title for each in view(result._data) if isinstance(each, Picture)}
+    titles = {each.name: each.title for each in result._blocks if isinstance(each, Picture)}
     assert titles["broadside_risk"] == "Shifts dealt, for each rake"

@@ -128,6 +128,7 @@ def test_a_saved_expert_of_format_1_plays_as_it_was_scored(system):
 
 
 @pytest.mark.parametrize("system", ["fate", "tempo"])
+@pytest.mark.filterwarnings("ignore:.*has no effect")
 def test_files_of_format_1_still_open(system):
     """These files are never edited: users have ones like them."""
     folder = STORED / system

@@ -13,7 +13,6 @@ import weathergage as wg
 from analysis.experiments.lab import Lab
 from analysis.questions.price import advice, fit, flaws, fleets, trials
 from analysis.questions.price import command as price
-from sim.system import system_named
 from tests.helpers import refused
 from weathergage._files.priced import priced
 from weathergage._lab import scenario_of
@@ -120,7 +119,7 @@ def test_any_file_of_ships_comes_back_priced(found, here, name, form):
     (here / name).write_text(FILES[name]) if FILES[name] else workbook(here / name)
     data, own = found[1].to_dict(), form == "its own"
     form = name.partition(".")[2] if own else form
-    (out := here / f"out.{form}").write_bytes(priced(name, data, system_named("fate"), form))
+    (out := here / f"out.{form}").write_bytes(priced(name, data, form))
     costs = {each["name"]: each["cost"] for each in wg.ships(ships=out).to_dict()["ships"]}
     assert (costs["brig"], costs["hulk"]) == (data["prices"]["brig"], data["prices"]["hulk"])
     if own and form == "xlsx":

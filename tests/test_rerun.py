@@ -16,6 +16,10 @@ pytestmark = pytest.mark.usefixtures("captains")
 
 # Saved by the release that introduced schema 1, and never edited.
 RELEASED = json.loads(lzma.decompress((ROOT / "tests/data/released-results.json.xz").read_bytes()))
+# And by the next, whose results have `inputs` and no `request`.
+WITH_INPUTS = json.loads(
+    lzma.decompress((ROOT / "tests/data/results-with-inputs.json.xz").read_bytes())
+)
 OWN = {
     "ships": {name: {"base": "sloop", "boxes": n} for n, name in enumerate(("x", "B", "y"), 1)},
     "strategies": {"bold": {"base": "raker", "cost": "pay"}, "other": {"base": "brawler"}},
@@ -60,14 +64,33 @@ def test_it_gives_the_same_with_no_other_file_and_no_training(here, cache, monke
 
 
 @pytest.mark.parametrize("kind", [kind for kind in RELEASED if kind not in CHANGED])
-def test_a_result_of_the_last_release(here, kind):
+def test_a_result_of_the_first_release(here, kind):
     """A note would tell of any difference."""
     (here / "saved.json").write_text(json.dumps(RELEASED[kind]))
     again = cli("rerun", "saved.json", "--json")
     assert (again.stderr, json.loads(again.stdout)["kind"]) == ("", kind)
 
 
-def test_what_the_last_release_did_not_keep_is_said(here):
+@pytest.mark.parametrize("name", WITH_INPUTS)
+def test_a_result_that_has_inputs_and_no_request(here, name):
+    (here / "saved.json").write_text(json.dumps(saved := WITH_INPUTS[name]))
+    assert wg.load("saved.json").to_dict() == saved
+    again = cli("rerun", "saved.json", "--json")
+    found = json.loads(again.stdout)
+    if name == "encounter":  # the tests screen opponents more briefly, and may find others
+        assert found["wishes"] == saved["wishes"]
+        assert found["search"]["options"] == saved["search"]["options"]
+    else:
+        assert (again.stderr, found["kind"]) == ("", saved["kind"])
+
+
+def test_one_cell_of_a_table_runs_again_by_itself(here):
+    cell = wg.matrix("x", "y:bold", **OWN, **FEW).to_dict()["cells"][1]
+    (here / "cell.json").write_text(json.dumps(cell))
+    assert wg.rerun("cell.json").to_dict() == cell
+
+
+def test_what_the_first_release_did_not_keep_is_said(here):
     for kind, key in CHANGED.items():
         (here / "saved.json").write_text(json.dumps(RELEASED[kind]))
         again = cli("rerun", "saved.json", "--json")
@@ -96,8 +119,22 @@ def test_what_cannot_be_run_again(here):
     refused(["rerun", "x.json"], "x.json: it is damaged")
 
 
+def test_a_precision_is_kept_and_not_guessed(here):
+    saved = wg.matrix("sloop:brawler", "galleon:brawler", precision=0.0173, out="x.json")
+    assert wg.rerun("x.json") == saved
+
+
+@pytest.mark.parametrize("change", [{"max": 99}, {"a": None}, {"command": "sink"}])
+def test_an_edited_request_is_checked_as_a_typed_one_is(here, change):
+    saved = wg.worth("sloop", "sloop", max=1, **FEW).to_dict()
+    (here / "x.json").write_text(json.dumps(saved | {"request": saved["request"] | change}))
+    refused(["rerun", "x.json"])
+
+
 def test_the_precision_of_an_older_table_is_worked_out(here):
     saved = wg.matrix("sloop:brawler", "galleon:brawler", precision=0.02).to_dict()
     assert len({cell["battles"] for cell in saved["cells"]}) > 1
-    (here / "x.json").write_text(json.dumps({k: v for k, v in saved.items() if k != "inputs"}))
+    (here / "x.json").write_text(
+        json.dumps({k: v for k, v in saved.items() if k not in ("inputs", "request")})
+    )
     assert wg.rerun("x.json").to_dict()["cells"] == saved["cells"]

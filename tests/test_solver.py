@@ -164,6 +164,7 @@ def test_when_nothing_matters_optimal_fights_and_never_concedes():
     assert actions["broadside"]["value"] == 1
 
 
+@pytest.mark.filterwarnings("ignore:-n changed nothing")
 def test_the_cache_saves_the_work_and_its_damage_costs_only_time(cache, monkeypatch):
     def ask():
         game.game_of.cache_clear()
@@ -256,6 +257,7 @@ def test_a_forked_child_can_solve_and_use_workers(cache):
 
 
 @pytest.mark.parametrize("ask", [wg.solve, wg.advise, wg.battle, wg.replay])
+@pytest.mark.filterwarnings("ignore:-n changed nothing")
 def test_the_solver_keeps_to_its_jobs(ask, tmp_path, monkeypatch):
     backward, found = kernel.backward, {}
     for jobs in (1, 2):

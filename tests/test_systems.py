@@ -1,5 +1,6 @@
 """A rule system is all in its protocol."""
 
+import ast
 import re
 
 import pytest
@@ -12,8 +13,19 @@ from tests.helpers import ROOT
 PLAIN = (
     "action actions aim all captain close cost edge first hold keep long margin max_rounds none one optimal order "
     "out_of_rounds outcome pass pay place random range ready remove round runner sequence split spread stay strip style "
-    "target weakest weight"
+    "refuse target uses weakest weight"
 )
+
+
+def without_help(path):
+    """Help may give an example from any system."""
+    text = path.read_text()
+    for node in ast.walk(ast.parse(text)) if path.suffix == ".py" else ():
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("Option", "Argument"):
+            text = text.replace(ast.unparse(node.args[-1])[1:-1], "")
+        elif isinstance(node, ast.ClassDef) and node.name.endswith("Request"):
+            text = text.replace(ast.get_docstring(node, clean=False) or "", "")
+    return text
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
@@ -36,6 +48,6 @@ def test_analysis_has_none_of_its_words(name):
         (path.name, word)
         for ending in ("py", "html")
         for path in ROOT.glob(f"analysis/**/*.{ending}")
-        for word in re.findall(rf"(?<![a-z])(?:{pattern})s?(?![a-z])", path.read_text().lower())
+        for word in re.findall(rf"(?<![a-z])(?:{pattern})s?(?![a-z])", without_help(path).lower())
     }
     assert not found

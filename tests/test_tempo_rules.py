@@ -143,7 +143,10 @@ def test_a_ram_can_sink_both():
     played, _, _ = tempo(
         doing("ram_health"), HOLD, rules=CLOSE | {"a.start_damage": 29, "b.start_damage": 27}
     )
-    assert (OUTCOMES[played.outcome[0]], list(system_named("tempo").endings)[played.ending[0]]) == (
+    assert (
+        OUTCOMES[played.outcome[0]],
+        list(system_named("tempo").measures.endings)[played.ending[0]],
+    ) == (
         "both_lost",
         "rammed",
     )
@@ -346,6 +349,7 @@ def test_the_ledgers_balance_exactly(rules):
     assert sum(each["total"] for each in result["endings"].values()) == 2000
 
 
+@pytest.mark.filterwarnings("ignore:the strategy .idle.")
 def test_starved_turns_and_foundering():
     idle = {"idle": doing("ready_weapons")}
     result = wg.battle(

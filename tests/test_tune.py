@@ -7,8 +7,8 @@ import pytest
 
 import weathergage as wg
 from analysis.questions.tune import limit, strong
-from analysis.questions.tune.constraints import Band
-from analysis.stats import gaussian_process as forecast
+from analysis.questions.tune.constraints import Band, log_chances
+from analysis.stats import gaussian_process
 from sim.core import progress
 from tests.helpers import matchup, refused
 
@@ -79,12 +79,12 @@ def test_a_named_house_rule_can_be_the_fix(here):
 
 def test_what_overturns_one_guess_corrects_those_like_it():
     known, wanted = np.array([[1.0, 0, 0]]), np.array([[1.0, 0, 0], [1, 1, 0], [0, 3, 4]])
-    more, left = forecast.posterior(known, np.array([[-2.0]]), wanted, 0.01)
+    more, left = gaussian_process.posterior(known, np.array([[-2.0]]), wanted, 0.01)
     assert more[0, 0] == pytest.approx(-2, abs=0.05)
     assert more[0, 0] < more[1, 0] < -1 < more[2, 0] < 0
     assert left[0] < left[1] < left[2]
-    means = np.array([[forecast.scaled(each, True)] for each in (0.5, 0.6, 0.9)])
-    chances = forecast.log_chances(means, np.full(3, 0.2), [Band("score", 0.45, 0.55)], [True])
+    means = np.array([[gaussian_process.scaled(each, True)] for each in (0.5, 0.6, 0.9)])
+    chances = log_chances(means, np.full(3, 0.2), [Band("score", 0.45, 0.55)], [True])
     assert 0 > chances[0] > np.log(0.5) > chances[1] > chances[2]
 
 

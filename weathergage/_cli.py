@@ -1,4 +1,4 @@
-"""The command line: each command passes its options to the function of the same name."""
+"""The command line: each command of the table, with its parameters as arguments and options."""
 
 import contextlib
 import errno
@@ -9,19 +9,22 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import cache, partial
+from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any, get_origin
 
 import typer
 
+from analysis.command import Command
+from analysis.options import Argument, Option
 from analysis.present.kinds import notes_of
 from sim import VERSION
 from sim.commands import command_line
 from sim.errors import InputError, RunError, show
-from weathergage import _api
+from weathergage._api import call
+from weathergage._commands import COMMANDS, INIT, REPORT, parameters_of
 from weathergage._files.forms import Out
 from weathergage._files.text import ENDINGS, Notice
-from weathergage._options import SHARED, Argument, Option, declared
 
 app = typer.Typer(
     add_completion=False,
@@ -55,8 +58,7 @@ def _only(name: str, option: Option, values: list[Any] | None) -> Any:
     return first
 
 
-def _parameter(name: str, declared: Option | Argument, own: Parameter | None = None) -> Parameter:
-    """`own` is the function's parameter, which says whether an argument is needed."""
+def _parameter(name: str, declared: Option | Argument, needed: bool) -> Parameter:
     default: object = None
     flag: object
     kind: object
@@ -70,12 +72,9 @@ def _parameter(name: str, declared: Option | Argument, own: Parameter | None = N
         else:
             kind, default = (bool, False) if declared.kind is bool else (declared.kind | None, None)
     else:
-        assert own
-        several = own.kind is Parameter.VAR_POSITIONAL
-        needed = own.default is Parameter.empty and not several
         metavar = declared.metavar if needed else f"[{declared.metavar}]"
         flag = typer.Argument(metavar=metavar, help=declared.help, show_default=False)
-        kind = list[str] | None if several else str if needed else str | None
+        kind = list[str] | None if declared.many else str if needed else str | None
         default = Parameter.empty if needed else None
     return Parameter(
         name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, flag]
@@ -85,36 +84,6 @@ def _parameter(name: str, declared: Option | Argument, own: Parameter | None = N
 _FORMS = {
     "json": Option(bool, "", "Print JSON, and nothing else."),
     "csv": Option(bool, "", "Print CSV, and nothing else."),
-}
-_OWN_HELP = {
-    "train": {"out": Option(str, "NAME.json", "Save it. --strategies NAME.json then offers NAME.")},
-    "advise": {
-        "out": Option(
-            str, "PATH", "Also write it here; as .toml, the expert's playbook as a strategy."
-        )
-    },
-    "encounter": {
-        "out": Option(
-            str, "PATH", "As .html, one page to print; as .toml, the first opponent's rules file."
-        ),
-        "battles": Option(int, "N", "Battles to confirm each opponent. Default 20,000.", "-n"),
-        "effort": Option(
-            str, "EFFORT", "How long expert trains: quick (the default), normal or thorough."
-        ),
-    },
-    "overview": {"battles": Option(int, "N", "Battles for each pair. Default 10,000.", "-n")},
-    "price": {
-        "out": Option(
-            str, "PATH", "As .csv, .xlsx or .toml, your sheet with the costs; as .json, the result."
-        ),
-        "battles": Option(int, "N", "Battles for each pair that it checks. Default 600.", "-n"),
-    },
-    "report": {"out": Option(str, "DIR", "The folder to write. Default: report.")},
-    "tune": {
-        "out": Option(
-            str, "PATH", "Write the best proposal as a rules file; or, as .json, the result."
-        )
-    },
 }
 # `--variant x y` means `--variant x --variant y`.
 _MANY = ("--variant", "--vary")
@@ -191,37 +160,41 @@ def _guarded(work: Callable[[], str]) -> None:
         raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
 
 
-def _answer(name: str, given: dict[str, Any]) -> str:
-    forms = [form for form in _FORMS if given.pop(form)]
+def _answer(command: Command[Any], given: dict[str, Any]) -> str:
+    forms = [form for form in _FORMS if given.pop(form, False)]
     if forms[1:]:
         raise InputError("--json and --csv cannot share the output. Give one of them.")
     form = forms[0] if forms else None
     if form and hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")  # for programs, whatever the terminal's is
-    if name != "report" and given["out"] is not None:
+    if command is not REPORT and given.get("out") is not None:
         given["out"] = Out(given["out"], form)
-    sides = given.pop("sides", None) or ()
-    result = getattr(_api, name)(
-        *sides,
-        **{key: value for key, value in given.items() if value is not None},
-    )
+    result = call(command, {key: value for key, value in given.items() if value is not None})
+    if command is INIT:
+        return _written(result)
     for note in notes_of(result._data) if form == "csv" else ():  # a table has no place for them
         _say("note", note)
     return str(result._text(form)) if form else f"{result}\n"
 
 
-def _register(name: str, answer: Callable[[dict[str, Any]], str]) -> None:
-    function = getattr(_api, name)
-    signature, taken = inspect.signature(function).parameters, declared(function)
-    if "options" in signature:
-        taken |= SHARED | _OWN_HELP.get(name, {}) | _FORMS
-    _FLAGS.update(
-        flag
-        for key, each in taken.items()
-        if isinstance(each, Option) and each.kind is bool
-        for flag in _flags_of(key, each)
-    )
-    parameters = [_parameter(key, each, signature.get(key)) for key, each in taken.items()]
+def _written(paths: list[Path]) -> str:
+    study = next(path for path in paths if path.name == "study.toml")
+    written = "".join(f"  {path}\n" for path in paths)
+    following = command_line("report", str(study), "--out", str(study.parent / "report"))
+    return f"Wrote:\n{written}Next: {following}\n"
+
+
+def _register(command: Command[Any]) -> None:
+    taken: dict[str, Option | Argument] = {}
+    for key, each in (parameters_of(command) | ({} if command is INIT else _FORMS)).items():
+        if isinstance(each, Argument):
+            taken[key] = each
+        elif each.kind:
+            taken[each.flag or key] = each
+            _FLAGS.update(_flags_of(key, each) if each.kind is bool else ())
+    own = inspect.signature(command.request).parameters
+    needed = [key for key, each in own.items() if each.default is Parameter.empty]
+    parameters = [_parameter(key, each, key in needed) for key, each in taken.items()]
 
     def checked(given: dict[str, Any]) -> dict[str, Any]:
         return given | {
@@ -230,45 +203,13 @@ def _register(name: str, answer: Callable[[dict[str, Any]], str]) -> None:
             if isinstance(each, Option) and _takes_one(each)
         }
 
-    def command(**given: Any) -> None:
-        _guarded(lambda: answer(checked(given)))
+    def run(**given: Any) -> None:
+        _guarded(lambda: _answer(command, checked(given)))
 
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {each.name: each.annotation for each in parameters}
-    app.command(name, help=_HELP[name], short_help=_HELP[name])(command)
-
-
-_HELP = {
-    "encounter": "Which opponents give my players the scene that I want?",
-    "overview": "What are the ships, who wins a fight, and who gets away?",
-    "battle": "Who wins, how often, how fast, at what risk?",
-    "matrix": "Every ship and strategy against every other.",
-    "replay": "What happened in one battle, roll by roll?",
-    "train": "Learn strong play for a matchup, and save it as a strategy.",
-    "solve": "The exact odds of a Fate duel. A strategy may be optimal.",
-    "advise": "How should I play it, and what does my script give away?",
-    "worth": "How many of A make an even fight with B?",
-    "compare": "What does each house rule change?",
-    "sweep": "The score along one or two numbers.",
-    "weights": "What is one more point of each stat worth?",
-    "tune": "What is the smallest change that makes a fair fight?",
-    "price": "What should each ship cost, for fleets of equal cost to be fair?",
-    "audit": "Which of our rulings does the verdict hang on?",
-    "report": "All of it as one page, with figures and CSV tables.",
-    "rerun": "Run a saved result again, from its file alone.",
-    "ships": "The ships, and their fields.",
-    "strategies": "The strategies, or one in full.",
-    "rules": "The switches, the scenes, and all else that may be set.",
-    "init": "Write example files and notebooks to start from.",
-}
-
-
-def _init(given: dict[str, Any]) -> str:
-    paths = _api.init(given.pop("folder"), **given)
-    study = next(path for path in paths if path.name == "study.toml")
-    written = "".join(f"  {path}\n" for path in paths)
-    following = command_line("report", str(study), "--out", str(study.parent / "report"))
-    return f"Wrote:\n{written}Next: {following}\n"
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    question = str(command.request.__doc__).partition("\n")[0]
+    app.command(command.name, help=question, short_help=question)(run)
 
 
 @app.callback(invoke_without_command=True)
@@ -281,5 +222,5 @@ def _main(
         raise typer.Exit
 
 
-for _name in _HELP:
-    _register(_name, _init if _name == "init" else partial(_answer, _name))
+for _command in COMMANDS.values():
+    _register(_command)

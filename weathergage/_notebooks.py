@@ -45,7 +45,7 @@ def study_notebook(
 
     Its paths are as seen from its folder.
     """
-    lab, plan, aim = study.lab, study.plan, study.plan.aim
+    lab, plan, request = study.lab, study.plan, study.plan.tune
 
     def nearby(value: Any) -> Any:
         if isinstance(value, list | tuple):
@@ -65,14 +65,14 @@ def study_notebook(
     }
     shared |= {"precision": lab.precision} if lab.precision else {"battles": lab.battles}
     variants = [nearby(text) if os.path.isfile(text) else text for text, _ in plan.variants]
-    scenario, constraints, advice = lab.scenario, aim.constraints, study.results.recommendation
+    scenario, constraints, advice = lab.scenario, request.constraints, study.results.recommendation
     side = f"{roster_sides(scenario, plan.play)[0][-1]!r}"
     light = lab.at_most(SIDE_QUESTION).battles
     asked = {
-        "targets": [vars(each) for each in aim.targets],
-        "vary": aim.vary,
-        "lock": list(aim.lock),
-        "rules_only": aim.rules_only,
+        "targets": [vars(each) for each in request.targets],
+        "vary": dict(request.vary),
+        "lock": list(request.lock),
+        "rules_only": request.rules_only,
         "max_stalemate": constraints.max_stalemate,
         "rounds": constraints.rounds,
         "require": list(map(str, constraints.require)),

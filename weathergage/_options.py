@@ -1,36 +1,15 @@
-"""Options, each declared once: on its keyword, for Python, the command line and studies alike."""
+"""The options that every command takes, each declared once for Python, the command line and studies."""
 
-import inspect
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Any, TypeAlias
 
-from sim.scenario.settings.fields import written
-from weathergage._files.text import Source
-
-
-@dataclass(frozen=True)
-class Option:
-    kind: Any  # its type on the command line
-    metavar: str
-    help: str
-    short: str = ""
-    in_study: Any = None  # its type in a study, if a study may hold it
-    scenario: bool = False  # it changes the battles, so suggested commands and notebooks repeat it
-    opposite: bool = False  # it is a flag that --no-NAME turns off
-    file: bool = False  # in a study, it is a path from there
-
-
-@dataclass(frozen=True)
-class Argument:
-    metavar: str
-    help: str
-
-
-SYSTEM = Option(str, "NAME", "fate (the default) or tempo.", in_study=str, scenario=True)
-FORCE = Option(bool, "", "Overwrite an input, another kind of result, or a file that was edited.")
+from analysis.experiments.experts import EFFORTS, NO_EFFORT
+from analysis.experiments.lab import MOST_BATTLES
+from analysis.options import Option, fraction, several, whole_number
+from sim.scenario.settings.fields import Field, written
 
 
 def _file(text: str) -> Option:
@@ -41,136 +20,102 @@ def _files(text: str) -> Option:
     return Option(list[str], "FILE", text, in_study=str | list[str], scenario=True, file=True)
 
 
-class Options(TypedDict, total=False):
-    """The options that every command takes."""
-
-    system: Annotated[str | None, SYSTEM]
-    ships: Annotated[Source | None, _file("Your ships: TOML, JSON, CSV, TSV, Markdown or XLSX.")]
-    strategies: Annotated[
-        Source | Sequence[Source] | None,
-        _files("More strategies in TOML or JSON, or an expert that train saved. Repeatable."),
-    ]
-    scene: Annotated[
-        Source | None,
-        Option(
-            str,
-            "NAME|FILE",
-            "What each side is trying to do: fight, skirmish, hunt, escape, blockade, convoy or a file.",
-            in_study=str | dict[str, Any],
-            scenario=True,
-        ),
-    ]
-    rules: Annotated[
-        Source | Sequence[Source] | None,
-        _files("House rules in TOML or JSON, or one of ours by name. Repeatable: they combine."),
-    ]
-    set: Annotated[
-        Mapping[str, Any] | Sequence[str] | None,
-        Option(
-            list[str],
-            "KEY=VALUE",
-            "A switch or a ship's field: max_rounds=20, sloop.shoot=3. Repeatable.",
-            in_study=dict[str, Any],
-            scenario=True,
-        ),
-    ]
-    roster: Annotated[
-        Sequence[str] | None,
-        Option(
-            list[str],
-            "SHIP",
-            "Use only these ships as the roster. Repeatable.",
-            in_study=list[str],
-            scenario=True,
-        ),
-    ]
-    battles: Annotated[
-        int | None,
-        Option(
-            int,
-            "N",
-            "Battles for each matchup. Default 100,000; 20,000 where play is not exact; 5,000 in a report.",
-            "-n",
-            in_study=int,
-        ),
-    ]
-    precision: Annotated[
-        float | None,
-        Option(
-            float, "P", "In place of -n: play until the score is known to within P.", in_study=float
-        ),
-    ]
-    goal: Annotated[
-        str | None,
-        Option(
-            str,
-            "GOAL",
-            "What a's score counts: score (the default), sink or survive.",
-            in_study=str,
-            scenario=True,
-        ),
-    ]
-    expert: Annotated[
-        bool | None,
-        Option(
-            bool,
-            "",
-            "A side that names no strategy plays expert, the default; or else the script captain.",
-            opposite=True,
-            in_study=bool,
-            scenario=True,
-        ),
-    ]
-    effort: Annotated[
-        str | None,
-        Option(
-            str,
-            "EFFORT",
-            "How hard expert works at its play: none, quick, normal (the default) or thorough.",
-            in_study=str,
-            scenario=True,
-        ),
-    ]
-    seed: Annotated[
-        int | None,
-        Option(int, "S", "Default 0, so the same command gives the same answer.", in_study=int),
-    ]
-    jobs: Annotated[
-        int | None, Option(int, "J", "Cores to use. Default: all, where there is enough work.")
-    ]
-    scheduler: Annotated[
-        str | None, Option(str, "ADDRESS", "Play the battles on this dask.distributed cluster.")
-    ]
-    out: Annotated[
-        Any,
-        Option(
-            str, "PATH", "Also write it here: .json, .csv, .xlsx, .html, .md, .txt, .png or .svg."
-        ),
-    ]
-    force: Annotated[bool, FORCE]
-
-
-def declared(owner: Callable[..., object]) -> dict[str, Option | Argument]:
-    """What a function's parameters, or a class's keys, are annotated with."""
-    return {
-        name: each
-        for name, hint in inspect.get_annotations(owner).items()
-        for each in getattr(hint, "__metadata__", ())
-        if isinstance(each, Option | Argument)
-    }
-
-
-def options_of(owner: Callable[..., object]) -> dict[str, Option]:
-    return {name: each for name, each in declared(owner).items() if isinstance(each, Option)}
-
-
-SHARED = options_of(Options)
+Options: TypeAlias = Mapping[str, Any]  # as they were given, by keyword
+SHARED = {
+    "system": Option(str, "NAME", "fate (the default) or tempo.", in_study=str, scenario=True),
+    "ships": _file("Your ships: TOML, JSON, CSV, TSV, Markdown or XLSX."),
+    "strategies": _files(
+        "More strategies in TOML or JSON, or an expert that train saved. Repeatable."
+    ),
+    "scene": Option(
+        str,
+        "NAME|FILE",
+        "What each side is trying to do: fight, skirmish, hunt, escape, blockade, convoy or a file.",
+        in_study=str | dict[str, Any],
+        scenario=True,
+    ),
+    "rules": _files(
+        "House rules in TOML or JSON, or one of ours by name. Repeatable: they combine."
+    ),
+    "set": Option(
+        list[str],
+        "KEY=VALUE",
+        "A switch or a ship's field: max_rounds=20, sloop.shoot=3. Repeatable.",
+        in_study=dict[str, Any],
+        scenario=True,
+    ),
+    "roster": Option(
+        list[str],
+        "SHIP",
+        "Use only these ships as the roster. Repeatable.",
+        in_study=list[str],
+        scenario=True,
+    ),
+    "battles": Option(
+        int,
+        "N",
+        "Battles for each matchup. Default 100,000; 20,000 where play is not exact; 5,000 in a report.",
+        "-n",
+        whole_number(1, MOST_BATTLES),
+        in_study=int,
+    ),
+    "precision": Option(
+        float,
+        "P",
+        "In place of -n: play until the score is known to within P.",
+        read=partial(fraction, default=0, open_below=True),
+        in_study=float,
+    ),
+    "goal": Option(
+        str,
+        "GOAL",
+        "What a's score counts: score (the default), sink or survive.",
+        in_study=str,
+        scenario=True,
+    ),
+    "expert": Option(
+        bool,
+        "",
+        "A side that names no strategy plays expert, the default; or else the script captain.",
+        opposite=True,
+        in_study=bool,
+        scenario=True,
+    ),
+    "effort": Option(
+        str,
+        "EFFORT",
+        "How hard expert works at its play: none, quick, normal (the default) or thorough.",
+        read=Field("word", "", "normal", words=(*EFFORTS, NO_EFFORT)).read,
+        in_study=str,
+        scenario=True,
+    ),
+    "seed": Option(
+        int,
+        "S",
+        "Default 0, so the same command gives the same answer.",
+        read=whole_number(0, 2**63 - 1),
+        in_study=int,
+    ),
+    "jobs": Option(
+        int,
+        "J",
+        "Cores to use. Default: all, where there is enough work.",
+        read=whole_number(1, 1024),
+    ),
+    "scheduler": Option(str, "ADDRESS", "Play the battles on this dask.distributed cluster."),
+    "out": Option(
+        str, "PATH", "Also write it here: .json, .csv, .xlsx, .html, .md, .txt, .png or .svg."
+    ),
+    "force": Option(
+        bool, "", "Overwrite an input, another kind of result, or a file that was edited."
+    ),
+}
 SCENARIO = [key for key, option in SHARED.items() if option.scenario]
+OF_A_BATTLE = [key for key in SCENARIO if key != "roster"]
 
 
-def several(given: Any) -> list[Any]:
-    """One thing or a list of them, as a list."""
-    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+def checked(options: Options, key: str, default: Any = None) -> Any:
+    return default if options.get(key) is None else SHARED[key].read(key, options[key])
 
 
 def files_named(options: Mapping[str, Any], *others: Any) -> list[Path]:

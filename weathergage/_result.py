@@ -1,35 +1,27 @@
 """A command's result: its JSON, and the ways to look at it."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from analysis.present.blocks import Picture
-from analysis.present.kinds import VIEWS, rows, sheets, view
+from analysis.present.blocks import Block, Picture
 from analysis.present.render import as_csv, as_markdown, as_text, csv_file
-from analysis.questions.advise.result import PlaybookResult
-from analysis.questions.encounter.result import EncounterResult
-from analysis.questions.listings.result import RulesFileResult
 from analysis.questions.price.result import PriceResult
-from analysis.questions.tune.result import TuneResult
 from analysis.results import SCHEMA, Header
 from sim import VERSION
-from sim.commands import command_line
 from sim.errors import InputError, place, show, unknown
-from sim.system import system_named
+from weathergage._commands import KINDS
 from weathergage._files.forms import Out, claim_out
-from weathergage._files.output import atomically
-from weathergage._files.ownership import remember, sealed
-from weathergage._files.rules import toml_text
+from weathergage._files.output import save
+from weathergage._files.ownership import sealed
+from weathergage._files.priced import priced
 from weathergage._files.text import announce, as_json, path_of, read_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_RESULT_BYTES = 1 << 30
-NO_EXACT_PLAYBOOK = (
-    "an exact playbook is a table, not a strategy. Add --expert for one that can be saved as TOML."
-)
 
 
 def _copied(value: object) -> object:
@@ -50,21 +42,13 @@ def _warned(picture: Picture) -> Picture:
     return picture
 
 
-def _opponent_file(data: EncounterResult) -> str:
-    if not data["encounters"]:
-        raise InputError("nothing meets the wishes, so there is no opponent to save.")
-    first = data["encounters"][0]
-    sides = command_line("battle", data["search"]["a"], first["b"])
-    return toml_text(first["rules_file"], data["system"], f"--rules, after: {sides}")
-
-
 class Result:
     """What every command returns. It prints as a summary, and shows as a table and a picture."""
 
     __module__ = "weathergage"
 
     def __init__(self, data: Header, inputs: Sequence[Path] = ()) -> None:
-        self._data = data
+        self._data, self._kind = data, KINDS[data["kind"]]
         self._inputs = [each.absolute() for each in inputs]  # which saving it must not replace
 
     def to_dict(self) -> dict[str, Any]:
@@ -75,7 +59,7 @@ class Result:
         """What `--csv` prints, as a tidy pandas DataFrame."""
         import pandas as pd
 
-        return pd.DataFrame(rows(self._data))
+        return pd.DataFrame(self._kind.rows(self._data))
 
     def plot(self, name: str | None = None, *, ax: Any = None) -> "Figure":
         """The main figure or, by name, another; on the given matplotlib axes or on new ones."""
@@ -85,10 +69,10 @@ class Result:
 
     def save(self, path: Any, *, force: bool = False) -> None:
         """Write it in the form that the file's name ends in; as JSON if that names no format."""
-        self._write(claim_out(path, self._data["kind"], force, self._inputs))
+        self._write(claim_out(path, self._kind, force, self._inputs))
 
     def __repr__(self) -> str:
-        return as_text(view(self._data))
+        return as_text(self._blocks)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self._data == other._data
@@ -96,14 +80,14 @@ class Result:
     def _repr_html_(self) -> str:
         from analysis.report.page import fragment
 
-        return fragment(view(self._data))
+        return fragment(self._blocks)
 
     @property
-    def _found_nothing(self) -> bool:
-        return any(self._data.get(key) == [] for key in ("proposals", "encounters"))
+    def _blocks(self) -> list[Block]:
+        return self._kind.shown(self._data)
 
     def _picture(self, name: str | None = None) -> Picture:
-        pictures = {each.name: each for each in view(self._data) if isinstance(each, Picture)}
+        pictures = {each.name: each for each in self._blocks if isinstance(each, Picture)}
         if not pictures:
             raise InputError(f"the result of {self._data['kind']} has no figure.")
         if name is not None and name not in pictures:
@@ -111,42 +95,22 @@ class Result:
         return pictures[name or next(iter(pictures))]
 
     def _text(self, form: str) -> str:
-        data = self._data
+        data, kind = self._data, self._kind
         if form == "json":
             return as_json(data)
         if form == "csv":
-            return as_csv(rows(data))
-        if form == "toml" and data["kind"] == "rules_file":
-            return cast(RulesFileResult, data)["text"]
-        if form == "toml" and data["kind"] == "advise":
-            if (advice := cast(PlaybookResult, data))["exact"]:
-                raise InputError(NO_EXACT_PLAYBOOK)
-            return toml_text(advice["playbook"], advice["system"], "--strategies")
-        if form == "toml" and data["kind"] == "encounter":
-            return _opponent_file(cast(EncounterResult, data))
-        if form in ("toml", "tsv") and data["kind"] == "price":
-            from weathergage._files.priced import priced
-
-            roster, system = (
-                cast(PriceResult, data),
-                system_named(cast(PriceResult, data)["system"]),
-            )
-            return priced(None, roster, system, form).decode("utf-8-sig")
-        if form == "html" and data["kind"] == "encounter":
-            from analysis.report.handout import handout
-
-            return handout(cast(EncounterResult, data))
-        if form == "toml":
-            if not (proposals := cast(TuneResult, data)["proposals"]):
-                raise InputError("nothing reaches the target, so there is no proposal to save.")
-            return toml_text(
-                proposals[0]["rules_file"], cast(TuneResult, data)["system"], "--rules"
-            )
+            return as_csv(self._kind.rows(self._data))
+        if form == "toml" and kind.as_toml:
+            return kind.as_toml(data)
+        if form in ("toml", "tsv"):
+            return priced(None, cast(PriceResult, data), form).decode("utf-8-sig")
+        if form == "html" and kind.as_page:
+            return kind.as_page(data)
         if form == "html":
             from analysis.report.page import page
 
-            return page(f"weathergage {data['kind']}", view(data))
-        body = as_markdown(view(data)) if form == "md" else as_text(view(data)) + "\n"
+            return page(f"weathergage {data['kind']}", self._blocks)
+        body = as_markdown(self._blocks) if form == "md" else as_text(self._blocks) + "\n"
         return f"{body}\nMade by weathergage {VERSION}\n"
 
     def _bytes(self, form: str) -> bytes:
@@ -157,15 +121,12 @@ class Result:
         if form == "xlsx":
             from analysis.present.workbook import as_workbook
 
-            return as_workbook(sheets(self._data))
+            return as_workbook(self._kind.sheets(self._data))
         return (csv_file if form == "csv" else str.encode)(self._text(form))
 
     def _write(self, out: Out) -> None:
         assert out.form
-        content = sealed(self._bytes(out.form), out.form, self._data["kind"])
-        with atomically(out.path) as file:
-            file.write(content)
-        remember(out.path, self._data["kind"])
+        save(out.path, sealed(self._bytes(out.form), out.form, self._kind.name), self._kind.name)
 
 
 def load(path: Any) -> Result:
@@ -174,15 +135,30 @@ def load(path: Any) -> Result:
         data = read_json(path, MOST_RESULT_BYTES)
         if not isinstance(data, dict) or "schema" not in data:
             raise InputError("it is not a weathergage result. Save one with --out NAME.json.")
-        if data["schema"] != SCHEMA or str(data.get("kind")) not in VIEWS:
+        if data["schema"] != SCHEMA or str(data.get("kind")) not in KINDS:
             raise InputError(
                 f"it has schema {show(data['schema'])} and kind {show(data.get('kind'))}. This release reads "
                 f"schema {SCHEMA}; a later one needs a later weathergage."
             )
-        try:
-            view(result := cast(Header, data))
-        except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
-            raise InputError(
-                f"it is damaged: part of the result is missing or wrong ({error})."
-            ) from None
-    return Result(result)
+        result = Result(cast(Header, data))
+        with damage_told():
+            result._blocks  # noqa: B018  # so that what cannot be shown is refused now
+    return result
+
+
+@contextlib.contextmanager
+def damage_told() -> Iterator[None]:
+    """For reading a saved result, which may have been cut short or edited."""
+    try:
+        yield
+    except (
+        LookupError,
+        TypeError,
+        AttributeError,
+        ValueError,
+        ArithmeticError,
+        AssertionError,
+    ) as error:
+        raise InputError(
+            f"it is damaged: part of the result is missing or wrong ({error})."
+        ) from None

@@ -1,16 +1,17 @@
 """From a study file and options to a report on the disk."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import product
-from typing import Any, cast
+from typing import Any
 
 from analysis.experiments.lab import Lab
 from analysis.experiments.parameters import read_ranges, ship_parameters
+from analysis.options import several
+from analysis.present.render import toml_text
 from analysis.questions.sensitivity.command import MOST_POINTS
-from analysis.questions.tune.axes import Aim
 from analysis.questions.tune.command import checked_axes
-from analysis.questions.tune.constraints import Target, TuneConstraints
+from analysis.questions.tune.request import TuneRequest
 from analysis.report.findings import findings
 from analysis.report.parts import RECOMMENDED, Plan
 from analysis.report.result import ReportResult
@@ -19,78 +20,22 @@ from analysis.report.study import Study
 from analysis.results import header
 from sim.errors import InputError, place, unknown
 from sim.scenario.scenario import Scenario
+from weathergage._commands import REPORT
 from weathergage._files.folder import Folder
-from weathergage._files.rules import read_variant, toml_text
-from weathergage._files.study import StudyFile, TargetTable, read_study
+from weathergage._files.rules import read_variant
+from weathergage._files.study import StudyFile, read_study
 from weathergage._files.text import announce
 from weathergage._kernel import executed
-from weathergage._lab import fraction, lab_of, tell_unused
+from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused
 from weathergage._notebooks import study_notebook
-from weathergage._options import SCENARIO, SHARED, Options, files_named, pairs_of, several, words_of
-from weathergage._wishes import read_required, read_rounds
+from weathergage._options import (
+    OF_A_BATTLE,
+    Options,
+    files_named,
+    words_of,
+)
 
-REPORT_BATTLES = 5000
 NOTEBOOK = "study.ipynb"
-
-
-def opened(source: Any, options: Options) -> tuple[StudyFile, Options]:
-    """A study, and its options with the caller's on top."""
-    study = StudyFile() if source is None else read_study(source)
-    merged: dict[str, Any] = {
-        key: value for key, value in study if key in SHARED and value not in (None, [], {})
-    }
-    given = {key: value for key, value in options.items() if value is not None and value != []}
-    if given.keys() & {"battles", "precision"}:
-        merged = {
-            key: value for key, value in merged.items() if key not in ("battles", "precision")
-        }
-    if "set" in merged or "set" in given:
-        given["set"] = pairs_of(merged.get("set")) + pairs_of(given.get("set"))
-    return study, cast(Options, merged | given)
-
-
-def _target(table: TargetTable, target: float, tolerance: float) -> Target:
-    with place(f"the target for {table.a} v {table.b}"):
-        if table.low is None and table.high is None:
-            middle = fraction("target", table.target, target)
-            reach = fraction("tolerance", table.tolerance, tolerance, open_below=True)
-            return Target(
-                table.a,
-                table.b,
-                max(round(middle - reach, 12), 0),
-                min(round(middle + reach, 12), 1),
-            )
-        low, high = fraction("low", table.low, 0), fraction("high", table.high, 1)
-        if low >= high or table.target is not None:
-            raise InputError(
-                f"it runs from {low:g} to {high:g}. Give low below high, or else a target."
-            )
-        return Target(table.a, table.b, low, high)
-
-
-def aim_of(study: StudyFile, sides: Sequence[str] | None, **given: Any) -> Aim:
-    """What `tune` aims at. `sides` counts only where the study lists no targets."""
-    asked = dict(study.tune) | {
-        key: value
-        for key, value in given.items()
-        if value is not None and value is not False and value != []
-    }
-    target = fraction("target", asked["target"], 0.5)
-    tolerance = fraction("tolerance", asked["tolerance"], 0.05, open_below=True)
-    tables = asked["targets"] or ([TargetTable(a=str(sides[0]), b=str(sides[1]))] if sides else [])
-    if not tables:
-        raise InputError("tune needs two sides, or a study with [[tune.targets]].")
-    return Aim(
-        [_target(each, target, tolerance) for each in tables],
-        asked["vary"] or [],
-        [str(each) for each in several(asked["lock"])],
-        bool(asked["rules_only"]),
-        TuneConstraints(
-            fraction("max_stalemate", asked["max_stalemate"], 0.2),
-            read_rounds(asked["rounds"]),
-            read_required(asked["require"]),
-        ),
-    )
 
 
 def _feature(scenario: Scenario) -> tuple[str, str]:
@@ -156,13 +101,15 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
         for key in read_ranges(scenario, sweep, MOST_POINTS):
             scenario.settings.value(key, matchup)
     with place("[tune]"):
-        aim = aim_of(study, (a, b))
-        checked_axes(scenario, aim)
+        request = TuneRequest.read(
+            study.options_for("tune", {"interruptible": False}, (a, b)), scenario
+        )
+        checked_axes(scenario, request)
     with place("recommended"):
         advice = read_variant(study.recommended, scenario).changes if study.recommended else None
         if advice:
             sections = [*sections, "recommended"]
-            aim.matchups(scenario.changed(advice))
+            request.matchups(scenario.changed(advice))
         elif "recommended" in (study.sections or ()):
             raise InputError('the section needs house rules to confirm: recommended = "fix.toml".')
     tune = ["--study", str(source)] if study.tune.model_fields_set else []
@@ -174,8 +121,8 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
         play,
         variants,
         sweep,
-        aim,
-        words_of(options, [key for key in SCENARIO if key != "roster"]),
+        request,
+        words_of(options, OF_A_BATTLE),
         words_of(options, ["roster"]),
         tune,
         advice,
@@ -183,10 +130,12 @@ def _plan(lab: Lab, study: StudyFile, source: Any, options: Options) -> Plan:
     )
 
 
-def report(source: Any, given: Options) -> ReportResult:
+def report(given: Options) -> ReportResult:
     from analysis.report.page import laid_out, report_files
 
-    study, options = opened(source, given)
+    source = given.get("study")
+    study = StudyFile() if source is None else read_study(source)
+    options = study.options(given)
     variants = [*(study.variants or ()), *several(study.recommended)]
     folder = Folder(
         options.get("out") or "report",
@@ -197,11 +146,12 @@ def report(source: Any, given: Options) -> ReportResult:
     )
     with (
         place("" if source is None else str(source)),
-        lab_of(options, "report", resume=True, battles=REPORT_BATTLES, variants=variants) as lab,
+        errors_naming(options),
+        lab_of(REPORT, scenario_of(options, variants=variants), options) as lab,
     ):
         work = Study(lab, _plan(lab, study, source, options))
         sections = run(work)
-        work.results.notes += tell_unused(lab, options, header("report"))
+        work.results.notes += tell_unused(lab, options, {})
     found = findings(work, sections)
     pages, advice = laid_out(work, sections, found), work.results.recommendation
     rules = toml_text(advice.rules, lab.scenario.system.name, "--rules") if advice else ""
@@ -222,4 +172,5 @@ def report(source: Any, given: Options) -> ReportResult:
         "sections": [each.name for each in sections],
         "battles_played": lab.runner.played,
         "findings": found,
+        "request": {"command": REPORT.name, "study": source and os.fspath(source)},
     }

@@ -12,12 +12,15 @@ from sim.scenario.matchup import Written
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import fields_of
 from sim.scenario.strategy.lists import DEFAULT, from_written
-from sim.system import System
+from sim.system import system_named
 
 
 def inputs_of(lab: Lab) -> Inputs:
     scenario, system = lab.scenario, lab.scenario.system
     return {
+        "system": system.name,
+        "goal": scenario.goal,
+        "seed": lab.seed,
         "ships": [
             {"name": ship.name, **ship.written}
             for key, ship in scenario.ships.items()
@@ -33,6 +36,7 @@ def inputs_of(lab: Lab) -> Inputs:
         "roster": list(scenario.roster),
         "rules": [layer.to_dict() for layer in scenario.layers],
         "expert": scenario.default != DEFAULT,
+        "expert_is_chosen": scenario.default_is_chosen,
         "battles": None if lab.precision else lab.battles,
         "precision": lab.precision,
         "learned_battles": lab.learned_battles,
@@ -40,10 +44,8 @@ def inputs_of(lab: Lab) -> Inputs:
     }
 
 
-def scenario_from(
-    inputs: Inputs, system: System, goal: str, networks: Mapping[str, Network]
-) -> Scenario:
-    rows = map(dict, inputs["ships"])
+def scenario_from(inputs: Inputs, networks: Mapping[str, Network]) -> Scenario:
+    system, rows = system_named(inputs["system"]), map(dict, inputs["ships"])
     scenario = Scenario.of(
         system,
         [system.ship.read(row, name=str(row.pop("name"))) for row in rows],
@@ -51,12 +53,13 @@ def scenario_from(
             from_written(each, system.questions_with(ANYTHING), networks)
             for each in inputs["strategies"]
         ],
-        goal,
-    ).knowing(CustomNames(frozenset((kind, key) for kind, key in inputs.get("coined", ()))))
+        inputs["goal"],
+    ).knowing(CustomNames(frozenset((kind, key) for kind, key in inputs["coined"])))
     scenario = replace(
         scenario,
         roster=tuple(scenario.keys.ship(name).name for name in inputs["roster"]),
         default=scenario.expert.name if inputs["expert"] else DEFAULT,
+        default_is_chosen=inputs["expert_is_chosen"],
     )
     for layer in inputs["rules"]:
         scenario = scenario.changed(layer)

@@ -76,6 +76,14 @@ class Lab:
     def most(self) -> int:
         return battles_for(self.precision) if self.precision else self.battles
 
+    @property
+    def words(self) -> list[str]:
+        """The options that give its battles, for a command that we print."""
+        size = (
+            ["--precision", f"{self.precision:g}"] if self.precision else ["-n", str(self.battles)]
+        )
+        return [*size, "--seed", str(self.seed)] if self.seed else size
+
     def at_most(self, battles: int) -> Self:
         """The same lab, for a side question that needs no more than this."""
         return replace(self, battles=min(self.most, battles), precision=None)

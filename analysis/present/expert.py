@@ -11,7 +11,13 @@ from sim.scenario.strategy.lists import UNTRAINED
 
 LARGE_SLACK = 0.03
 SLACK = "Slack: the score that a challenger, trained against that side's play, gains"
-_ONE_SCORE = ("battle", "train", "advise")
+# A margin in words, where {points} is as "2 points" and {number} as "2".
+ONE_SCORE = "That is good to about {points} in 100."
+EACH_SCORE = "Each score is good to about {points} in 100."
+LEARNED = "Learned play is strong, but not perfect."
+LEARNED_APART = (
+    f"{LEARNED} Each variant has its own, and the intervals include the luck of training."
+)
 _BLIND_SPOTS = "A challenger may miss a gain, so the true slack can be larger."
 _UNTRAINED = (
     "Warning: expert has not trained for this. It plays well near the published rules, but far from "
@@ -34,17 +40,14 @@ def leaning(data: Mapping[str, Any]) -> str:
     return said
 
 
-def good_to(data: Mapping[str, Any]) -> str:
+def good_to(data: Mapping[str, Any], words: str = EACH_SCORE) -> str:
     """The margin in words, for the verdict. It begins with a space, unless it is empty."""
     if (margin := data.get("margin", 0)) == 0 or is_untrained(data):
         return ""
     if margin is None:
         return " We cannot tell how far perfect play would be from this."
     points = max(round(100 * margin), 1)
-    if data.get("kind") == "price":  # where points are what a ship costs
-        return f" The score of each fight behind them is good to about {points} in 100."
-    subject = "That is" if data.get("kind") in _ONE_SCORE else "Each score is"
-    return f" {subject} good to about {points} point{'s' if points > 1 else ''} in 100."
+    return " " + words.format(number=points, points=f"{points} point{'s' if points > 1 else ''}")
 
 
 def slack_table(data: Mapping[str, Any]) -> list[Block]:
@@ -64,15 +67,11 @@ def untrained_warning(data: Mapping[str, Any]) -> list[Block]:
     return [Text(_UNTRAINED, "item")] * is_untrained(data)
 
 
-def experts_note(data: Mapping[str, Any]) -> list[Block]:
-    # Those say it in their own way.
-    if "experts" not in data or data["kind"] in ("encounter", "overview") or is_untrained(data):
+def experts_note(data: Mapping[str, Any], learned: str) -> list[Block]:
+    if "experts" not in data or is_untrained(data):
         return []
     if not data["experts"]:
         if data.get("margin"):
             return [Text("Here expert plays the solution of a slightly simpler duel.", "note")]
         return [Text("Here expert is the solver's play, which cannot be bettered.", "note")]
-    text = "Learned play is strong, but not perfect."
-    if data["kind"] in ("compare", "compare_roster", "sweep", "weights", "audit"):
-        text += " Each variant has its own, and the intervals include the luck of training."
-    return [Text(text, "note")]
+    return [Text(learned, "note")]

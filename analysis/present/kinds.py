@@ -1,85 +1,64 @@
-"""Each kind of result as blocks. A view reads only the result's JSON, so a saved one shows too."""
+"""A kind of result, and the forms that it takes. A view reads only JSON, so a saved result shows too."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, cast
 
 from analysis.present.blocks import Block, Table, Text
-from analysis.present.expert import experts_note, good_to, untrained_warning
+from analysis.present.expert import EACH_SCORE, LEARNED, experts_note, good_to, untrained_warning
 from analysis.present.scene import scene_note
-from analysis.questions.advise import exact_view, playbook_view
-from analysis.questions.battle import view as battle_view
-from analysis.questions.compare.view import compare, compare_roster
-from analysis.questions.encounter.view import encounter
-from analysis.questions.listings.view import rules, rules_file, ships, strategies
-from analysis.questions.matrix.view import matrix
-from analysis.questions.overview.view import overview
-from analysis.questions.price.view import price
-from analysis.questions.sensitivity.view import audit, sweep, weights
-from analysis.questions.solve.view import solve
-from analysis.questions.train.view import train
-from analysis.questions.tune.view import tune
-from analysis.questions.worth.view import worth
-from analysis.report.result import report
-from analysis.results import BattleResult, Header
+from analysis.results import Header
+from sim.errors import InputError
 
-VIEWS: dict[str, Callable[[Any], list[Block]]] = {  # each takes the result of its kind
-    "battle": battle_view.battle,
-    "replay": battle_view.replay,
-    "overview": overview,
-    "matrix": matrix,
-    "solve": solve,
-    "advise": lambda data: (exact_view if data["exact"] else playbook_view).advise(data),
-    "train": train,
-    "worth": worth,
-    "compare": compare,
-    "compare_roster": compare_roster,
-    "sweep": sweep,
-    "weights": weights,
-    "audit": audit,
-    "tune": tune,
-    "price": price,
-    "encounter": encounter,
-    "ships": ships,
-    "strategies": strategies,
-    "rules": rules,
-    "rules_file": rules_file,
-    "report": report,
-}
+
+class NothingToSave(InputError):
+    """A search found nothing, so there is no rules file."""
 
 
 def notes_of(data: Header) -> list[str]:
     return cast(list[str], data.get("notes", []))
 
 
-def blocks_of(data: Header) -> list[Block]:
-    """Its own view, with the margin in the verdict."""
-    lead, *rest = VIEWS[data["kind"]](data)
-    if isinstance(lead, Text) and data["kind"] != "replay":
-        lead = replace(lead, text=lead.text + good_to(data))
-    return [lead, *rest]
+@dataclass(frozen=True)
+class ResultKind:
+    name: str
+    view: Callable[[Any], list[Block]]
+    _: KW_ONLY
+    margin: str = EACH_SCORE  # in words, for the verdict
+    learned: str = LEARNED  # the note on learned play; none, if its view says that in its own way
+    tidy: Callable[[Any], list[dict[str, Any]]] | None = None  # if none of its tables will do
+    as_toml: Callable[[Any], str] | None = None
+    as_page: Callable[[Any], str] | None = None  # in the place of its blocks
+    usual_form: str = "json"  # for a file whose name says none
+    has_prices: bool = False  # so it may be written as the user's own sheet of ships
 
+    def blocks(self, data: Header) -> list[Block]:
+        """Its own view, with the margin in the verdict."""
+        lead, *rest = self.view(data)
+        if isinstance(lead, Text) and self.margin:
+            lead = replace(lead, text=lead.text + good_to(data, self.margin))
+        return [lead, *rest]
 
-def view(data: Header) -> list[Block]:
-    notes = (Text(note, "note") for note in notes_of(data))
-    lead, *rest = blocks_of(data)
-    return [lead, *untrained_warning(data), *rest, *scene_note(data), *experts_note(data), *notes]
+    def shown(self, data: Header) -> list[Block]:
+        """The same, with every note."""
+        lead, *rest = self.blocks(data)
+        experts = experts_note(data, self.learned) if self.learned else []
+        notes = (Text(note, "note") for note in notes_of(data))
+        return [lead, *untrained_warning(data), *rest, *scene_note(data), *experts, *notes]
 
+    def rows(self, data: Header) -> list[dict[str, Any]]:
+        """The result as one tidy table: its own if it has one by that name, else its first."""
+        if self.tidy:
+            return self.tidy(data)
+        tables = [block for block in self.shown(data) if isinstance(block, Table)]
+        return next((table for table in tables if table.name == self.name), tables[0]).flat()
 
-def rows(data: Header) -> list[dict[str, Any]]:
-    """The result as one tidy table: its own if it has one by that name, else its first."""
-    if data["kind"] == "battle":
-        return battle_view.tidy(cast(BattleResult, data))
-    tables = [block for block in view(data) if isinstance(block, Table)]
-    return next((table for table in tables if table.name == data["kind"]), tables[0]).flat()
-
-
-def sheets(data: Header) -> dict[str, list[dict[str, Any]]]:
-    """That table, then each other one, and what the result says in words."""
-    blocks, found = view(data), {data["kind"]: rows(data)}
-    for table in (each for each in blocks if isinstance(each, Table) and each.rows):
-        if (flat := table.flat()) not in found.values():
-            found[table.name] = flat
-    if words := [{"text": each.text} for each in blocks if isinstance(each, Text)]:
-        found["in words"] = words
-    return found
+    def sheets(self, data: Header) -> dict[str, list[dict[str, Any]]]:
+        """That table, then each other one, and what the result says in words."""
+        blocks, found = self.shown(data), {self.name: self.rows(data)}
+        for table in (each for each in blocks if isinstance(each, Table) and each.rows):
+            if (flat := table.flat()) not in found.values():
+                found[table.name] = flat
+        if words := [{"text": each.text} for each in blocks if isinstance(each, Text)]:
+            found["in words"] = words
+        return found

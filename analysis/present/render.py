@@ -18,6 +18,8 @@ from analysis.present.blocks import (
     decimal,
     percent,
 )
+from analysis.results import FILE_FORMAT
+from sim import VERSION
 
 WIDTH = 100
 
@@ -181,3 +183,13 @@ def alt_text(picture: Picture) -> str:
         else []
     )
     return " ".join([f"{picture.title}.", f"{kind}.", *ends])
+
+
+def toml_text(table: Mapping[str, Any], system: str, option: str) -> str:
+    import tomli_w
+
+    values = {key: "none" if value is None else value for key, value in table.items()}
+    return (
+        f"# Written by weathergage {VERSION}. Use it with {option}{'.' * (' ' not in option)}\n"
+        + tomli_w.dumps({"format": FILE_FORMAT, "system": system, **values})
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from analysis.present.blocks import decimal, listed, percent
-from analysis.questions.matrix.command import grid
+from analysis.questions.matrix.result import grid
 from analysis.questions.matrix.view import how_played
 from analysis.questions.overview.view import is_even
 from analysis.questions.tune import view as tune

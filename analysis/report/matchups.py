@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, gap, listed, score, share
-from analysis.present.kinds import VIEWS
 from analysis.questions.battle import view as battle
-from analysis.questions.matrix.command import grid, matrix
-from analysis.questions.matrix.result import MatrixResult
+from analysis.questions.matrix.command import MATRIX, matrix
+from analysis.questions.matrix.result import MatrixResult, grid
 from analysis.questions.matrix.view import how_played
 from analysis.questions.overview.command import MOST_SHIPS
 from analysis.report.parts import ClaimTested, Section, ships_in, stalemate_traps
@@ -29,7 +28,7 @@ def matchups(study: Study) -> Section:
     data, scenario = study.matrix(), study.lab.scenario
     blocks = [
         replace(each, detail=True) if isinstance(each, Table) and each.name != "games" else each
-        for each in VIEWS["matrix"](data)
+        for each in MATRIX.kinds[0].view(data)
         if not (isinstance(each, Text) and each.style in ("note", "item"))
     ]
     plays = [side.rpartition(":")[2] for side in data["sides"]]

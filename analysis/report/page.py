@@ -8,6 +8,7 @@ from typing import Any
 
 from analysis.present import figures
 from analysis.present.blocks import Block, Picture, Table, Text
+from analysis.present.html import templates
 from analysis.present.render import as_csv, as_markdown, csv_file, escaped
 from analysis.questions.listings import command as listings
 from analysis.questions.listings import view as listing_views
@@ -16,7 +17,6 @@ from analysis.questions.overview.view import ships as described
 from analysis.report.parts import RECOMMENDED, Section
 from analysis.report.result import Finding
 from analysis.report.study import Study
-from analysis.report.templates import templates
 from analysis.report.terms import explained
 from sim import VERSION
 from sim.core.dice import DICE_VERSION

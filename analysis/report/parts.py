@@ -9,7 +9,7 @@ from analysis.present.blocks import (
 from analysis.questions.compare.command import Variant
 from analysis.questions.matrix.result import MatrixResult, PairGame
 from analysis.questions.overview.result import OverviewResult
-from analysis.questions.tune.axes import Aim
+from analysis.questions.tune.request import TuneRequest
 from analysis.questions.tune.result import TuneResult
 from analysis.results import BattleResult, Solved
 from analysis.stats.summary import look_up
@@ -30,7 +30,7 @@ class Plan:
     play: Sequence[str]
     variants: Sequence[tuple[str, Variant]]  # each as it is written on the command line
     sweep: Sequence[str]
-    aim: Aim
+    tune: TuneRequest
     options: Sequence[str]  # of the command line, that give the same scenario
     roster_options: Sequence[str]  # and, for the commands that use one, the same roster
     tune_options: Sequence[str]

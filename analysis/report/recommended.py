@@ -63,11 +63,11 @@ def _outcome(data: BattleResult) -> str:
 def recommended(study: Study) -> Section | None:
     if not (layer := study.plan.recommended):
         return None
-    lab, aim, scenario = study.lab, study.plan.aim, study.lab.scenario
-    changed, constraints = scenario.changed(layer), aim.constraints
+    lab, request, scenario = study.lab, study.plan.tune, study.lab.scenario
+    changed, constraints = scenario.changed(layer), request.constraints
     sides = [
         [f"{scenario.side(each).fleet}:{scenario.expert.name}" for each in (target.a, target.b)]
-        for target in aim.targets
+        for target in request.targets
     ]
     asked = [each.matchup(a, b) for a, b in sides for each in (scenario, changed)]
     ready = lab.each_ready(asked, apart=True, patience=PATIENCE)
@@ -75,7 +75,7 @@ def recommended(study: Study) -> Section | None:
     results = [summary(*each, lab.seed) for each in zip(ready, tallies, strict=True)]
     study.results.strong += results[::2]
     said, missed, rows = [], [], []
-    for at, target in enumerate(aim.targets):
+    for at, target in enumerate(request.targets):
         before, after = results[2 * at : 2 * at + 2]
         pair = " v ".join(side.fleet for side in ready[2 * at].sides)
         said.append(f"With them, {_outcome(after)}. Without them, {_outcome(before)}.")

@@ -21,6 +21,7 @@ class ReportResult(Header):
     sections: list[str]
     battles_played: int
     findings: list[Finding]
+    request: dict[str, str | None]
 
 
 def report(data: ReportResult) -> list[Block]:

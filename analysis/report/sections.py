@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from analysis.experiments.parameters import Vary
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed
 from analysis.questions.advise import exact
+from analysis.questions.advise.command import ADVISE
 from analysis.questions.advise.exact_view import verdicts
-from analysis.questions.advise.playbook import advise
-from analysis.questions.battle import command as battle_command
-from analysis.questions.compare.command import compare
+from analysis.questions.battle.command import BATTLE
+from analysis.questions.compare.command import COMPARE
+from analysis.questions.overview.command import OverviewRequest
 from analysis.questions.overview.command import overview as first_questions
 from analysis.questions.overview.view import answers, evidence
-from analysis.questions.sensitivity import command as sensitivity
-from analysis.questions.tune.command import tune as search
-from analysis.questions.worth.command import worth
+from analysis.questions.sensitivity.command import AUDIT, SWEEP, WEIGHTS
+from analysis.questions.tune.command import TUNE
+from analysis.questions.worth.command import WORTH
 from analysis.report.matchups import matchups
 from analysis.report.parts import Section, is_unscripted
 from analysis.report.profiles import profiles
@@ -32,15 +32,14 @@ def overview(study: Study) -> Section | None:
     scenes = study.lab.scenario.system.scenes
     if not (scenes and scenes.headlines):
         return None
-    study.results.overview = data = first_questions(study.lab)
+    study.results.overview = data = first_questions(study.lab, OverviewRequest())
     study.results.notes += data["notes"]
     return Section("overview", "", [*answers(data), *evidence(data)], study.command("overview"))
 
 
 def feature(study: Study) -> Section:
-    data = battle_command.battle(study.lab, study.lab.matchup(*study.plan.feature), with_slack=True)
+    data, blocks = study.ask(BATTLE, slack=True)
     study.results.strong += [data] * is_unscripted(study.featured)
-    blocks = study.shown(data)
     pictures = [each for each in blocks if isinstance(each, Picture)]
     kept = [
         replace(each, detail=each.name not in ("outcomes", "endings"))
@@ -59,11 +58,14 @@ def fleets(study: Study) -> Section | None:
         return None
     lab = study.lab.at_most(SIDE_QUESTION)
     try:
-        blocks = study.shown(worth(lab, light.label, heavy.label))
+        blocks = study.ask(WORTH, lab, a=light.label, b=heavy.label)[1]
     except InputError as error:  # two of a ship may be illegal where one is not
         return Section("fleets", "Fleets", [Text(f"Left out: {error}", "note")])
     if tip := scenario.system.fleets.tip:
-        data = worth(lab, f"{light.fleet}:{tip.over}", heavy.label, _TIP_COUNTS, tip.strategy)
+        many = f"{light.fleet}:{tip.over}"
+        data, shown = study.ask(
+            WORTH, lab, a=many, b=heavy.label, max=_TIP_COUNTS, instead=tip.strategy
+        )
         ways = {
             word: [
                 str(row["count"])
@@ -95,7 +97,7 @@ def fleets(study: Study) -> Section | None:
         )
         blocks += [
             replace(each, name="tip", title=f"{tip.title}, against {heavy.label}")
-            for each in study.shown(data)
+            for each in shown
             if not isinstance(each, Text)
         ]
     return Section(
@@ -126,17 +128,15 @@ def solver(study: Study) -> Section | None:
 
 
 def playbook(study: Study) -> Section:
-    data = advise(study.lab, *study.plan.feature)
+    data, blocks = study.ask(ADVISE)
     command = study.command("advise", *study.plan.feature, samples=not data["exact"])
-    return Section("playbook", "The playbook", study.shown(data), command)
+    return Section("playbook", "The playbook", blocks, command)
 
 
 def variants(study: Study) -> Section | None:
     if not study.plan.variants:
         return None
-    blocks = study.shown(
-        compare(study.lab, study.plan.feature, [each for _, each in study.plan.variants]),
-    )
+    _, blocks = study.ask(COMPARE, variants=[each for _, each in study.plan.variants])
     blocks = [
         replace(b, detail=True) if isinstance(b, Table) and b.name == "side_effects" else b
         for b in blocks
@@ -148,10 +148,9 @@ def variants(study: Study) -> Section | None:
 
 
 def sweep(study: Study) -> Section | None:
-    vary: Vary = study.plan.sweep
-    if not vary:
+    if not study.plan.sweep:
         return None
-    blocks = _folded(study.shown(sensitivity.sweep(study.lab, *study.plan.feature, vary)))
+    blocks = _folded(study.ask(SWEEP, vary=study.plan.sweep)[1])
     options = [word for each in study.plan.sweep for word in ("--vary", each)]
     return Section(
         "sweep",
@@ -162,22 +161,21 @@ def sweep(study: Study) -> Section | None:
 
 
 def weights(study: Study) -> Section:
-    blocks = _folded(study.shown(sensitivity.weights(study.lab, *study.plan.feature)))
+    blocks = _folded(study.ask(WEIGHTS)[1])
     return Section(
         "weights", "The worth of one point", blocks, study.command("weights", *study.plan.feature)
     )
 
 
 def tune(study: Study) -> Section:
-    study.results.tune = search(study.lab, study.plan.aim)
-    blocks = study.shown(study.results.tune)
+    study.results.tune, blocks = study.answer(TUNE, study.plan.tune)
     return Section(
         "tune", "The smallest fix", blocks, study.command("tune", *study.plan.tune_options)
     )
 
 
 def audit(study: Study) -> Section:
-    blocks = _folded(study.shown(sensitivity.audit(study.lab, *study.plan.feature)))
+    blocks = _folded(study.ask(AUDIT)[1])
     return Section(
         "audit", "Which rulings matter", blocks, study.command("audit", *study.plan.feature)
     )

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import Any, cast
 
+from analysis.command import Command, R
 from analysis.experiments.lab import Lab
 from analysis.present.blocks import Block
-from analysis.present.kinds import blocks_of, notes_of
+from analysis.present.kinds import notes_of
 from analysis.questions.matrix.command import matrix, roster_sides
 from analysis.questions.matrix.result import MatrixResult
 from analysis.report.parts import Plan, Results
 from analysis.results import Header
 from analysis.stats.margins import margins_in, widest
 from sim.commands import command_line
+from sim.core.driver import SIDES
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import written
@@ -28,9 +30,7 @@ class Study:
     def command(
         self, *words: str, lab: Lab | None = None, samples: bool = True, more: Sequence[str] = ()
     ) -> str:
-        lab = lab or self.lab
-        size = ["--precision", f"{lab.precision:g}"] if lab.precision else ["-n", str(lab.battles)]
-        sampling = [*size, *(["--seed", str(lab.seed)] if lab.seed else [])] if samples else []
+        sampling = (lab or self.lab).words if samples else []
         roster = self.plan.roster_options if words[0] in ("overview", "matrix", "tune") else ()
         return command_line(*words, *self.plan.options, *roster, *more, *sampling)
 
@@ -44,10 +44,22 @@ class Study:
     def featured(self) -> Matchup:
         return self.lab.scenario.matchup(*self.plan.feature)
 
-    def shown(self, data: Header) -> list[Block]:
+    def ask(
+        self, command: Command[Any], lab: Lab | None = None, **given: Any
+    ) -> tuple[Any, list[Block]]:
+        """A command's result and its blocks, for the featured matchup unless others are given."""
+        sides = dict(zip(SIDES, self.plan.feature, strict=True))
+        return self.answer(command, command.request.read(sides | given, self.lab.scenario), lab)
+
+    def answer(
+        self, command: Command[R], request: R, lab: Lab | None = None
+    ) -> tuple[Any, list[Block]]:
+        assert command.answer
+        data = command.answer(lab or self.lab, request)
         self.results.notes += notes_of(data)
         margins = list(margins_in(data))
-        return blocks_of(cast(Header, {**data, "margin": widest(margins)}) if margins else data)
+        shown = cast(Header, {**data, "margin": widest(margins)}) if margins else data
+        return data, command.kind_of(request).blocks(shown)
 
     @property
     def table_scenario(self) -> Scenario:

@@ -303,4 +303,5 @@ def summary(
         "single_attack": odds,
         "ways": _ways(matchup, tally) if matchup.scene else None,
         "new_actions": usage,
+        "request": {"command": "battle", "a": inputs["a"], "b": inputs["b"]},
     }

@@ -1,6 +1,6 @@
 """What the web page asks of the engine. JSON goes in and comes out; `web/src/engine/api.ts` has its types.
 
-Each question is a call of the public function on files, so that the command line gives the same numbers.
+Each question is a command's request, read from files, so that the command line gives the same numbers.
 """
 
 import json

@@ -3,6 +3,7 @@
 Tallies travel as text that the page never reads, as their sums can outgrow JavaScript's numbers.
 """
 
+import contextlib
 import json
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,7 +11,6 @@ from functools import reduce
 from typing import Any, cast
 
 from analysis.present.blocks import Block, Picture, Text
-from analysis.present.kinds import view as view_of
 from analysis.questions.battle.view import outcome_bars
 from sim.core.driver import SIDES
 from sim.errors import InputError
@@ -23,7 +23,7 @@ from weathergage._browser.plans import glance_at, planned
 from weathergage._browser.questions import Call, call_of, saved_expert_is_unfit, with_scripts
 from weathergage._browser.setup import TRAINED, Setup, among, files_of, fleet_of
 from weathergage._browser.shown import shown, terms
-from weathergage._result import Result
+from weathergage._result import Result, damage_told
 
 _MATCHUP = ("rules", "ships", "modifiers", "charms", "house", "scene")
 _STALE = (
@@ -31,7 +31,16 @@ _STALE = (
 )
 _UNFIT = "The saved expert was made for rules with other choices, so expert plays in its place."
 # The parts of an encounter that its page does not show. A link goes without them.
-_UNSHOWN = ("experts", "challengers", "inputs", "by_round", "shared", "single_attack", "rules_file")
+_UNSHOWN = (
+    "experts",
+    "challengers",
+    "inputs",
+    "request",
+    "by_round",
+    "shared",
+    "single_attack",
+    "rules_file",
+)
 _SHOWN_METRICS = ("cost", "winner")
 _PROVISIONAL = (
     "Provisional figures. They may move a long way, once the expert has worked out its play."
@@ -86,7 +95,7 @@ def _trained_for_another(setup: Setup, data: Mapping[str, Any], call: Call) -> b
 
 def _blocks(data: Any) -> list[Block]:
     """The page shows the pictures in order, and the first beside the verdict."""
-    blocks = view_of(data)
+    blocks = Result(data)._blocks
     if data["kind"] == "compare":
         both = {
             "without the house rules": data["baseline"],
@@ -136,19 +145,10 @@ def recall(view: str, setup: Setup, kept: str, brief: str) -> dict[str, Any]:
     """An encounter that was built before. One that came in a link has only its `brief`."""
     with among(files_of(setup)):
         call = call_of(view, setup)
-        try:
+        with contextlib.suppress(InputError), damage_told():
             data = json.loads(kept or brief)
             if data["kind"] == call.name == "encounter":
                 return _answer(Result(data), setup, call) | {"kept": kept}
-        except (
-            LookupError,
-            TypeError,
-            AttributeError,
-            ValueError,
-            ArithmeticError,
-            AssertionError,
-        ):
-            pass
     raise InputError("the opponents that came with this setup are damaged. Build them again.")
 
 

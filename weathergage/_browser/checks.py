@@ -4,21 +4,25 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any, cast
 
-from analysis.experiments.lab import MOST_BATTLES
+from analysis.command import Command
+from analysis.options import Option
+from analysis.questions.battle.command import BATTLE, REPLAY
+from analysis.questions.encounter.command import ENCOUNTER
+from analysis.questions.matrix.command import MATRIX
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from weathergage._browser.setup import KINDS, Setup, fleet_of, options_of, settings_of, side_of
-from weathergage._lab import MOST_SEED, scenario_of, whole
-from weathergage._options import Options
-from weathergage._wishes import read_wishes
+from weathergage._commands import parameters_of
+from weathergage._lab import scenario_of
 
-_RANGES = {
-    "battles": (1, MOST_BATTLES),
-    "cell_battles": (1, MOST_BATTLES),
-    "replay": (0, MOST_BATTLES),
-    "seed": (0, MOST_SEED),
+# The option that each of these fields is.
+_NUMBERS: dict[str, tuple[str, Command[Any]]] = {
+    "battles": ("battles", BATTLE),
+    "cell_battles": ("battles", MATRIX),
+    "replay": ("battle", REPLAY),
+    "seed": ("seed", BATTLE),
 }
 WISHES = ("win", "rounds", "hurt")
 # Each may use what those before it define.
@@ -29,14 +33,20 @@ def typed(setup: Setup, key: str) -> str | None:
     return cast(dict[str, str], setup)[key].strip() or None
 
 
+def _read(name: str, command: Command[Any], text: str | None) -> Any:
+    option = parameters_of(command)[name]
+    assert isinstance(option, Option)
+    return text and option.read(name, text)
+
+
 def number(setup: Setup, key: str) -> int | None:
-    text, name = typed(setup, key), "battle" if key == "replay" else key.removeprefix("cell_")
-    found: int | None = whole(name, text and text.replace(",", ""), *_RANGES[key])
+    text = typed(setup, key)
+    found: int | None = _read(*_NUMBERS[key], text and text.replace(",", ""))
     return found
 
 
 def _scenario(setup: Setup) -> Scenario:
-    return scenario_of(cast(Options, options_of(setup)))
+    return scenario_of(options_of(setup))
 
 
 class Checked:
@@ -56,13 +66,12 @@ class Checked:
         for side in SIDES:
             self._side(setup, side, values)
         self.matchup = self._matchup(setup)
-        for key in _RANGES:
+        for key in _NUMBERS:
             with self._at(key):
                 number(setup, key)
         for key in WISHES:
             with self._at(key):
-                wishes = dict.fromkeys(WISHES) | {key: typed(setup, key)}
-                read_wishes(**wishes, tolerance=None, settled=False)
+                _read(key, ENCOUNTER, typed(setup, key))
         with self._at("play"):
             self.scenario.strategy(setup["play"] or self.scenario.default)
 

@@ -8,9 +8,11 @@ from typing import Any
 
 from analysis.experiments.lab import BATTLES
 from analysis.present.blocks import settings
-from analysis.questions.encounter import command as encounter
+from analysis.questions.encounter.command import ENCOUNTER
+from analysis.questions.encounter.request import WIN
 from analysis.questions.listings import command as listings
 from analysis.questions.listings import view as views
+from analysis.questions.listings.command import built_in_file
 from sim import VERSION
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold
@@ -23,8 +25,6 @@ from weathergage._browser.questions import CELL_BATTLES
 from weathergage._browser.setup import TRAINED, Setup, among, files_of, side_of
 from weathergage._browser.shown import shown
 from weathergage._files.experts import MOST_BYTES
-from weathergage._files.rules import built_in_file
-from weathergage._wishes import WIN
 
 _EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -50,7 +50,7 @@ def start() -> dict[str, Any]:
         "usual": {
             "battles": f"{BATTLES:,}",
             "cell_battles": f"{CELL_BATTLES:,}",
-            "scene": encounter.SCENE,
+            "scene": ENCOUNTER.scene,
             "win": f"{WIN:.0%}",
         },
         "trained": TRAINED,

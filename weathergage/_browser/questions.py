@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
+from analysis.options import several
 from sim.commands import command_line
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.learn.choices import OtherChoices, check_saved
+from sim.run.runner import Runner
 from sim.scenario.scenario import Scenario
 from sim.scenario.sides import seat_in
 from sim.scenario.strategy.lists import DEFAULT
-from weathergage import _api
 from weathergage._browser.checks import WISHES, number, typed
 from weathergage._browser.setup import (
     TRAINED,
@@ -21,9 +22,11 @@ from weathergage._browser.setup import (
     settings_of,
     side_of,
 )
+from weathergage._commands import COMMANDS
 from weathergage._lab import scenario_of
-from weathergage._options import SCENARIO, Options, several, words_of
+from weathergage._options import SCENARIO, words_of
 from weathergage._result import Result
+from weathergage._run import ask
 
 CELL_BATTLES = 2000
 ALL_SHIPS = "all-ships.json"
@@ -39,9 +42,9 @@ class Call:
     def given(self, **options: Any) -> Self:
         return replace(self, options=self.options | options)
 
-    def __call__(self) -> Result:
-        result: Result = getattr(_api, self.name)(*self.sides, **self.own, **self.options)
-        return result
+    def answered_by(self, runner: Runner, final: bool) -> Result:
+        sides = dict(zip(SIDES, self.sides, strict=False))
+        return ask(COMMANDS[self.name], sides | self.own | self.options, runner, final)
 
     @property
     def command(self) -> str:
@@ -56,7 +59,7 @@ class Call:
         return len(self.options.get("ships", ())) > 1
 
     def scenario(self) -> Scenario:
-        return scenario_of(cast(Options, self.options), variants=self.own.get("variant", ()))
+        return scenario_of(self.options, variants=self.own.get("variant", ()))
 
 
 def _call(name: str, setup: Setup, sides: Sequence[str], **own: Any) -> Call:
@@ -97,7 +100,7 @@ def saved_expert_is_unfit(setup: Setup) -> bool:
     named = (setup["play"], *(setup[key]["strategy"] for key in SIDES))
     if not setup["trained"] or TRAINED not in named:
         return False
-    scenario = scenario_of(cast(Options, options_of(setup)))
+    scenario = scenario_of(options_of(setup))
     # A view that lacks a side leaves its ship unnamed.
     a, b = (fleet_of(setup, key) or scenario.roster[0] for key in SIDES)
     try:

@@ -12,7 +12,6 @@ from sim.run.runner import Runner
 from sim.run.trainer import Training
 from sim.run.worker import Played, Run
 from weathergage._browser.questions import Call
-from weathergage._lab import HOST, Host
 from weathergage._result import Result
 
 PROGRESS = ContextVar[Progress]("progress")
@@ -24,7 +23,7 @@ class _Wanted(Exception):
 
 
 class _Relay(Runner):
-    """It passes the first runs on, and plays those that follow, which only check the settings."""
+    """It passes the first runs on, and plays any that follow."""
 
     def __init__(self, played: Played | None) -> None:
         super().__init__(1, None, PROGRESS.get())
@@ -39,7 +38,7 @@ class _Relay(Runner):
         return self._played
 
 
-class _Scout(Runner):
+class _TrainingRelay(Runner):
     """It passes the first trainings on, and plays nothing."""
 
     def train(self, trainings: Sequence[Training], step: str) -> list[bytes]:
@@ -49,25 +48,17 @@ class _Scout(Runner):
         raise _Wanted([])
 
 
-def _hosted(call: Call, runner: Runner, final: bool) -> Result:
-    before = HOST.set(Host(lambda *_: runner, checks_settings=final))
-    try:
-        return call()
-    finally:
-        HOST.reset(before)
-
-
 def here() -> Runner:
     return Runner(1, None, PROGRESS.get())
 
 
 def whole(call: Call) -> Result:
-    return _hosted(call, here(), final=True)
+    return call.answered_by(here(), final=True)
 
 
 def _first_work(call: Call, runner: Runner) -> Any:
     try:
-        _hosted(call, runner, final=False)
+        call.answered_by(runner, final=False)
     except _Wanted as wanted:
         return wanted.work
     raise AssertionError(f"{call.name} played no battles")
@@ -79,8 +70,8 @@ def runs_of(call: Call) -> list[Run]:
 
 
 def trainings_of(call: Call) -> list[Training]:
-    return list(_first_work(call, _Scout(1, None, PROGRESS.get())))
+    return list(_first_work(call, _TrainingRelay(1, None, PROGRESS.get())))
 
 
 def finished(call: Call, played: Played, final: bool) -> Result:
-    return _hosted(call, _Relay(played), final)
+    return call.answered_by(_Relay(played), final)

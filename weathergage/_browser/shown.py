@@ -1,25 +1,15 @@
 """Blocks as JSON, with every number already put into words."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from analysis.present.blocks import Bars, Block, Heat, Lines, Number, Picture, Table, Text, amount
+from analysis.present.html import MOST_ROWS
 from analysis.present.render import alt_text, text_of
 from analysis.report.parts import Section
-from analysis.report.templates import MOST_ROWS
 from analysis.report.terms import explained
 from analysis.results import Reading
 from sim.scenario.scenario import Scenario
-
-# Advice that is put for a terminal, and what is left of it on the page.
-_REWORDED = {
-    ", unless --no-expert is given": "",
-    " --out scene.html writes a page to print.": "",
-    "--scene says": "A scene says",
-    "--csv or --json gives": "The CSV or the JSON gives",
-}
-_OPTION = re.compile("|".join(map(re.escape, _REWORDED)))
 
 
 def _cell(cell: object) -> list[str]:
@@ -62,8 +52,7 @@ def _chart(chart: Bars | Lines | Heat) -> dict[str, Any]:
 
 def _block(block: Block) -> dict[str, Any]:
     if isinstance(block, Text):
-        text = _OPTION.sub(lambda found: _REWORDED[found[0]], block.text)
-        return {"kind": "text", "style": block.style, "text": text}
+        return {"kind": "text", "style": block.style, "text": block.in_browser or block.text}
     head = {"name": block.name, "title": block.title}
     if isinstance(block, Picture):
         return {**head, "kind": "picture", "alt": alt_text(block), "chart": _chart(block.chart)}

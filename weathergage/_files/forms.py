@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from analysis.present.kinds import ResultKind
 from sim.errors import InputError
 from weathergage._files.output import claim
 from weathergage._files.text import path_of
@@ -30,24 +31,24 @@ def names_a_format(path: Path) -> bool:
     return _ending(path) in (*FORMS, *_NOT_WRITTEN.split())
 
 
-def claim_out(out: object, kind: str, force: bool, inputs: Iterable[Path]) -> Out:
+def claim_out(out: object, kind: ResultKind, force: bool, inputs: Iterable[Path]) -> Out:
     """Checks all that can be before the work, for a result of this kind."""
     given, flag = out if isinstance(out, Out) else (out, None)
     path = path_of(given)
     if not names_a_format(path):
-        form = flag or ("toml" if kind in ("tune", "rules_file") else "json")
-    elif (form := _ending(path)) not in (*FORMS, *["tsv"] * (kind == "price")):
+        form = flag or kind.usual_form
+    elif (form := _ending(path)) not in (*FORMS, *["tsv"] * kind.has_prices):
         raise InputError(
             f"cannot write {path}: we do not write .{form} files. "
             f"Allowed: {', '.join(f'.{each}' for each in FORMS)}."
         )
     elif form == "txt":
         form = flag or form
-    if kind == "train" and form == "toml":
+    if kind.name == "train" and form == "toml":
         raise InputError(f"cannot write {path}: an expert is saved as NAME.json, not as TOML.")
-    if kind not in ("tune", "advise", "encounter", "rules_file", "price") and form == "toml":
+    if form == "toml" and not (kind.as_toml or kind.has_prices):
         raise InputError(
             f"cannot write {path}: only a proposal of tune, a playbook of advise, an opponent of "
             "encounter, the ships of price or a named rule can be saved as TOML."
         )
-    return Out(claim(path, force, kind, inputs), form)
+    return Out(claim(path, force, kind.name, inputs), form)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from sim.errors import InputError
-from weathergage._files.ownership import ANY_KIND, RECORDS, kind_of
+from weathergage._files.ownership import ANY_KIND, RECORDS, kind_of, remember
 from weathergage._files.text import path_of
 
 PARTIAL = ".weathergage-partial-"
@@ -122,3 +122,9 @@ def atomically(path: Path) -> Iterator[IO[bytes]]:
             os.replace(partial, path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def save(path: Path, content: bytes, kind: str) -> None:
+    with atomically(path) as file:
+        file.write(content)
+    remember(path, kind)

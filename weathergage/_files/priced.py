@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from analysis.present.blocks import Table
-from analysis.present.render import as_csv, as_markdown, csv_file, inert
+from analysis.present.render import as_csv, as_markdown, csv_file, inert, toml_text
+from analysis.questions.price.command import PRICE
 from analysis.questions.price.result import PriceResult
 from analysis.questions.price.view import sheet_of
 from sim.errors import fold
-from sim.system import System
+from sim.system import System, system_named
 from weathergage._files.cells import Grid
 from weathergage._files.grids import MARKDOWN, Header
-from weathergage._files.rules import toml_text
 from weathergage._files.sheets import Sheet, costs_in
 from weathergage._files.ships import SHEETS, named_in
 from weathergage._files.text import Source, announce, decode, path_of, read_bytes, read_tables
@@ -122,8 +122,9 @@ def _as_toml(source: Source | None, data: PriceResult, system: System) -> bytes:
     return toml_text(tables, system.name, "--ships").encode()
 
 
-def priced(source: Source | None, data: PriceResult, system: System, form: str) -> bytes:
+def priced(source: Source | None, data: PriceResult, form: str) -> bytes:
     """Where there is no such file to copy, with a row for each ship, the roster is written afresh."""
+    system = system_named(data["system"])
     path = None if isinstance(source, Mapping | None) else path_of(source)
     is_sheet = path is not None and path.suffix.lower() in SHEETS
     if form == "toml":
@@ -132,9 +133,8 @@ def priced(source: Source | None, data: PriceResult, system: System, form: str) 
         sheet = own
         cells = _cells(sheet, {fold(name): each for name, each in data["prices"].items()})
     else:
-        from analysis.present.kinds import rows
-
-        sheet, cells = Sheet("", list(csv.reader(io.StringIO(as_csv(rows(data))))), ",", []), {}
+        rows = PRICE.kinds[0].rows(data)
+        sheet, cells = Sheet("", list(csv.reader(io.StringIO(as_csv(rows)))), ",", []), {}
     if form == "xlsx":
         return _as_workbook(path or Path(), sheet, cells)
     if form == "md" and path and own:

@@ -1,4 +1,4 @@
-"""House rules: from a file, from `key=value` text, or by name; and back to a file."""
+"""House rules: from a file, from `key=value` text, or by name."""
 
 import contextlib
 import os
@@ -8,20 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from analysis.options import several
 from analysis.present.blocks import settings
 from analysis.questions.compare.command import Variant
-from analysis.questions.listings.result import RulesFileResult
-from analysis.results import header
-from sim import VERSION
 from sim.errors import InputError, fold, place, show
-from sim.scenario.house_rules.names import CustomNames
+from sim.scenario.house_rules.names import CHARMS, CustomNames
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import PREFIX, SCENE
 from sim.scenario.settings.changes import Changes
 from sim.scenario.settings.fields import fields_of
 from sim.scenario.settings.keys import missing
 from sim.system import System
-from weathergage._files.text import ENDINGS, FORMAT, Source, announce, read_tables, source_name
+from weathergage._files.text import ENDINGS, Source, announce, read_tables, source_name
 
 _NEXT_KEY = re.compile(r",[^,=<>!()]+=(?!=)")
 
@@ -211,33 +209,15 @@ def _variant(given: Any, scenario: Scenario, name: str | None = None) -> Variant
         return Variant(name or fold(text), scenario.read(file.table, file.origin))
 
 
-def toml_text(table: Mapping[str, Any], system: str, option: str) -> str:
-    import tomli_w
-
-    values = {key: "none" if value is None else value for key, value in table.items()}
-    return (
-        f"# Written by weathergage {VERSION}. Use it with {option}{'.' * (' ' not in option)}\n"
-        + tomli_w.dumps({"format": FORMAT, "system": system, **values})
+def variants_in(given: Any) -> list[tuple[Any, str | None]]:
+    """Each with its name, if it was given one. A table of tables is variants by name, or one rule."""
+    by_name = (
+        isinstance(given, Mapping)
+        and given
+        and CHARMS not in given
+        and not CustomNames.by([given]).rules
+        and all(isinstance(each, Mapping) for each in given.values())
     )
-
-
-def built_in_file(name: object, scenario: Scenario) -> RulesFileResult:
-    """A scene or a house rule of ours, as a file that says the same."""
-
-    def files(system: System) -> dict[str, Mapping[str, Any]]:
-        scenes = system.scenes.built_in if system.scenes else {}
-        return {**system.cookbook, **{key: {SCENE: each} for key, each in scenes.items()}}
-
-    system = scenario.system
-    if (table := files(system).get(key := fold(str(name)))) is None:
-        raise missing("scene or house rule", str(name), system, files)
-    text = toml_text(table, system.name, "--scene" if SCENE in table else "--rules")
-    if system.house_parts and key in system.house_parts.cookbook:
-        text = f"{toml_text({}, system.name, '--rules')}\n{system.house_parts.cookbook[key]}"
-    return {
-        **header("rules_file"),
-        "system": system.name,
-        "name": key,
-        "rules_file": table,
-        "text": text,
-    }
+    if by_name:
+        return [(each, str(name)) for name, each in given.items()]
+    return [(each, None) for each in several(given)]

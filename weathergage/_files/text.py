@@ -11,10 +11,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from analysis.results import FILE_FORMAT
 from sim.errors import InputError, place, show
 from sim.system import System, system_named
 
-FORMAT = 1
 ENDINGS = (".toml", ".json")
 MOST_BYTES = 2 << 20
 DEEPEST = 12
@@ -157,9 +157,9 @@ def read_tables(source: Source, system: System | None = None) -> dict[str, Any]:
     table = dict(source) if isinstance(source, Mapping) else _parse(path_of(source))
     if "format" in table and not isinstance(table["format"], Mapping):
         version = table.pop("format")
-        if version not in (FORMAT, str(FORMAT)):
+        if version not in (FILE_FORMAT, str(FILE_FORMAT)):
             raise InputError(
-                f"format cannot be {show(version)}. Allowed: {FORMAT}. A later format needs a later weathergage."
+                f"format cannot be {show(version)}. Allowed: {FILE_FORMAT}. A later format needs a later weathergage."
             )
     if system and "system" in table and not isinstance(table["system"], Mapping):
         check_system(table.pop("system"), system)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from analysis.experiments.lab import Lab
 from analysis.experiments.solvable import solving
 from analysis.questions.advise.result import ActionRow, AdviseResult, ScriptRow
-from analysis.questions.solve.command import solved_odds, solver_for
+from analysis.questions.solve.command import solved_odds, solving_of
 from analysis.results import Solved, header
 from sim.scenario.strategy.lists import OPTIMAL, Strategy
 
@@ -20,7 +20,7 @@ def verdicts(
 ) -> dict[str, Solved]:
     """The same two ships as scripted, with a's best reply (and b's, if `both`), and played perfectly."""
     scenario, steps = lab.scenario, steps or _steps(lab, 3 + both)
-    solver = solver_for(lab, a, b)
+    solver = solving_of(scenario.system, a, b).solver(lab.runner.jobs)
     solver.check(solving(scenario.matchup(a, b)))
     matchup = lab.matchup(a, b, exactly=True)
     (mine, theirs), best = (side.strategy for side in matchup.sides), scenario.strategy(OPTIMAL)
@@ -47,7 +47,10 @@ def verdicts(
 
 def advise(lab: Lab, a: str, b: str) -> AdviseResult:
     scenario = lab.scenario
-    solver, matchup = solver_for(lab, a, b), solving(scenario.matchup(a, b))
+    solver, matchup = (
+        solving_of(scenario.system, a, b).solver(lab.runner.jobs),
+        solving(scenario.matchup(a, b)),
+    )
     best, scripts = scenario.strategy(OPTIMAL), scenario.scripts()
     own = matchup.sides[0].strategy
     scripts += [own] if own not in scripts and own.scripted else []

@@ -1,15 +1,12 @@
-"""`advise`. Where nothing is solved: the expert's play as a few lines and their cost."""
+"""Where nothing is solved: the expert's play as a few lines, and what they cost."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from analysis.experiments.lab import Lab
-from analysis.experiments.solvable import work_to_solve
-from analysis.questions.advise import exact
-from analysis.questions.advise.result import AdviseResult, ListRow, PlaybookResult
+from analysis.questions.advise.result import ListRow, PlaybookResult
 from analysis.results import header
 from analysis.stats import estimates
 from analysis.stats.summary import brief, score_of
@@ -18,7 +15,6 @@ from sim.core.driver import counters_for, finish
 from sim.learn.imitation import Line, Observer, lists_of, nudged
 from sim.learn.policy import policies_of
 from sim.scenario.matchup import GOALS, Matchup
-from sim.scenario.scenario import Scenario
 from sim.scenario.strategy.lists import read_strategy
 
 NAME = "playbook"
@@ -99,24 +95,7 @@ class _Editor:
         return lines
 
 
-def is_exact(scenario: Scenario, a: str, b: str) -> bool:
-    """For a duel that can be solved, unless the user named an expert."""
-    matchup = scenario.matchup(a, b)
-    if matchup.has_optimal:
-        return True
-    if matchup.networks or scenario.names_expert(a, b):
-        return False
-    return work_to_solve(matchup) < math.inf
-
-
-def advise(lab: Lab, a: str, b: str, as_list: bool = False) -> AdviseResult | PlaybookResult:
-    """`as_list` asks for a strategy to keep, which an exact playbook is not."""
-    if not as_list and is_exact(lab.scenario, a, b):
-        return exact.advise(lab, a, b)
-    return _explained(lab, lab.scenario.matchup(a, b))
-
-
-def _explained(lab: Lab, asked: Matchup) -> PlaybookResult:
+def explained(lab: Lab, asked: Matchup) -> PlaybookResult:
     """Side a's own strategy is measured too. If that is a saved expert, it is the one explained."""
     scenario, own = lab.scenario, asked.sides[0].strategy
     (matchup,) = lab.each_ready(

@@ -1,20 +1,73 @@
 """`battle` and `replay`: one matchup, many times over or once."""
 
-from typing import cast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self, cast
 
+from analysis.command import Command, MatchupRequest
 from analysis.experiments.experts import NO_EFFORT
 from analysis.experiments.exploitability import covering, exploitability_of
-from analysis.experiments.lab import Lab
-from analysis.results import BattleResult
-from sim.scenario.matchup import Matchup
+from analysis.experiments.lab import MOST_BATTLES, Lab
+from analysis.options import Option, whole_number
+from analysis.present.expert import ONE_SCORE
+from analysis.present.kinds import ResultKind
+from analysis.questions.battle import view
+from analysis.questions.battle.records import records, replay
+from analysis.results import BattleResult, ReplayResult
+from sim.core.network import Network
+from sim.scenario.scenario import Scenario
 
 
-def battle(lab: Lab, matchup: Matchup, with_slack: bool = False) -> BattleResult:
-    """For a matchup that is ready. The slack takes as long as all the rest, unless it is 0."""
-    with_slack |= all(side.strategy.optimal for side in matchup.sides)
-    experts = lab.experts.effort != NO_EFFORT and matchup.has_expert
-    if not (with_slack and experts):
+@dataclass(frozen=True)
+class BattleRequest(MatchupRequest):
+    """Who wins, how often, how fast, at what risk?
+
+    `records` is a file for a row for each battle.
+    """
+
+    slack: bool = False  # measure that too, which takes as long as all the rest
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], scenario: Scenario) -> Self:
+        request = super().read(given, scenario)
+        if "slack" in given:
+            return request
+        return replace(request, slack=scenario.names_expert(given["a"], given["b"]))
+
+    @classmethod
+    def held_in(cls, result: Any, scenario: Scenario, networks: Mapping[str, Network]) -> Self:
+        return replace(super().held_in(result, scenario, networks), slack=bool(result.get("slack")))
+
+
+def battle(lab: Lab, request: BattleRequest) -> BattleResult:
+    (matchup,) = lab.each_ready([request.matchup])
+    # Under perfect play the slack is 0, and costs nothing.
+    wanted = request.slack or all(side.strategy.optimal for side in matchup.sides)
+    if not (wanted and matchup.has_expert and lab.experts.effort != NO_EFFORT):
         return lab.results([matchup])[0]
     result = lab.doing("Playing").results([matchup])[0]
     slack = exploitability_of(lab, [matchup])[0]
     return cast(BattleResult, {**result, **covering(result, slack, matchup), "slack": slack})
+
+
+def _records(lab: Lab, request: BattleRequest, result: BattleResult) -> Iterator[dict[str, Any]]:
+    return records(lab, lab.each_ready([request.matchup])[0], result["battles"])
+
+
+@dataclass(frozen=True)
+class ReplayRequest(MatchupRequest):
+    """What happened in one battle, roll by roll?"""
+
+    battle: Annotated[
+        int,
+        Option(int, "K", "Which battle of that run, from 0.", read=whole_number(0, MOST_BATTLES)),
+    ] = 0
+
+
+def _replay(lab: Lab, request: ReplayRequest) -> ReplayResult:
+    return replay(lab, lab.each_ready([request.matchup])[0], request.battle)
+
+
+_BATTLE = ResultKind("battle", view.battle, margin=ONE_SCORE, tidy=view.tidy)
+BATTLE = Command("battle", BattleRequest, battle, [_BATTLE], records=_records)
+REPLAY = Command("replay", ReplayRequest, _replay, [ResultKind("replay", view.replay, margin="")])

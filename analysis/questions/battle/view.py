@@ -61,11 +61,9 @@ def names_of(data: Sides) -> dict[str, str]:
 def captain_note(data: Sides) -> list[Block]:
     sides = [key for key in SIDES if data[key].endswith(f":{DEFAULT}")]
     who = "Both sides play" if sides[1:] else f"Side {''.join(sides)} plays"
-    text = (
-        f"{who} {DEFAULT}, a fixed script that makes mistakes. A side that names no strategy plays "
-        "expert, unless --no-expert is given."
-    )
-    return [Text(text, "note")] if sides else []
+    text = f"{who} {DEFAULT}, a fixed script that makes mistakes. A side that names no strategy plays expert"
+    note = Text(f"{text}, unless --no-expert is given.", "note", in_browser=f"{text}.")
+    return [note] if sides else []
 
 
 def verdict(data: Odds, battles: int | None = None) -> str:
@@ -113,8 +111,8 @@ def scene_hint(data: Odds, matchup: Matchup) -> list[Block]:
     scenes = matchup.system.scenes
     if matchup.scene or not scenes or not stalled(data["rates"]["stalemate"]["value"]):
         return []
-    text = f"Few tables would play this out. --scene says what counts as winning: {listed(list(scenes.built_in), 'or')}."
-    return [Text(text, "note")]
+    text = f"Few tables would play this out. {{}} says what counts as winning: {listed(list(scenes.built_in), 'or')}."
+    return [Text(text.format("--scene"), "note", in_browser=text.format("A scene"))]
 
 
 def endings_table(data: scene.Played, matchup: Matchup) -> Table:

@@ -1,13 +1,19 @@
 """Variants against a baseline, on the same dice."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import count
+from typing import Annotated, Any, Self
 
+from analysis.command import Command, Request, pair_of
 from analysis.experiments.adapt import adapted
 from analysis.experiments.contrasts import contrast, paired_difference, roster_pairs
 from analysis.experiments.lab import Lab
+from analysis.options import ADAPT, A, B, Option
+from analysis.present.expert import LEARNED_APART
+from analysis.present.kinds import ResultKind
+from analysis.questions.compare import view
 from analysis.questions.compare.result import CompareResult, RosterResult, SideEffects
 from analysis.results import (
     BattleResult,
@@ -21,9 +27,11 @@ from analysis.stats.summary import (
     size_of,
 )
 from sim.core.driver import SIDES
+from sim.core.network import Network
 from sim.errors import InputError, place
 from sim.run.tally import Tally
 from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
 from sim.scenario.settings.changes import Changes
 
 MOST_VARIANTS = 200
@@ -50,9 +58,52 @@ def _labelled(variants: Sequence[Variant]) -> list[Variant]:
     return found
 
 
-def compare(
-    lab: Lab, sides: tuple[str, str] | None, variants: Sequence[Variant], adapt: bool = False
-) -> CompareResult | RosterResult:
+@dataclass(frozen=True)
+class CompareRequest(Request):
+    """What does each house rule change?
+
+    Without sides, it covers the whole roster. A variant is a dict of settings, `key=value` text, a
+    rules file or a house rule's name. `variants` is a list of them, or a dict of them by name.
+    """
+
+    a: Annotated[str | None, A] = None
+    b: Annotated[str | None, B] = None
+    variants: Annotated[
+        Sequence[Variant],
+        Option(
+            list[str],
+            "V",
+            "A rules file, key=value[,key=value] or a house rule's name; join some with +. Repeatable.",
+            flag="variant",
+        ),
+    ] = ()
+    _: KW_ONLY
+    adapt: Annotated[bool, ADAPT] = False
+
+    @classmethod
+    def held_in(cls, result: Any, scenario: Scenario, networks: Mapping[str, Network]) -> Self:
+        held = result["request"]
+        variants = [Variant(each["name"], scenario.read(each["set"])) for each in held["variants"]]
+        return cls.read({**held, "variants": variants}, scenario)
+
+    @property
+    def written(self) -> dict[str, Any]:
+        own = [
+            {"name": each.name, "set": each.changes.to_dict()} for each in _labelled(self.variants)
+        ]
+        return super().written | {"variants": own}
+
+    @property
+    def uses_roster(self) -> bool:
+        return pair_of(self.a, self.b) is None
+
+    @property
+    def kind(self) -> str:
+        return "compare_roster" if self.uses_roster else "compare"
+
+
+def compare(lab: Lab, request: CompareRequest) -> CompareResult | RosterResult:
+    sides, variants, adapt = pair_of(request.a, request.b), request.variants, request.adapt
     if not 0 < len(variants) <= MOST_VARIANTS:
         raise InputError(
             f"there are {len(variants)} variants. Allowed: 1 to {MOST_VARIANTS}, each after --variant."
@@ -150,3 +201,10 @@ def _side_effects(
             if metric.headline
         ],
     }
+
+
+_KINDS = [
+    ResultKind("compare", view.compare, learned=LEARNED_APART),
+    ResultKind("compare_roster", view.compare_roster, learned=LEARNED_APART),
+]
+COMPARE = Command("compare", CompareRequest, compare, _KINDS)

@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from analysis.command import Command
 from analysis.experiments.inputs import rules_file
 from analysis.experiments.lab import Lab
+from analysis.present.kinds import NothingToSave, ResultKind
+from analysis.present.render import toml_text
+from analysis.questions.encounter import view
 from analysis.questions.encounter.constraints import EncounterConstraints, Figures, figures_of
+from analysis.questions.encounter.handout import handout
 from analysis.questions.encounter.opponents import Opponent, Stage, Staged
+from analysis.questions.encounter.request import EncounterRequest
 from analysis.questions.encounter.result import Encounter, EncounterResult, Otherwise
 from analysis.questions.encounter.screening import Screener
 from analysis.questions.encounter.typical import typical
@@ -23,23 +28,12 @@ from sim.scenario.settings.fields import written
 from sim.scenario.sides import split_side
 from sim.scenario.strategy.briefing import how_to_play
 
-BATTLES, SCENE, EFFORT = 20_000, "fight", "quick"  # unless it is told otherwise
 WANTED = 3
 _WAVES, _MOST_TRAINED = 20, 10  # of confirming, each of which teaches the search; and experts
 # After so many waves it goes on only while they have been cheap, in the solver's units of work.
 _SURE_WAVES, _MOST_WORK, _A_WAVE, _A_TRAINING = 7, 45.0, 1.0, 4.0
 _HOPE = 0.07  # an opponent that is expected to miss by more is not worth confirming
 _SIDE_QUESTION = 10_000  # battles
-
-
-@dataclass(frozen=True)
-class Brief:
-    a: str
-    wishes: EncounterConstraints
-    b: str | None = None  # the opponent's ships, if they are settled
-    roster: Sequence[str] = ()
-    play: Sequence[str] = ()
-    options: Sequence[str] = ()  # for the printed commands
 
 
 class _Confirmed(NamedTuple):
@@ -71,18 +65,18 @@ def _confirm(
     return found
 
 
-def _screener(lab: Lab, brief: Brief) -> tuple[Screener, list[str]]:
+def _screener(lab: Lab, request: EncounterRequest) -> tuple[Screener, list[str]]:
     """One that has looked at every lineup, and the roster. Bad input is refused before that."""
     scenario = lab.scenario
     if not scenario.system.encounters or not scenario.settings.scene:
         raise InputError(
             "encounter needs a scene, which says what a win is. Allowed: any but none."
         )
-    stage, play = Stage(scenario, brief.a), list(brief.play)
-    if brief.b is not None and (own := split_side(brief.b, scenario.ships)[1]) is not None:
+    stage, play = Stage(scenario, request.a), list(request.play)
+    if request.b is not None and (own := split_side(request.b, scenario.ships)[1]) is not None:
         if play:
             raise InputError(
-                f"name the opponent's script either in {brief.b} or with --play; not both."
+                f"name the opponent's script either in {request.b} or with --play; not both."
             )
         play = [own]
     for strategy in map(scenario.strategy, play):
@@ -93,12 +87,12 @@ def _screener(lab: Lab, brief: Brief) -> tuple[Screener, list[str]]:
                 f"Its best play is shown anyway. Allowed: {names}."
             )
     play = list(dict.fromkeys(scenario.strategy(each).name for each in play))
-    screener = Screener(lab, stage, brief.wishes, play, settled=brief.b is not None)
-    roster = [] if brief.b is not None else list(brief.roster or stage.usual_roster())
-    if brief.b is None:
+    screener = Screener(lab, stage, request.constraints, play, settled=request.b is not None)
+    roster = [] if request.b is not None else list(request.roster or stage.usual_roster())
+    if request.b is None:
         first = screener.singles(roster)
     else:
-        side = scenario.side(brief.b, "b")
+        side = scenario.side(request.b, "b")
         listed = groupby(zip(side.formations, side.ships, strict=True), lambda each: each[0])
         first = screener.kinds(tuple(tuple(ship.name for _, ship in some) for _, some in listed))
     if not first:
@@ -107,7 +101,7 @@ def _screener(lab: Lab, brief: Brief) -> tuple[Screener, list[str]]:
             if screener.refusals
             else InputError("no script suits it. Name one with --play.")
         )
-    brief.wishes.check(screener.staged[first[0]].matchup)
+    request.constraints.check(screener.staged[first[0]].matchup)
     lab.check_size(WANTED * _WAVES)
     screener.unmustered = roster
     screener.look(first)
@@ -124,7 +118,12 @@ def _otherwise(lab: Lab, matchups: Sequence[Matchup], side: int) -> list[Otherwi
 
 
 def _entry(
-    lab: Lab, brief: Brief, staged: Staged, found: _Confirmed, careless: Otherwise, best: Otherwise
+    lab: Lab,
+    request: EncounterRequest,
+    staged: Staged,
+    found: _Confirmed,
+    careless: Otherwise,
+    best: Otherwise,
 ) -> Encounter:
     script, score = staged.matchup.sides[1].strategy, found.result["score"]
     own = script != lab.scenario.system.strategies.get(fold(script.name))
@@ -139,7 +138,7 @@ def _entry(
         "score": score,
         "in_rounds": found.in_rounds,
         "hurt": found.hurt,
-        "unmet": list(brief.wishes.misses(found.figures)),
+        "unmet": list(request.constraints.misses(found.figures)),
         "careless": careless,
         # Learned play is not perfect, and the best that is known may be the script.
         "best": best
@@ -147,8 +146,10 @@ def _entry(
         else {"strategy": script.name, "score": score},
         "how_to_play": how_to_play(staged.matchup, 1),
         "typical": typical(lab, found.matchup, found.result),
-        "command": command_line("battle", brief.a, staged.b, *brief.options, *settings),
-        "rules_file": rules_file(lab.scenario.changed(staged.values), brief.a, staged.b),
+        "command": command_line(
+            "battle", request.a, staged.b, *request.typed, *lab.words, *settings
+        ),
+        "rules_file": rules_file(lab.scenario.changed(staged.values), request.a, staged.b),
         "result": found.result,
     }
 
@@ -183,8 +184,12 @@ def _search(lab: Lab, screener: Screener) -> dict[Opponent, _Confirmed]:
     return confirmed
 
 
-def encounter(lab: Lab, brief: Brief) -> EncounterResult:
-    (screener, roster), wishes, system = _screener(lab, brief), brief.wishes, lab.scenario.system
+def encounter(lab: Lab, request: EncounterRequest) -> EncounterResult:
+    (screener, roster), wishes, system = (
+        _screener(lab, request),
+        request.constraints,
+        lab.scenario.system,
+    )
     confirmed = _search(lab, screener)
     ranked = sorted(confirmed, key=lambda each: screener.cost(each, confirmed[each].figures))
     if wishes.win is None:  # the hardest first
@@ -204,7 +209,7 @@ def encounter(lab: Lab, brief: Brief) -> EncounterResult:
     ]
     best = [m.with_strategy(lab.scenario.expert, 1) for *_, m in staged]
     entries = [
-        _entry(lab.doing("Telling a typical battle"), brief, *each)
+        _entry(lab.doing("Telling a typical battle"), request, *each)
         for each in zip(
             staged,
             map(confirmed.__getitem__, shown),
@@ -226,13 +231,38 @@ def encounter(lab: Lab, brief: Brief) -> EncounterResult:
         "nearest": [] if fit else entries,
         "unmet": entries[0]["unmet"],
         "search": {
-            "a": brief.a,
-            "b": brief.b,
+            "a": request.a,
+            "b": request.b,
             "roster": roster,
-            "play": list(brief.play),
-            "options": list(brief.options),
+            "play": list(request.play),
+            "options": [*request.typed, *lab.words],
             "candidates": len(screener.seen),
             "confirmed": len(confirmed),
         },
         "notes": list(dict.fromkeys(note for each in entries for note in each["result"]["notes"])),
     }
+
+
+def _opponent_file(data: EncounterResult) -> str:
+    if not data["encounters"]:
+        raise NothingToSave("nothing meets the wishes, so there is no opponent to save.")
+    first = data["encounters"][0]
+    sides = command_line("battle", data["search"]["a"], first["b"])
+    return toml_text(first["rules_file"], data["system"], f"--rules, after: {sides}")
+
+
+ENCOUNTER = Command(
+    "encounter",
+    EncounterRequest,
+    encounter,
+    [ResultKind("encounter", view.encounter, learned="", as_toml=_opponent_file, as_page=handout)],
+    battles=20_000,
+    scene="fight",
+    effort="quick",
+    help={
+        "out": "As .html, one page to print; as .toml, the first opponent's rules file.",
+        "battles": "Battles to confirm each opponent. Default 20,000.",
+        "effort": "How long expert trains: quick (the default), normal or thorough.",
+    },
+    searches=True,
+)

@@ -129,5 +129,9 @@ def encounter(data: EncounterResult) -> list[Block]:
             detail=True,
         ),
         Text(telling.setting(matchup), "note"),
-        Text(f"{method(data)} --out scene.html writes a page to print.", "note"),
+        Text(
+            f"{method(data)} --out scene.html writes a page to print.",
+            "note",
+            in_browser=method(data),
+        ),
     ]

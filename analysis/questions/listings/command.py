@@ -2,18 +2,35 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
+from operator import itemgetter
+from typing import Annotated, Any
 
-from analysis.questions.listings.result import FieldRow, RulesResult, ShipsResult, StrategiesResult
-from analysis.results import header
+from analysis.command import Command, Request
+from analysis.experiments.lab import Lab
+from analysis.options import Argument
+from analysis.present.kinds import ResultKind
+from analysis.present.render import toml_text
+from analysis.questions.listings import view
+from analysis.questions.listings.result import (
+    FieldRow,
+    RulesFileResult,
+    RulesResult,
+    ShipsResult,
+    StrategiesResult,
+)
+from analysis.results import Header, header
 from sim.core.driver import SIDES
 from sim.errors import InputError, fold
 from sim.scenario.matchup import Written
 from sim.scenario.scenario import Scenario
-from sim.scenario.scene.definition import keys_of
+from sim.scenario.scene.definition import SCENE, keys_of
 from sim.scenario.settings.fields import BaseShip, Field, fields_of
+from sim.scenario.settings.keys import missing
 from sim.scenario.settings.rule_keys import numbers_of
 from sim.scenario.sides import seat_in
+from sim.system import System
 
 
 def _fields(specs: Mapping[str, Field]) -> list[FieldRow]:
@@ -105,3 +122,69 @@ def rules(scenario: Scenario) -> RulesResult:
         "effects": _fields(house_parts.effects if house_parts else {}),
         "about": {name: text.partition("\n")[0].removeprefix("# ") for name, text in files.items()},
     }
+
+
+def built_in_file(name: object, scenario: Scenario) -> RulesFileResult:
+    """A scene or a house rule of ours, as a file that says the same."""
+
+    def files(system: System) -> dict[str, Mapping[str, Any]]:
+        scenes = system.scenes.built_in if system.scenes else {}
+        return {**system.cookbook, **{key: {SCENE: each} for key, each in scenes.items()}}
+
+    system = scenario.system
+    if (table := files(system).get(key := fold(str(name)))) is None:
+        raise missing("scene or house rule", str(name), system, files)
+    text = toml_text(table, system.name, "--scene" if SCENE in table else "--rules")
+    if system.house_parts and key in system.house_parts.cookbook:
+        text = f"{toml_text({}, system.name, '--rules')}\n{system.house_parts.cookbook[key]}"
+    return {
+        **header("rules_file"),
+        "system": system.name,
+        "name": key,
+        "rules_file": table,
+        "text": text,
+    }
+
+
+@dataclass(frozen=True)
+class ShipsRequest(Request):
+    """The ships, and their fields."""
+
+
+@dataclass(frozen=True)
+class StrategiesRequest(Request):
+    """The strategies, or one in full."""
+
+    name: Annotated[str | None, Argument("NAME", "Show this one in full.")] = None
+
+
+@dataclass(frozen=True)
+class RulesRequest(Request):
+    """The switches, the scenes, and all else that may be set."""
+
+    name: Annotated[
+        str | None, Argument("NAME", "Print this scene or house rule as a file to edit.")
+    ] = None
+
+    @property
+    def kind(self) -> str:
+        return "rules" if self.name is None else "rules_file"
+
+
+def _rules(lab: Lab, request: RulesRequest) -> Header:
+    return (
+        rules(lab.scenario) if request.name is None else built_in_file(request.name, lab.scenario)
+    )
+
+
+SHIPS = Command(
+    "ships", ShipsRequest, lambda lab, _: ships(lab.scenario), [ResultKind("ships", view.ships)]
+)
+STRATEGIES = Command(
+    "strategies",
+    StrategiesRequest,
+    lambda lab, request: strategies(lab.scenario, request.name),
+    [ResultKind("strategies", view.strategies)],
+)
+_FILE = ResultKind("rules_file", view.rules_file, as_toml=itemgetter("text"), usual_form="toml")
+RULES = Command("rules", RulesRequest, _rules, [ResultKind("rules", view.rules), _FILE])

@@ -3,14 +3,19 @@
 import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import KW_ONLY, dataclass
 from itertools import product
+from typing import Annotated
 
+from analysis.command import Command, Request
 from analysis.experiments.lab import Lab
-from analysis.questions.matrix.result import MatrixResult, PairGame
-from analysis.results import BattleResult, Game, Standing, header
-from analysis.stats.estimates import opposite
+from analysis.options import Argument, Option, texts
+from analysis.present.kinds import ResultKind
+from analysis.questions.matrix import view
+from analysis.questions.matrix.result import MatrixResult, PairGame, grid
+from analysis.results import Game, Standing, header
 from analysis.stats.games import solve_game
-from analysis.stats.summary import standing, summary
+from analysis.stats.summary import summary
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.scenario.matchup import Side
@@ -141,15 +146,37 @@ def _never_worth_playing(names: Sequence[str], games: Sequence[Game]) -> list[st
     return [name for name in names if all(name in g["never"]["a"] for g in open_)]
 
 
-def grid(cells: Sequence[BattleResult]) -> dict[tuple[str, str], Standing]:
-    """The score and the stalemates of every ordered pair of sides."""
-    turned: dict[tuple[str, str], Standing] = {
-        (c["b"], c["a"]): {**standing(c), "score": opposite(c["score"])} for c in cells
-    }
-    return turned | {(c["a"], c["b"]): standing(c) for c in cells}
-
-
 def _seats_are_alike(scenario: Scenario) -> bool:
     seated = any(map(seat_in, scenario.settings.in_one_layer.whose))
     seated |= bool(scenario.settings.scene and not scenario.settings.scene.is_even_handed)
     return scenario.goal == "score" and scenario.settings.rules.first not in SIDES and not seated
+
+
+@dataclass(frozen=True)
+class MatrixRequest(Request):
+    """Every ship and strategy against every other."""
+
+    sides: Annotated[Sequence[str], Argument("SIDES", "Just these sides.", many=True)] = ()
+    _: KW_ONLY
+    play: Annotated[
+        Sequence[str],
+        Option(
+            list[str],
+            "STRATEGY",
+            "Give each ship of the roster only these strategies. Repeatable.",
+            read=texts,
+        ),
+    ] = ()
+
+
+def _answer(lab: Lab, request: MatrixRequest) -> MatrixResult:
+    if not request.sides:
+        return matrix(lab, *roster_sides(lab.scenario, request.play))
+    if request.play:
+        raise InputError(
+            "name either sides, as in SHIP:STRATEGY, or strategies with --play; not both."
+        )
+    return matrix(lab, request.sides)
+
+
+MATRIX = Command("matrix", MatrixRequest, _answer, [ResultKind("matrix", view.matrix)])

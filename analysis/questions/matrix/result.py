@@ -1,6 +1,10 @@
-"""The shape of the result of `matrix`."""
+"""The result of `matrix`."""
 
-from analysis.results import BattleResult, Game, Header, Sides
+from collections.abc import Sequence
+
+from analysis.results import BattleResult, Game, Header, Sides, Standing
+from analysis.stats.estimates import opposite
+from analysis.stats.summary import standing
 
 
 class PairGame(Sides, Game):
@@ -16,3 +20,11 @@ class MatrixResult(Header):
     notes: list[str]
     games: list[PairGame]
     never_worth_playing: dict[str, list[str]]
+
+
+def grid(cells: Sequence[BattleResult]) -> dict[tuple[str, str], Standing]:
+    """The score and the stalemates of every ordered pair of sides."""
+    turned: dict[tuple[str, str], Standing] = {
+        (c["b"], c["a"]): {**standing(c), "score": opposite(c["score"])} for c in cells
+    }
+    return turned | {(c["a"], c["b"]): standing(c) for c in cells}

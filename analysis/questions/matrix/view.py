@@ -16,8 +16,7 @@ from analysis.present.blocks import (
     share,
 )
 from analysis.questions.battle.view import mean_length
-from analysis.questions.matrix.command import grid
-from analysis.questions.matrix.result import MatrixResult
+from analysis.questions.matrix.result import MatrixResult, grid
 from analysis.results import BattleResult
 from analysis.stats.summary import stalled
 from sim.core.driver import OUTCOMES
@@ -121,7 +120,11 @@ def matrix(data: MatrixResult) -> list[Block]:
             [[c["a"], c["b"], score(c["score"]), share(c["rates"]["stalemate"])] for c in cells],
         )
         if len(cells) <= 64
-        else Text("--csv or --json gives every matchup, with its intervals.", "note"),
+        else Text(
+            "--csv or --json gives every matchup, with its intervals.",
+            "note",
+            in_browser="The CSV or the JSON gives every matchup, with its intervals.",
+        ),
     ]
     blocks += [
         Text(

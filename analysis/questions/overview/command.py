@@ -1,9 +1,12 @@
 """The first questions about a roster, answered by experts: each ship against each, in a few scenes."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
+from analysis.command import Command, Request
 from analysis.experiments.lab import Lab
+from analysis.present.kinds import ResultKind
+from analysis.questions.overview import view
 from analysis.questions.overview.result import Answer, OverviewResult
 from analysis.results import header
 from analysis.stats.summary import summary
@@ -11,10 +14,15 @@ from sim.errors import InputError
 from sim.scenario.matchup import Matchup
 from sim.scenario.scene.definition import SCENE
 
-BATTLES, MOST_SHIPS = 10_000, 12
+MOST_SHIPS = 12
 
 
-def overview(lab: Lab) -> OverviewResult:
+@dataclass(frozen=True)
+class OverviewRequest(Request):
+    """What are the ships, who wins a fight, and who gets away?"""
+
+
+def overview(lab: Lab, request: OverviewRequest) -> OverviewResult:
     """Of a larger roster, it covers the first ships and says so."""
     scenario, scenes = replace(lab.scenario, goal="score"), lab.scenario.system.scenes
     if not (scenes and scenes.headlines):
@@ -48,3 +56,15 @@ def overview(lab: Lab) -> OverviewResult:
         "answers": answers,
         "notes": list(dict.fromkeys(notes)),
     }
+
+
+OVERVIEW = Command(
+    "overview",
+    OverviewRequest,
+    overview,
+    [ResultKind("overview", view.overview, learned="")],
+    battles=10_000,
+    help={"battles": "Battles for each pair. Default 10,000."},
+    ignores=dict.fromkeys(("scene", "goal"), "an overview has its own scenes"),
+    needs_training=True,
+)

@@ -3,10 +3,15 @@
 import random
 import statistics
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from itertools import combinations, combinations_with_replacement
+from typing import Annotated
 
+from analysis.command import Command, Request
 from analysis.experiments.lab import Lab
-from analysis.questions.price import fleets
+from analysis.options import Option, whole_number
+from analysis.present.kinds import ResultKind
+from analysis.questions.price import fleets, view
 from analysis.questions.price.advice import best_fleet, stat_costs
 from analysis.questions.price.fit import Fit, fitted, rescaled, rounded
 from analysis.questions.price.flaws import CLEARLY, both_ways, circles, flaws_of, standoffs
@@ -18,7 +23,6 @@ from analysis.stats.estimates import mean_of_few
 from sim.errors import InputError
 from sim.scenario.scenario import Scenario
 
-BATTLES = 600
 MOST_CLASSES, MOST_BUDGET = 20, 1_000_000
 USUAL_BUDGET, USUAL_SIZE = 40, 3.0  # and how many ships of the middle price it buys
 SIZES = (2.5, 6.0)  # the fewest and the most that another budget buys
@@ -145,8 +149,27 @@ def _gap(bouts: list[Bout]) -> Check:
     }
 
 
-def price(lab: Lab, asked: int | None) -> PriceResult:
-    scenario = lab.scenario
+@dataclass(frozen=True)
+class PriceRequest(Request):
+    """What should each ship cost, for fleets of equal cost to be fair?
+
+    As CSV, TSV, XLSX or TOML, `out` is your sheet again with the costs. Without fleets, a rating.
+    """
+
+    _: KW_ONLY
+    budget: Annotated[
+        int | None,
+        Option(
+            int,
+            "N",
+            "The points that each side spends. Default 40.",
+            read=whole_number(5, MOST_BUDGET),
+        ),
+    ] = None
+
+
+def price(lab: Lab, request: PriceRequest) -> PriceResult:
+    scenario, asked = lab.scenario, request.budget
     _check(scenario, asked)
     if not scenario.system.fleets:
         return _ratings(lab)
@@ -190,3 +213,21 @@ def price(lab: Lab, asked: int | None) -> PriceResult:
     result["best_fleet"] = {**best, "cost": best["cost"] * unit}
     result["stat_costs"], result["fitted"] = stat_costs(trials, fit, points, scores), len(scores)
     return result
+
+
+# Here points are what a ship costs, so the margin is not given in them.
+_MARGIN = "The score of each fight behind them is good to about {number} in 100."
+PRICE = Command(
+    "price",
+    PriceRequest,
+    price,
+    [ResultKind("price", view.price, margin=_MARGIN, has_prices=True)],
+    battles=600,
+    scene="fight",
+    help={
+        "out": "As .csv, .xlsx or .toml, your sheet with the costs; as .json, the result.",
+        "battles": "Battles for each pair that it checks. Default 600.",
+    },
+    needs_training=True,
+    searches=True,
+)

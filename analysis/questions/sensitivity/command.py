@@ -1,11 +1,20 @@
 """What the verdict hangs on: `sweep` for chosen numbers, `weights` for stats, `audit` for rulings."""
 
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from itertools import product
+from typing import Annotated, Any, Self
 
+from analysis.command import Command, PairRequest
 from analysis.experiments.adapt import adapted
 from analysis.experiments.contrasts import contrasts
 from analysis.experiments.lab import Lab
-from analysis.experiments.parameters import Vary, attempt, read_ranges, ship_parameters
+from analysis.experiments.parameters import attempt, read_ranges, ship_parameters
+from analysis.options import ADAPT, VARY
+from analysis.present.expert import LEARNED_APART
+from analysis.present.kinds import ResultKind
+from analysis.questions.sensitivity import view
 from analysis.questions.sensitivity.result import (
     AuditResult,
     Ruling,
@@ -18,7 +27,8 @@ from analysis.results import DECIDED, Brief, Experiment, Paired, Settings, heade
 from analysis.stats.summary import brief
 from sim.errors import InputError, place
 from sim.scenario.matchup import Matchup
-from sim.scenario.settings.fields import fields_of
+from sim.scenario.scenario import Scenario
+from sim.scenario.settings.fields import Setting, fields_of
 
 MOST_POINTS = 2500
 
@@ -32,8 +42,25 @@ def _opening(kind: str, lab: Lab, matchup: Matchup) -> Experiment:
     }
 
 
-def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> SweepResult:
-    ranges = read_ranges(lab.scenario, vary, MOST_POINTS)
+@dataclass(frozen=True)
+class SweepRequest(PairRequest):
+    """The score along one or two numbers.
+
+    `vary` is `"KEY=1..6"`, a list of such, or a dict.
+    """
+
+    vary: Annotated[Mapping[str, list[Setting]], VARY] = field(default_factory=dict)
+    _: KW_ONLY
+    adapt: Annotated[bool, ADAPT] = False
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], scenario: Scenario) -> Self:
+        ranges = read_ranges(scenario, given.get("vary") or (), MOST_POINTS)
+        return super().read({**given, "vary": ranges}, scenario)
+
+
+def sweep(lab: Lab, request: SweepRequest) -> SweepResult:
+    a, b, ranges, adapt = request.a, request.b, dict(request.vary), request.adapt
     scenario, baseline = lab.scenario, lab.scenario.matchup(a, b)
     if len(ranges) not in (1, 2):
         raise InputError(
@@ -59,12 +86,13 @@ def sweep(lab: Lab, a: str, b: str, vary: Vary, adapt: bool = False) -> SweepRes
 
 
 def _tried(
-    lab: Lab, a: str, b: str, changes: list[Settings | None]
+    lab: Lab, request: PairRequest, changes: list[Settings | None]
 ) -> tuple[Matchup, Brief, list[Trial | None]]:
     """The baseline as it was played, its result, and each change against it.
 
     A change that makes no legal matchup gives None.
     """
+    a, b = request.a, request.b
     matchups = [attempt(lab.scenario, each, a, b) for each in changes]
     ((played, *variants),) = lab.ready([[lab.scenario.matchup(a, b), *filter(None, matchups)]])
     baseline, found = contrasts(lab, played, variants)
@@ -83,13 +111,18 @@ def _size(trial: Paired | None) -> float:
     return abs(trial["difference"]["value"]) if trial else 0.0
 
 
-def weights(lab: Lab, a: str, b: str) -> WeightsResult:
-    matchup = lab.scenario.matchup(a, b)
+@dataclass(frozen=True)
+class WeightsRequest(PairRequest):
+    """What is one more point of each stat worth?"""
+
+
+def weights(lab: Lab, request: WeightsRequest) -> WeightsResult:
+    matchup = lab.scenario.matchup(request.a, request.b)
     parameters = ship_parameters(
         matchup, [key for key, spec in fields_of(matchup.system.ship).items() if spec.stat]
     )
     matchup, baseline, trials = _tried(
-        lab, a, b, [parameter.turned(by) for parameter in parameters for by in (1, -1)]
+        lab, request, [parameter.turned(by) for parameter in parameters for by in (1, -1)]
     )
     rows: list[Weight] = [
         {
@@ -104,8 +137,13 @@ def weights(lab: Lab, a: str, b: str) -> WeightsResult:
     return {**_opening("weights", lab, matchup), "baseline": baseline, "weights": rows}
 
 
-def audit(lab: Lab, a: str, b: str) -> AuditResult:
-    matchup = lab.scenario.matchup(a, b)
+@dataclass(frozen=True)
+class AuditRequest(PairRequest):
+    """Which of our rulings does the verdict hang on?"""
+
+
+def audit(lab: Lab, request: AuditRequest) -> AuditResult:
+    matchup = lab.scenario.matchup(request.a, request.b)
     system = matchup.system
     questions: list[tuple[str, str, str, Settings | None]] = [
         ("ruling", key, spec.ruling, {key: reading})
@@ -123,7 +161,7 @@ def audit(lab: Lab, a: str, b: str) -> AuditResult:
         for parameter in ship_parameters(matchup, system.tuning.stand_ins)
         for by in (1, -1)
     ]
-    matchup, baseline, trials = _tried(lab, a, b, [change for *_, change in questions])
+    matchup, baseline, trials = _tried(lab, request, [change for *_, change in questions])
     lead = baseline["score"]["value"] - 0.5
     rows: list[Ruling] = [
         {
@@ -143,3 +181,9 @@ def audit(lab: Lab, a: str, b: str) -> AuditResult:
         "rulings": rows,
         "no_switch": list(system.tuning.unswitched_rulings),
     }
+
+
+_kind = partial(ResultKind, learned=LEARNED_APART)
+SWEEP = Command("sweep", SweepRequest, sweep, [_kind("sweep", view.sweep)])
+WEIGHTS = Command("weights", WeightsRequest, weights, [_kind("weights", view.weights)])
+AUDIT = Command("audit", AuditRequest, audit, [_kind("audit", view.audit)])

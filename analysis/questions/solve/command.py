@@ -1,19 +1,26 @@
 """`solve`: the exact odds of a duel."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from analysis.command import Command, MatchupRequest
 from analysis.experiments.lab import Lab
 from analysis.experiments.solvable import solving
+from analysis.present.kinds import ResultKind
+from analysis.questions.solve import view
 from analysis.results import Solved, SolveResult, header
 from analysis.stats.estimates import exactly
 from analysis.stats.summary import USUALLY, round_by
 from sim.commands import TryInstead
 from sim.core.driver import OUTCOMES
 from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.scenario import Scenario
 from sim.scenario.strategy.lists import OPTIMAL
-from sim.system import Solver
+from sim.system import Solver, Solving, System
 
 
-def solver_for(lab: Lab, a: str, b: str) -> Solver:
-    system = lab.scenario.system
+def solving_of(system: System, a: str, b: str) -> Solving:
     if system.solving is None:
         a, b = (side.removesuffix(f":{OPTIMAL}") for side in (a, b))
         raise TryInstead(
@@ -21,7 +28,7 @@ def solver_for(lab: Lab, a: str, b: str) -> Solver:
             "number, and the limit is a few million. Sample it instead:",
             ["battle", a, b],
         )
-    return system.solving.solver(lab.runner.jobs)
+    return system.solving
 
 
 def solved_odds(solver: Solver, matchup: Matchup, lab: Lab) -> Solved:
@@ -52,11 +59,21 @@ def solved_odds(solver: Solver, matchup: Matchup, lab: Lab) -> Solved:
     return solved
 
 
-def solve(lab: Lab, a: str, b: str) -> SolveResult:
+@dataclass(frozen=True)
+class SolveRequest(MatchupRequest):
+    """The exact odds of a Fate duel. A strategy may be optimal."""
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], scenario: Scenario) -> Self:
+        solving_of(scenario.system, given["a"], given["b"])  # before `optimal` is found unknown
+        return super().read(given, scenario)
+
+
+def solve(lab: Lab, request: SolveRequest) -> SolveResult:
     scenario = lab.scenario
-    solver = solver_for(lab, a, b)
-    solver.check(solving(scenario.matchup(a, b)))
-    matchup = lab.matchup(a, b, exactly=True)
+    solver = solving_of(scenario.system, request.a, request.b).solver(lab.runner.jobs)
+    solver.check(solving(request.matchup))
+    (matchup,) = lab.each_ready([request.matchup], exactly=True)
     solved = solved_odds(solver, matchup, lab)
     return {
         **header("solve"),
@@ -64,3 +81,6 @@ def solve(lab: Lab, a: str, b: str) -> SolveResult:
         **matchup.to_dict(),
         "notes": scenario.system.caveats(matchup),
     }
+
+
+SOLVE = Command("solve", SolveRequest, solve, [ResultKind("solve", view.solve)])

@@ -1,9 +1,17 @@
 """`train`: strong play for one matchup, learned and kept as a strategy."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from analysis.command import Command, MatchupRequest
 from analysis.experiments.experts import EFFORTS
 from analysis.experiments.exploitability import covering, exploitability_of
 from analysis.experiments.lab import Lab
 from analysis.experiments.solvable import games_for, solving
+from analysis.present.expert import ONE_SCORE
+from analysis.present.kinds import ResultKind
+from analysis.questions.train import view
 from analysis.questions.train.result import TrainResult
 from analysis.results import header
 from analysis.stats.summary import brief
@@ -11,6 +19,7 @@ from sim.commands import TryInstead
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
 from sim.scenario.strategy.lists import OPTIMAL
 
 
@@ -24,8 +33,20 @@ def _from_solved(lab: Lab, asked: Matchup, score: float) -> float:
     return round(max(ends) + (truth.get("margin") or 0), 3)
 
 
-def train(lab: Lab, a: str, b: str) -> TrainResult:
-    matchup = lab.scenario.matchup(a, b)
+@dataclass(frozen=True)
+class TrainRequest(MatchupRequest):
+    """Learn strong play for a matchup, and save it as a strategy.
+
+    Each side that names no strategy learns, by self-play.
+    """
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], scenario: Scenario) -> Self:
+        return super().read(given, replace(scenario, default=scenario.expert.name))
+
+
+def train(lab: Lab, request: TrainRequest) -> TrainResult:
+    matchup = request.matchup
     if not matchup.untrained:
         raise TryInstead(
             "there is nothing to learn, as both sides name a strategy. Leave one out, as in",
@@ -53,3 +74,13 @@ def train(lab: Lab, a: str, b: str) -> TrainResult:
         "slack": slack,
         "notes": matchup.system.caveats(matchup),
     }
+
+
+TRAIN = Command(
+    "train",
+    TrainRequest,
+    train,
+    [ResultKind("train", view.train, margin=ONE_SCORE)],
+    help={"out": "Save it as NAME.json. --strategies NAME.json then offers NAME."},
+    needs_training=True,
+)

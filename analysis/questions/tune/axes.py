@@ -1,46 +1,26 @@
 """What `tune` may change: an axis for each stat, switch or named house rule, and the grid of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from analysis.experiments.parameters import (
     Parameter,
-    Vary,
     attempt,
-    entries_of,
-    ranges_of,
     ship_parameters,
     switch_parameters,
-    values_of,
 )
-from analysis.questions.tune.constraints import Target, TuneConstraints
+from analysis.questions.tune.constraints import Target
+from analysis.questions.tune.request import NAMED, TuneRequest, varied
 from analysis.results import Settings
-from sim.errors import InputError, fold, place, unknown
+from sim.errors import InputError, fold, unknown
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.changes import Changes
-from sim.scenario.settings.fields import Setting, fields_of
-from sim.scenario.settings.keys import missing
+from sim.scenario.settings.fields import fields_of
 
-MOST_CANDIDATES = 20_000
 STEP = 4  # how far one stat may go, unless a range is given
-NAMED = "house_rules"  # as a key of --vary or --lock
 Choice: TypeAlias = tuple[int, ...]  # an option on each axis
-
-
-@dataclass(frozen=True)
-class Aim:
-    targets: Sequence[Target]
-    vary: Vary = ()
-    lock: Sequence[str] = ()
-    rules_only: bool = False
-    constraints: TuneConstraints = field(default_factory=TuneConstraints)
-    seconds: float | None = None
-    proposals: int = 3
-
-    def matchups(self, scenario: Scenario) -> list[Matchup]:
-        return [scenario.matchup(target.a, target.b) for target in self.targets]
 
 
 @dataclass(frozen=True)
@@ -66,18 +46,6 @@ def under(scenario: Scenario, named: Sequence[str]) -> Scenario:
     for name in named:
         scenario = scenario.changed(named_layer(scenario, name))
     return scenario
-
-
-def varied(scenario: Scenario, vary: Vary) -> tuple[dict[str, list[Setting]], list[str]]:
-    """The values of each key that was given, and the house rules that were named."""
-    entries, cookbook = entries_of(scenario, vary), scenario.system.cookbook
-    with place(f"--vary {NAMED}"):
-        lists = (values_of(each) for key, each in entries if fold(key) == NAMED)
-        named = list(dict.fromkeys(fold(str(name)) for each in lists for name in each))
-        for name in (each for each in named if each not in cookbook):
-            raise missing("house rule", name, scenario.system, lambda system: system.cookbook)
-    others = [each for each in entries if fold(each[0]) != NAMED]
-    return ranges_of(scenario, others, MOST_CANDIDATES, 2 ** len(named)), named
 
 
 def value_now(scenario: Scenario, key: str, matchups: Sequence[Matchup]) -> Any:
@@ -122,13 +90,16 @@ def _switch_axes(scenario: Scenario, matchup: Matchup, strong: bool) -> Axes:
     return {key: each for key, each in axes.items() if key not in scenario.settings.scene_table}
 
 
-def _can_matter(scenario: Scenario, name: str, aim: Aim) -> bool:
+def _can_matter(scenario: Scenario, name: str, request: TuneRequest) -> bool:
     """It must be new, clash with nothing, and be for a ship that is there."""
     try:
-        owners, after = named_layer(scenario, name).owners, aim.matchups(under(scenario, [name]))
+        owners, after = (
+            named_layer(scenario, name).owners,
+            request.matchups(under(scenario, [name])),
+        )
     except InputError:
         return False
-    before = aim.matchups(scenario)
+    before = request.matchups(scenario)
     there = (any(m.covers(whom, *at) for m in after for at in m.places) for whom in owners)
     return all(there) and any(
         was != now and len({*now.modifiers}) == len(now.modifiers)
@@ -140,33 +111,33 @@ def _named_axes(names: Sequence[str]) -> Axes:
     return {f"{NAMED}.{name}": [Option({}, 0), Option({}, 1, name)] for name in names}
 
 
-def axes_of(scenario: Scenario, aim: Aim, with_named: bool = False) -> Axes:
+def axes_of(scenario: Scenario, request: TuneRequest, with_named: bool = False) -> Axes:
     """`with_named` adds the house rules that have names, unless the aim lists what to vary."""
-    matchups, system = aim.matchups(scenario), scenario.system
+    matchups, system = request.matchups(scenario), scenario.system
     strong, axes = is_strong(matchups), Axes()
-    if aim.vary:
-        ranges, named = varied(scenario, aim.vary)
+    if request.vary:
+        ranges, named = varied(scenario, request.vary)
         for key, values in ranges.items():
             axes[key] = _range_axis(key, value_now(scenario, key, matchups), values)
-        for name in (each for each in named if not _can_matter(scenario, each, aim)):
+        for name in (each for each in named if not _can_matter(scenario, each, request)):
             raise InputError(
                 f"--vary {NAMED}: {name} cannot be added here. It is in force already, or clashes "
                 "with a rule that is, or is for a ship that is not in the battle."
             )
         axes |= _named_axes(named)
     else:
-        if not aim.rules_only:
+        if not request.rules_only:
             axes |= _parameter_axes(
                 [p for m in matchups for p in ship_parameters(m, system.tuning.tunable)]
             )
-        if aim.rules_only or strong:
+        if request.rules_only or strong:
             axes |= _switch_axes(scenario, matchups[0], strong)
         if with_named:
-            axes |= _named_axes([n for n in system.cookbook if _can_matter(scenario, n, aim)])
-    return _unlocked(scenario, axes, aim)
+            axes |= _named_axes([n for n in system.cookbook if _can_matter(scenario, n, request)])
+    return _unlocked(scenario, axes, request)
 
 
-def _unlocked(scenario: Scenario, axes: Axes, aim: Aim) -> Axes:
+def _unlocked(scenario: Scenario, axes: Axes, request: TuneRequest) -> Axes:
     def names(key: str) -> set[str]:
         """A house rule is locked by each key that it sets, too."""
         keys = [
@@ -175,8 +146,8 @@ def _unlocked(scenario: Scenario, axes: Axes, aim: Aim) -> Axes:
         ]
         return {fold(part) for each in keys for part in (each, *each.rpartition(".")[::2])}
 
-    known, locked = {key: names(key) for key in axes}, set(map(fold, aim.lock))
-    for lock in aim.lock:
+    known, locked = {key: names(key) for key in axes}, set(map(fold, request.lock))
+    for lock in request.lock:
         if not any(fold(lock) in each for each in known.values()):
             parts = dict.fromkeys(part for key in axes for part in key.split("."))
             raise unknown("thing to lock", lock, [*axes, *parts])
@@ -184,7 +155,9 @@ def _unlocked(scenario: Scenario, axes: Axes, aim: Aim) -> Axes:
         key: axis
         for key, axis in axes.items()
         if not known[key] & locked
-        and not (aim.rules_only and not key.startswith(f"{NAMED}.") and scenario.keys.whose(key))
+        and not (
+            request.rules_only and not key.startswith(f"{NAMED}.") and scenario.keys.whose(key)
+        )
     }
     if not axes:
         raise InputError("nothing is left to change: every key is locked or ruled out.")

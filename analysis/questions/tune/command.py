@@ -5,23 +5,17 @@ from collections.abc import Sequence
 from itertools import chain, repeat
 from typing import cast
 
+from analysis.command import Command
 from analysis.experiments.adapt import adapted
 from analysis.experiments.inputs import rules_file
 from analysis.experiments.lab import MOST_BATTLES, Lab
-from analysis.questions.tune.axes import (
-    NAMED,
-    Aim,
-    Axes,
-    Candidate,
-    Grid,
-    axes_of,
-    is_strong,
-    under,
-    value_now,
-    varied,
-)
+from analysis.present.kinds import NothingToSave, ResultKind
+from analysis.present.render import toml_text
+from analysis.questions.tune import view
+from analysis.questions.tune.axes import Axes, Candidate, Grid, axes_of, is_strong, under, value_now
 from analysis.questions.tune.constraints import Target, TuneConstraints
 from analysis.questions.tune.limit import Limit
+from analysis.questions.tune.request import NAMED, TuneRequest
 from analysis.questions.tune.result import Confirmed, Proposal, RosterEffect, TuneResult
 from analysis.questions.tune.search import SURE, Search, Trial
 from analysis.questions.tune.side_effects import roster_effects
@@ -38,39 +32,40 @@ from sim.scenario.scenario import Scenario
 _IN_HASTE = 2000  # battles, for what must still be played once the search has been stopped
 
 
-def checked_axes(scenario: Scenario, aim: Aim) -> Axes:
+def checked_axes(scenario: Scenario, request: TuneRequest) -> Axes:
     """Raises InputError, before any battle, for an aim that cannot be met."""
-    narrowest = min(target.high - target.low for target in aim.targets)
+    narrowest = min(target.high - target.low for target in request.targets)
     if (needed := math.ceil((2 * SURE / narrowest) ** 2)) > MOST_BATTLES:
         raise InputError(
             f"a tolerance of {narrowest / 2:g} needs {needed:,} battles. The limit is {MOST_BATTLES:,}."
         )
-    before = aim.matchups(scenario)
+    before = request.matchups(scenario)
     axes = axes_of(
-        scenario, aim, is_strong(before) or aim.rules_only or bool(aim.constraints.wishes)
+        scenario,
+        request,
+        is_strong(before) or request.rules_only or bool(request.constraints.wishes),
     )
-    if aim.constraints.wishes:
-        changed = (each.asked for each in Grid(scenario, axes, aim.targets).single_changes())
-        aim.constraints.check(aim.targets, list(zip(before, *changed, strict=True)))
+    if request.constraints.wishes:
+        changed = (each.asked for each in Grid(scenario, axes, request.targets).single_changes())
+        request.constraints.check(request.targets, list(zip(before, *changed, strict=True)))
     return axes
 
 
-def _searches(lab: Lab, aim: Aim, limit: Limit) -> list[tuple[Axes, Search]]:
+def _searches(lab: Lab, request: TuneRequest, limit: Limit) -> list[tuple[Axes, Search]]:
     """Scripts try the named house rules last, as a caller may read only a proposal's `set`."""
-    axes, strong = checked_axes(lab.scenario, aim), is_strong(aim.matchups(lab.scenario))
+    axes, strong = checked_axes(lab.scenario, request), is_strong(request.matchups(lab.scenario))
     plain = {key: each for key, each in axes.items() if not key.startswith(f"{NAMED}.")}
-    twice = plain not in ({}, axes) and not (strong or aim.vary or aim.constraints.wishes)
+    twice = plain not in ({}, axes) and not (strong or request.vary or request.constraints.wishes)
     kind = StrongSearch if strong else Search
     return [
-        (each, kind(lab, Grid(lab.scenario, each, aim.targets), aim, limit))
+        (each, kind(lab, Grid(lab.scenario, each, request.targets), request, limit))
         for each in [plain] * twice + [axes]
     ]
 
 
-def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
-    ranges, named = varied(lab.scenario, aim.vary)
-    scenario, limit = lab.scenario, limit or Limit(aim.seconds)
-    before, searches = aim.matchups(scenario), _searches(lab, aim, limit)
+def tune(lab: Lab, request: TuneRequest) -> TuneResult:
+    scenario, limit = lab.scenario, Limit(request.time, request.interruptible, request.stopped)
+    before, searches = request.matchups(scenario), _searches(lab, request, limit)
     strong = is_strong(before)
     lab.seen.update(dict.fromkeys(before))
     (axes, search), rosters, too_slow = searches[0], list[list[RosterEffect]](), None
@@ -87,10 +82,10 @@ def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
     baseline = _baseline(lab, search, before)
     shown = search.proposals or search.nearest or [baseline] * bool(limit.stopped)
     entries = [
-        _entry(lab, each, aim, roster)
+        _entry(lab, each, request, roster)
         for each, roster in zip(shown, chain(rosters, repeat([])), strict=False)
     ]
-    constraints = aim.constraints
+    constraints = request.constraints
     return {
         **header("tune"),
         **baseline.matchups[0].to_dict(),
@@ -105,7 +100,9 @@ def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
                 "baseline": brief(m, tally),
                 "confirmed": baseline.confirmed,
             }
-            for t, m, tally in zip(aim.targets, baseline.matchups, baseline.tallies, strict=True)
+            for t, m, tally in zip(
+                request.targets, baseline.matchups, baseline.tallies, strict=True
+            )
         ],
         "max_stalemate": constraints.max_stalemate,
         "wishes": {
@@ -117,15 +114,15 @@ def tune(lab: Lab, aim: Aim, limit: Limit | None = None) -> TuneResult:
         "nearest": [] if search.found else entries,
         "search": {
             "keys": list(axes),
-            "vary": {**ranges, **({NAMED: list(named)} if named else {})},
-            "lock": list(aim.lock),
-            "rules_only": aim.rules_only,
+            "vary": request.vary,
+            "lock": list(request.lock),
+            "rules_only": request.rules_only,
             "grid": float(sum(search.grid.counts)),
             "candidates": len(search.tried),
             "battles": sum(each.battles for _, each in searches),
             "complete_to_size": search.complete_to,
             "judged": len(cast(StrongSearch, search).judged) if strong else None,
-            "time": aim.seconds,
+            "time": request.time,
             "stopped": limit.stopped,
             "pairs_left_out": too_slow,
         },
@@ -166,11 +163,11 @@ def _game(lab: Lab, asked: Matchup, matchup: Matchup, tally: Tally) -> Game:
     return adapted(lab.doing("Checking the fixes"), [matchup])[0]
 
 
-def _entry(lab: Lab, trial: Trial, aim: Aim, roster: list[RosterEffect]) -> Proposal:
-    scenario, found, first = lab.scenario, trial.candidate, aim.targets[0]
-    played = zip(aim.targets, found.asked, trial.matchups, trial.tallies, strict=True)
+def _entry(lab: Lab, trial: Trial, request: TuneRequest, roster: list[RosterEffect]) -> Proposal:
+    scenario, found, first = lab.scenario, trial.candidate, request.targets[0]
+    played = zip(request.targets, found.asked, trial.matchups, trial.tallies, strict=True)
     results = [
-        _confirmed(target, aim.constraints, matchup, tally, _game(lab, asked, matchup, tally))
+        _confirmed(target, request.constraints, matchup, tally, _game(lab, asked, matchup, tally))
         for target, asked, matchup, tally in played
     ]
     slacks: Sequence[object] = trial.slacks or [None] * len(results)
@@ -182,7 +179,7 @@ def _entry(lab: Lab, trial: Trial, aim: Aim, roster: list[RosterEffect]) -> Prop
                 strategies=strategies,
                 solved=matchup.has_optimal and not matchup.coarse,
             )
-    before, changed = aim.matchups(scenario), under(scenario, found.named).changed(found.values)
+    before, changed = request.matchups(scenario), under(scenario, found.named).changed(found.values)
     return {
         "set": found.values,
         "house_rules": found.named,
@@ -196,3 +193,21 @@ def _entry(lab: Lab, trial: Trial, aim: Aim, roster: list[RosterEffect]) -> Prop
         "rules_file": rules_file(changed, first.a, first.b),
         "roster": roster,
     }
+
+
+def _proposal_file(data: TuneResult) -> str:
+    if not data["proposals"]:
+        raise NothingToSave("nothing reaches the target, so there is no proposal to save.")
+    return toml_text(data["proposals"][0]["rules_file"], data["system"], "--rules")
+
+
+TUNE = Command(
+    "tune",
+    TuneRequest,
+    tune,
+    [ResultKind("tune", view.tune, as_toml=_proposal_file, usual_form="toml")],
+    help={"out": "Write the best proposal as a rules file; or, as .json, the result."},
+    needs_training=True,
+    searches=True,
+    in_study=True,
+)

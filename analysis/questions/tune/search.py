@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from analysis.experiments.lab import MOST_BATTLES, Lab
-from analysis.questions.tune.axes import Aim, Candidate, Choice, Grid
+from analysis.questions.tune.axes import Candidate, Choice, Grid
 from analysis.questions.tune.constraints import Band
 from analysis.questions.tune.limit import Limit
+from analysis.questions.tune.request import TuneRequest
 from analysis.results import Reading, Slack
 from analysis.stats import estimates
 from analysis.stats.summary import measure_of, measures, size_of
@@ -17,6 +18,7 @@ from sim.run.worker import Run
 from sim.scenario.matchup import Matchup
 
 STAGES = (300, 1200, 4800)
+PROPOSALS = 3
 SURE = 3.0  # standard errors to drop or accept on: many candidates are tried, so 95% is not enough
 WHOLE_LEVEL = 250  # a level larger than this grows from the best of the level before
 LARGEST = 12  # points in all, unless ranges are given
@@ -45,9 +47,9 @@ def includes(larger: Candidate, smaller: Candidate) -> bool:
 
 
 class Search:
-    def __init__(self, lab: Lab, grid: Grid, aim: Aim, limit: Limit) -> None:
-        self.lab, self.grid, self.aim, self.limit = lab, grid, aim, limit
-        self.largest = len(grid.counts) if aim.vary else LARGEST
+    def __init__(self, lab: Lab, grid: Grid, request: TuneRequest, limit: Limit) -> None:
+        self.lab, self.grid, self.request, self.limit = lab, grid, request, limit
+        self.largest = len(grid.counts) if request.vary else LARGEST
         self.tried: list[Trial] = []
         self.found: list[Trial] = []
         self.battles = 0
@@ -55,11 +57,11 @@ class Search:
 
     def run(self) -> None:
         """Fills `found` with the smallest candidates that reach every target."""
-        found, wanted, level = self.found, self.aim.proposals, list[Trial]()
+        found, wanted, level = self.found, PROPOSALS, list[Trial]()
         for size, count in enumerate(self.grid.counts[: self.largest + 1]):
             if len(found) >= wanted or (found and size > found[0].candidate.size + 1):
                 break
-            whole = self.complete_to == size - 1 and (self.aim.vary or count <= WHOLE_LEVEL)
+            whole = self.complete_to == size - 1 and (self.request.vary or count <= WHOLE_LEVEL)
             choices = self.grid.of_size(size) if whole else self._grown(level, size)
             # One that only adds to a proposal is no news.
             level = [
@@ -120,7 +122,7 @@ class Search:
     def confirm(self, trials: Sequence[Trial], battles: int) -> None:
         """On dice that played no part in the choice, with more while in doubt."""
         # However few battles were asked for, the interval must have room inside the target.
-        needed = math.ceil((2 * SURE / min(t.high - t.low for t in self.aim.targets)) ** 2)
+        needed = math.ceil((2 * SURE / min(t.high - t.low for t in self.request.targets)) ** 2)
         limit = min(max(self.lab.most * _MOST_EXTENSION, 4 * needed), MOST_BATTLES)
         while trials and battles <= limit:
             self.extend(trials, self.fresh_seed, battles, f"Confirming {named(trials)}")
@@ -130,9 +132,9 @@ class Search:
             )
 
     def readings(self, trial: Trial, z: float = estimates.Z) -> Iterator[tuple[Band, Reading]]:
-        constraints = self.aim.constraints
+        constraints = self.request.constraints
         for target, matchup, tally in zip(
-            self.aim.targets, trial.matchups, trial.tallies, strict=True
+            self.request.targets, trial.matchups, trial.tallies, strict=True
         ):
             yield from zip(
                 constraints.bands(target), constraints.readings(matchup, tally, z), strict=True
@@ -157,7 +159,7 @@ class Search:
         """Where a side never wins, the harm that it does shows the way."""
         found = 0.0
         for target, matchup, tally in zip(
-            self.aim.targets, trial.matchups, trial.tallies, strict=True
+            self.request.targets, trial.matchups, trial.tallies, strict=True
         ):
             system = matchup.system
             harm = [each for each in matchup.metrics["a"] if each.key == system.measures.harm]
@@ -173,7 +175,7 @@ class Search:
 
     def _closest(self, trials: Sequence[Trial]) -> list[Trial]:
         ranked = sorted(trials, key=lambda each: (self.distance(each), each.candidate.size))
-        return ranked[: self.aim.proposals]
+        return ranked[:PROPOSALS]
 
     @property
     def proposals(self) -> list[Trial]:

@@ -13,10 +13,11 @@ import numpy as np
 from analysis.experiments.experts import EFFORTS
 from analysis.experiments.exploitability import exploitability_of
 from analysis.experiments.lab import Lab
-from analysis.questions.tune.axes import Aim, Candidate, Choice, Grid
+from analysis.questions.tune.axes import Candidate, Choice, Grid
 from analysis.questions.tune.constraints import LENGTH, log_chances, measures_of
 from analysis.questions.tune.limit import Limit
-from analysis.questions.tune.search import Search, Trial, includes, named
+from analysis.questions.tune.request import TuneRequest
+from analysis.questions.tune.search import PROPOSALS, Search, Trial, includes, named
 from analysis.stats.games import Floats
 from analysis.stats.gaussian_process import posterior, scaled
 from sim.scenario.matchup import Matchup
@@ -50,10 +51,12 @@ def in_character(before: Sequence[Matchup], after: Sequence[Matchup]) -> bool:
 
 
 class StrongSearch(Search):
-    def __init__(self, lab: Lab, grid: Grid, aim: Aim, limit: Limit) -> None:
-        super().__init__(lab, grid, aim, limit)
-        self.before = aim.matchups(grid.scenario)
-        self.bands = [band for target in aim.targets for band in aim.constraints.bands(target)]
+    def __init__(self, lab: Lab, grid: Grid, request: TuneRequest, limit: Limit) -> None:
+        super().__init__(lab, grid, request, limit)
+        self.before = request.matchups(grid.scenario)
+        self.bands = [
+            band for target in request.targets for band in request.constraints.bands(target)
+        ]
         changed = (m for each in grid.single_changes() for m in each.asked)
         known = {k: each for m in (*self.before, *changed) for k, each in measures_of(m).items()}
         self.shares = [each.key == LENGTH or known[each.key].share for each in self.bands]
@@ -81,7 +84,7 @@ class StrongSearch(Search):
         self._judge([self.baseline])
         if self.found:
             return
-        if whole or self.aim.vary or self.aim.rules_only or self._needs_new_rules:
+        if whole or self.request.vary or self.request.rules_only or self._needs_new_rules:
             self._glance_at_new_rules()
         budget = max(BUDGET, 8 * self._cost(self.baseline)) * EFFORTS[self.lab.experts.effort]
         if whole and sum(map(self._cost, first)) <= budget:
@@ -90,8 +93,8 @@ class StrongSearch(Search):
         while True:
             spent = sum(map(self._cost, self.judged))
             # With a time limit it looks for as long as it may, until it has one.
-            hurried = bool(self.found) or self.aim.seconds is None
-            if hurried and spent >= budget and len(self.judged) > self.aim.proposals:
+            hurried = bool(self.found) or self.request.time is None
+            if hurried and spent >= budget and len(self.judged) > PROPOSALS:
                 return
             if not self.found and spent >= budget / 2:
                 self._glance_at_new_rules()
@@ -105,7 +108,7 @@ class StrongSearch(Search):
     @property
     def _needs_new_rules(self) -> bool:
         known = {key for each in self.before for key in measures_of(each)}
-        return any(each.key not in known for each in self.aim.constraints.require)
+        return any(each.key not in known for each in self.request.constraints.require)
 
     def _glance_at_new_rules(self) -> None:
         self._glance(self._put_off)
@@ -179,7 +182,7 @@ class StrongSearch(Search):
 
     @property
     def _has_enough(self) -> bool:
-        return len(self.proposals) >= self.aim.proposals
+        return len(self.proposals) >= PROPOSALS
 
     @property
     def proposals(self) -> list[Trial]:
@@ -192,7 +195,7 @@ class StrongSearch(Search):
         ]
         faithful = [each for each in lean if self.is_faithful(each.candidate)][:1]
         others = [each for each in lean if each not in faithful]
-        kept = faithful + others[: self.aim.proposals - len(faithful)]
+        kept = faithful + others[: PROPOSALS - len(faithful)]
         return [each for each in lean if each in kept]
 
     @property
@@ -201,7 +204,7 @@ class StrongSearch(Search):
         judged = list(self.judged.values())
         rough = [t for c, t in self.screened.items() if c not in self.judged and self.limit.stopped]
         trials = judged if judged[1:] else judged + rough
-        return sorted(trials, key=self.off_centre)[: self.aim.proposals]
+        return sorted(trials, key=self.off_centre)[:PROPOSALS]
 
     def _open(self) -> list[Candidate]:
         """Those that are yet to be judged, and would improve on the proposals."""

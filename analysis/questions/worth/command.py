@@ -1,55 +1,42 @@
 """How many of one ship make an even fight with another."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
 
+from analysis.command import Command, PairRequest
 from analysis.experiments.contrasts import paired
 from analysis.experiments.lab import Lab
-from analysis.questions.worth.result import Count, WorthResult
+from analysis.options import Option, whole_number
+from analysis.present.kinds import ResultKind
+from analysis.questions.worth import view
+from analysis.questions.worth.result import Count, WorthResult, balance_of
 from analysis.results import header
-from analysis.stats.summary import brief, stalled
+from analysis.stats.summary import brief
 from sim.errors import InputError
 from sim.scenario.sides import MOST_SHIPS
 
 MOST_BY_DEFAULT = 12
-_NEAR = 0.1
 
 
-class Balance(NamedTuple):
-    even: int | None = None  # the count that comes nearest to an even fight
-    enough: int | None = None  # the least that scores 0.5
-    crossing: float | None = None
+@dataclass(frozen=True)
+class WorthRequest(PairRequest):
+    """How many of A make an even fight with B?
 
-
-def undecided(row: Count, goal: str) -> bool:
-    """Under the other goals a stalemate is a win for one side."""
-    return goal == "score" and stalled(row["stalemate"]["value"])
-
-
-def balance_of(rows: Sequence[Count], goal: str) -> Balance:
-    """A count whose battles are mostly stalemates is neither even nor enough."""
-    for before, row in pairwise([None, *rows]):
-        if row and not undecided(row, goal) and (above := row["score"]["value"]) >= 0.5:
-            count = row["count"]
-            if before is None:
-                return Balance(1, 1)
-            if undecided(before, goal):
-                return Balance(count if above < 0.5 + _NEAR else None, count)
-            below = before["score"]["value"]
-            crossing = count - 1 + (0.5 - below) / (above - below)
-            return Balance(round(crossing), count, crossing)
-    return Balance()
-
-
-def worth(
-    lab: Lab, a: str, b: str, most: int | None = None, instead: str | None = None
-) -> WorthResult:
-    """Counts rise to `most`; without it, until one past the even fight.
-
-    `instead` is another strategy for the many ships, tried at each count on the same dice.
+    Counts rise to `max`; without it, until one past the even fight.
     """
-    scenario = lab.scenario
+
+    _: KW_ONLY
+    max: Annotated[
+        int | None,
+        Option(int, "N", "Try every count up to this.", read=whole_number(1, MOST_SHIPS)),
+    ] = None
+    instead: Annotated[
+        str | None, Option(str, "STRATEGY", "Also try the many ships under this strategy.")
+    ] = None
+
+
+def worth(lab: Lab, request: WorthRequest) -> WorthResult:
+    scenario, a, b, most, instead = lab.scenario, request.a, request.b, request.max, request.instead
     if not scenario.system.fleets:
         raise InputError(
             f"worth needs fleets, and the {scenario.system.name} system's rules cover one ship a side."
@@ -90,3 +77,6 @@ def worth(
         "crossing": crossing,
         "notes": scenario.system.caveats(groups[0][0]),
     }
+
+
+WORTH = Command("worth", WorthRequest, worth, [ResultKind("worth", view.worth)])

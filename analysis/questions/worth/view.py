@@ -16,8 +16,7 @@ from analysis.present.blocks import (
 )
 from analysis.questions.battle.view import captain_note
 from analysis.questions.compare.view import stands
-from analysis.questions.worth.command import balance_of, undecided
-from analysis.questions.worth.result import Count, WorthResult
+from analysis.questions.worth.result import Count, WorthResult, balance_of, undecided
 
 _NOBODY_WINS = 0.9
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from analysis.present import scene
 from analysis.present.blocks import percent, settings, share
+from analysis.present.html import templates
 from analysis.questions.encounter import view as encounter
 from analysis.questions.encounter.result import EncounterResult
-from analysis.report.templates import templates
 from analysis.stats.summary import look_up
 from sim.scenario.matchup import Matchup
 from sim.scenario.scene import telling

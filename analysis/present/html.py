@@ -2,20 +2,24 @@
 
 from functools import cache
 from pathlib import Path
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from analysis.present.blocks import Number, Picture, Table, Text
 from analysis.present.render import alt_text, text_of
 from sim import VERSION
 
+if TYPE_CHECKING:
+    import jinja2
+
 MOST_ROWS = 120  # of a table on a page; its CSV has them all
 
 
 @cache
-def templates() -> jinja2.Environment:
+def templates() -> "jinja2.Environment":
+    import jinja2
+
     found = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

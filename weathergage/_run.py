@@ -1,0 +1,115 @@
+"""From what a user gives to a request, and from a request to its result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+from analysis.command import Command, MatchupRequest, R, Request
+from analysis.experiments.inputs import inputs_of
+from analysis.experiments.lab import Lab
+from analysis.present.kinds import NothingToSave
+from analysis.questions.battle.command import BATTLE
+from analysis.questions.price.result import PriceResult
+from sim.errors import place
+from sim.run.runner import Runner
+from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import SCENE
+from weathergage._files.forms import Out, claim_out
+from weathergage._files.output import check_not_read, save
+from weathergage._files.ownership import sealed
+from weathergage._files.priced import is_a_sheet, priced
+from weathergage._files.records import claim_records, write_records
+from weathergage._files.rules import read_variant, variants_in
+from weathergage._files.text import announce, path_of
+from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused
+from weathergage._options import OF_A_BATTLE, Options, files_named, words_of
+from weathergage._result import Result
+
+
+def ask(
+    command: Command[Any], given: Options, runner: Runner | None = None, final: bool = True
+) -> Result:
+    """`given` has the command's own options and the shared ones. Only a `final` answer has notes."""
+    study = given.get("study")
+    if study is not None:
+        from weathergage._files.study import read_study  # pydantic is slow to load
+
+        given = (file := read_study(study)).options_for(command.name, given, file.feature)
+    variants = [*variants_in(given.get("variants")), *variants_in(given.get("variant"))]
+    sources = [source for source, _ in variants]
+    inputs = files_named(given, sources, study)
+    for path in () if given.get("force") else filter(None, map(given.get, ("out", "records"))):
+        check_not_read(path_of(path.path if isinstance(path, Out) else path), inputs)
+    with errors_naming(given):
+        scenario = scenario_of(given, command.scene, sources)
+        worked_out = {
+            "variants": [read_variant(source, scenario, name) for source, name in variants],
+            "typed": words_of(_as_played(command, scenario, given), OF_A_BATTLE),
+        }
+        request = command.request.read({**given, **worked_out}, scenario)
+        with lab_of(command, scenario, given, runner) as lab:
+            return answer(command, request, lab, given, inputs, final)
+
+
+def _as_played(command: Command[Any], scenario: Scenario, given: Options) -> Options:
+    """With what this command assumes and `battle` would not."""
+    own = {"effort": command.effort} if command.effort != BATTLE.effort else {}
+    if scenario.layers and scenario.layers[0].values == {SCENE: command.scene}:
+        own["scene"] = command.scene
+    return own | {key: each for key, each in given.items() if each is not None}
+
+
+def answer(
+    command: Command[R], request: R, lab: Lab, options: Options, inputs: Sequence[Path], notes: bool
+) -> Result:
+    """Checks the files to be written, does the work, and writes them. `inputs` are the files read."""
+    assert command.answer
+    kind, force = command.kind_of(request), options.get("force", False)
+    if (out := options.get("out")) is not None:
+        path, form = claim_out(out, kind, force, inputs)
+        with place(f"cannot write {path}"):
+            request = request.to_be_saved_as(form, lab.scenario)
+    if (records := options.get("records")) is not None:
+        records = claim_records(records, out, force, inputs)
+
+    data: Any = command.answer(replace(lab, last=not records), request)
+    if records and command.records:
+        step = lab.doing("Writing the records", last=True)
+        write_records(records, command.records(step, request, data))
+    data = {
+        **lab.experts.embedded_in(data),
+        "request": {"command": command.name, **request.written},
+    }
+    if lab.seen and not isinstance(request, MatchupRequest):
+        data["inputs"] = inputs_of(lab)
+    if notes:
+        tell_unused(lab, options, _unused(command, request, data))
+
+    result = Result(data, inputs)
+    if out is not None:
+        claimed = claim_out(out, kind, force, inputs)  # again, as it may have been edited meanwhile
+        _write(result, claimed, options)
+    return result
+
+
+def _unused(command: Command[Any], request: Request, data: Mapping[str, Any]) -> dict[str, str]:
+    unused = dict(command.ignores)
+    if data.get("exact"):
+        unused |= dict.fromkeys(("battles", "precision", "seed", "scheduler"), "the odds are exact")
+    return unused if request.uses_roster else unused | {"roster": "the sides are named"}
+
+
+def _write(result: Result, out: Out, options: Options) -> None:
+    assert out.form
+    ships = options.get("ships")
+    if result._kind.has_prices and is_a_sheet(out.form, ships):
+        if ships is not None and options.get("roster"):
+            announce(f"in {out.path}, any ship that --roster left out keeps its old cost.")
+        sheet = priced(ships, cast(PriceResult, result._data), out.form)
+        save(out.path, sealed(sheet, out.form, "price") if out.form == "toml" else sheet, "price")
+        return
+    try:
+        result._write(out)
+    except NothingToSave:
+        announce(f"nothing reaches the target, so {out.path} was not written.")
