@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import weathergage as wg
 from sim.core.progress import OutOfTime, deadline
+from sim.core.threads import _controller
 from sim.learn.policy import NetworkPolicy
 from sim.run import machine, parallel, pool, runner, worker
 from tests.helpers import COMMAND, cli, matchup
@@ -192,6 +193,7 @@ def test_a_network_plays_on_one_thread_and_leaves_the_users_setting(monkeypatch)
     def threads():
         return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
+    _controller.cache_clear()  # as earlier tests may have loaded scipy's own library since
     seen, outputs = [], NetworkPolicy.outputs
 
     def watched(*arguments):
