@@ -12,8 +12,8 @@ import pytest
 
 import weathergage as wg
 from sim.run import worker
+from tests.analysis.report.test_report import contents, study
 from tests.helpers import COMMAND, cli, refused
-from tests.test_report import contents, study
 
 pytestmark = pytest.mark.usefixtures("captains")
 

@@ -1,16 +1,15 @@
 """Results from an independent implementation of the same rules."""
 
 import csv
-from pathlib import Path
 
 import pytest
 
 import weathergage as wg
-from tests.helpers import SIGMAS, error_of
+from tests.helpers import ROOT, SIGMAS, error_of
 
 
 def _read(name):
-    return list(csv.DictReader((Path(__file__).parent / "data" / name).read_text().splitlines()))
+    return list(csv.DictReader((ROOT / "tests/data" / name).read_text().splitlines()))
 
 
 LATER = _read("known-values-2.csv")
@@ -32,7 +31,7 @@ def options(row):
         "system": system,
         "scene": row.get("scene") or None,
         "rules": row.get("house_rules") or None,
-        "strategies": Path(__file__).parent / "data/keen.toml" if row.get("house_rules") else None,
+        "strategies": ROOT / "tests/data/keen.toml" if row.get("house_rules") else None,
         # The rows for scenes were worked out with this switch on.
         "set": [*["succeed_at_cost=true"] * bool(row.get("scene")), *row["set"].split()],
         "jobs": 1,

@@ -6,8 +6,8 @@ import pytest
 
 import weathergage as wg
 from tests.helpers import cli, refused
-from tests.test_browser import ask, setup_of
-from tests.test_sheets import read, workbook
+from tests.weathergage.files.test_sheets import read, workbook
+from tests.weathergage.test_browser import ask, setup_of
 
 pytestmark = pytest.mark.usefixtures("captains")
 

@@ -2,14 +2,13 @@
 
 import io
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 import weathergage as wg
-from tests.helpers import cli
+from tests.helpers import ROOT, cli
 
 pytestmark = pytest.mark.usefixtures("captains")
 
@@ -35,7 +34,7 @@ LINES = [
     "strategies raker",
     "rules --system tempo",
 ]
-STORED = Path(__file__).parent / "data" / "format_1"
+STORED = ROOT / "tests/data" / "format_1"
 
 
 @pytest.mark.parametrize("line", LINES)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import refused
-from tests.test_sheets import read
+from tests.weathergage.files.test_sheets import read
 
 HEADER = "Name,Pilot,Shoot,Physique,Stress,Consequences\n"
 

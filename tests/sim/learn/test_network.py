@@ -23,7 +23,7 @@ from sim.run.play import play
 from sim.scenario.strategy.lists import UNTRAINED, Learned
 from sim.tempo.play import situation as tempo
 from tests.helpers import matchup, same
-from tests.test_contract import CASES
+from tests.sim.battle.test_contract import CASES
 
 
 def shipped(case):
