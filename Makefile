@@ -39,7 +39,8 @@ site: web/node_modules/.ready web/.wheels/.ready  ## The web page, in web/dist. 
 web: site  ## The same, served on this machine
 	npm --prefix web run serve
 
-test-web: .venv/.dev site  ## The page's tests, in Chromium and WebKit
+test-web: .venv/.dev site  ## The page's tests: its state alone, and then all of it in Chromium and WebKit
+	npm --prefix web test
 	$(BIN)/pytest web/tests
 
 lint-web: web/node_modules/.ready  ## biome and tsc

@@ -1,0 +1,89 @@
+import { describe, expect, test } from "vitest";
+import { byGroup, byPlace, setting, settingsOf, withShip } from "../../src/state/fleets.ts";
+import { BadLink, read, written } from "../../src/state/link.ts";
+import { keyOf, requestOf } from "../../src/state/request.ts";
+import { fresh, type Setup } from "../../src/state/setup.ts";
+import released from "../links-format-1.json";
+
+const plain = fresh({ name: "fate", ships: ["sloop", "galleon"] });
+const group = (count: string, ship: string) => ({ count, ship, apart: false });
+const fleet: Setup = {
+  ...plain,
+  a: { strategy: "", fleet: [group("2", "sloop"), group("1", "frigate")] },
+};
+const changed = (setup: Setup, key: string, value?: string) => ({
+  ...setup,
+  ...setting(setup, key, value),
+});
+
+describe("a change to one ship", () => {
+  const armed = changed(fleet, "a.3.shoot", "5");
+
+  test("stays with that ship when those before it grow in number", () => {
+    const [sloops, frigate] = armed.a.fleet;
+    const more = { ...armed, a: { ...armed.a, fleet: [{ ...sloops, count: "4" }, frigate] } };
+    expect(settingsOf(more)).toEqual({ "a.5.shoot": "5" });
+  });
+
+  test("leaves with that ship", () => {
+    const fewer = { ...armed, a: { ...armed.a, fleet: armed.a.fleet.slice(0, 1) } };
+    expect(settingsOf(fewer)).toEqual({});
+  });
+
+  test("is taken back by giving no value", () => {
+    expect(settingsOf(changed(armed, "a.3.shoot"))).toEqual({});
+  });
+
+  test("comes back whole from the engine's keys", () => {
+    expect(byPlace(armed).set).toEqual({ "a.3.shoot": "5" });
+    expect(byGroup(byPlace(armed))).toEqual(armed);
+  });
+});
+
+test("a new ship does not take on what was set for the whole side", () => {
+  const before = { ...plain, set: { "a.pilot": "5", max_rounds: "8" } };
+  const after = { ...before, ...withShip(before, "a", "frigate") };
+  expect(settingsOf(after)).toEqual({ "a.1.pilot": "5", max_rounds: "8" });
+});
+
+describe("a view's request", () => {
+  test.each([
+    ["battle", { win: "60%" }, false],
+    ["battle", { battles: "500" }, true],
+    ["roster", { set: { "a.shoot": "5" } }, false],
+    ["roster", { set: { "sloop.shoot": "5" } }, true],
+    ["encounter", { set: { "b.shoot": "5" } }, false],
+    ["encounter", { settled: true }, true],
+    ["battle", { strategies: "[bold]" }, false],
+    ["battle", { strategies: "[Expert]" }, true],
+  ] as const)("for %s, under %j, changes: %s", (view, fields, changes) => {
+    const [before, after] = [plain, { ...plain, ...fields }].map((each) => requestOf(view, each));
+    expect(keyOf(after) !== keyOf(before)).toBe(changes);
+  });
+});
+
+describe("a link", () => {
+  const link = {
+    view: "rules",
+    setup: { ...changed(fleet, "a.2.pilot", "1"), rules: "# Étoile" },
+    opponents: "",
+  } as const;
+
+  test("gives back what was written, even with a full stop after it", () => {
+    expect(read(`${written(link)}.`)).toEqual(link);
+  });
+
+  test("of the first format still opens", () => {
+    const systems = released.map((each) => read(each.link.slice(1)).setup.system);
+    expect(new Set(systems)).toEqual(new Set(["fate", "tempo"]));
+  });
+
+  test.each([
+    [written(link).slice(0, 40), /cut short/],
+    [written(link).replace("1.", "2."), /later weathergage/],
+    [written({ ...link, setup: { ...link.setup, rules: "#".repeat(17 << 20) } }), /16 MB/],
+  ])("that cannot be read says why (%#)", (text, reason) => {
+    expect(() => read(text)).toThrow(BadLink);
+    expect(() => read(text)).toThrow(reason);
+  });
+});
