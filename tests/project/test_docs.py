@@ -1,7 +1,10 @@
-"""The manual's examples run, in order, and its links lead somewhere."""
+"""The manual's examples print what they should, run in order, and its links lead somewhere."""
 
 import re
 import shlex
+import tomllib
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +16,9 @@ from tests.helpers import ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PRINTED = tomllib.loads(Path(__file__).with_name("printed.toml").read_text())
+# The manual's rules file is for a roster, and `briefly` gives -n to what has exact odds.
+NOTES = re.compile(r"note: (galleon.physique=4 has no effect|-n changed nothing).*\n")
 SAMPLING = (
     "advise",
     "battle",
@@ -25,6 +31,22 @@ SAMPLING = (
     "train",
     "tune",
 )
+
+
+def commands_in(text):
+    lines = (line for line in text.splitlines() if line.startswith("weathergage "))
+    return [line.removeprefix("weathergage ").partition("#")[0].strip() for line in lines]
+
+
+def test_each_example_has_what_it_prints():
+    blocks = (
+        (p.name, text)
+        for p in PAGES
+        for kind, _, text in FENCE.findall(p.read_text())
+        if kind == "sh"
+    )
+    found = {(page, each) for page, text in blocks for each in commands_in(text)}
+    assert found == {(page, each) for page, printed in PRINTED.items() for each in printed}
 
 
 def briefly(words):
@@ -43,8 +65,8 @@ def briefly(words):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if "\nweathergage " in p.read_text()], ids=lambda page: page.name
 )
-def test_examples_run(page, here, few_scripts, monkeypatch):
-    # That they run is what matters here, and not how well they search or play.
+def test_examples_print_their_answers(page, here, few_scripts, monkeypatch, capsys):
+    # How well they search or play is not what matters here.
     monkeypatch.setattr(encounter, "_WAVES", 2)
     for name in ("_SWEPT", "_FAMILIES", "_JOINED", "_PASSES"):
         monkeypatch.setattr(screening, name, 1)
@@ -57,10 +79,14 @@ def test_examples_run(page, here, few_scripts, monkeypatch):
             (here / name).write_text(text)
         elif language == "python":
             exec(text, {})
+            assert "galleon:brawler wins" in capsys.readouterr().out
         elif language == "sh":
-            for line in (line for line in text.splitlines() if line.startswith("weathergage ")):
-                result = cli(*briefly(shlex.split(line, comments=True)[1:]))
-                assert result.exit_code == 0, (line, result.stderr)
+            for line in commands_in(text):
+                result = cli(*briefly(words := shlex.split(line)))
+                assert (result.exit_code, NOTES.sub("", result.stderr)) == (0, ""), line
+                assert PRINTED[page.name][line] in " ".join(result.stdout.split()), line
+                for option, path in pairwise(words):
+                    assert option not in ("--out", "--records") or (here / path).stat().st_size
 
 
 @pytest.mark.parametrize(
