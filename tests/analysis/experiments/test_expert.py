@@ -194,12 +194,11 @@ def test_a_variant_has_its_own_play_and_its_trainings_widen_its_interval(unsolve
     idle = compare()["variants"][0]
     effects = idle["side_effects"]
     assert standard_error(idle["difference"]) > 0.05
-    for each in (
-        effects["rounds"],
-        effects["stalemate"],
-        *(m["variant"] for m in effects["metrics"]),
-    ):
-        assert each["value"] is None or each["high"] - each["low"] > 0.1
+    # A rate for each attack has no value if no side attacked in these short battles.
+    metrics = [m["variant"] for m in effects["metrics"] if m["variant"]["value"] is not None]
+    assert len(metrics) >= len(effects["metrics"]) / 2 > 1
+    for each in (effects["rounds"], effects["stalemate"], *metrics):
+        assert each["high"] - each["low"] > 0.1
 
 
 @pytest.mark.parametrize(
