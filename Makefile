@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+# pip would compile on one core, and the libraries' own tests too, which are half of their code.
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
+COMPILE := $(BIN)/python -m compileall -qq -j0 -x '/tests/' .venv/lib
 
 .PHONY: report report-fate report-tempo fixes setup test test-end-to-end lint notebooks bench weights lab site web test-web lint-web clean bytecode
 
@@ -21,7 +24,7 @@ fixes-%: setup
 
 setup: .venv/.ready  ## A virtual environment with weathergage in it
 
-test: .venv/.dev bytecode  ## The tests, in under five minutes
+test: .venv/.dev bytecode  ## The tests, in under four minutes
 	$(PYTEST) -m "not end_to_end"
 
 test-end-to-end: .venv/.dev bytecode  ## The rest: the docs' examples, whole trainings, the wheel, a cluster, a new system
@@ -71,12 +74,14 @@ bytecode: .venv/.ready
 .venv/.ready: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "weathergage needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) .
+	$(COMPILE)
 	$(BIN)/weathergage solve sloop:optimal sloop --set max_rounds=1 > /dev/null
 	touch $@
 
 .venv/.dev .venv/.lab: .venv/.%: .venv/.ready
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(INSTALL) ".[$*]"
+	$(COMPILE)
 	touch $@
 
 web/node_modules/.ready: web/package-lock.json

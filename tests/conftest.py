@@ -1,9 +1,11 @@
+import functools
 import gc
 import os
 from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+from typer.main import get_command
 
 from analysis.experiments import experts, exploitability, solvable
 from analysis.questions.advise import playbook
@@ -35,6 +37,20 @@ def pytest_collection_finish():
 def _own_cache(tmp_path_factory):
     """No test reads or writes the user's cache."""
     os.environ["WEATHERGAGE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_core():
+    """The tests keep every core busy already, so only those that ask for workers get any."""
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _command_line_built_once():
+    """typer's runner would build it anew for every call."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("typer.testing._get_command", functools.cache(get_command))
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")
