@@ -1,24 +1,12 @@
 """The table of commands. The command line, Python, studies, the page and `rerun` all go by it."""
 
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from analysis.command import Command, Request
 from analysis.options import Argument, Option
 from analysis.present.kinds import ResultKind
-from analysis.questions.advise.command import ADVISE
-from analysis.questions.battle.command import BATTLE, REPLAY
-from analysis.questions.compare.command import COMPARE
-from analysis.questions.encounter.command import ENCOUNTER
-from analysis.questions.listings.command import RULES, SHIPS, STRATEGIES
-from analysis.questions.matrix.command import MATRIX
-from analysis.questions.overview.command import OVERVIEW
-from analysis.questions.price.command import PRICE
-from analysis.questions.sensitivity.command import AUDIT, SWEEP, WEIGHTS
-from analysis.questions.solve.command import SOLVE
-from analysis.questions.train.command import TRAIN
-from analysis.questions.tune.command import TUNE
-from analysis.questions.worth.command import WORTH
 from analysis.report.result import report
 from weathergage._options import SHARED
 
@@ -65,31 +53,33 @@ REPORT = Command(
 )
 RERUN, INIT = Command("rerun", RerunRequest), Command("init", InitRequest)
 
-_TABLE: list[Command[Any]] = [
-    ENCOUNTER,
-    OVERVIEW,
-    BATTLE,
-    MATRIX,
-    REPLAY,
-    TRAIN,
-    SOLVE,
-    ADVISE,
-    WORTH,
-    COMPARE,
-    SWEEP,
-    WEIGHTS,
-    TUNE,
-    PRICE,
-    AUDIT,
-    REPORT,
-    RERUN,
-    SHIPS,
-    STRATEGIES,
-    RULES,
-    INIT,
-]
-COMMANDS = {each.name: each for each in _TABLE}
-KINDS = {kind.name: kind for each in _TABLE for kind in each.kinds}
+# Each command in the order of --help, with its folder in analysis.questions.
+_FOLDERS = {
+    "encounter": "encounter",
+    "overview": "overview",
+    "battle": "battle",
+    "matrix": "matrix",
+    "replay": "battle",
+    "train": "train",
+    "solve": "solve",
+    "advise": "advise",
+    "worth": "worth",
+    "compare": "compare",
+    "sweep": "sensitivity",
+    "weights": "sensitivity",
+    "tune": "tune",
+    "price": "price",
+    "audit": "sensitivity",
+    "ships": "listings",
+    "strategies": "listings",
+    "rules": "listings",
+}
+COMMANDS: dict[str, Command[Any]] = {
+    name: resolve_name(f"analysis.questions.{folder}.command:{name.upper()}")
+    for name, folder in _FOLDERS.items()
+}
+COMMANDS |= {each.name: each for each in (REPORT, RERUN, INIT)}
+KINDS = {kind.name: kind for each in COMMANDS.values() for kind in each.kinds}
 _RECORDS = Option(str, "FILE", "Stream a row for each battle to .csv or .parquet.")
 _STUDY = Option(str, "FILE", "Take the targets, and all else, from a study.")
 

@@ -55,7 +55,7 @@ def rerun(given: Options) -> Result:
             f"rerun takes no --{changes[0]}, as {where} says what is played. "
             "Allowed: -n, --precision, --seed, and the options for where to play and what to write."
         )
-    if not matchups_in(saved):
+    if not ("inputs" in saved or matchups_in(saved)):
         raise InputError(f"{where}: a result of {saved['kind']} holds no battles to run again.")
     with place(where), damage_told():
         stored = saved.get("experts", {}) | saved.get("challengers", {})
