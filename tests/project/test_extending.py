@@ -14,7 +14,7 @@ from sim.fate.rules.actions import ACTIONS, Resister
 from sim.run.play import play
 from sim.run.tally import tallies_of
 from sim.scenario.reporting import Metric
-from tests.helpers import ROOT, error_of, matchup
+from tests.helpers import ROOT, command, error_of, matchup
 
 pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("captains")]
 
@@ -78,6 +78,25 @@ def test_a_switch_and_an_action_take_one_file_each(source):
     assert "takes a potshot at" in found["replay"]["text"]
     weak, strong = (each["score"] for each in found["swept"]["points"])
     assert strong["low"] > weak["high"]
+
+
+def test_a_command_takes_its_own_folder_and_one_line(source):
+    (source / "analysis/questions/length").mkdir()
+    (source / "analysis/questions/length/command.py").write_text(RECIPES["command"])
+    insert(source / "weathergage/_commands.py", "_FOLDERS = {\n", '"length": "length",\n')
+    ran = command(
+        "length", "sloop:raker", "sloop:brawler", "--within", 30, "--out", "x.json", cwd=source
+    )
+    found = results(
+        source,
+        called="wg.length('sloop:raker', 'sloop:brawler', within=30)",
+        again="wg.rerun('x.json')",
+        sooner="wg.length('sloop:raker', 'sloop:brawler')",
+    )
+    assert found["called"] == found["again"]
+    assert ran.stdout == found["called"]["text"] + "\n"
+    assert "over within 30 rounds" in ran.stdout
+    assert 0 < found["sooner"]["over"] < found["called"]["over"]
 
 
 @pytest.mark.parametrize("part", ["", "roll", "attack"])
