@@ -25,13 +25,7 @@ from weathergage._files.rules import names_defined_by, read_scene, read_settings
 from weathergage._files.ships import read_ships
 from weathergage._files.strategies import read_strategies
 from weathergage._files.text import announce, source_name
-from weathergage._options import (
-    OF_A_BATTLE,
-    SHARED,
-    Options,
-    checked,
-    words_of,
-)
+from weathergage._options import OF_A_BATTLE, SHARED, Options, checked, words_of
 from weathergage._progress import progress_bar
 
 RESUME = "WEATHERGAGE_RESUME"  # set for a report's notebook, so that it replays none of the report

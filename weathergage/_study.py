@@ -28,12 +28,7 @@ from weathergage._files.text import announce
 from weathergage._kernel import executed
 from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused
 from weathergage._notebooks import study_notebook
-from weathergage._options import (
-    OF_A_BATTLE,
-    Options,
-    files_named,
-    words_of,
-)
+from weathergage._options import OF_A_BATTLE, Options, files_named, words_of
 
 NOTEBOOK = "study.ipynb"
 

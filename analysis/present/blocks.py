@@ -116,16 +116,12 @@ class Table:
         for row in rows:
             values: dict[str, object] = {}
             for column, cell in row.items():
-                key, found = (
-                    column.replace(" ", "_"),
-                    cell.estimate if isinstance(cell, Number) else None,
-                )
+                key = column.replace(" ", "_")
+                found = cell.estimate if isinstance(cell, Number) else None
                 values[key] = found["value"] if found else cell
                 if column in spread:
-                    values[f"{key}_low"], values[f"{key}_high"] = (
-                        found and found.get("low"),
-                        found and found.get("high"),
-                    )
+                    values[f"{key}_low"] = found and found.get("low")
+                    values[f"{key}_high"] = found and found.get("high")
             flat.append(values)
         return flat
 

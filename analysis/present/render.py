@@ -163,10 +163,8 @@ def alt_text(picture: Picture) -> str:
             if each and each["value"] is not None
         ]
     else:
-        kind, show = (
-            f"Line chart of {chart.unit}, by {chart.across}",
-            percent if chart.shares else decimal,
-        )
+        kind = f"Line chart of {chart.unit}, by {chart.across}"
+        show = percent if chart.shares else decimal
         points = [
             (each["value"], f"{f'{title} {name}'.strip()} at {x}")
             for title, curves in chart.panels.items()

@@ -123,10 +123,8 @@ def laid_out(study: Study, sections: Sequence[Section], found: Sequence[Finding]
         for name in scenario.roster[:MOST_SHIPS]
     )
     ships = described(scenario.system, [{"name": each.name, **each.written} for each in sheets])
-    first, last = (
-        named.pop("overview", Section("overview", "", ships)),
-        named.pop("recommended", None),
-    )
+    first = named.pop("overview", Section("overview", "", ships))
+    last = named.pop("recommended", None)
     words = list(takewhile(lambda each: isinstance(each, Text), first.blocks))
     broken = _items(found[:ON_THE_FIRST_SCREEN]) or [
         Text("Nothing stands out in the sections that this study asks for.")

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from analysis.present.blocks import (
-    Block,
-)
+from analysis.present.blocks import Block
 from analysis.questions.compare.command import Variant
 from analysis.questions.matrix.result import MatrixResult, PairGame
 from analysis.questions.overview.result import OverviewResult

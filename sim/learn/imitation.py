@@ -185,11 +185,9 @@ class Observer:
             for name in samples.values[0]
         }
         tests, masks = zip((None, np.ones(len(rows), bool)), *_tests(question, values), strict=True)
-        holds, least, lines = (
-            np.array(masks, np.float32),
-            _LEAST_GAIN * now.sum(dtype=float),
-            list[Line](),
-        )
+        holds = np.array(masks, np.float32)
+        least = _LEAST_GAIN * now.sum(dtype=float)
+        lines = list[Line]()
         for _ in range(1 if question.answer == "ship" else _MOST_LINES):
             gains = np.nan_to_num(now - np.array(costs, np.float32))
             gain, candidate, chosen = _best_line(holds, gains, float(least))

@@ -128,10 +128,8 @@ class Model:
         weights[0][:, :-1] = first.take(varying, 1) * self.scale.take(varying)
         weights[0][:, -1] = first[:, :-1] @ fixed + first[:, -1]
         weights[-1] = weights[-1].take(batch.outputs, 0)
-        inputs, zeros = (
-            [np.empty((each.shape[1], lanes), _F) for each in weights],
-            np.zeros(lanes, _F),
-        )
+        inputs = [np.empty((each.shape[1], lanes), _F) for each in weights]
+        zeros = np.zeros(lanes, _F)
         for each in inputs:
             each[-1] = 1
         inputs[0][:-1] = batch.table[: len(varying)].reshape(len(varying), lanes)

@@ -102,13 +102,11 @@ class _Explorer:
         rng: Generator,
         turn: int,
     ) -> None:
-        self.actor, self.system, self.side, self.log, self.rng = (
-            learner.actor,
-            matchup.system,
-            side,
-            log,
-            rng,
-        )
+        self.actor = learner.actor
+        self.system = matchup.system
+        self.side = side
+        self.log = log
+        self.rng = rng
         self.reader = Reader(learner.critic.layout.usual, matchup, side)
         self.unseen = [self.reader.numbers[name] for name in self.system.learning.unseen]
         self.choices = learner.actor.layout.outputs

@@ -16,13 +16,7 @@ from sim.scenario.settings.fields import BaseShip
 from sim.scenario.settings.keys import Keys, missing
 from sim.scenario.settings.layers import Layers
 from sim.scenario.settings.reader import read_layer
-from sim.scenario.sides import (
-    class_key,
-    read_fleet,
-    seat_in,
-    split_side,
-    write_fleet,
-)
+from sim.scenario.sides import class_key, read_fleet, seat_in, split_side, write_fleet
 from sim.scenario.strategy.lists import DEFAULT, EXPERT, UNTRAINED, Strategy
 from sim.system import System
 

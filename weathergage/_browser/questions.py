@@ -14,14 +14,7 @@ from sim.scenario.scenario import Scenario
 from sim.scenario.sides import seat_in
 from sim.scenario.strategy.lists import DEFAULT
 from weathergage._browser.checks import WISHES, number, typed
-from weathergage._browser.setup import (
-    TRAINED,
-    Setup,
-    fleet_of,
-    options_of,
-    settings_of,
-    side_of,
-)
+from weathergage._browser.setup import TRAINED, Setup, fleet_of, options_of, settings_of, side_of
 from weathergage._commands import COMMANDS
 from weathergage._lab import scenario_of
 from weathergage._options import SCENARIO, words_of

@@ -72,10 +72,8 @@ def _named(text: str, spec: Field) -> list[Slot] | None:
         return None  # "2 mild" may be two of them
     slots = []
     for each in found:
-        worth, written = (
-            worths[each["name"].lower()],
-            each["before"] or each["after"] or each["bare"],
-        )
+        worth = worths[each["name"].lower()]
+        written = each["before"] or each["after"] or each["bare"]
         slots.append(Slot(worth if not written or int(written) == worth else 0))
     return slots
 

@@ -99,10 +99,8 @@ def read_scene(source: Source, scenario: Scenario) -> Changes:
             raise InputError(
                 f"{error} --scene also takes a rules file with a [scene] table."
             ) from None
-    layer, switches = (
-        _opened(source, scenario.system).read(scenario),
-        fields_of(scenario.system.rules),
-    )
+    layer = _opened(source, scenario.system).read(scenario)
+    switches = fields_of(scenario.system.rules)
     if not any(map(scenario.keys.is_for_scene, layer.values)):
         raise InputError(
             f"{source_name(source, 'scene')}: it has no [scene] table. Add one, or give the file as --rules."

@@ -47,10 +47,8 @@ def verdicts(
 
 def advise(lab: Lab, a: str, b: str) -> AdviseResult:
     scenario = lab.scenario
-    solver, matchup = (
-        solving_of(scenario.system, a, b).solver(lab.runner.jobs),
-        solving(scenario.matchup(a, b)),
-    )
+    solver = solving_of(scenario.system, a, b).solver(lab.runner.jobs)
+    matchup = solving(scenario.matchup(a, b))
     best, scripts = scenario.strategy(OPTIMAL), scenario.scripts()
     own = matchup.sides[0].strategy
     scripts += [own] if own not in scripts and own.scripted else []
@@ -58,10 +56,8 @@ def advise(lab: Lab, a: str, b: str) -> AdviseResult:
     allowed = solver.actions(matchup)
     steps = _steps(lab, 5 + len(scripts) + len(allowed))
     found = verdicts(lab, a, b, steps)
-    playbook, top = (
-        solver.playbook(perfect, next(steps).report()),
-        found["perfect"]["score"]["value"],
-    )
+    playbook = solver.playbook(perfect, next(steps).report())
+    top = found["perfect"]["score"]["value"]
 
     played: list[ScriptRow] = []
     for script in scripts:

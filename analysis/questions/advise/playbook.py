@@ -47,10 +47,8 @@ class _Editor:
 
     def drafted(self) -> list[Line]:
         """Each draft is played in turn, so that the next is fitted to where it really goes."""
-        observer, drafts = (
-            Observer(self.matchup, np.random.default_rng(self.lab.seed)),
-            list[list[Line]](),
-        )
+        observer = Observer(self.matchup, np.random.default_rng(self.lab.seed))
+        drafts = list[list[Line]]()
         report = self.lab.doing("Watching the expert").report()
         for number in range(_DRAFTS):
             played = self.played(drafts[-1]) if drafts else self.matchup

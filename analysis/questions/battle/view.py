@@ -402,10 +402,7 @@ def replay(data: ReplayResult) -> list[Block]:
     )
     return [
         *blocks,
-        Text(
-            f"Result: {result}, in round {data['rounds']} ({how}).",
-            "lead",
-        ),
+        Text(f"Result: {result}, in round {data['rounds']} ({how}).", "lead"),
         Table("replay", "Events", ("round", "kind", "side", "action", "text"), rows, detail=True),
         Picture("actions", f"What each side did in battle {data['battle']}", chart),
         *captain_note(data),

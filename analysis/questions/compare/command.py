@@ -15,17 +15,9 @@ from analysis.present.expert import LEARNED_APART
 from analysis.present.kinds import ResultKind
 from analysis.questions.compare import view
 from analysis.questions.compare.result import CompareResult, RosterResult, SideEffects
-from analysis.results import (
-    BattleResult,
-    Reading,
-    header,
-)
+from analysis.results import BattleResult, Reading, header
 from analysis.stats import estimates
-from analysis.stats.summary import (
-    mean_of,
-    measure_of,
-    size_of,
-)
+from analysis.stats.summary import mean_of, measure_of, size_of
 from sim.core.driver import SIDES
 from sim.core.network import Network
 from sim.errors import InputError, place
@@ -174,11 +166,7 @@ def _rounds_gap(tally: Tally) -> Reading:
 
 
 def _side_effects(
-    baseline: Matchup,
-    variant: Matchup,
-    before: BattleResult,
-    after: BattleResult,
-    tally: Tally,
+    baseline: Matchup, variant: Matchup, before: BattleResult, after: BattleResult, tally: Tally
 ) -> SideEffects:
     none = estimates.exactly(0.0)
     declared = baseline.metrics

@@ -236,8 +236,4 @@ def compare_roster(data: RosterResult) -> list[Block]:
                 games + [(f"{label}: {v['name']}", v["adapted"]) for label, _, v in trials]
             )
         )
-    return [
-        *blocks,
-        Text(PAIRED, "note"),
-        *(Text(note, "note") for note in notes),
-    ]
+    return [*blocks, Text(PAIRED, "note"), *(Text(note, "note") for note in notes)]

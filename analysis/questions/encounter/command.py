@@ -185,19 +185,14 @@ def _search(lab: Lab, screener: Screener) -> dict[Opponent, _Confirmed]:
 
 
 def encounter(lab: Lab, request: EncounterRequest) -> EncounterResult:
-    (screener, roster), wishes, system = (
-        _screener(lab, request),
-        request.constraints,
-        lab.scenario.system,
-    )
+    (screener, roster) = _screener(lab, request)
+    wishes = request.constraints
+    system = lab.scenario.system
     confirmed = _search(lab, screener)
     ranked = sorted(confirmed, key=lambda each: screener.cost(each, confirmed[each].figures))
     if wishes.win is None:  # the hardest first
         ranked.sort(
-            key=lambda each: (
-                wishes.miss(confirmed[each].figures),
-                confirmed[each].figures.score,
-            )
+            key=lambda each: (wishes.miss(confirmed[each].figures), confirmed[each].figures.score)
         )
     fit = [each for each in ranked if not wishes.misses(confirmed[each].figures)]
     nearest = {each.kind: each for each in ranked[::-1]}

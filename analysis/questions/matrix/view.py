@@ -136,12 +136,7 @@ def matrix(data: MatrixResult) -> list[Block]:
     ]
     plays = {side.rpartition(":")[2] for side in sides}
     if DEFAULT in plays and "experts" not in data:
-        blocks.append(
-            Text(
-                "These verdicts measure the scripts as well as the ships.",
-                "note",
-            )
-        )
+        blocks.append(Text("These verdicts measure the scripts as well as the ships.", "note"))
     return [*blocks, all_cells(data)]
 
 

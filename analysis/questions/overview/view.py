@@ -147,10 +147,8 @@ def answers(data: OverviewResult) -> list[Block]:
 
 
 def evidence(data: OverviewResult) -> list[Block]:
-    names, cells = (
-        [each["name"] for each in data["roster"]],
-        [c for a in data["answers"] for c in a["cells"]],
-    )
+    names = [each["name"] for each in data["roster"]]
+    cells = [c for a in data["answers"] for c in a["cells"]]
     series = {
         _feat(each) + f" a {each['scene']}" * is_even(each): [
             _mean(list(own[name].values())) for name in names

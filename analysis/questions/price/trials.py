@@ -31,10 +31,8 @@ class Trials:
         return self.lab.scenario.paired(self.name(pair[0]), self.name(pair[1])).matchup
 
     def train(self, pairs: Sequence[Pair]) -> None:
-        experts, matchups = (
-            self.lab.experts,
-            tuple(with_context(self.matchup(each)) for each in pairs),
-        )
+        experts = self.lab.experts
+        matchups = tuple(with_context(self.matchup(each)) for each in pairs)
         if matchups and matchups[0].untrained:
             work = _WORK * experts.training((self.matchup_of_one,), 0).schedule.work
             wanted = (experts.training(matchups, number) for number in range(_TRAININGS))

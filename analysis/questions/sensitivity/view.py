@@ -127,10 +127,7 @@ def weights(data: WeightsResult) -> list[Block]:
 def audit(data: AuditResult) -> list[Block]:
     rows = data["rulings"]
     active = [row for row in rows if row["came_into_play"]]
-    top = next(
-        (row for row in rows if row["kind"] == "ruling" and row["verdict"] in DECIDED),
-        None,
-    )
+    top = next((row for row in rows if row["kind"] == "ruling" and row["verdict"] in DECIDED), None)
     lead = f"{data['a']} scores {stands(data['baseline'])} against {data['b']}. "
     lead += (
         f"Settle this first: {top['question']} With {settings(top['set'])} the score is {stands(top)}."

@@ -1,9 +1,6 @@
 """The result of `solve`."""
 
-from analysis.present.blocks import (
-    Block,
-    Text,
-)
+from analysis.present.blocks import Block, Text
 from analysis.present.lengths import lengths_of
 from analysis.questions.battle.view import (
     captain_note,

@@ -4,12 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from analysis.experiments.parameters import (
-    Parameter,
-    attempt,
-    ship_parameters,
-    switch_parameters,
-)
+from analysis.experiments.parameters import Parameter, attempt, ship_parameters, switch_parameters
 from analysis.questions.tune.constraints import Target
 from analysis.questions.tune.request import NAMED, TuneRequest, varied
 from analysis.results import Settings
@@ -93,10 +88,8 @@ def _switch_axes(scenario: Scenario, matchup: Matchup, strong: bool) -> Axes:
 def _can_matter(scenario: Scenario, name: str, request: TuneRequest) -> bool:
     """It must be new, clash with nothing, and be for a ship that is there."""
     try:
-        owners, after = (
-            named_layer(scenario, name).owners,
-            request.matchups(under(scenario, [name])),
-        )
+        owners = named_layer(scenario, name).owners
+        after = request.matchups(under(scenario, [name]))
     except InputError:
         return False
     before = request.matchups(scenario)

@@ -126,10 +126,8 @@ class Search:
         limit = min(max(self.lab.most * _MOST_EXTENSION, 4 * needed), MOST_BATTLES)
         while trials and battles <= limit:
             self.extend(trials, self.fresh_seed, battles, f"Confirming {named(trials)}")
-            trials, battles = (
-                [each for each in trials if self.standing(each) == "open"],
-                4 * battles,
-            )
+            trials = [each for each in trials if self.standing(each) == "open"]
+            battles = 4 * battles
 
     def readings(self, trial: Trial, z: float = estimates.Z) -> Iterator[tuple[Band, Reading]]:
         constraints = self.request.constraints

@@ -69,10 +69,8 @@ def worth(data: WorthResult) -> list[Block]:
     strategy = data["strategies"]["a"]["name"]
     xs = [row["count"] for row in counts]
     curves = {strategy: (xs, [row["score"] for row in counts])}
-    columns, rows = (
-        ["count", "score", "stalemate"],
-        [[r["count"], score(r["score"]), share(r["stalemate"])] for r in counts],
-    )
+    columns = ["count", "score", "stalemate"]
+    rows = [[r["count"], score(r["score"]), share(r["stalemate"])] for r in counts]
     if other:
         others = [each for row in counts if (each := row["instead"])]
         curves[other] = (xs, [each["score"] for each in others])

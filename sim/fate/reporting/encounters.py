@@ -15,10 +15,8 @@ from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import BaseRules, BaseShip
 from sim.system import Event
 
-FIGHTERS, RUNNERS = (
-    ("brawler", "berserker", "marauder", "privateer", "raker"),
-    ("runner", "shepherd"),
-)
+FIGHTERS = ("brawler", "berserker", "marauder", "privateer", "raker")
+RUNNERS = ("runner", "shepherd")
 
 
 def _scripts(matchup: Matchup) -> Sequence[str]:

@@ -127,10 +127,7 @@ DEFEND = Question(
         "to_survive": "enough to stay afloat",
     },
     _ROLLING,
-    (
-        {"when": f"action in {(*ATTACKS, RETURN_FIRE)}", "do": "reduce"},
-        {"do": "none"},
-    ),
+    ({"when": f"action in {(*ATTACKS, RETURN_FIRE)}", "do": "reduce"}, {"do": "none"}),
     _SPENDING,
     at_random=False,
     answer="amount",
@@ -167,10 +164,7 @@ TARGET = Question(
     "target",
     "in a fleet, whom to act against, among the enemies for which `when` holds",
     _PICKS
-    | {
-        SPREAD: "the one picked least often so far",
-        "holder": "the first with the upper hand",
-    },
+    | {SPREAD: "the one picked least often so far", "holder": "the first with the upper hand"},
     NAMES,
     _CLOSE_FIRST,
     at_random=False,

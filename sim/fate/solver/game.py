@@ -184,10 +184,8 @@ class Game:
     def induce(self, threads: int, report: Report, keep: bool = True) -> float:
         """Work backwards from the last turn. Returns side a's value at the start."""
         rows = self.turns - self.begins if keep else 1
-        values, chosen = (
-            np.zeros((rows, self.states[0].size), float),
-            np.zeros((rows, self.states[0].size), np.int8),
-        )
+        values = np.zeros((rows, self.states[0].size), float)
+        chosen = np.zeros((rows, self.states[0].size), np.int8)
         now = None
         for turn in reversed(range(self.begins, self.turns)):
             row = (turn - self.begins) % rows
@@ -227,10 +225,8 @@ class Game:
             self.prepare(threads, share_of(report, 0, 0.5))
             report = share_of(report, 0.5, 0.5)
         size = self.states[0].size
-        odds, found = (
-            np.zeros(size, float),
-            np.zeros((self.turns // 2, len(self.payoffs[0])), float),
-        )
+        odds = np.zeros(size, float)
+        found = np.zeros((self.turns // 2, len(self.payoffs[0])), float)
         odds[self.states[self.first].start] = 1
         for turn in range(self.turns):
             side, plan, here = self.mover(turn), self.turn(turn), self._flat(odds, turn)
@@ -243,10 +239,8 @@ class Game:
                 np.array(self.chosen[turn], np.int8) if solved else np.zeros(size, np.int8), turn
             )
             copies = _PARTS if len(plan.stages) * size < _ONE_PART_FROM else 1
-            onward, ended = (
-                np.zeros((copies, len(plan.stages) * len(here), *here.shape[1:]), float),
-                np.zeros((copies, found.shape[1]), float),
-            )
+            onward = np.zeros((copies, len(plan.stages) * len(here), *here.shape[1:]), float)
+            ended = np.zeros((copies, found.shape[1]), float)
             given = (here, later, self.payoffs[side], chosen, solved)
             parts = [(*given, *own) for own in zip(onward, ended, strict=True)]
             stuck = max(self._in_parts(turn, threads, kernel.forward, parts))

@@ -181,11 +181,7 @@ class TurnGraph:
             rows, inverse = np.unique(grid.reshape(-1, len(numbers)), axis=0, return_inverse=True)
             found = [
                 Position(
-                    range_,
-                    holder,
-                    tuple(row[: len(names)]),
-                    tuple(row[len(names) : -1]),
-                    row[-1],
+                    range_, holder, tuple(row[: len(names)]), tuple(row[len(names) : -1]), row[-1]
                 )
                 for row in rows.tolist()
             ]

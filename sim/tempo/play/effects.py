@@ -136,10 +136,8 @@ def cast(step: Step, charm: Charm, lanes: Mask) -> None:
 
 def _change(account: Account, name: str, by: Mapping[str, Lanes]) -> Lanes:
     """Apply a Charm's changes to one ship. Returns the health that it lost."""
-    ship, (tempo, bilge, health) = (
-        account.ship,
-        (by.get(k, 0) for k in ("tempo", "bilge", "health")),
-    )
+    ship = account.ship
+    (tempo, bilge, health) = (by.get(k, 0) for k in ("tempo", "bilge", "health"))
     account.gain(name, most(tempo, 0))
     account.pay(name, least(ship.tempo, most(-tempo, 0)))
     account.take_bilge(name, most(bilge, 0))

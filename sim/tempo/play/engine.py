@@ -5,13 +5,7 @@ import numpy as np
 from sim.battle.engine import BattleEngine
 from sim.battle.order import Order, order_of_two, outranks
 from sim.battle.sides import Actor
-from sim.core.arrays import (
-    WIDEST,
-    Integers,
-    Lanes,
-    Mask,
-    narrowest,
-)
+from sim.core.arrays import WIDEST, Integers, Lanes, Mask, narrowest
 from sim.core.counters import Column, Counters
 from sim.core.dice import SET_UP, Dice
 from sim.core.driver import SIDES

@@ -8,19 +8,7 @@ import numpy as np
 
 from sim.battle.battle import Battle
 from sim.battle.sides import SideState
-from sim.core.arrays import (
-    WIDEST,
-    Lanes,
-    Mask,
-    Rows,
-    Width,
-    count,
-    either,
-    part,
-    pick,
-    total,
-    when,
-)
+from sim.core.arrays import WIDEST, Lanes, Mask, Rows, Width, count, either, part, pick, total, when
 from sim.core.counters import Column, Counts
 from sim.core.driver import Carried
 from sim.scenario.house_rules.modifiers import Modifier
@@ -64,10 +52,8 @@ class Vessel(SideState):
     def at_start(
         cls, ship: Ship, rules: Rules, modifiers: tuple[Modifier, ...], size: int, width: Width
     ) -> "Vessel":
-        zero, tempo = (
-            width.type(0),
-            rules.start_tempo if ship.start_tempo is None else ship.start_tempo,
-        )
+        zero = width.type(0)
+        tempo = rules.start_tempo if ship.start_tempo is None else ship.start_tempo
         return cls(
             ship,
             rules,

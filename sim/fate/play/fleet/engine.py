@@ -6,12 +6,7 @@ from sim.battle.battle import Battle
 from sim.battle.engine import BattleEngine
 from sim.battle.order import Entrant, Order, order_of_many
 from sim.battle.sides import Actor
-from sim.core.arrays import (
-    Integers,
-    added,
-    but,
-    some,
-)
+from sim.core.arrays import Integers, added, but, some
 from sim.core.counters import Column, Counters
 from sim.core.dice import Dice
 from sim.core.driver import SIDES

@@ -8,18 +8,7 @@ from typing import Self
 import numpy as np
 
 from sim.battle.lineup import Lineup
-from sim.core.arrays import (
-    Integers,
-    Lanes,
-    Mask,
-    Rows,
-    folded,
-    is_zero,
-    negate,
-    part,
-    total,
-    when,
-)
+from sim.core.arrays import Integers, Lanes, Mask, Rows, folded, is_zero, negate, part, total, when
 from sim.core.counters import Column, Counts
 from sim.core.driver import Carried
 from sim.core.places import Bits, Places, has, how_many, those
