@@ -225,7 +225,7 @@ class System:
     house_rules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # that reports try
     house_parts: HouseRuleParts | None = None
     extension: Extension | None = None
-    # For a question: the kinds of moment at which it is asked, to find rules that never decide.
+    # For a question: the kinds of moment at which it is asked, so that a handout is short.
     circumstances: Callable[["Matchup", str], Sequence[Circumstances]] = lambda matchup, key: [
         Circumstances()
     ]

@@ -1,4 +1,4 @@
-"""What is legal wherever a Fate strategy is asked, for finding rules that can never decide."""
+"""What is legal wherever a Fate strategy is asked, and where a script may have to fall back."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from itertools import product
 from sim.core.driver import SIDES
 from sim.fate.play.script import last_resorts
 from sim.fate.play.setup import rules_of
-from sim.fate.rules.actions import BREAK_AWAY, ESCAPE, ROLLS
+from sim.fate.rules.actions import BREAK_AWAY, ESCAPE
 from sim.fate.rules.questions import (
     ACTION,
     COST,
@@ -26,7 +26,7 @@ from sim.fate.rules.sequence import sequence_of
 from sim.fate.rules.switches import Rules
 from sim.scenario.house_rules.definition import Forbid, Move
 from sim.scenario.matchup import Matchup
-from sim.scenario.strategy.reachable import Circumstances, always_decides, truths
+from sim.scenario.strategy.reachable import Circumstances, truths, undecided
 from sim.scenario.strategy.script import ANY_AMOUNT, NOTHING
 
 _FOR_FLEETS = (TARGET, STEAL, STRIP, PASS, SPLIT)
@@ -54,14 +54,14 @@ def _truths(
     return {one and other for one in has for other in truths(rule.when, moment)}
 
 
-def _track_values(matchup: Matchup) -> list[dict[str, list[int]]]:
+def _track_values(matchup: Matchup) -> list[dict[str, int]]:
     """Each way for a ship's tracks to stand, of the few that decide what is legal."""
-    house, found = matchup.house, [dict[str, list[int]]()]
+    house, found = matchup.house, [dict[str, int]()]
     whens = [*(each.when for each in house.forbids), *(each.when for each in house.actions)]
     for track in house.tracks:
         read = any(each and track.name in each.reads for each in whens)
         if read and len(found) * (track.max + 1) <= _MOST_WAYS:
-            found = [each | {track.name: [n]} for each in found for n in range(track.max + 1)]
+            found = [each | {track.name: n} for each in found for n in range(track.max + 1)]
     return found
 
 
@@ -89,15 +89,8 @@ def circumstances(matchup: Matchup, key: str, sides: Sequence[int] = (0, 1)) -> 
     ):
         if engaged < close or (matchup.is_duel and engaged != close) or rules.stays_close > close:
             continue
-        known: dict[str, Sequence[int]] = {
-            "range": [close],
-            "engaged": [engaged],
-            "upper_hand": [holds],
-            **own,
-        }
-        known |= {"round": range(1, rules.max_rounds + 1)}
-        known |= {"action": range(len(ROLLS) + 1)} if matchup.house.actions else {}
-        known |= {"has_closed": [True]} if engaged or rules.start_range == "close" else {}
+        known = {"range": close, "engaged": engaged, "upper_hand": holds, **own}
+        known |= {"has_closed": True} if engaged or rules.start_range == "close" else {}
         # `holder` is passed over if there is none, and an amount if it comes to 0.
         sure, closed = {*question.options} - {"holder"}, set[str]()
         if question.answer == "amount":
@@ -124,8 +117,7 @@ def _gaps(matchup: Matchup, side: int) -> list[Circumstances]:
     strategy = matchup.sides[side].strategy
     if not (strategy.scripted and last_resorts(matchup)):
         return []
-    rules = dict(strategy.lists)[ACTION.key]
-    return [o for o in circumstances(matchup, ACTION.key, [side]) if not always_decides(rules, o)]
+    return undecided(dict(strategy.lists)[ACTION.key], circumstances(matchup, ACTION.key, [side]))
 
 
 def resorted_to(matchup: Matchup, side: int) -> list[str]:
@@ -140,11 +132,11 @@ def fallbacks(matchup: Matchup) -> Iterator[str]:
     """A note for each script that these rules can leave with no legal action."""
     for number, (key, side) in enumerate(zip(SIDES, matchup.sides, strict=True)):
         for gap in _gaps(matchup, number)[:1]:
-            close, holds = (gap.known[name][0] for name in ("range", "upper_hand"))
+            close, holds = (gap.known[name] for name in ("range", "upper_hand"))
             tracks = (each.name for each in matchup.house.tracks if each.name in gap.known)
             yield (
                 f"Side {key}'s {side.strategy.name} can be left with no legal action here, as at "
                 f"{'close' if close else 'long'} range {'with' if holds else 'without'} the upper "
-                f"hand{''.join(f' and with {each} {gap.known[each][0]}' for each in tracks)}. "
+                f"hand{''.join(f' and with {each} {gap.known[each]}' for each in tracks)}. "
                 f"It then falls back on {', else '.join(resorted_to(matchup, number))}."
             )

@@ -1,10 +1,8 @@
-"""Settings that surely have no effect: they are for nobody here, are overruled, or can never decide."""
+"""Settings that surely have no effect: they are for nobody in these battles, or are overruled."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from sim.scenario.house_rules.definition import title_of
-from sim.scenario.house_rules.names import ACTION
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import PREFIX, SCENE
@@ -12,8 +10,6 @@ from sim.scenario.settings.changes import Changes
 from sim.scenario.settings.fields import written
 from sim.scenario.settings.rule_keys import numbers_of
 from sim.scenario.sides import seat_in
-from sim.scenario.strategy.lists import Strategy
-from sim.scenario.strategy.reachable import unreachable
 
 
 def idle_settings(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]:
@@ -25,7 +21,6 @@ def idle_settings(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[s
                 yield f"{name}{within} has no effect: {why}."
         yield from _outranked(layer, matchups, scenario)
         yield from _without_a_rule(layer, matchups, scenario)
-    yield from _dead_rules(scenario, matchups)
 
 
 def _settings_of(layer: Changes, scenario: Scenario) -> Iterator[tuple[str, str]]:
@@ -91,29 +86,3 @@ def _outranked(layer: Changes, matchups: Sequence[Matchup], scenario: Scenario) 
         )
         if (first := next(winners, key)) != key and key not in winners:
             yield f"{key}={written(value)} has no effect: {first} comes before it."
-
-
-def _dead_rules(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[str]:
-    """Only in lists that the user wrote."""
-    system = scenario.system
-    ours = {each for strategy in system.strategies.values() for each in strategy.lists}
-    met: dict[Strategy, dict[object, Matchup]] = {}
-    for matchup in matchups:
-        for strategy in (side.strategy for side in matchup.sides):
-            met.setdefault(strategy, {})[
-                matchup.rules, matchup.scene, matchup.house, matchup.is_duel
-            ] = matchup
-    for strategy, settings in met.items():
-        rounds = range(1, max(each.rules.max_rounds for each in settings.values()) + 1)
-        defined = {name for each in settings.values() for name in each.questions[ACTION].options}
-        for key, rules in (each for each in strategy.lists if each not in ours):
-            found = (each for m in settings.values() for each in system.circumstances(m, key))
-            distinct = {repr(o): replace(o, known={"round": rounds, **o.known}) for o in found}
-            where = f"the strategy {strategy.name!r}, {key}"
-            if not distinct:
-                yield f"{where} has no effect: these battles never ask it."
-                continue
-            for number, why in unreachable(rules, list(distinct.values())):
-                if system.house_parts and key == ACTION and not defined & {*rules[number - 1].do}:
-                    continue  # the result says that it is passed over
-                yield f"{where}, rule {number} can never decide: {why}."

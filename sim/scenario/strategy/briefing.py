@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from sim.core.policy import Question
-from sim.scenario.conditions import Expression
+from sim.scenario.conditions import Expression, conjuncts
 from sim.scenario.encounters import Phrasebook
 from sim.scenario.house_rules.definition import TURN, Move
 from sim.scenario.house_rules.names import ACTION
 from sim.scenario.matchup import Matchup
 from sim.scenario.strategy.lists import Rule, read_rules
-from sim.scenario.strategy.reachable import parts_of, unreachable
+from sim.scenario.strategy.reachable import reachable
 
 _COMPARISON = re.compile(r"(enemy\.)?(\w+) (<|<=|==|>=|>) (-?\d+)")
 _HOW = {"<": "below {}", "<=": "{} or less", "==": "{}", ">=": "{} or more", ">": "above {}"}
@@ -35,7 +35,7 @@ def _rule(rule: Rule, question: Question, phrases: Phrasebook) -> str:
     said = " or ".join(options) + ", at random" * bool(options[1:])
     if rule.extras:
         said += f" ({', '.join(f'{_plain(key)}: {each.text}' for key, each in rule.extras)})"
-    parts = [each.text for each in parts_of(rule)]
+    parts = [each.text for each in conjuncts(rule.when)] if rule.when else []
     joined = " and ".join(
         f"({_condition(each, phrases)})"
         if " or " in each and parts[1:]
@@ -52,8 +52,7 @@ def _answer(matchup: Matchup, side: int, key: str, phrases: Phrasebook) -> str:
     own = dict(matchup.sides[side].strategy.lists).get(key, ())
     rules = own + read_rules(key, question.fallback, question)
     rules += tuple(Rule((each,)) for each in system.last_resorts(matchup, side) if key == ACTION)
-    dead = {number for number, _ in unreachable(rules, circumstances)}
-    live = [rule for number, rule in enumerate(rules, 1) if number not in dead]
+    live = list(reachable(rules, circumstances))
     if all(f"{key}.{do}" in phrases.unsaid for rule in live for do in rule.do):
         return ""
     return "; else ".join(_rule(rule, question, phrases) for rule in live)

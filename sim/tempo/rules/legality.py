@@ -1,4 +1,4 @@
-"""What is legal wherever a tempo strategy is asked, for finding rules that can never decide."""
+"""What is legal wherever a tempo strategy is asked, so that a handout can leave out the rest."""
 
 from itertools import product
 
@@ -21,5 +21,5 @@ def circumstances(matchup: Matchup, key: str) -> list[Circumstances]:
             or (band == len(RANGES) - 1 and use.endswith("farther"))
         }
         sure = {*QUESTIONS[key].options} - {*USES, "aim"} - closed
-        found.append(Circumstances(sure, closed, {"range": [band], "ready": [ready]}))
+        found.append(Circumstances(sure, closed, {"range": band, "ready": ready}))
     return found

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 
 import weathergage as wg
 from sim.run.play import play
-from sim.scenario.strategy.reachable import unreachable
+from sim.scenario.strategy.reachable import reachable
 from tests import arbitrary
-from tests.helpers import same
+from tests.helpers import matchup, same
 
 pytestmark = pytest.mark.usefixtures("captains")
 
@@ -80,36 +80,22 @@ def rule(when, do):
 
 
 @pytest.mark.parametrize(
-    ("lists", "dead"),
+    ("key", "rules", "kept"),
     [
-        ({"action": ["advantage", "rake"]}, "action, rule 2 can never decide: rule 1 always"),
-        ({"action": ["close", "broadside", "hold"]}, "rule 3 can never decide: rule 1 or 2 always"),
-        ({"action": ["rake", "rake", "hold"]}, "rule 2 can never decide"),
-        ({"action": ["flee", "hold"]}, "rule 1 can never decide: flee is never legal"),
-        ({"action": [rule("range == 'long'", "rake"), "hold"]}, "never legal where it holds"),
-        ({"action": [rule("round > 30", "rake"), "hold"]}, "its condition never holds"),
-        ({"action": [rule("invokes > 2 and invokes < 1", "rake"), "hold"]}, "never holds"),
-        (
-            {
-                "action": [
-                    rule("invokes > 0", "hold"),
-                    rule("invokes >= 2 and edge", "rake"),
-                    "hold",
-                ]
-            },
-            "rule 2 can never decide",
-        ),
-        ({"defend": ["none", "all"]}, "defend, rule 2 can never decide"),
-        ({"target": "weakest"}, "target has no effect: these battles never ask it"),
-        ({"action": [rule("invokes >= 2", "hold"), rule("invokes > 0", "rake"), "hold"]}, None),
-        ({"invoke": ["to_sink", "for_style", {"do": "to_sink", "fate_points": True}]}, None),
-        ({"cost": "pay"}, None),
+        ("action", ["advantage", "rake"], 1),
+        ("action", ["close", "broadside", "hold"], 2),
+        ("action", ["flee", "hold"], 1),
+        ("action", [rule("range == 'long'", "rake"), "hold"], 1),
+        ("action", [rule("invokes >= 2", "hold"), rule("invokes > 0", "rake"), "hold"], 3),
+        ("defend", ["none", "all"], 1),
+        ("invoke", ["to_sink", "for_style", {"do": "to_sink", "fate_points": True}], 3),
+        ("target", "weakest", 0),
     ],
 )
-def test_a_rule_that_can_never_decide(lists, dead):
-    mine = {"mine": {"base": "captain", **lists}}
-    found = notes(wg.battle, "sloop:mine", "frigate:brawler", strategies=mine, battles=1)
-    assert [dead in each for each in found] == [True] * bool(dead)
+def test_a_handout_leaves_out_the_rules_that_can_never_decide(key, rules, kept):
+    case = matchup("sloop:mine", "frigate", strategies={"mine": {"base": "captain", key: rules}})
+    own = dict(case.sides[0].strategy.lists)[key]
+    assert len(list(reachable(own, case.system.circumstances(case, key)))) == kept
 
 
 @settings(max_examples=15)
@@ -121,8 +107,7 @@ def test_taking_out_the_rules_that_never_decide_changes_no_battle(case):
         lists = []
         for key, rules in strategy.lists:
             circumstances = matchup.system.circumstances(matchup, key)
-            dead = dict(unreachable(rules, circumstances))
-            lists.append((key, tuple(r for n, r in enumerate(rules, 1) if n not in dead)))
+            lists.append((key, tuple(reachable(rules, circumstances))))
         return replace(strategy, lists=tuple(lists))
 
     other = matchup.with_strategies(*(pruned(side.strategy) for side in matchup.sides))

@@ -349,7 +349,6 @@ def test_the_ledgers_balance_exactly(rules):
     assert sum(each["total"] for each in result["endings"].values()) == 2000
 
 
-@pytest.mark.filterwarnings("ignore:the strategy .idle.")
 def test_starved_turns_and_foundering():
     idle = {"idle": doing("ready_weapons")}
     result = wg.battle(
