@@ -52,19 +52,6 @@ def share_of(report: Report, start: float, share: float) -> Report:
     return report if report is ignore else lambda done: report(start + share * done)
 
 
-def at_intervals(report: Report, seconds: float) -> Report:
-    """For a report that costs something to make. Work that takes less than this makes none."""
-    due = time.monotonic() + seconds
-
-    def sparing(done: float) -> None:
-        nonlocal due
-        if (now := time.monotonic()) >= due:
-            due = now + seconds
-            report(done)
-
-    return sparing
-
-
 class Progress:
     def __init__(self, show: Callable[[Status], None] | None = None) -> None:
         self._show = show

@@ -1,33 +1,30 @@
-"""Workers on a dask.distributed cluster.
+"""Workers on a dask.distributed cluster, through joblib's backend for it.
 
 Only plain data and the names of functions are sent, never code, so the workers' Python may differ.
-joblib's dask backend would play a cluster of one thread on this machine, and hears nothing from a
-task until it ends.
 """
 
-import contextlib
 import logging
+import multiprocessing
 import pkgutil
-import queue
-import secrets
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import CancelledError
 from typing import Any
 
-from sim.core.progress import at_intervals
+import joblib
+from joblib.parallel import get_active_backend
+
 from sim.errors import InputError, RunError, show
+from sim.run import parallel
 from sim.run.cache import build
-from sim.run.pool import Pool, Watch, Wave, WorkersLost
-from sim.run.tasks import Done, Task, do_elsewhere, mismatch, pack
+from sim.run.tasks import Task, mismatch
+from sim.run.waves import Watch, Wave, WorkersLost
 
 CONNECT_SECONDS = 10
-SILENCE_SECONDS = 120  # dask waits for ever, once a cluster has no workers left
-_REPORT_SECONDS = 1
-_TASKS_A_THREAD = 3  # sent ahead, so that a long run never floods the scheduler
+SILENCE_SECONDS = 600  # with no task done. dask waits for ever, once a cluster has no workers left
 
 
-class Cluster(Pool):
+class Cluster:
     def __init__(self, address: str) -> None:
         self.client = _connect(address)
 
@@ -37,47 +34,14 @@ class Cluster(Pool):
     def wave(self, tasks: Mapping[int, Task], watch: Watch) -> Wave:
         from distributed import KilledWorker
 
-        client, topic = self.client, f"weathergage-{secrets.token_hex(8)}"
-        news: queue.SimpleQueue[int | None] = (
-            queue.SimpleQueue()
-        )  # a finished task, or a sign of life
-        unsent, sent = list(tasks.items())[::-1], dict[int, Any]()
-
-        def heard(event: tuple[float, tuple[int, float]]) -> None:
-            watch(*event[1])
-            news.put(None)
-
+        with joblib.parallel_config("dask", client=self.client):
+            backend = get_active_backend()[0]
+        # One more than there are, as joblib would play a cluster of one thread in this process.
+        backend.effective_n_jobs = lambda n_jobs: max(sum(self.client.nthreads().values()), 1) + 1
         try:
-            client.subscribe_topic(topic, heard)
-            while unsent or sent:
-                room = _TASKS_A_THREAD * max(sum(client.nthreads().values()), 1)
-                while unsent and len(sent) < room:
-                    number, task = unsent.pop()
-                    sent[number] = client.submit(
-                        _play, number, pack(task), build(), topic, pure=False
-                    )
-                    sent[number].add_done_callback(lambda _, number=number: news.put(number))
-                if (done := news.get(timeout=SILENCE_SECONDS)) is not None:
-                    yield done, sent.pop(done).result(timeout=SILENCE_SECONDS)
-        except (queue.Empty, KilledWorker, CancelledError, OSError) as error:
-            raise WorkersLost(
-                "silence" if isinstance(error, queue.Empty) else type(error).__name__
-            ) from None
-        finally:
-            with contextlib.suppress(Exception):  # the scheduler may be gone
-                client.cancel(list(sent.values()))
-                client.unsubscribe_topic(topic)
-
-
-def _play(number: int, packed: bytes, expected: str, topic: str) -> Done | Exception:
-    from distributed import get_worker
-
-    worker = get_worker()
-    return do_elsewhere(
-        packed,
-        expected,
-        at_intervals(lambda done: worker.log_event(topic, (number, done)), _REPORT_SECONDS),
-    )
+            yield from parallel.wave(tasks, None, watch, backend, SILENCE_SECONDS)
+        except (KilledWorker, CancelledError, multiprocessing.TimeoutError) as error:
+            raise WorkersLost(type(error).__name__) from None
 
 
 def _connect(address: str) -> Any:

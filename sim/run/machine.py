@@ -3,8 +3,8 @@
 import time
 from collections.abc import Mapping
 
-from sim.run.pool import Pool, Watch, Wave
 from sim.run.tasks import Task, cost, do
+from sim.run.waves import Watch, Wave
 
 # Starting workers takes most of a second, so they must have more than that to save.
 WORTH_WORKERS = 2.0
@@ -15,7 +15,7 @@ class _HandOver(BaseException):
     """Ends the task under way, so that the workers can have it too."""
 
 
-class Machine(Pool):
+class Machine:
     def __init__(self, jobs: int | None) -> None:
         self._jobs, self._has_workers = jobs, False
         self._seconds_before = 0.0  # in earlier waves

@@ -18,10 +18,11 @@ from joblib.parallel import LokyBackend, get_active_backend
 from numpy.typing import NDArray
 
 from sim.core.progress import check_time, deadline, seconds_left
+from sim.errors import RunError
 from sim.run.cache import build
-from sim.run.pool import Finished, Watch, Wave, WorkersLost
-from sim.run.tasks import Task, do_elsewhere, pack
+from sim.run.tasks import Task, do, mismatch, pack, unpacked
 from sim.run.trainer import Training
+from sim.run.waves import Finished, Watch, Wave, WorkersLost
 
 _POLL_SECONDS = 0.2
 
@@ -37,18 +38,27 @@ def can_share(jobs: int | None) -> bool:
         return bool(joblib.effective_n_jobs(cores(jobs)) > 1)
 
 
-def wave(tasks: Mapping[int, Task], jobs: int | None, watch: Watch) -> Wave:
-    backend, due = get_active_backend()[0], time.time() + seconds_left()
+def wave(
+    tasks: Mapping[int, Task],
+    jobs: int | None,
+    watch: Watch,
+    backend: Any = None,
+    timeout: int | None = None,
+) -> Wave:
+    backend, due = backend or get_active_backend()[0], time.time() + seconds_left()
+    is_here = isinstance(backend, LokyBackend) or getattr(backend, "uses_threads", False)
     # Another machine's processor may round in its own way, and so train another expert.
-    if isinstance(next(iter(tasks.values())), Training) and not getattr(
-        backend, "uses_threads", False
-    ):
-        backend = LokyBackend(nesting_level=0)
+    if isinstance(next(iter(tasks.values())), Training) and not is_here:
+        backend, is_here = LokyBackend(nesting_level=0), True
     try:
-        with _board(max(tasks) + 1, watch) as board, _parallel(backend, cores(jobs)) as parallel:
+        with (
+            _board(max(tasks) + 1, watch) as board,
+            _parallel(backend, cores(jobs), timeout) as parallel,
+        ):
             play = joblib.delayed(_play)
+            shared = board if is_here else None
             calls = (
-                play(number, pack(task), build(), board, due) for number, task in tasks.items()
+                play(number, pack(task), build(), shared, due) for number, task in tasks.items()
             )
             with _deaf_to_interrupts(isinstance(backend, LokyBackend)):
                 finished = parallel(calls)
@@ -66,8 +76,8 @@ def dismiss(jobs: int | None) -> None:
 
 
 @contextlib.contextmanager
-def _parallel(backend: Any, jobs: int) -> Iterator[Any]:
-    options: dict[str, Any] = {"batch_size": 1, "max_nbytes": None}
+def _parallel(backend: Any, jobs: int, timeout: int | None = None) -> Iterator[Any]:
+    options: dict[str, Any] = {"batch_size": 1, "max_nbytes": None, "timeout": timeout}
     if backend.supports_return_generator:
         options["return_as"] = "generator_unordered"
     if isinstance(backend, LokyBackend):
@@ -79,14 +89,17 @@ def _parallel(backend: Any, jobs: int) -> Iterator[Any]:
 
 
 def _play(
-    number: int, packed: bytes, expected: str, board: NDArray[np.float32], due: float
+    number: int, packed: bytes, expected: str, board: NDArray[np.float32] | None, due: float
 ) -> Finished:
     def report(done: float) -> None:
         check_time()
-        board[number] = done
+        if board is not None:
+            board[number] = done
 
+    if build() != expected:
+        raise RunError(mismatch("a worker", build(), expected))
     with deadline(due - time.time()):
-        return number, do_elsewhere(packed, expected, report)
+        return number, do(unpacked(packed), report)
 
 
 @contextlib.contextmanager

@@ -6,17 +6,20 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from sim.core.progress import Progress, Report
 from sim.run import worker
 from sim.run.cache import Cache
-from sim.run.cluster import Cluster
 from sim.run.machine import Machine
-from sim.run.pool import Pool
 from sim.run.tally import Tally, by_training, merged
 from sim.run.trainer import Training
+from sim.run.waves import with_retries
 from sim.run.worker import Played, Run
 from sim.system import Resources
+
+if TYPE_CHECKING:
+    from sim.run.cluster import Cluster
 
 _SMALL_GAME = 2.5  # in the solver's work
 _MANY_GAMES, _MANY_CHUNKS = 4, 16
@@ -180,10 +183,12 @@ class Runner:
                 worker.play(waiting.pop(number), partial(gauge.set, number), self.resources),
             )
         if waiting:
-            yield from self._pool().play(waiting, gauge.set)
+            yield from with_retries(self._pool().wave, waiting, gauge.set)
 
-    def _pool(self) -> Pool:
+    def _pool(self) -> "Cluster | Machine":
         if self._scheduler is not None and not self._cluster:
+            from sim.run.cluster import Cluster
+
             self._cluster = Cluster(self._scheduler)
         return self._cluster or self._machine
 
@@ -196,6 +201,6 @@ class Runner:
                 each.schedule.work * (number in waiting) for number, each in enumerate(trainings)
             ]
             gauge = _Gauge(costs, self.progress.step(step))
-            for number, learner in self._machine.play(waiting, gauge.set):
+            for number, learner in with_retries(self._machine.wave, waiting, gauge.set):
                 found[number] = learner
         return found

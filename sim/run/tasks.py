@@ -1,4 +1,4 @@
-"""What a pool's workers do, battles or a training, and the plain bytes that a task travels as."""
+"""What workers do, battles or a training, and the plain bytes that a task travels as."""
 
 import base64
 import json
@@ -9,10 +9,8 @@ from typing import Any, TypeAlias
 from sim.core.network import Network
 from sim.core.progress import Report
 from sim.core.threads import one_thread
-from sim.errors import InputError, RunError
 from sim.learn.training import Schedule
 from sim.run import worker
-from sim.run.cache import build
 from sim.run.trainer import Training
 from sim.run.worker import Bundle, Run
 from sim.scenario.matchup import Matchup
@@ -43,7 +41,7 @@ def pack(task: Task) -> bytes:
     return b"\0".join([json.dumps(head).encode(), *parts])
 
 
-def _unpacked(packed: bytes) -> Task:
+def unpacked(packed: bytes) -> Task:
     text, *parts = packed.split(b"\0")
     head = json.loads(text)
     networks = {digest: Network.read(each) for digest, each in head["networks"].items()}
@@ -52,16 +50,6 @@ def _unpacked(packed: bytes) -> Task:
     schedule, seed, begun = head["training"]
     matchups = tuple(Matchup.from_dict(json.loads(each), networks) for each in parts)
     return Training(matchups, Schedule(**schedule), seed, base64.b64decode(begun))
-
-
-def do_elsewhere(packed: bytes, expected: str, report: Report) -> Done | Exception:
-    """Errors travel back as values, so that the pool outlives them and no traceback is shown."""
-    if build() != expected:
-        return RunError(mismatch("a worker", build(), expected))
-    try:
-        return do(_unpacked(packed), report)
-    except (InputError, RunError) as error:
-        return error
 
 
 def mismatch(worker: str, theirs: str, ours: str) -> str:

@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 from distributed import Client
 
 import weathergage as wg
+from sim.run import cluster as clusters
 from tests.helpers import COMMAND, ROOT, cli
 
 pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("captains")]
@@ -116,6 +118,22 @@ def test_an_expert_is_trained_here_and_plays_the_same_battles_there(cluster, mon
     alone = wg.battle("2xsloop", "frigate", **options)
     monkeypatch.setattr("sim.run.worker.play", None)
     assert wg.battle("2xsloop", "frigate", scheduler=address, **options) == alone
+
+
+def test_a_cluster_that_falls_silent_is_an_error(cluster, monkeypatch):
+    address, client, start_worker = cluster
+    worker, connect = start_worker(), clusters._connect
+    client.wait_for_workers(1, timeout=90)
+
+    def and_then_stop(address):
+        found = connect(address)
+        worker.send_signal(signal.SIGSTOP)
+        return found
+
+    monkeypatch.setattr(clusters, "SILENCE_SECONDS", 1)
+    monkeypatch.setattr(clusters, "_connect", and_then_stop)
+    result = cli("battle", *DUEL, "--scheduler", address)
+    assert (result.exit_code, "fell silent" in result.stderr) == (1, True)
 
 
 def test_a_worker_with_another_version(cluster, here):

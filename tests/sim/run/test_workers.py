@@ -18,7 +18,7 @@ import weathergage as wg
 from sim.core.progress import OutOfTime, deadline
 from sim.core.threads import _controller
 from sim.learn.policy import NetworkPolicy
-from sim.run import machine, parallel, pool, runner, worker
+from sim.run import machine, parallel, runner, worker
 from tests.helpers import COMMAND, cli, matchup
 
 pytestmark = pytest.mark.usefixtures("captains")
@@ -36,9 +36,9 @@ def workers_of(pid):
 
 
 def test_workers_share_the_battles_but_never_dice_and_then_leave(eager_workers, monkeypatch):
-    seen, play, alone = [], pool.Pool.play, battle(1)
+    seen, play, alone = [], runner.with_retries, battle(1)
     monkeypatch.setattr(
-        pool.Pool, "play", lambda *given: (seen.append(each) or each for each in play(*given))
+        runner, "with_retries", lambda *given: (seen.append(each) or each for each in play(*given))
     )
     monkeypatch.setattr(worker, "play", None)  # so none can be played here
     assert battle(2) == alone
