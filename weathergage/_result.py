@@ -1,6 +1,7 @@
 """A command's result: its JSON, and the ways to look at it."""
 
 import contextlib
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -22,13 +23,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_RESULT_BYTES = 1 << 30
-
-
-def _copied(value: object) -> object:
-    """Unlike `deepcopy`, it gives each place its own copy of what the result shares between them."""
-    if isinstance(value, dict):
-        return {key: _copied(each) for key, each in value.items()}
-    return [_copied(each) for each in value] if isinstance(value, list) else value
 
 
 def _warned(picture: Picture) -> Picture:
@@ -53,7 +47,10 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return {key: _copied(each) for key, each in self._data.items()}
+        copied: dict[str, Any] = json.loads(
+            json.dumps(self._data)
+        )  # so that no two places share a part
+        return copied
 
     def to_frame(self) -> Any:
         """What `--csv` prints, as a tidy pandas DataFrame."""

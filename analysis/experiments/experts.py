@@ -58,7 +58,7 @@ class Experts:
     recalled: list[Network] = field(
         default_factory=list
     )  # a saved result's, for the next trainings
-    # By whether each is for duels, with the new actions that it has learned.
+    # Networks for screening, cached by (is_duel, custom actions).
     _stand_ins: dict[frozenset[object], Network] = field(default_factory=dict)
     _trained: dict[bytes, Network] = field(default_factory=dict)
     _margins: list[float | None] = field(default_factory=list)  # of all that were made ready

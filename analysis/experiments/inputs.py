@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from analysis.experiments.lab import Lab
-from analysis.results import Inputs
+from analysis.results import Experiment, Inputs, header
 from sim.core.driver import SIDES
 from sim.core.network import Network
 from sim.scenario.house_rules.names import ANYTHING, CustomNames
-from sim.scenario.matchup import Written
+from sim.scenario.matchup import Matchup, Written
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import fields_of
 from sim.scenario.strategy.lists import DEFAULT, from_written
@@ -80,3 +80,13 @@ def rules_file(scenario: Scenario, a: str, b: str) -> Written:
                 if ship.written[k] != merged.written[k]
             }
     return replace(layer, values=values).to_dict()
+
+
+def opening(kind: str, lab: Lab, matchup: Matchup) -> Experiment:
+    """What the result of an experiment on this matchup begins with."""
+    return {
+        **header(kind),
+        **matchup.to_dict(),
+        "seed": lab.seed,
+        "notes": matchup.system.caveats(matchup),
+    }

@@ -64,9 +64,7 @@ def _ships(study: Study, sections: Sections) -> Iterator[Finding]:
     if not (found := _standings(study)):
         return
     (scores, played, figure), scenario = found, study.lab.scenario
-    costs = {
-        name: scenario.settings.refitted(scenario.keys.ship(name)).cost for name in scenario.roster
-    }
+    costs = {name: scenario.settings.ship(name).cost for name in scenario.roster}
     for kind, sign, verb, priced in (
         ("dominant", 1, "beats", "as much or more"),
         ("hopeless", -1, "loses to", "as much or less"),

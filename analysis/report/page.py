@@ -118,10 +118,7 @@ def _items(found: Sequence[Finding]) -> list[Block]:
 def laid_out(study: Study, sections: Sequence[Section], found: Sequence[Finding]) -> list[Section]:
     """In the order of reading: the ships and the first answers, the evidence, and what to do."""
     scenario, named = study.lab.scenario, {each.name: each for each in sections}
-    sheets = (
-        scenario.settings.refitted(scenario.keys.ship(name))
-        for name in scenario.roster[:MOST_SHIPS]
-    )
+    sheets = (scenario.settings.ship(name) for name in scenario.roster[:MOST_SHIPS])
     ships = described(scenario.system, [{"name": each.name, **each.written} for each in sheets])
     first = named.pop("overview", Section("overview", "", ships))
     last = named.pop("recommended", None)

@@ -11,12 +11,12 @@ from analysis.present.blocks import (
     Text,
     amount,
     decimal,
-    percent,
     score,
     share,
 )
 from analysis.questions.advise.result import AdviseResult
 from analysis.questions.battle.view import GOAL_WORDS, outcome_bars
+from analysis.questions.compare.view import stands
 from analysis.results import Solved
 from sim.core.driver import OUTCOMES
 from sim.scenario.reporting import Advice, PlaybookRow
@@ -33,7 +33,7 @@ _NOTICEABLE = 0.0005
 
 def verdicts(found: Mapping[str, Solved]) -> list[Block]:
     def told(key: str) -> str:
-        return f"{decimal(found[key]['score']['value'])} ({percent(found[key]['rates']['stalemate']['value'])} stalemates)"
+        return stands({"score": found[key]["score"], "stalemate": found[key]["rates"]["stalemate"]})
 
     scripted = found["scripted"]
     if all(each["rates"] == scripted["rates"] for each in found.values()):

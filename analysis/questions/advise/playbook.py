@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from analysis.experiments.inputs import opening
 from analysis.experiments.lab import Lab
 from analysis.questions.advise.result import ListRow, PlaybookResult
-from analysis.results import header
 from analysis.stats import estimates
 from analysis.stats.summary import brief, score_of
 from sim.core.dice import Dice
@@ -118,15 +118,12 @@ def explained(lab: Lab, asked: Matchup) -> PlaybookResult:
     ]
     names = {name: each for q in matchup.questions.values() for name, each in q.names.items()}
     return {
-        **header("advise"),
-        **matchup.to_dict(),
+        **opening("advise", lab, matchup),
         "exact": False,
-        "seed": lab.seed,
         "own": own.name,
         "expert": brief(matchup, tallies[0]),
         "playbook": {NAME: lists_of(lines, matchup)},
         "list": rows[0],
         "scripts": sorted(rows[1:], key=lambda row: row["gives_up"]["value"]),
         "names": {name: names[name].meaning for name in sorted(listed.sides[0].strategy.reads)},
-        "notes": scenario.system.caveats(matchup),
     }

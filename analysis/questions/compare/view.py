@@ -18,9 +18,9 @@ from analysis.present.blocks import (
     share,
 )
 from analysis.questions.battle.view import captain_note, mean_length
-from analysis.questions.compare.result import CompareResult, RosterResult
+from analysis.questions.compare.result import CompareResult, RosterResult, VariantResult
 from analysis.questions.matrix.view import mix
-from analysis.results import DECIDED, Game, Standing
+from analysis.results import DECIDED, BattleResult, Game, Standing
 from analysis.stats.summary import standing
 
 PAIRED = "Differences are in side a's score, on the same dice. Their intervals hold together 95% of the time."
@@ -49,6 +49,18 @@ def _notes(data: CompareResult) -> Iterator[str]:
             yield f"As the rules stand: {note}" if runs.keys() - names else note
 
 
+def _side_effects(baseline: BattleResult, variant: VariantResult) -> Iterator[list[object]]:
+    """Each measure, before and after."""
+    before, after = (each["rates"]["stalemate"] for each in (baseline, variant["result"]))
+    yield ["stalemates", share(before["value"]), share(after)]
+    rounds = mean_length(variant["result"]["rounds"])
+    yield ["rounds", amount(baseline["rounds"]["mean"]), amount(rounds)]
+    for each in variant["side_effects"]["metrics"]:
+        was, now, is_share = each["baseline"]["value"], each["variant"], each["share"]
+        if was or now["value"]:
+            yield [f"{each['side']}: {each['label']}", amount(was, is_share), amount(now, is_share)]
+
+
 def compare(data: CompareResult) -> list[Block]:
     baseline, variants = data["baseline"], data["variants"]
     decided = [each for each in variants if each["verdict"] in DECIDED]
@@ -62,33 +74,7 @@ def compare(data: CompareResult) -> list[Block]:
         lead += f"{'No variant' if variants[1:] else 'The variant never'} came into play."
     else:
         lead += f"{'Every' if variants[1:] else 'The'} variant is too close to call."
-    effects = []
-    for each in variants:
-        found = each["side_effects"]
-        effects += [
-            [
-                each["name"],
-                "stalemates",
-                share(baseline["rates"]["stalemate"]["value"]),
-                share(each["result"]["rates"]["stalemate"]),
-            ],
-            [
-                each["name"],
-                "rounds",
-                amount(baseline["rounds"]["mean"]),
-                amount(mean_length(each["result"]["rounds"])),
-            ],
-        ]
-        effects += [
-            [
-                each["name"],
-                f"{m['side']}: {m['label']}",
-                amount(m["baseline"]["value"], m["share"]),
-                amount(m["variant"], m["share"]),
-            ]
-            for m in found["metrics"]
-            if m["baseline"]["value"] or m["variant"]["value"]
-        ]
+    effects = [[each["name"], *row] for each in variants for row in _side_effects(baseline, each)]
     chart = Bars(
         [each["name"] for each in variants],
         {"difference": [each["difference"] for each in variants]},

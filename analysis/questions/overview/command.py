@@ -47,7 +47,7 @@ def overview(lab: Lab, request: OverviewRequest) -> OverviewResult:
         notes.append(
             f"The overview covers the first {MOST_SHIPS} ships. Name others with --roster."
         )
-    ships = (scenario.settings.refitted(scenario.keys.ship(name)) for name in names)
+    ships = (scenario.settings.ship(name) for name in names)
     return {
         **header("overview"),
         "system": scenario.system.name,

@@ -173,7 +173,7 @@ def price(lab: Lab, request: PriceRequest) -> PriceResult:
     _check(scenario, asked)
     if not scenario.system.fleets:
         return _ratings(lab)
-    ships = [scenario.settings.refitted(scenario.keys.ship(name)) for name in scenario.roster]
+    ships = [scenario.settings.ship(name) for name in scenario.roster]
     sums = [
         max(sum(getattr(ship, stat) for stat in scenario.system.tuning.tunable), 1)
         for ship in ships

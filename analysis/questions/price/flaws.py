@@ -83,9 +83,7 @@ def _duels(lab: Lab) -> list[tuple[Matchup, Tally]]:
 def _outclassed(lab: Lab, prices: Sequence[int]) -> Iterator[Flaw]:
     """Where whole numbers leave a class no cheaper than one that is as good in every way."""
     scenario, stats = lab.scenario, lab.scenario.system.tuning.tunable
-    sheets = [
-        scenario.settings.refitted(scenario.keys.ship(name)).written for name in scenario.roster
-    ]
+    sheets = [scenario.settings.ship(name).written for name in scenario.roster]
     ruled = {each.lower() for each in scenario.settings.in_force.owners}
 
     def betters(one: int, other: int) -> bool:

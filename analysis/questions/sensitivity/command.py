@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 from analysis.command import Command, PairRequest
 from analysis.experiments.adapt import adapted
 from analysis.experiments.contrasts import contrasts
+from analysis.experiments.inputs import opening
 from analysis.experiments.lab import Lab
 from analysis.experiments.parameters import attempt, read_ranges, ship_parameters
 from analysis.options import ADAPT, VARY
@@ -23,7 +24,7 @@ from analysis.questions.sensitivity.result import (
     Weight,
     WeightsResult,
 )
-from analysis.results import DECIDED, Brief, Experiment, Paired, Settings, header
+from analysis.results import DECIDED, Brief, Paired, Settings
 from analysis.stats.summary import brief
 from sim.errors import InputError, place
 from sim.scenario.matchup import Matchup
@@ -31,15 +32,6 @@ from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import Setting, fields_of
 
 MOST_POINTS = 2500
-
-
-def _opening(kind: str, lab: Lab, matchup: Matchup) -> Experiment:
-    return {
-        **header(kind),
-        **matchup.to_dict(),
-        "seed": lab.seed,
-        "notes": matchup.system.caveats(matchup),
-    }
 
 
 @dataclass(frozen=True)
@@ -75,7 +67,7 @@ def sweep(lab: Lab, request: SweepRequest) -> SweepResult:
     tallies = (lab.doing("Playing") if adapt else lab).each(matchups, counted=False)
     games = adapted(lab, matchups) if adapt else [None] * len(points)
     return {
-        **_opening("sweep", lab, baseline),
+        **opening("sweep", lab, baseline),
         "vary": ranges,
         "now": now,
         "points": [
@@ -134,7 +126,7 @@ def weights(lab: Lab, request: WeightsRequest) -> WeightsResult:
         for parameter, up, down in zip(parameters, trials[::2], trials[1::2], strict=True)
     ]
     rows.sort(key=lambda row: -max(_size(row["up"]), _size(row["down"])))
-    return {**_opening("weights", lab, matchup), "baseline": baseline, "weights": rows}
+    return {**opening("weights", lab, matchup), "baseline": baseline, "weights": rows}
 
 
 @dataclass(frozen=True)
@@ -176,7 +168,7 @@ def audit(lab: Lab, request: AuditRequest) -> AuditResult:
     ]
     rows.sort(key=lambda row: (-_size(row), not row["came_into_play"]))
     return {
-        **_opening("audit", lab, matchup),
+        **opening("audit", lab, matchup),
         "baseline": baseline,
         "rulings": rows,
         "no_switch": list(system.tuning.unswitched_rulings),

@@ -7,13 +7,13 @@ from typing import Any, Self
 from analysis.command import Command, MatchupRequest
 from analysis.experiments.experts import EFFORTS
 from analysis.experiments.exploitability import covering, exploitability_of
+from analysis.experiments.inputs import opening
 from analysis.experiments.lab import Lab
 from analysis.experiments.solvable import games_for, solving
 from analysis.present.expert import ONE_SCORE
 from analysis.present.kinds import ResultKind
 from analysis.questions.train import view
 from analysis.questions.train.result import TrainResult
-from analysis.results import header
 from analysis.stats.summary import brief
 from sim.commands import TryInstead
 from sim.core.driver import SIDES
@@ -66,13 +66,10 @@ def train(lab: Lab, request: TrainRequest) -> TrainResult:
     if (margin := covering(found, slack, matchup).get("margin")) is not None:
         found["margin"] = max(margin, _from_solved(lab, asked, found["score"]["value"]))
     return {
-        **header("train"),
-        **matchup.to_dict(),
-        "seed": lab.seed,
+        **opening("train", lab, matchup),
         **found,
         "learned": learned,
         "slack": slack,
-        "notes": matchup.system.caveats(matchup),
     }
 
 

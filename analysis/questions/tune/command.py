@@ -7,7 +7,7 @@ from typing import cast
 
 from analysis.command import Command
 from analysis.experiments.adapt import adapted
-from analysis.experiments.inputs import rules_file
+from analysis.experiments.inputs import opening, rules_file
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.present.kinds import NothingToSave, ResultKind
 from analysis.present.render import toml_text
@@ -20,7 +20,7 @@ from analysis.questions.tune.result import Confirmed, Proposal, RosterEffect, Tu
 from analysis.questions.tune.search import SURE, Search, Trial
 from analysis.questions.tune.side_effects import roster_effects
 from analysis.questions.tune.strong import SCREENING, StrongSearch, in_character
-from analysis.results import Game, header
+from analysis.results import Game
 from analysis.stats import estimates
 from analysis.stats.games import solve_game
 from analysis.stats.summary import brief, summary
@@ -87,9 +87,7 @@ def tune(lab: Lab, request: TuneRequest) -> TuneResult:
     ]
     constraints = request.constraints
     return {
-        **header("tune"),
-        **baseline.matchups[0].to_dict(),
-        "seed": lab.seed,
+        **opening("tune", lab, baseline.matchups[0]),
         "confirmed_with_seed": search.fresh_seed,
         "targets": [
             {
@@ -126,7 +124,6 @@ def tune(lab: Lab, request: TuneRequest) -> TuneResult:
             "stopped": limit.stopped,
             "pairs_left_out": too_slow,
         },
-        "notes": scenario.system.caveats(baseline.matchups[0]),
     }
 
 

@@ -187,6 +187,7 @@ def tune(data: TuneResult) -> list[Block]:
         for label, each in zip(labels, e["targets"], strict=True)
     ]
     named = [f"{name} in {label}" if labels[1:] else name for name, _, label, _ in played]
+    confirmed = [(name, each) for name, (*_, each) in zip(named, played, strict=True)]
     series: dict[str, Sequence[Estimate | None]] = {
         "with these strategies": [t["baseline"]["score"] for t in targets]
         + [each["score"] for *_, each in played],
@@ -214,7 +215,7 @@ def tune(data: TuneResult) -> list[Block]:
                 f"Warning: players who adapt undo {name}: the score goes to {decimal(each['adapted']['score']['value'])}, with {percent(each['adapted']['stalemate'])} stalemates.",
                 "item",
             )
-            for name, (*_, each) in zip(named, played, strict=True)
+            for name, each in confirmed
             if each["undone"] and data["reached"]
         ),
         *(each for each in _remarks(data) if each.style == "item"),
@@ -240,18 +241,15 @@ def tune(data: TuneResult) -> list[Block]:
                 for name, e, label, each in played
             ],
         ),
-        _figures([(name, each) for name, (*_, each) in zip(named, played, strict=True)], data),
-        adapted_table(
-            [(name, each["adapted"]) for name, (*_, each) in zip(named, played, strict=True)]
-            * adapts
-        ),
+        _figures(confirmed, data),
+        adapted_table([(name, each["adapted"]) for name, each in confirmed] * adapts),
         Table(
             "slack",
             SLACK,
             ("change", "side a", "side b"),
             [
                 [name, score(slack["a"]), score(slack["b"])]
-                for name, (*_, each) in zip(named, played, strict=True)
+                for name, each in confirmed
                 if (slack := slack_in(each)) and (slack["a"]["high"] or slack["b"]["high"])
             ],
         ),

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from analysis.command import Command, PairRequest
 from analysis.experiments.contrasts import paired
+from analysis.experiments.inputs import opening
 from analysis.experiments.lab import Lab
 from analysis.options import Option, whole_number
 from analysis.present.kinds import ResultKind
 from analysis.questions.worth import view
 from analysis.questions.worth.result import Count, WorthResult, balance_of
-from analysis.results import header
 from analysis.stats.summary import brief
 from sim.errors import InputError
 from sim.scenario.sides import MOST_SHIPS
@@ -64,9 +64,7 @@ def worth(lab: Lab, request: WorthRequest) -> WorthResult:
             break
     even, enough, crossing = balance_of(rows, scenario.goal)
     return {
-        **header("worth"),
-        **groups[0][0].to_dict(),
-        "seed": lab.seed,
+        **opening("worth", lab, groups[0][0]),
         "ship": side.fleet,
         "enemies": len(enemy.ships),
         "instead": names[1] if instead else None,
@@ -75,7 +73,6 @@ def worth(lab: Lab, request: WorthRequest) -> WorthResult:
         "even": even,
         "enough": enough,
         "crossing": crossing,
-        "notes": scenario.system.caveats(groups[0][0]),
     }
 
 

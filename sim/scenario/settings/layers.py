@@ -96,6 +96,10 @@ class Layers:
         with place(ship.name):
             return replace(ship, **values) if values else ship
 
+    def ship(self, name: str) -> BaseShip:
+        """A class of ship under the house rules, on neither side."""
+        return self.refitted(self.keys.ship(name))
+
     def value(self, key: str, matchup: Matchup) -> Any:
         """What a checked key stands at in this matchup."""
         spec = self.keys.parse(key)[1]
