@@ -86,11 +86,11 @@ def study_notebook(
         hint = fewer = ""
     calls = {
         # As a table, or it would say again just what the prose has said.
-        "overview": "wg.overview(**options).to_frame()" * bool(study.results.overview),
+        "overview": ("wg.overview(**options).to_frame()" if study.results.overview else ""),
         "matchups": f"{hint}wg.matrix(play={list(plan.play)!r}, **options{fewer})",
         "profiles": f"wg.battle({side}, {side}, **options)",
         "feature": "wg.battle(a, b, **options)",
-        "solver": "wg.solve(a, b, **options)" * bool(study.results.verdicts),
+        "solver": ("wg.solve(a, b, **options)" if study.results.verdicts else ""),
         "playbook": "wg.advise(a, b, **options)",
         "fleets": f"wg.worth(a, b, **options | {{'battles': {light}, 'precision': None}})",
         "variants": f"wg.compare(a, b, variants={variants!r}, **options)",

@@ -42,7 +42,7 @@ def _feature(scenario: Scenario) -> tuple[str, str]:
     a, b = (each.partition(":")[0] for each in showpiece)
     # Its scripts are for a study that wants no experts, and they know nothing of a scene.
     scripted = scenario.default != scenario.expert.name and not scenario.settings.scene
-    pairs = [showpiece if scripted else (a, b)] * ({a, b} <= set(scenario.roster))
+    pairs = [showpiece if scripted else (a, b)] if {a, b} <= set(scenario.roster) else []
     pairs += [(first, other) for other in (*scenario.roster[::-1], *scenario.system.ships)]
     fit = (
         each for each in pairs if not (_barred(scenario, [each]) or scenario.paired(*each).notes)
@@ -135,7 +135,7 @@ def report(given: Options) -> ReportResult:
     folder = Folder(
         options.get("out") or "report",
         options.get("force", False),
-        ("index.html", "summary.md", NOTEBOOK, *[RECOMMENDED] * bool(study.recommended)),
+        ("index.html", "summary.md", NOTEBOOK, *([RECOMMENDED] if study.recommended else [])),
         spared=[NOTEBOOK],
         inputs=files_named(options, variants, source),
     )

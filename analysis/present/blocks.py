@@ -41,7 +41,9 @@ class Number:
     def _one(self, value: float | None) -> str:
         if self.style == "share":
             return percent(value)
-        return decimal(value, 2 if self.style == "amount" else 3, "+" * (self.style == "gap"))
+        return decimal(
+            value, 2 if self.style == "amount" else 3, ("+" if self.style == "gap" else "")
+        )
 
     @property
     def value(self) -> str:

@@ -181,7 +181,7 @@ def _lines(axes: list[Any], chart: Lines) -> dict[str, Any]:
                 value,
                 _DASHES[index % 4],
                 color=colour,
-                marker="o" * (len(at) <= 16),
+                marker=("o" if len(at) <= 16 else ""),
                 markersize=3.5,
             )
             ax.fill_between(at, low, high, color=colour, alpha=0.2, linewidth=0)

@@ -19,8 +19,8 @@ def _spans(lengths: Sequence[float], limit: int) -> list[tuple[int, int]]:
     bulk = round_by(0.99, lengths[:end]) or end
     width = -(-(bulk - first + 1) // (_MOST_ROWS - 2))
     spans = [(at, min(at + width - 1, end)) for at in range(first, bulk + 1, width)]
-    tail = [(spans[-1][1] + 1, end)] * (spans[-1][1] < end)
-    return [*spans, *tail, *[(limit, limit)] * (last == limit)]
+    tail = [(spans[-1][1] + 1, end)] if spans[-1][1] < end else []
+    return [*spans, *tail, *([(limit, limit)] if last == limit else [])]
 
 
 def lengths_of(lengths: Sequence[float], limit: int, battles: int | None) -> list[Block]:

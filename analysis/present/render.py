@@ -104,7 +104,7 @@ def as_markdown(blocks: Iterable[Block], heading: str = "## ") -> str:
             parts.append(f"**{escaped(block.title)}**\n\n" + "\n".join(lines))
         elif isinstance(block, Text):
             lead = {"heading": heading, "item": "- "}.get(block.style, "")
-            lead += f"> *{escaped(block.term)}*: " * bool(block.term)
+            lead += f"> *{escaped(block.term)}*: " if block.term else ""
             parts.append(
                 textwrap.indent(block.text, "    ")
                 if block.style == "log"

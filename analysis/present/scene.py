@@ -38,7 +38,7 @@ def _part(rate: float) -> str:
 def _often(does: str, rate: Estimate) -> str:
     """As a game master would say it, and then exactly."""
     value = rate["value"]
-    wide = f", or anything from {share(rate).interval}" * (reach(rate) > _WIDE)
+    wide = f", or anything from {share(rate).interval}" if reach(rate) > _WIDE else ""
     if _RARE <= value < 1 - _RARE:
         said = f"{does} {in_ten(value)}"
     else:
@@ -109,7 +109,7 @@ def verdict(data: Played, matchup: Matchup) -> str:
         if (rate := data["rates"][key]["value"]) >= _NOTABLE
     ]
     said = [_side(data, matchup, side) for side in (0, 1)]
-    return " ".join(said + [f"{', and '.join(rest).capitalize()}."] * bool(rest))
+    return " ".join(said + ([f"{', and '.join(rest).capitalize()}."] if rest else []))
 
 
 def ways_table(data: Played, matchup: Matchup) -> Table:

@@ -87,7 +87,8 @@ def _ships(study: Study, sections: Sections) -> Iterator[Finding]:
                 0.6 + margins[ships[0]],
                 f"{kind} ship",
                 f"{ships[0]} is {kind}{'' if cost is None else f' for its cost of {cost:g}'}: it {verb} "
-                f"{whom} {played}." + f" The same goes for {_some(ships[1:])}." * bool(ships[1:]),
+                f"{whom} {played}."
+                + (f" The same goes for {_some(ships[1:])}." if ships[1:] else ""),
                 figure,
                 sections[figure.partition("-")[0]].command,
             )
@@ -146,7 +147,7 @@ def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
             "stalemate trap",
             f"Battles do not end. Played well under {'these' if study.lab.scenario.layers else 'the plain'} rules, {rate:.0%} of {pair} battles are won by "
             f"nobody in {result['rules']['max_rounds']} rounds."
-            + f" The same goes for {_some(others)}." * bool(others)
+            + (f" The same goes for {_some(others)}." if others else "")
             + _unlike_the_overview(study),
             f"{own}-outcomes",
             study.battle(result["a"], result["b"]),
@@ -159,7 +160,7 @@ def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
             0.2 + rate / 2,
             "stalemate trap",
             f"{pair} is a stalemate trap: {how_played(data)}, nobody wins {percent(rate)} of its battles."
-            + f" The same goes for {_some(others)}." * bool(others)
+            + (f" The same goes for {_some(others)}." if others else "")
             + _unlike_the_overview(study),
             "matchups-stalemates",
             study.battle(*sides),
@@ -182,8 +183,11 @@ def _first_move(study: Study, sections: Sections) -> Iterator[Finding]:
             f"Acting first decides too much. In {ships_in(worst['a'], worst['b'])}, the same ship scores "
             f"{decimal(first['a_first']['value'], 2)} if it acts first and {decimal(first['b_first']['value'], 2)} if not, "
             f"with {worst['a'].rpartition(':')[2]} on both sides."
-            + f" It matters in {len(rest)} more of the {len(study.results.first_moves)} pairs."
-            * bool(rest),
+            + (
+                f" It matters in {len(rest)} more of the {len(study.results.first_moves)} pairs."
+                if rest
+                else ""
+            ),
             "matchups-first_move",
             study.battle(worst["a"], worst["b"]),
         )
@@ -203,7 +207,7 @@ def _claim(study: Study, sections: Sections) -> Iterator[Finding]:
         yield _finding(
             1.0,
             "the author's claim",
-            tested.text + f" An expert {more}." * bool(shares),
+            tested.text + (f" An expert {more}." if shares else ""),
             "matchups-claim",
             study.battle(*tested.pair),
         )
@@ -214,7 +218,7 @@ def _alarms(study: Study, sections: Sections) -> Iterator[Finding]:
         if raised := study.results.alarmed(alarm):
             (value, label), sides = raised[0], study.results.profiles
             others = [each for _, each in raised[1:]]
-            more = f" It is over {alarm.above:.0%} for {_some(others)} too." * bool(others)
+            more = f" It is over {alarm.above:.0%} for {_some(others)} too." if others else ""
             yield _finding(
                 value / 2,
                 alarm.kind,
@@ -254,7 +258,7 @@ def _fix(study: Study, sections: Sections) -> Iterator[Finding]:
 def findings(study: Study, sections: Sequence[Section]) -> list[Finding]:
     named = {section.name: section for section in sections}
     readers = [_ships, _stalemates, _first_move, _claim, _alarms, _captaincy, _fix]
-    readers += [_never_played] * ("matchups" in named)
+    readers += [_never_played] if "matchups" in named else []
     found = (each for read in readers for each in read(study, named))
     shown = [each for each in found if each["figure"].partition("-")[0] in named]
     return sorted(shown, key=lambda each: -each["weight"])

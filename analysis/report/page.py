@@ -158,12 +158,12 @@ def report_files(study: Study, sections: Sequence[Section], rules: str) -> dict[
 
 def as_prose(section: Section) -> str:
     """Its words in Markdown, with its figures as the files beside it."""
-    parts = [f"## {escaped(section.title)}"] * bool(section.title)
+    parts = [f"## {escaped(section.title)}"] if section.title else []
     for block in section.blocks:
         if isinstance(block, Text):
             words = as_markdown([block], "### " if section.title else "## ").rstrip()
             file = block.link * (not block.link.startswith("#"))
-            parts.append(words + f" [{file}]({file})" * bool(file))
+            parts.append(words + (f" [{file}]({file})" if file else ""))
         elif isinstance(block, Picture):
             parts.append(f"![{escaped(block.title)}](figures/{section.name}-{block.name}.svg)")
     return "\n\n".join(parts)

@@ -43,7 +43,7 @@ def _changes(scenario: Scenario, layer: Changes, before: Sequence[Matchup]) -> I
         else:
             meaning = scenario.keys.parse(key)[1].meaning
             said = f"{key} = {written(value)}, in place of {written(was)} ({meaning})."
-            yield from [Text(said, "item")] * (was != value)
+            yield from ([Text(said, "item")] if was != value else [])
     added = sorted(key for _, key in layer.custom.rules)
     added += (each.name or f"{each.to} {each.add:+}" for each in layer.modifiers)
     added += (f"no {' or '.join(each.actions)}" for each in layer.house.forbids)
@@ -87,7 +87,7 @@ def recommended(study: Study) -> Section | None:
             is_share = band.key != "score" and (metric is None or metric.share)
             span = " to ".join(_told({"value": end}, is_share) for end in (band.low, band.high))
             rows.append([pair, label, span, amount(old, is_share), amount(new, is_share)])
-            missed += [f"{label} in {pair}"] * bool(band.miss(new["value"]))
+            missed += [f"{label} in {pair}"] if band.miss(new["value"]) else []
             if band in constraints.wishes:
                 said.append(
                     f"{label.capitalize()}: {_told(new, is_share)} with them, and {_told(old, is_share)} without."

@@ -61,7 +61,7 @@ def lists_of(lines: Sequence[Line], matchup: Matchup) -> dict[str, list[Mapping[
     for line in lines:
         lists[line.question] += line.written
     last = dict(system.strategies[DEFAULT].lists)["action"][-1].to_dict()
-    lists["action"] += [last] * (last not in lists["action"])
+    lists["action"] += [last] if last not in lists["action"] else []
     del lists["action"][lists["action"].index(last) + 1 :]
     return {key: rules for key, rules in lists.items() if rules}
 

@@ -85,12 +85,12 @@ def _fields(system: System) -> list[dict[str, Any]]:
 def _summed_up(table: Mapping[str, Any]) -> str:
     modifiers = [
         f"{each['add']:+} to {each['to']}"
-        + f" for a {each.get('ship')}" * ("ship" in each)
-        + f" when {each.get('when')}" * ("when" in each)
+        + (f" for a {each.get('ship')}" if "ship" in each else "")
+        + (f" when {each.get('when')}" if "when" in each else "")
         for each in table.get("modifier", ())
     ]
     values = {key: each for key, each in table.items() if key != "modifier"}
-    return ", ".join([*[settings(values)] * bool(values), *modifiers])
+    return ", ".join([*([settings(values)] if values else []), *modifiers])
 
 
 @cache

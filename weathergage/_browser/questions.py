@@ -135,7 +135,7 @@ def _compare(setup: Setup) -> Call:
         for key, each in settings_of(setup).items()
         if key not in plain["set"] or any(key.rpartition(".")[2] in text for text in texts)
     ]
-    variant = "+".join([*options_of(setup).get("rules", ()), *[",".join(pairs)] * bool(pairs)])
+    variant = "+".join([*options_of(setup).get("rules", ()), *([",".join(pairs)] if pairs else [])])
     call = _call("compare", plain, _sides(setup), variant=[variant])
     return call.given(battles=number(setup, "battles"))
 

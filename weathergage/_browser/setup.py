@@ -145,10 +145,10 @@ def fleet_of(setup: Setup, key: SideKey) -> str:
     text = ""
     for each in groups:
         count = _COUNT.read("the number of ships", each["count"])
-        text += "+/"[each["apart"]] * bool(text) + f"{count}x" * (count > 1) + each["ship"]
+        text += "+/"[each["apart"]] * bool(text) + (f"{count}x" if count > 1 else "") + each["ship"]
     return text
 
 
 def side_of(setup: Setup, key: SideKey, strategy: str | None = None) -> str:
     strategy = setup[key]["strategy"] if strategy is None else strategy
-    return fleet_of(setup, key) + f":{strategy}" * bool(strategy)
+    return fleet_of(setup, key) + (f":{strategy}" if strategy else "")

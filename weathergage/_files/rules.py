@@ -179,7 +179,9 @@ def read_variant(given: Any, scenario: Scenario, name: str | None = None) -> Var
         ]
         return Variant(
             name
-            or ", ".join([settings(changes.values)] * bool(changes.values or not others) + others),
+            or ", ".join(
+                ([settings(changes.values)] if changes.values or not others else []) + others
+            ),
             changes,
         )
     parts = _parts(str(given), scenario.system)

@@ -104,8 +104,10 @@ def _toml(text: str) -> dict[str, Any]:
         found = re.search(r"at line (\d+)", str(error))
         number = min(int(found[1]), len(lines)) if found else len(lines)
         line = lines[number - 1]
-        hint = ' Use straight quotes (") and plain spaces and minus signs.' * bool(
-            re.search("[\u2013-\u201e\u2212\u00a0]", line)
+        hint = (
+            ' Use straight quotes (") and plain spaces and minus signs.'
+            if re.search("[\u2013-\u201e\u2212\u00a0]", line)
+            else ""
         )
         raise InputError(
             f"line {number} is not valid TOML: {show(line.strip())}. {error}.{hint}"
@@ -144,7 +146,9 @@ def _parse(path: Path) -> dict[str, Any]:
     except InputError as error:
         if suffix == ".toml" or is_json:
             raise
-        raise UnknownFormat(detail=f" As TOML, {error}" * (suffix in ("", ".txt"))) from None
+        raise UnknownFormat(
+            detail=(f" As TOML, {error}" if suffix in ("", ".txt") else "")
+        ) from None
     if not isinstance(table, dict):
         raise InputError('it is a list. Allowed: an object, by name: {"name": ...}.')
     if _depth(table) > DEEPEST:

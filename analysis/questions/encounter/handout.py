@@ -36,7 +36,7 @@ def _house_rules(matchup: Matchup) -> str:
     assert system.scenes and matchup.scene
     usual = {**system.rules().written, **system.scenes.built_in.get(matchup.scene.name, {})}
     changed = {key: each for key, each in matchup.rules.written.items() if each != usual[key]}
-    return ". ".join([settings(changed)] * bool(changed) + rules_for_all(matchup))
+    return ". ".join(([settings(changed)] if changed else []) + rules_for_all(matchup))
 
 
 def handout(data: EncounterResult) -> str:

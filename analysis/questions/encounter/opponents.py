@@ -174,7 +174,7 @@ class Stage:
                         was, 1 if stat in self.scenario.system.headings.tracks else 0
                     ):
                         raise InputError(f"{stat} {values[stat]} is no small change.")
-                    whom = f"{name} " * (len(set(opponent.ships)) > 1)
+                    whom = f"{name} " if len(set(opponent.ships)) > 1 else ""
                     said[whose, stat] = f"{whom}{stat.replace('_', ' ')} {values[stat]} (not {was})"
             yield values, said
 

@@ -20,7 +20,7 @@ def entries_of(data: EncounterResult) -> list[Encounter]:
 
 
 def title_of(entry: Encounter) -> str:
-    return entry["b"] + f", with {listed(entry['changes'])}" * bool(entry["changes"])
+    return entry["b"] + (f", with {listed(entry['changes'])}" if entry["changes"] else "")
 
 
 def _whole(share_: float) -> str:

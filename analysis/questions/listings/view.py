@@ -111,13 +111,13 @@ def strategies(data: StrategiesResult) -> list[Block]:
     ]
     theirs = {name.partition(".")[2] for name in data["names"] if name.startswith("enemy.")}
     names = [
-        [name + " *" * (name in theirs), meaning]
+        [name + (" *" if name in theirs else ""), meaning]
         for name, meaning in data["names"].items()
         if data["names"].get(name.partition(".")[2]) != meaning
     ]
     return [
         *blocks,
-        *[Text("\n".join(lines), "log")] * bool(lines[1:]),
+        *([Text("\n".join(lines), "log")] if lines[1:] else []),
         Table(
             "lists",
             "The lists that a strategy may have",
@@ -177,7 +177,7 @@ def rules(data: RulesResult) -> list[Block]:
             s["name"],
             _cell(data["rules"][s["name"]]),
             s["allowed"],
-            s["meaning"] + " (our ruling)" * bool(s["ruling"]),
+            s["meaning"] + (" (our ruling)" if s["ruling"] else ""),
         ]
         for s in data["switches"]
     ]

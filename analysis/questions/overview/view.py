@@ -118,10 +118,12 @@ def _answer(answer: Answer) -> str:
         rivals = [each for each in ranked[at * even :] if each in rates[name]]
         against = [f"{_whole(rates[name][each])} of the time against {each}" for each in rivals]
         against[1:] = [each.replace(" of the time", "", 1) for each in against[1:]]
-        said += [f"{name} {feat} {listed(against)}."] * bool(rivals)
+        said += [f"{name} {feat} {listed(against)}."] if rivals else []
     said += _otherwise(answer)
     draws = max(1 - sum(cell["rates"][key]["value"] for key in SIDES) for cell in answer["cells"])
-    return " ".join(said + [f"Up to {draws:.0%} of these are won by nobody."] * (draws >= _NOTABLE))
+    return " ".join(
+        said + ([f"Up to {draws:.0%} of these are won by nobody."] if draws >= _NOTABLE else [])
+    )
 
 
 def answers(data: OverviewResult) -> list[Block]:

@@ -25,7 +25,9 @@ class Trials:
 
     def name(self, fleet: Fleet) -> str:
         counted = zip(fleet, self.lab.scenario.roster, strict=True)
-        return "+".join(f"{count}x" * (count > 1) + name for count, name in counted if count)
+        return "+".join(
+            (f"{count}x" if count > 1 else "") + name for count, name in counted if count
+        )
 
     def matchup(self, pair: Pair) -> Matchup:
         return self.lab.scenario.paired(self.name(pair[0]), self.name(pair[1])).matchup

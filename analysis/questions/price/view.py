@@ -58,8 +58,10 @@ def _flaw(flaw: Flaw) -> str:
 def _flaws(data: PriceResult) -> list[Block]:
     if not data["flaws"]:
         kinds = ["pair that cannot hurt each other", "circle of counters"]
-        kinds = ["class that is never worth buying", "swarm that beats everything"] * bool(
-            data["budget"]
+        kinds = (
+            ["class that is never worth buying", "swarm that beats everything"]
+            if data["budget"]
+            else []
         ) + kinds
         return [Text(f"It found no {listed(kinds, 'or')}.")]
     return [
@@ -146,8 +148,10 @@ def _verdict(data: PriceResult) -> str:
         f"They were checked on {pairs} other pairs of fleets of equal cost{', which is all that there are' * (pairs < _FEW)}. "
         f"On average a fight was {decimal(gap, 2)} from an even score, or about {50 + 100 * gap:.0f} to "
         f"{50 - 100 * gap:.0f}.{f' By comparison, it is {listed(others)}.' * bool(others)}"
-    ) + " So take them as a rough guide: what a ship is worth here depends on what it meets." * (
-        gap > _ROUGH
+    ) + (
+        " So take them as a rough guide: what a ship is worth here depends on what it meets."
+        if gap > _ROUGH
+        else ""
     )
 
 
@@ -168,8 +172,11 @@ def price(data: PriceResult) -> list[Block]:
         Text(f"For fleets of {data['budget']:,} points, charge: {costs}.", "lead"),
         Text(
             _verdict(data)
-            + f" But {len(stalled)} of those are even only as most battles are stalemates."
-            * bool(stalled)
+            + (
+                f" But {len(stalled)} of those are even only as most battles are stalemates."
+                if stalled
+                else ""
+            )
         ),
         Text(
             f"The best of {best['tried']} fleets that were tried is {best['fleet']}, for {best['cost']:,} points. "

@@ -117,8 +117,11 @@ def weights(data: WeightsResult) -> list[Block]:
             ("stat", "now", "one up", "one down"),
             [[r["key"], r["value"], *(gap(_difference(r[w])) for w in _WAYS)] for r in rows],
         ),
-        *[Text(f"These never came into play with these strategies: {listed(idle)}.", "note")]
-        * bool(idle),
+        *(
+            [Text(f"These never came into play with these strategies: {listed(idle)}.", "note")]
+            if idle
+            else []
+        ),
         Text(PAIRED, "note"),
         *captain_note(data),
     ]

@@ -183,7 +183,7 @@ class Grid:
 
     def of_size(self, size: int, axis: int = 0) -> Iterator[Choice]:
         if axis == len(self.axes):
-            yield from [()] * (size == 0)
+            yield from ([()] if size == 0 else [])
             return
         for index, option in enumerate(self.axes[axis]):
             if option.size <= size:

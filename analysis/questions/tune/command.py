@@ -80,7 +80,7 @@ def tune(lab: Lab, request: TuneRequest) -> TuneResult:
         rosters, too_slow = roster_effects(step, candidates[: 1 if strong else None], before)
     lab = lab.at_most(_IN_HASTE) if limit.stopped else lab
     baseline = _baseline(lab, search, before)
-    shown = search.proposals or search.nearest or [baseline] * bool(limit.stopped)
+    shown = search.proposals or search.nearest or ([baseline] if limit.stopped else [])
     entries = [
         _entry(lab, each, request, roster)
         for each, roster in zip(shown, chain(rosters, repeat([])), strict=False)

@@ -76,7 +76,7 @@ class TuneConstraints:
     @property
     def wishes(self) -> list[Band]:
         """All but the score and the stalemates."""
-        return [Band(LENGTH, IN_ROUNDS, 1)] * bool(self.rounds) + list(self.require)
+        return ([Band(LENGTH, IN_ROUNDS, 1)] if self.rounds else []) + list(self.require)
 
     def bands(self, target: Target) -> list[Band]:
         score = Band("score", target.low, target.high)

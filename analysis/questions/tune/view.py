@@ -36,14 +36,14 @@ def change(entry: Proposal) -> str:
         for key, to in entry["set"].items()
     ]
     named = entry.get("house_rules", [])
-    parts = [f"change {listed(keys)}"] * bool(keys)
-    parts += [f"add the house rule{'s' * bool(named[1:])} {listed(named)}"] * bool(named)
+    parts = [f"change {listed(keys)}"] if keys else []
+    parts += [f"add the house rule{'s' * bool(named[1:])} {listed(named)}"] if named else []
     return ", and ".join(parts)
 
 
 def name_of(entry: Proposal) -> str:
     named = entry.get("house_rules", [])
-    return ", ".join([*named, *[settings(entry["set"])] * bool(entry["set"] or not named)])
+    return ", ".join([*named, *([settings(entry["set"])] if entry["set"] or not named else [])])
 
 
 def _wishes(data: TuneResult) -> dict[str, tuple[str, float, float]]:

@@ -81,7 +81,7 @@ def worth(data: WorthResult) -> list[Block]:
                 share(each["stalemate"]["value"]),
                 gap(each["difference"]),
             ]
-    curves["share of stalemates" + f" ({strategy})" * bool(other)] = (
+    curves["share of stalemates" + (f" ({strategy})" if other else "")] = (
         xs,
         [row["stalemate"] for row in counts],
     )

@@ -123,7 +123,7 @@ def _gaps(matchup: Matchup, side: int) -> list[Circumstances]:
 def resorted_to(matchup: Matchup, side: int) -> list[str]:
     gaps, found = _gaps(matchup, side), []
     for action in last_resorts(matchup):
-        found += [action] * any(action not in each.closed for each in gaps)
+        found += [action] if any(action not in each.closed for each in gaps) else []
         gaps = [each for each in gaps if action not in each.sure]
     return found
 

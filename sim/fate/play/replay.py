@@ -75,7 +75,7 @@ class Recorder:
         me, enemy = self.of(actor.ship), self.of(defender.ship)
         skills = self._skills(exchange, action) if exchange.rolled else ([], [])
         details = [f"{enemy} lets it go."] if only(exchange.allowed) else []
-        details += [f"{enemy} concedes before the roll."] * bool(only(exchange.yields))
+        details += [f"{enemy} concedes before the roll."] if only(exchange.yields) else []
         if exchange.rolled:
             details += self._rolls(exchange, action, skills) + self._results(exchange, action)
             data["margin"] = only(exchange.margin)
@@ -117,7 +117,7 @@ class Recorder:
         states = {"actor": self._standing(now.me), "defender": self._standing(now.enemy)}
         if not step.is_trigger:
             turn = cast(dict[str, Any], self.events[-1])
-            turn["details"] += lines or ["Nothing comes of it."] * bool(step.move.then)
+            turn["details"] += lines or (["Nothing comes of it."] if step.move.then else [])
             for key, state in states.items():
                 turn[key] |= state
             for change in firing.changes:
@@ -208,7 +208,7 @@ class Recorder:
         invokes, points = only(roll.invokes), only(roll.fate_points)
         terms = [
             f"{name if isinstance(name, str) else 'rating'} {printed}",
-            *[f"modifiers {value - printed:+}"] * (value != printed),
+            *([f"modifiers {value - printed:+}"] if value != printed else []),
             f"dice {dice:+}",
         ]
         for number, noun in ((invokes - points, "invoke"), (points, "fate point")):
@@ -248,7 +248,7 @@ class Recorder:
         ]
         if actor.rolls[1:]:
             brace = self._roll(actor, actor.rolls[1], skills[0][1])
-            capped = ", capped for a merchant" * bool(only(defender.ship.merchant))
+            capped = ", capped for a merchant" if only(defender.ship.merchant) else ""
             lines.append(f"Return fire of {only(exchange.returning)}{capped}, against {brace}.")
         return lines
 
@@ -270,7 +270,7 @@ class Recorder:
             lines.append(
                 f"{enemy} chooses {'close' if only(exchange.award.closes) else 'long'} range."
             )
-        return lines + [f"{me} gets away."] * bool(only(exchange.award.flees))
+        return lines + ([f"{me} gets away."] if only(exchange.award.flees) else [])
 
     def _arms(self, striker: Vessel, struck: Vessel) -> list[str]:
         return [

@@ -61,7 +61,7 @@ def setting(matchup: Matchup) -> str:
         if wins := scene.wins(side):
             said.append(f"Side {key} wins as soon as {_plainly(wins.text)}.")
     rounds = matchup.rules.max_rounds
-    left = ", or if a side's ships leave first" * any(matchup.may_flee)
+    left = ", or if a side's ships leave first" if any(matchup.may_flee) else ""
     said.append(f"After {rounds} round{'s' * (rounds > 1)}{left}, {_UNDECIDED[scene.undecided]}.")
     return " ".join(filter(None, said))
 

@@ -108,7 +108,7 @@ def _joined(house: House, layer: Changes, earlier: list[Changes]) -> House:
         house.triggers + tuple(e for e in new.triggers if (TRIGGERS, e) not in known),
         house.forbids + tuple(e for e in new.forbids if e not in house.forbids),
     )
-    with place("with the rules before it" * bool(house)):
+    with place("with the rules before it" if house else ""):
         check_count(TRACKS, len(joined.tracks))
         check_count(ACTIONS, len(joined.actions))
         check_count(TRIGGERS, len(joined.triggers))

@@ -37,7 +37,7 @@ def _house(keys: Keys, table: dict[str, Any], known: CustomNames) -> House:
     tables = {}
     for kind in (each for each in MOST if each in table and not _is_a_sheet(keys, each, table)):
         if not keys.system.house_parts:
-            raise missing("table", kind, keys.system, lambda s: [*MOST] * bool(s.house_parts))
+            raise missing("table", kind, keys.system, lambda s: [*MOST] if s.house_parts else [])
         tables[kind] = own = table.pop(kind)
         if isinstance(own, Mapping) and kind in (TRACKS, ACTIONS):
             table[kind] = {
@@ -61,7 +61,9 @@ def _charms(keys: Keys, tables: object) -> tuple[BaseCharm, ...]:
     charms = []
     for name, table in tables.items():
         if keys.system.extension is None:
-            raise missing("table", "charms", keys.system, lambda s: ["charms"] * bool(s.extension))
+            raise missing(
+                "table", "charms", keys.system, lambda s: ["charms"] if s.extension else []
+            )
         with place(f"[charms.{name}]"):
             charm = keys.system.extension.read(name, table)
             charms.append(replace(charm, ship=charm.ship and keys.whom(charm.ship)))

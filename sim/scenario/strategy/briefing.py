@@ -32,7 +32,7 @@ def _condition(text: str, phrases: Phrasebook) -> str:
 def _rule(rule: Rule, question: Question, phrases: Phrasebook) -> str:
     words = phrases.options
     options = [words.get(f"{question.key}.{do}", words.get(do, _plain(do))) for do in rule.do]
-    said = " or ".join(options) + ", at random" * bool(options[1:])
+    said = " or ".join(options) + (", at random" if options[1:] else "")
     if rule.extras:
         said += f" ({', '.join(f'{_plain(key)}: {each.text}' for key, each in rule.extras)})"
     parts = [each.text for each in conjuncts(rule.when)] if rule.when else []
@@ -85,7 +85,7 @@ def stunts(matchup: Matchup, side: int, index: int) -> Iterator[str]:
             yield f"{system.extension.noun}: {charm.name}"
     for track in matchup.house.tracks:
         start, most = matchup.track_of(track, side, index)
-        yield from [f"{_plain(track.name)} starts at {start} (0 to {most})"] * bool(most)
+        yield from ([f"{_plain(track.name)} starts at {start} (0 to {most})"] if most else [])
     yield from _rules(matchup, lambda whom: bool(whom) and matchup.covers(whom, side, index))
 
 
@@ -115,7 +115,7 @@ def _move(move: Move, phrases: Phrasebook) -> str:
 
     after = f"after {' or '.join(map(_plain, move.on))}"
     cause = "each turn" if TURN in move.on else after if move.on else "an action"
-    roll = f"roll 4dF + {move.roll} against {move.against}; " * (move.roll is not None)
+    roll = f"roll 4dF + {move.roll} against {move.against}; " if move.roll is not None else ""
     entries = (
         only_if(entry.when)
         + (

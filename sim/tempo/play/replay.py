@@ -77,7 +77,7 @@ class Recorder:
                 f"{label} {old[k]} -> {new[k]}" for k, label in _NUMBERS.items() if old[k] != new[k]
             ]
             parts += [words[not new[k]] for k, words in _FLAGS.items() if old[k] != new[k]]
-            lines += [f"{name}: {', '.join(parts)}."] * bool(parts)
+            lines += [f"{name}: {', '.join(parts)}."] if parts else []
         return lines
 
     def step(self, at: Situation, step: str, option: str, officer: int) -> None:

@@ -57,7 +57,7 @@ def _stat_block(sheet: BaseShip, rules: BaseRules) -> StatBlock:
             Track("health", health)
             if ship.health <= _MOST_TICKS
             else Track(f"health (from {ship.health - ship.start_damage})"),
-            *(Track(name + f" (from {at})" * bool(at)) for name, at in starts.items()),
+            *(Track(name + (f" (from {at})" if at else "")) for name, at in starts.items()),
         ],
     )
 

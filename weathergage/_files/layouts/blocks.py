@@ -140,7 +140,7 @@ class _Reader:
                 break
             if (spec := self.phrases.spec(self.phrases.key(head))) and spec.required:
                 break
-            labels += [head] * (not _OF_STATS.fullmatch(fold(head)))
+            labels += [head] if not _OF_STATS.fullmatch(fold(head)) else []
             text = rest
         return labels, self.phrases.stats(text, "" if labels else self.under)
 

@@ -59,7 +59,7 @@ class Phrases:
         """`Physical` may stand under `Stress`, and `Cannons (Shoot)` names its skill."""
         label = label.strip(":= ")
         inside = re.findall(r"\((.*)\)$", label)
-        for heading in (label, *[f"{label} {under}"] * bool(under), *inside):
+        for heading in (label, *([f"{label} {under}"] if under else []), *inside):
             if key := self.key(heading):
                 return heading, key
         return label, None
