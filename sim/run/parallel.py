@@ -25,6 +25,10 @@ from sim.run.trainer import Training
 from sim.run.waves import Finished, Watch, Wave, WorkersLost
 
 _POLL_SECONDS = 0.2
+# joblib warns that it dropped tasks after an error, may start no process here, or lacks psutil.
+_NO_NEWS = r"\d+ tasks|Loky-backed|Inside a Dask worker|Failed to kill"
+_lock = threading.Lock()
+_waves: list[object] = []  # those under way, on any thread
 
 
 def cores(jobs: int | None = None) -> int:
@@ -34,7 +38,7 @@ def cores(jobs: int | None = None) -> int:
 
 
 def can_share(jobs: int | None) -> bool:
-    with warnings.catch_warnings(action="ignore"):  # that this process may have no children
+    with _quietly():
         return bool(joblib.effective_n_jobs(cores(jobs)) > 1)
 
 
@@ -50,6 +54,8 @@ def wave(
     # Another machine's processor may round in its own way, and so train another expert.
     if isinstance(next(iter(tasks.values())), Training) and not is_here:
         backend, is_here = LokyBackend(nesting_level=0), True
+    with _lock:
+        _waves.append(tasks)
     try:
         with (
             _board(max(tasks) + 1, watch) as board,
@@ -65,14 +71,28 @@ def wave(
             yield from finished
     except (BrokenExecutor, OSError) as error:
         raise WorkersLost(type(error).__name__) from None
+    finally:
+        _waves.pop()
 
 
 def dismiss(jobs: int | None) -> None:
-    """joblib would keep its processes for five minutes, with all the memory that they hold."""
-    with warnings.catch_warnings(action="ignore"):
-        if (backend := LokyBackend(nesting_level=0)).effective_n_jobs(cores(jobs)) > 1:
+    """joblib would keep its processes for five minutes, with all the memory that they hold.
+
+    They stay if a command on another thread is using them.
+    """
+    with _lock, _quietly():
+        backend = LokyBackend(nesting_level=0)
+        idle = not _waves and not getattr(get_active_backend()[0], "uses_threads", False)
+        if idle and backend.effective_n_jobs(cores(jobs)) > 1:
             with _parallel(backend, cores(jobs)):
                 backend.abort_everything(ensure_ready=False)
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", _NO_NEWS)
+        yield
 
 
 @contextlib.contextmanager
@@ -82,9 +102,7 @@ def _parallel(backend: Any, jobs: int, timeout: int | None = None) -> Iterator[A
         options["return_as"] = "generator_unordered"
     if isinstance(backend, LokyBackend):
         options |= {"initializer": _begin, "initargs": (os.getpid(),)}
-    with warnings.catch_warnings(), joblib.Parallel(jobs, backend, **options) as parallel:
-        # After an error or Ctrl-C, joblib would add that it has dropped the other tasks.
-        warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning)
+    with _quietly(), joblib.Parallel(jobs, backend, **options) as parallel:
         yield parallel
 
 

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import psutil
@@ -78,6 +79,13 @@ def test_joblibs_own_settings_are_followed(eager_workers, monkeypatch, config, j
     with joblib.parallel_config(**config):
         assert battle(jobs) == alone
     assert len(seen) == threads
+
+
+def test_a_command_that_ends_leaves_the_workers_of_one_on_another_thread(eager_workers):
+    sizes = (3000, 150_000)
+    with ThreadPoolExecutor(2) as threads:
+        found = threads.map(lambda size: wg.battle(*SIDES, battles=size, jobs=2), sizes)
+        assert tuple(each.to_dict()["battles"] for each in found) == sizes
 
 
 def test_a_container_gets_only_its_own_cores(monkeypatch):
