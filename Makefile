@@ -24,7 +24,7 @@ fixes-%: setup
 
 setup: .venv/.ready  ## A virtual environment with weathergage in it
 
-test: .venv/.dev bytecode  ## The tests, in under four minutes
+test: .venv/.dev bytecode  ## The tests, in about four minutes on two cores
 	$(PYTEST) -m "not end_to_end"
 
 test-end-to-end: .venv/.dev bytecode  ## The rest: the docs' examples, whole trainings, the wheel, a cluster, a new system

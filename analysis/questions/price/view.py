@@ -23,6 +23,7 @@ from sim.system import system_named
 _WAYS = {"prices": "these prices", "own": "your own costs", "stats": "the sum of each ship's stats"}
 _FEW = 20  # pairs
 _ROUGH = 0.2  # a gap, beyond which many fights between equals are foregone
+_ROUGH_GUIDE = " So take them as a rough guide: what a ship is worth here depends on what it meets."
 
 
 def _against(bout: Bout) -> str:
@@ -58,11 +59,8 @@ def _flaw(flaw: Flaw) -> str:
 def _flaws(data: PriceResult) -> list[Block]:
     if not data["flaws"]:
         kinds = ["pair that cannot hurt each other", "circle of counters"]
-        kinds = (
-            ["class that is never worth buying", "swarm that beats everything"]
-            if data["budget"]
-            else []
-        ) + kinds
+        if data["budget"]:
+            kinds = ["class that is never worth buying", "swarm that beats everything", *kinds]
         return [Text(f"It found no {listed(kinds, 'or')}.")]
     return [
         Text(f"What no {data['kind_of_price']} can mend:"),
@@ -148,11 +146,7 @@ def _verdict(data: PriceResult) -> str:
         f"They were checked on {pairs} other pairs of fleets of equal cost{', which is all that there are' * (pairs < _FEW)}. "
         f"On average a fight was {decimal(gap, 2)} from an even score, or about {50 + 100 * gap:.0f} to "
         f"{50 - 100 * gap:.0f}.{f' By comparison, it is {listed(others)}.' * bool(others)}"
-    ) + (
-        " So take them as a rough guide: what a ship is worth here depends on what it meets."
-        if gap > _ROUGH
-        else ""
-    )
+    ) + (_ROUGH_GUIDE if gap > _ROUGH else "")
 
 
 def price(data: PriceResult) -> list[Block]:
