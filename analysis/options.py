@@ -45,6 +45,10 @@ def whole_number(low: int, high: int) -> Reader:
     return Field("whole", "", 0, low, high).read
 
 
+def flag(name: str, value: object) -> bool:
+    return bool(value)
+
+
 def texts(name: str, value: object) -> list[str]:
     return [str(each) for each in several(value)]
 
@@ -113,7 +117,7 @@ def read_rounds(name: str, value: object) -> tuple[int, int]:
 
 A = Argument("A", "SHIP[:STRATEGY], such as sloop:raker, or a fleet: 3xsloop+frigate.")
 B = Argument("B", "The other side.")
-ADAPT = Option(bool, "", "Also let both sides pick their best strategies anew.")
+ADAPT = Option(bool, "", "Also let both sides pick their best strategies anew.", read=flag)
 VARY = Option(
     list[str],
     "KEY=LO..HI",

@@ -56,7 +56,9 @@ def rerun(given: Options) -> Result:
             "Allowed: -n, --precision, --seed, and the options for where to play and what to write."
         )
     if not ("inputs" in saved or matchups_in(saved)):
-        raise InputError(f"{where}: a result of {saved['kind']} holds no battles to run again.")
+        raise InputError(
+            f"{where}: a result of {saved['kind']} holds no battles to run again. Allowed: one of a command that plays, such as battle."
+        )
     with place(where), damage_told():
         stored = saved.get("experts", {}) | saved.get("challengers", {})
         networks = {key: Network.read(each) for key, each in stored.items()}
@@ -68,6 +70,8 @@ def rerun(given: Options) -> Result:
         else:
             inputs, scenario = data, Scenario.of(system_named(data["system"]))
         request = command.request.held_in(data, scenario, networks)
+    assert command.answer
+    command = replace(command, answer=place(where)(command.answer))  # so its errors name the file
 
     given = {key: each for key, each in given.items() if each is not None}
     resized, resampled = given.keys() & _SIZE, given.keys() & {*_SIZE, "seed"}

@@ -3,6 +3,7 @@
 import inspect
 import pickle
 
+import numpy as np
 import pytest
 
 import weathergage as wg
@@ -45,7 +46,9 @@ def test_an_unknown_keyword_is_refused_and_so_is_a_field_that_is_not_an_option()
 
 
 def test_a_result_holds_its_request_as_values():
-    found = wg.sweep("sloop", "frigate", "A.Shoot=1..2", battles=10).to_dict()
+    found = wg.sweep(
+        "sloop", "frigate", {"A.Shoot": np.arange(1, 3)}, adapt=np.False_, battles=10
+    ).to_dict()
     assert found["request"] == {
         "command": "sweep",
         "a": "sloop",

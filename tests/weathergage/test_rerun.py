@@ -128,7 +128,7 @@ def test_a_precision_is_kept_and_not_guessed(here):
 def test_an_edited_request_is_checked_as_a_typed_one_is(here, change):
     saved = wg.worth("sloop", "sloop", max=1, **FEW).to_dict()
     (here / "x.json").write_text(json.dumps(saved | {"request": saved["request"] | change}))
-    refused(["rerun", "x.json"])
+    refused(["rerun", "x.json"], "x.json")
 
 
 def test_the_precision_of_an_older_table_is_worked_out(here):

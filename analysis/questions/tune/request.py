@@ -15,6 +15,7 @@ from analysis.options import (
     B,
     Option,
     amount_from,
+    flag,
     fraction,
     read_span,
     several,
@@ -133,7 +134,7 @@ class TuneRequest(Request):
         Sequence[str], Option(list[str], "KEY", _LOCK, read=texts, in_study=list[str])
     ] = ()
     rules_only: Annotated[
-        bool, Option(bool, "", "Change switches, and no ships.", in_study=bool)
+        bool, Option(bool, "", "Change switches, and no ships.", read=flag, in_study=bool)
     ] = False
     max_stalemate: Annotated[
         float, _share("SHARE", "The most stalemates to accept. Default 0.2.")
