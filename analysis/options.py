@@ -1,6 +1,7 @@
 """How an option is declared, and the readers that check what is typed for one."""
 
 import contextlib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +12,11 @@ from sim.scenario.settings.fields import Field
 
 _T = TypeVar("_T", int, float)
 _ROUND, _SHARE = Field("whole", "", 0, 1, 10**6), Field("number", "", 0, 0, 1)
-_PER_CENT, _AMOUNT = Field("number", "", 0, 0, 100), Field("number", "", 0, 0, 10**9)
+_AMOUNT = Field("number", "", 0, 0, 10**9)
+_PER_CENT = re.compile(r"(.*?)(?:%|per ?cent)\s*", re.IGNORECASE)
+_ODDS = re.compile(r"\s*(\d{1,9})\s*(?:/|in|out of)\s*([1-9]\d{0,8})\s*", re.ASCII)
+_BETWEEN = re.compile(r"(?<=[\d%])\s*(?:\.\.\.?|[-\u2013\u2014\u2026]|to)\s*", re.IGNORECASE)
+_SURELY_PER_CENT = 10  # a plain 7 might mean 7 in 10
 Reader: TypeAlias = Callable[[str, Any], Any]  # is given an option's name and its value
 
 
@@ -53,46 +58,68 @@ def texts(name: str, value: object) -> list[str]:
     return [str(each) for each in several(value)]
 
 
-def fraction(name: str, value: Any, default: float, open_below: bool = False) -> float:
-    if value is None:
-        return default
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float)
-        or not 0 <= value <= 1
-        or (open_below and not value)
-    ):
-        raise InputError(
-            f"{name} cannot be {show(value)}. Allowed: a number {'above' if open_below else 'from'} 0, up to 1."
-        )
+def _number(value: object) -> float:
+    """Which may be typed as `.7`, or with a decimal comma."""
+    if isinstance(value, str):
+        value = re.sub(r"^\.", "0.", re.sub(r"^(\d*),(\d\d?)$", r"\1.\2", value.strip()))
+    return float(_AMOUNT.read("", value))
+
+
+def amount_from(value: object) -> float:
+    """A number, a percentage, or odds such as `7 in 10`."""
+    if isinstance(value, str) and (per_cent := _PER_CENT.fullmatch(value)):
+        return _number(per_cent[1]) / 100
+    if isinstance(value, str) and (odds := _ODDS.fullmatch(value)):
+        return int(odds[1]) / int(odds[2])
+    return _number(value)
+
+
+def share_from(value: object, per_cent_from: float = _SURELY_PER_CENT) -> float:
+    """A plain number that is too large to be a share is a percentage."""
+    found = amount_from(value)
+    if found >= per_cent_from and not re.search(r"[^\d\s.,]", str(value)):
+        found /= 100
+    return float(_SHARE.read("", found))
+
+
+def read_share(
+    name: str,
+    value: object,
+    example: str = "0.5 or 50%",
+    least: float = 0,
+    per_cent_from: float = _SURELY_PER_CENT,
+) -> float:
+    with contextlib.suppress(InputError):
+        if (found := share_from(value, per_cent_from)) >= least:
+            return found
+    raise InputError(
+        f"{name} cannot be {show(value)}. Allowed: a number from {least:g} to 1 or a percentage, "
+        f"such as {example}."
+    )
+
+
+def read_tolerance(name: str, value: object) -> float:
+    return read_share(name, value, "0.05 or 5%", least=0.0001, per_cent_from=2)
+
+
+def read_precision(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 1:
+        raise InputError(f"{name} cannot be {show(value)}. Allowed: a number above 0, up to 1.")
     return float(value)
 
 
-def share_from(value: object) -> float:
-    if not isinstance(value, str):
-        return float(_SHARE.read("", value))
-    text = "0" * value.strip().startswith(".") + value.strip()
-    return float(
-        _PER_CENT.read("", text[:-1]) / 100 if text.endswith("%") else _SHARE.read("", text)
-    )
+def ends_of(text: str) -> list[str]:
+    """Of a range, as in `4..8`, `4-8` or `4 to 8`. A dash that follows no number is a minus."""
+    return _BETWEEN.split(text.strip())
 
 
-def read_share(name: str, value: object, example: str, least: float = 0) -> float:
-    with contextlib.suppress(InputError):
-        if (found := share_from(value)) >= least:
-            return found
-    raise InputError(
-        f"{name} cannot be {show(value)}. Allowed: a number from {least:g} to 1, such as {example}."
-    )
-
-
-def read_span(
-    name: str, value: object, read: Callable[[object], _T], allowed: str
-) -> tuple[_T, _T]:
-    ends = value.split("..") if isinstance(value, str) else value
+def read_span(name: str, value: object, read: Callable[[Any], _T], allowed: str) -> tuple[_T, _T]:
+    ends = ends_of(value) if isinstance(value, str) else value
     try:
         if not isinstance(ends, list | tuple) or len(ends) != 2:
             raise InputError(name)
+        if str(ends[1]).endswith("%") and not str(ends[0]).endswith("%"):
+            ends = [f"{ends[0]}%", ends[1]]
         low, high = map(read, ends)
     except InputError:
         raise InputError(f"{name} cannot be {show(value)}. Allowed: LO..HI, {allowed}.") from None
@@ -103,16 +130,19 @@ def read_span(
     return low, high
 
 
-def amount_from(value: object) -> float:
-    if (isinstance(value, str) and value.strip().startswith(".")) or str(value).strip().endswith(
-        "%"
-    ):
-        return share_from(value)
-    return float(_AMOUNT.read("", value))
+def read_shares(name: str, value: object) -> tuple[float, float]:
+    """If the higher end is a percentage, so is the lower."""
+    allowed = "in shares from 0 to 1 or in percentages, such as 0.2..0.6 or 20 to 60"
+    low, high = read_span(name, value, amount_from, allowed)
+    if _SURELY_PER_CENT <= high <= 100:
+        return low / 100, high / 100
+    return read_span(name, value, share_from, allowed)
 
 
 def read_rounds(name: str, value: object) -> tuple[int, int]:
-    return read_span(name, value, partial(_ROUND.read, ""), "in whole numbers from 1, such as 4..8")
+    return read_span(
+        name, value, partial(_ROUND.read, ""), "in whole numbers from 1, such as 4..8 or 4 to 8"
+    )
 
 
 A = Argument("A", "SHIP[:STRATEGY], such as sloop:raker, or a fleet: 3xsloop+frigate.")

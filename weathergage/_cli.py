@@ -96,12 +96,22 @@ def _shielded(word: str, before: str) -> str:
     return f" {word}" if re.fullmatch(r"-(?!-|n\d+$).{2,}", word) and not is_value else word
 
 
+def _joined(words: list[str]) -> list[str]:
+    """`4 to 8` and `7 in 10` are each one value, even if they were typed without quotes."""
+    found: list[str] = []
+    for word in words:
+        found.append(word)
+        if re.fullmatch(r".*[\d%]\n(to|in)\n[\d.][\d.%]*", "\n".join(found[-3:])):
+            found[-3:] = [" ".join(found[-3:])]
+    return found
+
+
 def spelt_out(words: list[str]) -> list[str]:
     """Repeat --variant or --vary for each further value, once both sides have been given."""
     if "--" in words:
         return spelt_out(words[: words.index("--")]) + words[words.index("--") :]
     shielded = [""]
-    for word in words:
+    for word in _joined(words):
         shielded.append(_shielded(word, shielded[-1]))
     words = shielded[1:]
     sided = len(words) > 2 and not any(word.startswith("-") for word in words[1:3])

@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from analysis.experiments.experts import EFFORTS, NO_EFFORT
 from analysis.experiments.lab import MOST_BATTLES
-from analysis.options import Option, fraction, several, whole_number
+from analysis.options import Option, read_precision, several, whole_number
 from sim.scenario.settings.fields import Field, written
 
 
@@ -63,7 +62,7 @@ SHARED = {
         float,
         "P",
         "In place of -n: play until the score is known to within P.",
-        read=partial(fraction, default=0, open_below=True),
+        read=read_precision,
         in_study=float,
     ),
     "goal": Option(

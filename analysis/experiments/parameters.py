@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.options import ends_of
 from analysis.results import Settings
 from sim.core.driver import SIDES
 from sim.errors import InputError, place, show
@@ -15,7 +16,7 @@ from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import Field, Setting, fields_of
 from sim.scenario.sides import seat_in
 
-_RANGE = re.compile(r"\s*([+-]?\d{1,18})\s*\.\.\s*([+-]?\d{1,18})\s*", re.ASCII)
+_WHOLE = re.compile(r"[+-]?\d{1,18}", re.ASCII)
 Vary = str | Iterable[str] | Mapping[str, Any]
 
 
@@ -62,8 +63,9 @@ def _split(text: str, scenario: Scenario) -> tuple[str, str]:
 
 
 def values_of(written: Any) -> Sequence[Any]:
-    if isinstance(written, str) and (ends := _RANGE.fullmatch(written)):
-        low, high = int(ends[1]), int(ends[2])
+    ends = ends_of(written) if isinstance(written, str) else []
+    if len(ends) == 2 and all(map(_WHOLE.fullmatch, ends)):
+        low, high = map(int, ends)
         if low > high:
             raise InputError(
                 f"the range {low}..{high} is reversed, so it has 0 values. Write {high}..{low}."

@@ -49,7 +49,7 @@ pytestmark = pytest.mark.usefixtures("captains")
             "sweep sloop galleon --vary max_rounds=1..1000 rake_bonus=0..9",
             "10,000 points. The limit is 2,500",
         ),
-        ("tune sloop galleon --target 1.5", "target cannot be 1.5"),
+        ("tune sloop galleon --target 1.5", "target cannot be '1.5'"),
         ("tune sloop galleon --lock hull", "unknown thing to lock"),
         ("compare sloop galleon", "--variant"),
         ("compare sloop galleon --variant rake_bonsu", "Did you mean 'rake_bonus'?"),

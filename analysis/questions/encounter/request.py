@@ -6,15 +6,21 @@ from functools import partial
 from typing import Annotated, Any, Self
 
 from analysis.command import Request
-from analysis.options import ROUNDS, Argument, Option, read_share, read_span, share_from, texts
+from analysis.options import (
+    ROUNDS,
+    Argument,
+    Option,
+    read_share,
+    read_shares,
+    read_tolerance,
+    texts,
+)
 from analysis.questions.encounter.constraints import EncounterConstraints
 from sim.errors import InputError
 from sim.scenario.scenario import Scenario
 
 WIN, TOLERANCE = 0.7, 0.05
 _read_win = partial(read_share, example="0.7 or 70%")
-_read_tolerance = partial(read_share, example="0.05", least=0.001)
-_read_hurt = partial(read_span, read=share_from, allowed="in shares from 0 to 1, such as 0.2..0.6")
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class EncounterRequest(Request):
     ] = None
     tolerance: Annotated[
         float | None,
-        Option(str, "T", "How near is near enough. Default 0.05.", read=_read_tolerance),
+        Option(str, "T", "How near is near enough. Default 0.05.", read=read_tolerance),
     ] = None
     rounds: Annotated[tuple[int, int] | None, ROUNDS] = None
     hurt: Annotated[
@@ -43,7 +49,7 @@ class EncounterRequest(Request):
             str,
             "LO..HI",
             "The share of the party's hull to be used up, on average.",
-            read=_read_hurt,
+            read=read_shares,
         ),
     ] = None
     play: Annotated[

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
-from functools import partial
 from typing import Annotated, Any, Self
 
 from analysis.command import Request, pair_of
@@ -14,10 +13,12 @@ from analysis.options import (
     A,
     B,
     Option,
+    Reader,
     amount_from,
     flag,
-    fraction,
+    read_share,
     read_span,
+    read_tolerance,
     several,
     texts,
 )
@@ -77,11 +78,13 @@ def read_targets(tables: object, target: float = 0.5, tolerance: float = 0.05) -
 
 
 def _range_of(table: Mapping[str, Any], target: float, tolerance: float) -> tuple[float, float]:
+    def given(key: str, usual: float, read: Reader = read_share) -> float:
+        return usual if table.get(key) is None else read(key, table[key])
+
     if table.get("low") is None and table.get("high") is None:
-        middle = fraction("target", table.get("target"), target)
-        reach = fraction("tolerance", table.get("tolerance"), tolerance, open_below=True)
+        middle, reach = given("target", target), given("tolerance", tolerance, read_tolerance)
         return max(round(middle - reach, 12), 0), min(round(middle + reach, 12), 1)
-    low, high = fraction("low", table.get("low"), 0), fraction("high", table.get("high"), 1)
+    low, high = given("low", 0), given("high", 1)
     if low >= high or table.get("target") is not None:
         raise InputError(
             f"it runs from {low:g} to {high:g}. Give low below high, or else a target."
@@ -101,9 +104,8 @@ def varied(scenario: Scenario, vary: Vary) -> tuple[dict[str, list[Setting]], li
     return ranges_of(scenario, others, MOST_CANDIDATES, 2 ** len(named)), named
 
 
-def _share(metavar: str, text: str, open_below: bool = False) -> Option:
-    read = partial(fraction, default=0, open_below=open_below)
-    return Option(float, metavar, text, read=read, in_study=float)
+def _share(metavar: str, text: str, read: Reader = read_share) -> Option:
+    return Option(str, metavar, text, read=read, in_study=float | str)
 
 
 _LOCK = "Leave this key, ship or stat alone. Repeatable."
@@ -128,7 +130,9 @@ class TuneRequest(Request):
     b: Annotated[str | None, B] = None
     _: KW_ONLY
     target: Annotated[float, _share("SCORE", "The score to aim at. Default 0.5.")] = 0.5
-    tolerance: Annotated[float, _share("T", "How near is near enough. Default 0.05.", True)] = 0.05
+    tolerance: Annotated[
+        float, _share("T", "How near is near enough. Default 0.05.", read_tolerance)
+    ] = 0.05
     vary: Annotated[Mapping[str, Sequence[Setting]], VARY] = field(default_factory=dict)
     lock: Annotated[
         Sequence[str], Option(list[str], "KEY", _LOCK, read=texts, in_study=list[str])
