@@ -1,7 +1,7 @@
 """A command: the request that it takes, the work that answers it, and its kinds of result."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, MISSING, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, MISSING, dataclass, field, fields
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 from analysis.experiments.lab import BATTLES, Lab
@@ -12,7 +12,6 @@ from sim.core.network import Network
 from sim.errors import InputError
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
-from sim.scenario.strategy.lists import UNTRAINED
 
 R = TypeVar("R", bound="Request")
 
@@ -95,8 +94,7 @@ class MatchupRequest(PairRequest):
     @classmethod
     def held_in(cls, result: Any, scenario: Scenario, networks: Mapping[str, Network]) -> Self:
         matchup = Matchup.from_dict(result, networks)
-        played = (side.strategy for side in matchup.sides)
-        asked = (replace(UNTRAINED, name=each.name) if each.is_expert else each for each in played)
+        asked = (side.strategy.as_asked for side in matchup.sides)
         own = {"a": result["a"], "b": result["b"], "matchup": matchup.with_strategies(*asked)}
         return cls.read({**result["request"], **own}, scenario)
 

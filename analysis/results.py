@@ -162,6 +162,7 @@ class Inputs(TypedDict):
     strategies: list[Written]
     roster: list[str]
     rules: list[Written]  # the layers of house rules, in order
+    skill: float
     expert: bool
     expert_is_chosen: bool  # by the user, and not by default
     battles: int | None

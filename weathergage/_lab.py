@@ -18,6 +18,7 @@ from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import SCENE
 from sim.scenario.settings.fields import Field
 from sim.scenario.settings.unused import idle_settings
+from sim.scenario.strategy.lists import SKILL
 from sim.scenario.strategy.script import Stuck
 from sim.system import system_named
 from weathergage._commands import REPORT
@@ -47,6 +48,7 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
         read_ships(several(ships), system),
         read_strategies(several(strategies), system, custom),
         options.get("goal") or "score",
+        checked(options, "skill", SKILL),
     ).knowing(custom)
     chosen = options.get("expert") is not None
     if _EXPERT.read("expert", options["expert"] or False) if chosen else _EXPERT.default:
@@ -135,6 +137,8 @@ def tell_unused(lab: Lab, options: Options, unused: Mapping[str, str]) -> list[s
     if not lab.experts.used:
         why = f"no side here plays {lab.scenario.expert.name}"
         unused = {"expert": why, "effort": why, **unused}
+    if not any(each.has_ordinary for each in lab.seen):
+        unused = {"skill": f"no side here plays {lab.scenario.ordinary.name}", **unused}
     notes = [
         f"{SHARED[key].short or f'--{key}'} changed nothing, as {why}."
         for key, why in unused.items()

@@ -22,6 +22,7 @@ from sim.errors import fold
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import BaseShip, fields_of
+from sim.scenario.strategy.lists import SKILL
 from weathergage._commands import COMMANDS
 from weathergage._files.text import announce
 
@@ -39,6 +40,7 @@ def upgraded(data: Saved, networks: Mapping[str, Network]) -> Saved:
         **{key: first.get(key) for key in ("system", "goal", "seed")},
         "expert_is_chosen": False,
         "coined": [],
+        "skill": SKILL,
         **(data.get("inputs") or _inputs_behind(data, networks)),
     }
     request = _request(data, scenario_from(inputs, networks))

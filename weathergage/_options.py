@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from analysis.experiments.experts import EFFORTS, NO_EFFORT
 from analysis.experiments.lab import MOST_BATTLES
-from analysis.options import Option, read_precision, several, whole_number
+from analysis.options import Option, read_precision, read_share, several, whole_number
 from sim.scenario.settings.fields import Field, written
 
 
@@ -78,6 +79,14 @@ SHARED = {
         "A side that names no strategy plays expert, the default; or else the script captain.",
         opposite=True,
         in_study=bool,
+        scenario=True,
+    ),
+    "skill": Option(
+        str,
+        "P",
+        "The share of rounds in which the strategy ordinary plays well. Default 0.75.",
+        read=partial(read_share, example="0.75 or 75%"),
+        in_study=float | str,
         scenario=True,
     ),
     "effort": Option(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, cast
 
 from analysis.experiments.solvable import (
     EXACT,
@@ -63,7 +63,12 @@ class Experts:
     _trained: dict[bytes, Network] = field(default_factory=dict)
     _margins: list[float | None] = field(default_factory=list)  # of all that were made ready
 
-    def ready(
+    def ready(self, groups: Groups, step: str, **how: Any) -> list[list[Matchup]]:
+        """The same matchups, with each `expert` and `ordinary` ready to play."""
+        found = self._ready([[m.without_slips for m in group] for group in groups], step, **how)
+        return [list(map(Matchup.with_slips_of, *pair)) for pair in zip(found, groups, strict=True)]
+
+    def _ready(
         self,
         groups: Groups,
         step: str,
@@ -74,7 +79,7 @@ class Experts:
         apart: bool = False,
         patience: float = 0,
     ) -> list[list[Matchup]]:
-        """The same matchups, with a solved or a learned strategy in place of each `expert`.
+        """With a solved or a learned strategy in place of each `expert`.
 
         A group's members are compared, so all are solved or none, and each is told which it is.
         `exactly` solves each in full, however long that takes.
@@ -142,10 +147,11 @@ class Experts:
                     UNTRAINED, *(n for n, s in enumerate(m.sides) if s.strategy.optimal)
                 )
             )
-            for m in matchups
+            for m in (each.without_slips for each in matchups)
         ]
         others = found * learning
-        return [playing(m, self._stand_in(m, others)) if m.untrained else m for m in found]
+        found = [playing(m, self._stand_in(m, others)) if m.untrained else m for m in found]
+        return list(map(Matchup.with_slips_of, found, matchups))
 
     def _stand_in(self, matchup: Matchup, others: Sequence[Matchup]) -> Network:
         """The starting weights would never take a new action, so those are learned first, once.
@@ -183,6 +189,7 @@ class Experts:
 
     def work_to_solve(self, matchup: Matchup, patience: float = 0) -> float:
         """Infinite where it has no expert, or a learned one."""
+        matchup = matchup.without_slips
         game = self._games([[matchup]], patience)[0] if matchup.untrained else None
         return math.inf if game is None else work_to_solve(matchup, game)
 

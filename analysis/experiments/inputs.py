@@ -35,6 +35,7 @@ def inputs_of(lab: Lab) -> Inputs:
         ],
         "roster": list(scenario.roster),
         "rules": [layer.to_dict() for layer in scenario.layers],
+        "skill": scenario.skill,
         "expert": scenario.default != DEFAULT,
         "expert_is_chosen": scenario.default_is_chosen,
         "battles": None if lab.precision else lab.battles,
@@ -54,6 +55,7 @@ def scenario_from(inputs: Inputs, networks: Mapping[str, Network]) -> Scenario:
             for each in inputs["strategies"]
         ],
         inputs["goal"],
+        inputs["skill"],
     ).knowing(CustomNames(frozenset((kind, key) for kind, key in inputs["coined"])))
     scenario = replace(
         scenario,

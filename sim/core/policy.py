@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ from sim.core.arrays import (
     total,
     when,
 )
-from sim.core.places import Bits, has, how_many
+from sim.core.places import Bits, has, how_many, those
 
 Value: TypeAlias = Lanes | Mask | NDArray[np.float64] | float
 Answer = TypeVar("Answer")
@@ -123,6 +123,14 @@ class Legal(ABC, Generic[Answer]):
     def answer(self, numbers: Lanes) -> Answer:
         """The answer that takes these numbered choices."""
 
+    @abstractmethod
+    def only(self, lanes: Mask) -> Self:
+        """The same question, asked in no other lanes than these."""
+
+    def joined(self, one: Answer, other: Answer) -> Answer:
+        """One answer from two that were given in different lanes."""
+        return cast(Answer, total(cast(Lanes, one), cast(Lanes, other)))
+
     def _taken(self, numbers: Lanes) -> list[Mask]:
         taken = [
             open_ is not False and both(open_, numbers == number)
@@ -177,6 +185,21 @@ class Options(Legal[Chosen]):
         taken = zip(self.names, self._taken(numbers), strict=True)
         return Chosen({name: lanes for name, lanes in taken if some(lanes)})
 
+    def only(self, lanes: Mask) -> Self:
+        return replace(self, lanes=both(self.lanes, lanes))
+
+    def joined(self, one: Chosen, other: Chosen) -> Chosen:
+        """It has no amount, so any that is needed is asked for."""
+        answers = (one.options, other.options)
+        return Chosen(
+            {
+                name: either(*(each.get(name, False) for each in answers))
+                for name in one.options | other.options
+            },
+            unpaid=either(one.unpaid, other.unpaid),
+            last_resort=either(one.last_resort, other.last_resort),
+        )
+
 
 @dataclass(slots=True)
 class Amounts(Legal[Lanes]):
@@ -202,6 +225,9 @@ class Amounts(Legal[Lanes]):
         amounts: Lanes = np.asarray(when(self.lanes, numbers), np.asarray(self.most).dtype)[()]
         return amounts
 
+    def only(self, lanes: Mask) -> Self:
+        return replace(self, lanes=both(self.lanes, lanes))
+
 
 @dataclass(slots=True)
 class Ships(Legal[Bits]):
@@ -224,6 +250,9 @@ class Ships(Legal[Bits]):
     def answer(self, numbers: Lanes) -> Bits:
         taken = self._taken(numbers)
         return total(*(when(taken[n], self.among & 1 << n) for n in range(self.size)))
+
+    def only(self, lanes: Mask) -> Self:
+        return replace(self, among=those(self.among, lanes))
 
 
 class Policy(Protocol):

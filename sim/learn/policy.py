@@ -3,9 +3,11 @@
 import numpy as np
 
 from sim.core.arrays import some
+from sim.core.dice import Dice
 from sim.core.distinct import Cells, kinds_of
 from sim.core.network import HIDDEN_UNIT, LARGEST_HIDDEN, WEIGHT_UNIT, Floats, Network
-from sim.core.policy import Answer, Legal, Policies, Question, View
+from sim.core.policy import Answer, Legal, Policies, Policy, Question, View
+from sim.core.slipping import Slipping
 from sim.learn.choices import Decisions, Menu, among, best, menu_of
 from sim.learn.features import Bytes, Reader, Reading
 from sim.scenario.matchup import Matchup
@@ -92,10 +94,17 @@ class NetworkPolicy:
         return found
 
 
-def policies_of(matchup: Matchup, resources: Resources) -> Policies:
-    """The system's own, or a network for a side that has one."""
-    a, b = (
-        NetworkPolicy(matchup, side) if matchup.sides[side].strategy.learned else policy
-        for side, policy in enumerate(matchup.system.policies(matchup, resources))
-    )
+def policies_of(matchup: Matchup, resources: Resources, dice: Dice) -> Policies:
+    """The system's own, or a network for a side that has one. `dice` decide when `ordinary` slips."""
+    system, steady = matchup.system, matchup.without_slips
+
+    def policy_of(side: int, own: Policy) -> Policy:
+        strategy = matchup.sides[side].strategy
+        policy = NetworkPolicy(steady, side) if steady.sides[side].strategy.learned else own
+        if not (strategy.slips and strategy.skill):
+            return policy
+        careless = system.policies(steady.with_strategy(matchup.careless(side), side), resources)
+        return Slipping(policy, careless[side], strategy.skill, dice, side)
+
+    a, b = (policy_of(*each) for each in enumerate(system.policies(steady, resources)))
     return a, b

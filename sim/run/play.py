@@ -32,7 +32,7 @@ def play(
     """
     system = matchups[0].system
     engine, dice = system.engine(matchups, wide, events), Dice.of(seed, start, stop, len(matchups))
-    state, policies = engine.start(dice), policies_of(matchups[0], resources or Resources())
+    state, policies = engine.start(dice), policies_of(matchups[0], resources or Resources(), dice)
     counters = driver.counters_for(engine, state, runs=len(matchups), on=counted, wide=wide)
     return driver.finish(engine, state, policies, dice, counters, report)
 
@@ -61,7 +61,7 @@ def outcomes_led_by(
     if len(rows := np.flatnonzero(flags(differs, len(dice)))):
         # The solution of the matchup itself holds both orders.
         playing = matchups[0] if matchups[0].has_optimal else led[0]
-        state, policies = state.take(rows), policies_of(playing, Resources())
+        state, policies = state.take(rows), policies_of(playing, Resources(), dice)
         counters = driver.counters_for(engine, state, on=False)
         outcome[rows] = driver.finish(
             engine, state, policies, dice.take(rows), counters, report

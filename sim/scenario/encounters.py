@@ -41,7 +41,7 @@ class Phrasebook:
 @dataclass(frozen=True)
 class Encounters:
     scripts: Callable[["Matchup"], Sequence[str]]  # that suit side b, the plainest first
-    careless: Callable[["Matchup"], str]  # the script of a side a that gives it no thought
+    careless: Callable[["Matchup", int], str]  # the script of a side that gives it no thought
     history: Sequence[str]  # the fields that belong to one ship's story, and not to its class
     phrases: Phrasebook
     stat_block: Callable[[BaseShip, BaseRules], StatBlock]

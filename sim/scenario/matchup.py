@@ -21,7 +21,7 @@ from sim.scenario.scene.definition import Scene
 from sim.scenario.scene.referee import ENDINGS, FLIGHTS
 from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
 from sim.scenario.sides import class_key, owners
-from sim.scenario.strategy.lists import Rule, Strategy, from_written
+from sim.scenario.strategy.lists import UNTRAINED, Rule, Strategy, from_written
 from sim.system import System, system_named
 
 # What each outcome is worth to side a.
@@ -128,6 +128,40 @@ class Matchup:
     @property
     def has_expert(self) -> bool:
         return any(side.strategy.is_expert for side in self.sides)
+
+    @property
+    def has_ordinary(self) -> bool:
+        return any(side.strategy.skill is not None for side in self.sides)
+
+    def careless(self, side: int) -> Strategy:
+        """Our script for a side that gives the battle no thought."""
+        assert self.system.encounters
+        return self.system.strategies[self.system.encounters.careless(self, side)]
+
+    @cached_property
+    def without_slips(self) -> Self:
+        """With `expert` in the place of `ordinary`, so that the two share solutions and trainings.
+
+        At a skill of 0 nothing is left of the expert, and the careless script takes its place.
+        """
+        found = self
+        for side, own in enumerate(each.strategy for each in self.sides):
+            if own.skill is not None:
+                expert = replace(
+                    own, name=UNTRAINED.name, description=UNTRAINED.description, skill=None
+                )
+                found = found.with_strategy(expert if own.skill else self.careless(side), side)
+        return found
+
+    def with_slips_of(self, asked: "Matchup") -> Self:
+        """The reverse of `without_slips`, once the experts are ready."""
+        found = self
+        for side, own in enumerate(each.strategy for each in asked.sides):
+            if own.skill is not None:
+                ready = self.sides[side].strategy
+                named = replace(ready, name=own.name, description=own.description, skill=own.skill)
+                found = found.with_strategy(named, side)
+        return found
 
     @property
     def metrics(self) -> Mapping[str, Sequence[Metric]]:

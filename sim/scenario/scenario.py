@@ -17,7 +17,7 @@ from sim.scenario.settings.keys import Keys, missing
 from sim.scenario.settings.layers import Layers
 from sim.scenario.settings.reader import read_layer
 from sim.scenario.sides import class_key, read_fleet, seat_in, split_side, write_fleet
-from sim.scenario.strategy.lists import DEFAULT, EXPERT, UNTRAINED, Strategy
+from sim.scenario.strategy.lists import DEFAULT, SKILL, UNTRAINED, Strategy, ordinary
 from sim.system import System
 
 
@@ -35,6 +35,7 @@ class Scenario:
     roster: tuple[str, ...]
     layers: tuple[Changes, ...] = ()
     goal: str = "score"
+    skill: float = SKILL  # that `ordinary` has
     default: str = DEFAULT  # what a side plays that names no strategy
     default_is_chosen: bool = False  # by the user, with --expert or --no-expert
     custom: CustomNames = field(
@@ -48,19 +49,23 @@ class Scenario:
         ships: Iterable[BaseShip] = (),
         strategies: Iterable[Strategy] = (),
         goal: str = "score",
+        skill: float = SKILL,
     ) -> Self:
         if not isinstance(goal, str) or goal not in GOALS:
             raise unknown("goal", goal, GOALS)
         own = {fold(ship.name): ship for ship in ships}
         users = {fold(each.name): each for each in strategies}
-        # A user's own `expert` keeps its name.
-        expert = replace(UNTRAINED, name=f"built-in {EXPERT}") if EXPERT in users else UNTRAINED
+        # A user's own `expert` or `ordinary` keeps its name.
+        unscripted = [
+            replace(each, name=f"built-in {each.name}") if each.name in users else each
+            for each in ([UNTRAINED, ordinary(skill)] if system.encounters else [UNTRAINED])
+        ]
         ours = {
             k: s for k, s in system.strategies.items() if k not in {*users} & {*system.by_name_only}
         }
-        scripts = {**ours, fold(expert.name): expert, **users}
+        scripts = {**ours, **{fold(each.name): each for each in unscripted}, **users}
         roster = tuple(ship.name for ship in (own or system.ships).values())
-        return cls(system, {**system.ships, **own}, scripts, roster, goal=goal)
+        return cls(system, {**system.ships, **own}, scripts, roster, goal=goal, skill=skill)
 
     @cached_property
     def keys(self) -> Keys:
@@ -79,6 +84,11 @@ class Scenario:
     @cached_property
     def expert(self) -> Strategy:
         return next((each for each in self.strategies.values() if each.untrained), UNTRAINED)
+
+    @cached_property
+    def ordinary(self) -> Strategy:
+        found = (each for each in self.strategies.values() if each.skill is not None)
+        return next(found, ordinary(self.skill))
 
     def names_expert(self, *sides: str) -> bool:
         """Did the user ask for `expert`, and not just leave the strategy out?"""

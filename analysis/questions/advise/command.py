@@ -37,7 +37,7 @@ class AdviseRequest(PairRequest):
         matchup = scenario.matchup(request.a, request.b)
         learned = bool(matchup.networks) or scenario.names_expert(request.a, request.b)
         solved = matchup.has_optimal or (not learned and work_to_solve(matchup) < math.inf)
-        return replace(request, exact=solved)
+        return replace(request, exact=solved and not matchup.has_ordinary)
 
     def to_be_saved_as(self, form: str | None, scenario: Scenario) -> Self:
         if form == "toml" and self.exact and not scenario.matchup(self.a, self.b).untrained:

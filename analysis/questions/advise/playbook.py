@@ -52,10 +52,10 @@ class _Editor:
         report = self.lab.doing("Watching the expert").report()
         for number in range(_DRAFTS):
             played = self.played(drafts[-1]) if drafts else self.matchup
-            observer.player, enemy = policies_of(played, self.lab.runner.resources)
             engine = played.system.engine([played], False, None)
             size = _WATCHED // self.ships
             state = engine.start(dice := Dice.of(self.lab.seed, number * size, (number + 1) * size))
+            observer.player, enemy = policies_of(played, self.lab.runner.resources, dice)
             finish(engine, state, (observer, enemy), dice, counters_for(engine, state, on=False))
             drafts.append(observer.lines())
             report((number + 1) / _DRAFTS)
@@ -97,7 +97,8 @@ def explained(lab: Lab, asked: Matchup) -> PlaybookResult:
     """Side a's own strategy is measured too. If that is a saved expert, it is the one explained."""
     scenario, own = lab.scenario, asked.sides[0].strategy
     (matchup,) = lab.each_ready(
-        [asked if own.learned else asked.with_strategy(scenario.expert, 0)], solver=False
+        [asked if own.learned and own.skill is None else asked.with_strategy(scenario.expert, 0)],
+        solver=False,
     )
     editor = _Editor(lab, matchup)
     lines = editor.shortened(editor.sharpened(editor.shortened(editor.drafted())))
@@ -105,6 +106,7 @@ def explained(lab: Lab, asked: Matchup) -> PlaybookResult:
     scripts = scenario.scripts(fleets=not matchup.is_duel)
     scripts += [own] * (own.scripted and own not in scripts)
     group = [matchup, listed, *(matchup.with_strategy(each, 0) for each in scripts)]
+    group += [matchup.with_slips_of(asked)] if own.skill is not None else []
     final = lab.at_most(_CONFIRMED // editor.ships).doing("Playing", last=True)
     (tallies,) = final.sample([group], counted=False)
     losses = [1 - each for each in GOALS[matchup.goal]]

@@ -198,10 +198,7 @@ def encounter(lab: Lab, request: EncounterRequest) -> EncounterResult:
     nearest = {each.kind: each for each in ranked[::-1]}
     shown = (fit or [each for each in ranked if each in nearest.values()])[:WANTED]
     staged = [screener.staged[each] for each in shown]
-    careless = [
-        m.with_strategy(system.strategies[screener.stage.encounters.careless(m)], 0)
-        for *_, m in staged
-    ]
+    careless = [m.with_strategy(m.careless(0), 0) for *_, m in staged]
     best = [m.with_strategy(lab.scenario.expert, 1) for *_, m in staged]
     entries = [
         _entry(lab.doing("Telling a typical battle"), request, *each)

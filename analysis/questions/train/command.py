@@ -20,7 +20,7 @@ from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
-from sim.scenario.strategy.lists import OPTIMAL
+from sim.scenario.strategy.lists import OPTIMAL, ORDINARY
 
 
 def _from_solved(lab: Lab, asked: Matchup, score: float) -> float:
@@ -47,6 +47,10 @@ class TrainRequest(MatchupRequest):
 
 def train(lab: Lab, request: TrainRequest) -> TrainResult:
     matchup = request.matchup
+    if matchup.has_ordinary:
+        raise InputError(
+            f"train cannot take {ORDINARY}, which is an expert that slips. Leave that out, or name a script."
+        )
     if not matchup.untrained:
         raise TryInstead(
             "there is nothing to learn, as both sides name a strategy. Leave one out, as in",

@@ -30,8 +30,8 @@ def _scripts(matchup: Matchup) -> Sequence[str]:
     return runners if matchup.scene and matchup.scene.is_won_by_flight(1) else (*runners, *fighters)
 
 
-def _careless(matchup: Matchup) -> str:
-    return "bolter" if matchup.scene and matchup.scene.is_won_by_flight(0) else "hothead"
+def _careless(matchup: Matchup, side: int) -> str:
+    return "bolter" if matchup.scene and matchup.scene.is_won_by_flight(side) else "hothead"
 
 
 def _lines(matchup: Matchup, side: int) -> list[dict[str, str]]:

@@ -20,6 +20,7 @@ from sim.fate.solver.states import States, reads_round, rounds_of
 from sim.run.cache import Cache
 from sim.scenario.matchup import Matchup
 from sim.scenario.reporting import PlaybookRow
+from sim.scenario.strategy.lists import ORDINARY
 from sim.system import Exact
 
 MOST_STATES = 8_000_000
@@ -116,6 +117,8 @@ class FateSolver:
 
     def _kept(self, matchup: Matchup, what: str, work: Callable[[], Any]) -> Any:
         self.check(matchup)
+        if any(side.strategy.slips for side in matchup.sides):
+            raise _refusal(matchup, f"the solver does not know of the slips that {ORDINARY} makes")
         cache, key = Cache("solutions"), matchup.packed + what.encode()
         text = cache.get(key)
         if text is None:
@@ -125,7 +128,10 @@ class FateSolver:
 
 
 def _refusal(matchup: Matchup, why: str) -> InputError:
-    sides = (side.fleet if side.strategy.optimal else side.label for side in matchup.sides)
+    sides = (
+        side.fleet if side.strategy.optimal and side.strategy.skill is None else side.label
+        for side in matchup.sides
+    )
     return TryInstead(f"cannot solve it exactly: {why}. Sample it instead:", ["battle", *sides])
 
 

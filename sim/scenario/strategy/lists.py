@@ -18,6 +18,8 @@ MOST_RULES = 100
 DEFAULT = "captain"
 OPTIMAL = "optimal"
 EXPERT = "expert"
+ORDINARY = "ordinary"
+SKILL = 0.75  # our assumption, which was not measured at any table
 
 Coarse: TypeAlias = tuple[tuple[str, int], ...]  # the limits of that game, by the solver's names
 
@@ -68,6 +70,7 @@ class Strategy:
     solved: bool = False  # it is `optimal` under another name
     coarse: Coarse = ()  # unless it solves a smaller game in the place of the battle
     margin: float | None = None  # how far from perfect play's an even score may be, if it is known
+    skill: float | None = None  # for `ordinary`: the share of rounds in which it plays well
 
     @property
     def optimal(self) -> bool:
@@ -80,8 +83,20 @@ class Strategy:
 
     @property
     def is_expert(self) -> bool:
-        """Is it our `expert`, ready or not? A saved expert is a fixed strategy, and is not."""
-        return self.description == UNTRAINED.description and not self.scripted
+        """Is it our `expert` or `ordinary`, ready or not? A saved expert is a fixed strategy."""
+        is_ours = self.description == UNTRAINED.description and not self.scripted
+        return is_ours or self.skill is not None
+
+    @property
+    def slips(self) -> bool:
+        """Does it play some rounds well, and others carelessly?"""
+        return self.skill is not None and 0 < self.skill < 1
+
+    @property
+    def as_asked(self) -> "Strategy":
+        """As it was before it was made ready for a matchup."""
+        asked = UNTRAINED if self.skill is None else ordinary(self.skill)
+        return replace(asked, name=self.name) if self.is_expert else self
 
     def played_by(self, *networks: Network) -> Self:
         assert self.learned
@@ -120,7 +135,8 @@ class Strategy:
         if self.learned:
             written |= {"networks": list(self.learned.digests), "cues": list(self.learned.context)}
         extras = {"solved": self.solved, "coarse": dict(self.coarse), "margin": self.margin}
-        return written | {key: each for key, each in extras.items() if each}
+        written |= {key: each for key, each in extras.items() if each}
+        return written if self.skill is None else written | {"skill": self.skill}
 
     @cached_property
     def _hash(self) -> int:
@@ -135,11 +151,18 @@ UNTRAINED = Strategy(
 )
 
 
+def ordinary(skill: float) -> Strategy:
+    description = "Players who think but slip: an expert in most rounds, and careless in the rest."
+    return replace(UNTRAINED, name=ORDINARY, description=description, skill=skill)
+
+
 def from_written(
     written: Mapping[str, Any], questions: Mapping[str, Question], networks: Mapping[str, Network]
 ) -> Strategy:
     """The reverse of `Strategy.written`, with those of its networks that are at hand."""
     table = dict(written)
+    if (skill := table.pop("skill", None)) is not None:
+        return replace(from_written(table, questions, networks), skill=skill)
     name, margin = table.pop("name"), table.get("margin")
     if "networks" in table:
         digests = tuple(table["networks"])

@@ -89,7 +89,7 @@ def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight
 
 ENCOUNTERS = Encounters(
     lambda matchup: ("gunner", "rammer", "boarder"),
-    lambda matchup: "gunner",
+    lambda matchup, side: "gunner",
     ("start_damage", "start_bilge", "start_tempo", "start_ready"),
     _PHRASES,
     _stat_block,
