@@ -1,5 +1,6 @@
 """The errors that reach users, and the words that they share."""
 
+import copyreg
 import difflib
 import re
 import unicodedata
@@ -18,6 +19,15 @@ class RunError(RuntimeError):
 
     __module__ = "weathergage"
 
+
+def _raised(is_input: bool, *args: object) -> Exception:
+    return InputError(*args) if is_input else RunError(*args)
+
+
+# A worker has not imported `weathergage`, so it would send home a copy of the class, which no
+# handler knows.
+copyreg.pickle(InputError, lambda error: (_raised, (True, *error.args)))
+copyreg.pickle(RunError, lambda error: (_raised, (False, *error.args)))
 
 # What word processors and phones make of the marks on a keyboard.
 _TYPED = str.maketrans(

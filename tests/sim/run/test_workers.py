@@ -4,8 +4,10 @@ import contextlib
 import itertools
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +20,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import weathergage as wg
 from sim.core.progress import OutOfTime, deadline
 from sim.core.threads import _controller
+from sim.errors import InputError, RunError
 from sim.learn.policy import NetworkPolicy
 from sim.run import machine, parallel, runner, worker
 from tests.helpers import COMMAND, cli, matchup
@@ -214,3 +217,13 @@ def test_a_network_plays_on_one_thread_and_leaves_the_users_setting(monkeypatch)
         assert threads() == {2}
     assert seen
     assert [each for each in seen if each != {1}] == []
+
+
+@pytest.mark.parametrize("error", [InputError, RunError])
+def test_an_error_from_a_worker_is_still_one_of_ours(error):
+    code = (
+        f"import sys, cloudpickle; from sim.errors import {error.__name__} as Error;"
+        "sys.stdout.buffer.write(cloudpickle.dumps(Error('why')))"
+    )
+    sent = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert (type(found := pickle.loads(sent)), found.args) == (error, ("why",))
