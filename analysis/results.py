@@ -175,6 +175,16 @@ class MatchupResult(Header, MatchupData):
     notes: list[str]
 
 
+class Fight(TypedDict):
+    """The same sides, if neither may run."""
+
+    battles: NotRequired[int]  # unless it was solved
+    rates: dict[str, Estimate]
+    score: Estimate
+    margin: float | None
+    strategies: dict[str, Written]
+
+
 class BattleResult(MatchupResult, Margin):
     battles: int
     seed: int
@@ -191,6 +201,7 @@ class BattleResult(MatchupResult, Margin):
     new_actions: NotRequired[dict[str, dict[str, str]]]  # how often each side takes each, in words
     single_attack: list[OddsRow] | None
     ways: dict[str, Way] | None  # in a scene, by outcome
+    fight: Fight | None  # where the plain rules mostly stall
     request: Written  # so that one cell of a table is just what `battle` gives
 
 
@@ -213,7 +224,8 @@ class Solved(Sides):
 
 
 class SolveResult(MatchupResult, Solved):
-    pass
+    single_attack: list[OddsRow] | None
+    fight: Fight | None
 
 
 class Game(TypedDict):

@@ -25,15 +25,18 @@ from sim.scenario.reporting import (
     Claim,
     Exhibit,
     Fleets,
+    Measured,
     Metric,
     OneAttack,
     PlaybookRow,
     Series,
+    Telltale,
 )
 from sim.scenario.scene.definition import Scenes
 from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
 from sim.scenario.strategy.lists import Coarse, Strategy
 from sim.scenario.strategy.reachable import Circumstances
+from sim.scenario.wording.phrasebook import Phrasebook
 
 if TYPE_CHECKING:
     from sim.scenario.matchup import Matchup
@@ -178,6 +181,8 @@ class Measures:
     harm: str  # the metric for the share of its hull that a side loses
     series: Mapping[str, Series] = field(default_factory=dict)
     one_attack: OneAttack | None = None
+    reasons: Callable[[Measured], Iterable[str]] = lambda measured: ()  # in a few sentences
+    telltales: Sequence[Telltale] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -250,6 +255,7 @@ class System:
 
     # What results make of it.
     measures: Measures
+    phrases: Phrasebook = field(default_factory=Phrasebook)
     report: ReportTopics
     tuning: Tuning
     caveats: Callable[["Matchup"], list[str]] = lambda matchup: []

@@ -64,3 +64,8 @@ def refused(words, *expected):
 
 def lab_for(options):
     return lab_of(BATTLE, scenario_of(options), options)
+
+
+def said(result):
+    """Its words, however they were wrapped."""
+    return " ".join(str(result).split())

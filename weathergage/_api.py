@@ -21,7 +21,7 @@ from weathergage._run import ask
 def _report(given: Options) -> Result:
     from weathergage._study import report  # it loads much that no other command needs
 
-    return Result(report(given))
+    return Result(report(given), details=bool(given.get("details")))
 
 
 def _init(given: Options) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from analysis.command import Command, Request
 from analysis.options import Argument, Option
 from analysis.present.kinds import ResultKind
-from analysis.report.result import report
+from analysis.report.result import all_findings, report
 from weathergage._options import SHARED
 
 
@@ -46,7 +46,7 @@ class InitRequest(Request):
 REPORT = Command(
     "report",
     ReportRequest,
-    kinds=[ResultKind("report", report)],
+    kinds=[ResultKind("report", report, all_findings)],
     battles=5000,
     help={"out": "The folder to write. Default: report."},
     needs_training=True,

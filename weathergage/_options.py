@@ -111,6 +111,7 @@ SHARED = {
         read=whole_number(1, 1024),
     ),
     "scheduler": Option(str, "ADDRESS", "Play the battles on this dask.distributed cluster."),
+    "details": Option(bool, "", "Print every table, and not the answer alone."),
     "out": Option(
         str, "PATH", "Also write it here: .json, .csv, .xlsx, .html, .md, .txt, .png or .svg."
     ),

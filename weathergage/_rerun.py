@@ -18,7 +18,7 @@ from weathergage._options import SCENARIO, Options, files_named
 from weathergage._result import Result, damage_told, load
 from weathergage._run import answer
 
-_UNCOMPARED = ("weathergage", "notes", "no_switch", "description", "request")
+_UNCOMPARED = ("weathergage", "notes", "no_switch", "description", "request", "question", "fight")
 _SIZE = ("battles", "precision")
 
 
@@ -81,7 +81,15 @@ def rerun(given: Options) -> Result:
         lab.experts.recalled += [] if resampled and command.searches else trained
         lab.experts.only = None if command.searches else _way_of(data)
         lab = lab if resized else replace(lab, learned_battles=inputs.get("learned_battles"))
-        result = answer(command, request, lab, options, files_named({}, source), notes=False)
+        result = answer(
+            command,
+            request,
+            lab,
+            options,
+            files_named({}, source),
+            saved.get("changes", ()),
+            notes=False,
+        )
     if not resampled and (difference := next(_differences(saved, result.to_dict()), None)):
         announce(
             f"{where}: this run differs from the saved one: {difference}. The file was edited, or is "

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from analysis.present.blocks import Block, Picture
-from analysis.present.render import as_csv, as_markdown, as_text, csv_file
+from analysis.present.blocks import Block, Picture, Table, Text
+from analysis.present.render import as_csv, as_markdown, as_short_text, as_text, csv_file
 from analysis.questions.price.result import PriceResult
 from analysis.results import SCHEMA, Header
 from sim import VERSION
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_RESULT_BYTES = 1 << 30
+_THE_REST = "--details gives the rest."
 
 
 def _warned(picture: Picture) -> Picture:
@@ -37,12 +38,12 @@ def _warned(picture: Picture) -> Picture:
 
 
 class Result:
-    """What every command returns. It prints as a summary, and shows as a table and a picture."""
+    """What every command returns. It prints as its answer, and shows as a table and a picture."""
 
     __module__ = "weathergage"
 
-    def __init__(self, data: Header, inputs: Sequence[Path] = ()) -> None:
-        self._data, self._kind = data, KINDS[data["kind"]]
+    def __init__(self, data: Header, inputs: Sequence[Path] = (), details: bool = False) -> None:
+        self._data, self._kind, self._details = data, KINDS[data["kind"]], details
         self._inputs = [each.absolute() for each in inputs]  # which saving it must not replace
 
     def to_dict(self) -> dict[str, Any]:
@@ -64,12 +65,25 @@ class Result:
 
         return draw(_warned(self._picture(name)), ax)
 
+    @property
+    def details(self) -> str:
+        """What `--details` prints: the answer, and every table."""
+        return as_text(self._blocks)
+
     def save(self, path: Any, *, force: bool = False) -> None:
         """Write it in the form that the file's name ends in; as JSON if that names no format."""
         self._write(claim_out(path, self._kind, force, self._inputs))
 
     def __repr__(self) -> str:
-        return as_text(self._blocks)
+        if self._details:
+            return self.details
+        told = self._kind.told(self._data)
+        if not self._kind.is_a_list:
+            return as_short_text(told, _THE_REST)
+        has_more = any(
+            isinstance(b, Table) and not b.restates for b in self._kind.details(self._data)
+        )
+        return as_text([*told, Text(_THE_REST, "note")] if has_more else told)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self._data == other._data
@@ -77,7 +91,7 @@ class Result:
     def _repr_html_(self) -> str:
         from analysis.report.page import fragment
 
-        return fragment(self._blocks)
+        return fragment(self._kind.told(self._data), self._kind.details(self._data), self._details)
 
     @property
     def _blocks(self) -> list[Block]:
@@ -107,7 +121,7 @@ class Result:
             from analysis.report.page import page
 
             return page(f"weathergage {data['kind']}", self._blocks)
-        body = as_markdown(self._blocks) if form == "md" else as_text(self._blocks) + "\n"
+        body = as_markdown(self._blocks) if form == "md" else self.details + "\n"
         return f"{body}\nMade by weathergage {VERSION}\n"
 
     def _bytes(self, form: str) -> bytes:

@@ -11,10 +11,12 @@ from analysis.experiments.lab import Lab
 from analysis.present.kinds import NothingToSave
 from analysis.questions.battle.command import BATTLE
 from analysis.questions.price.result import PriceResult
+from sim.core.driver import SIDES
 from sim.errors import place
 from sim.run.runner import Runner
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import SCENE
+from sim.scenario.wording.settings import changes_in_words
 from weathergage._files.forms import Out, claim_out
 from weathergage._files.output import check_not_read, save
 from weathergage._files.ownership import sealed
@@ -49,7 +51,15 @@ def ask(
         }
         request = command.request.read({**given, **worked_out}, scenario)
         with lab_of(command, scenario, given, runner) as lab:
-            return answer(command, request, lab, given, inputs, final)
+            changes = _changes(request, scenario)
+            return answer(command, request, replace(lab, final=final), given, inputs, changes)
+
+
+def _changes(request: Request, scenario: Scenario) -> list[str]:
+    sides = ((key, getattr(request, key, None)) for key in SIDES)
+    if isinstance(request, MatchupRequest):
+        return changes_in_words(scenario, request.matchup.sides)
+    return changes_in_words(scenario, [scenario.side(text, key) for key, text in sides if text])
 
 
 def _as_played(command: Command[Any], scenario: Scenario, given: Options) -> Options:
@@ -61,9 +71,18 @@ def _as_played(command: Command[Any], scenario: Scenario, given: Options) -> Opt
 
 
 def answer(
-    command: Command[R], request: R, lab: Lab, options: Options, inputs: Sequence[Path], notes: bool
+    command: Command[R],
+    request: R,
+    lab: Lab,
+    options: Options,
+    inputs: Sequence[Path],
+    changes: Sequence[str],
+    notes: bool = True,
 ) -> Result:
-    """Checks the files to be written, does the work, and writes them. `inputs` are the files read."""
+    """Checks the files to be written, does the work, and writes them.
+
+    `inputs` are the files read, and `changes` tells what the user changed.
+    """
     assert command.answer
     kind, force = command.kind_of(request), options.get("force", False)
     if (out := options.get("out")) is not None:
@@ -83,10 +102,12 @@ def answer(
     }
     if lab.seen and not isinstance(request, MatchupRequest):
         data["inputs"] = inputs_of(lab)
-    if notes:
+    if lab.seen and changes:
+        data["changes"] = changes
+    if notes and lab.final:
         tell_unused(lab, options, _unused(command, request, data))
 
-    result = Result(data, inputs)
+    result = Result(data, inputs, bool(options.get("details")))
     if out is not None:
         claimed = claim_out(out, kind, force, inputs)  # again, as it may have been edited meanwhile
         _write(result, claimed, options)

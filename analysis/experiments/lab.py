@@ -44,6 +44,7 @@ class Lab:
     learned_battles: int | None = None  # the most for learned play, unless the user chose a number
     step: str = ""  # what whoever waits is told is going on
     last: bool = True  # no work follows it, so its time left is the command's
+    final: bool = True  # else only some battles are in, and further questions can wait
     seen: dict[Matchup, None] = field(default_factory=dict)  # by all the steps of a command
 
     def doing(self, step: str, last: bool = False) -> Self:
@@ -165,7 +166,7 @@ class Lab:
         return sampled, [
             summary(matchup, tally, self.seed, moved.get(FIRST_MOVES), odds)
             for matchup, tally, moved, odds in zip(
-                matchups, tallies, moves, _single_attacks(matchups), strict=True
+                matchups, tallies, moves, single_attacks(matchups), strict=True
             )
         ]
 
@@ -175,7 +176,7 @@ def _first_moves(battles: int) -> int:
     return min(battles, max(battles // 10, fewest), most)
 
 
-def _single_attacks(matchups: Sequence[Matchup]) -> list[list[OddsRow] | None]:
+def single_attacks(matchups: Sequence[Matchup]) -> list[list[OddsRow] | None]:
     found: list[list[OddsRow] | None] = [None] * len(matchups)
     alike: dict[object, list[int]] = {}
     for index, each in enumerate(matchups):

@@ -7,6 +7,7 @@ from typing import Any
 
 from analysis.results import Reading
 from sim.scenario.settings.fields import written
+from sim.scenario.wording.words import per_cent
 
 
 def percent(value: float | None) -> str:
@@ -31,14 +32,36 @@ def decimal(value: float | None, places: int = 3, sign: str = "") -> str:
     return f"{value:{sign if value else ''}.{places}f}"
 
 
+def _signed_points(change: float) -> str:
+    if 0 < abs(change) < 0.005:
+        return "under +1" if change > 0 else "under -1"
+    return f"{100 * change:+.0f}" if change else "0"
+
+
+_ROUNDED = {"rounded": per_cent, "points": _signed_points}
+
+
+@dataclass(frozen=True)
+class Label:
+    """A table cell that a file holds as it is typed, and that a reader gets in words."""
+
+    typed: str
+    words: str
+
+    def __str__(self) -> str:
+        return self.words
+
+
 @dataclass(frozen=True)
 class Number:
     """A table cell: an estimate, and how to print it."""
 
     estimate: Reading
-    style: str  # share, score, gap or amount
+    style: str  # share, score, gap or amount; or, for an answer, rounded or points
 
     def _one(self, value: float | None) -> str:
+        if self.style in _ROUNDED:
+            return "-" if value is None else _ROUNDED[self.style](value)
         if self.style == "share":
             return percent(value)
         return decimal(
@@ -52,7 +75,11 @@ class Number:
     @property
     def interval(self) -> str:
         low, high = self.estimate.get("low"), self.estimate.get("high")
-        return "" if low == high else f"{self._one(low)} to {self._one(high)}"
+        return (
+            ""
+            if low == high or self.style in _ROUNDED
+            else f"{self._one(low)} to {self._one(high)}"
+        )
 
     def __str__(self) -> str:
         return f"{self.value} ({self.interval})" if self.interval else self.value
@@ -74,12 +101,16 @@ def gap(each: Reading | float | None) -> Number:
     return _cell("gap", each)
 
 
+def rounded(each: Reading | float | None) -> Number:
+    return _cell("rounded", each)
+
+
+def points(each: Reading | float | None) -> Number:
+    return _cell("points", each)
+
+
 def amount(each: Reading | float | None, is_share: bool = False) -> Number:
     return _cell("share" if is_share else "amount", each)
-
-
-def listed(items: Sequence[str], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def settings(values: Mapping[str, object]) -> str:
@@ -89,7 +120,7 @@ def settings(values: Mapping[str, object]) -> str:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: str = "plain"  # lead, plain, note, heading, item, log or term
+    style: str = "plain"  # lead, plain, warning, aside, note, heading, item, log or term
     term: str = ""  # that it explains
     # On a page: the figure or the file that it leads to, and a command that is folded away.
     link: str = ""
@@ -103,7 +134,8 @@ class Table:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
-    detail: bool = False  # folded on a page, and left out of the terminal
+    detail: bool = False  # folded on a page
+    restates: bool = False  # it is a text's lines again, for CSV, and so is never printed
 
     def flat(self) -> list[dict[str, Any]]:
         """Rows of plain values: an estimate becomes three columns."""
@@ -120,7 +152,9 @@ class Table:
             for column, cell in row.items():
                 key = column.replace(" ", "_")
                 found = cell.estimate if isinstance(cell, Number) else None
-                values[key] = found["value"] if found else cell
+                values[key] = (
+                    found["value"] if found else cell.typed if isinstance(cell, Label) else cell
+                )
                 if column in spread:
                     values[f"{key}_low"] = found and found.get("low")
                     values[f"{key}_high"] = found and found.get("high")
@@ -183,3 +217,4 @@ class Picture:
 
 
 Block = Text | Table | Picture
+ANSWER = "answer"  # the name of an answer's small table, whose figures other tables have in full

@@ -3,16 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from analysis.present.blocks import listed, percent
+from analysis.present.scene import WORTH_A_WORD
+from analysis.present.sentences import pair_in
 from analysis.results import BattleResult
 from analysis.stats.usage import ALWAYS, NEVER, SELDOM, is_explored
 from sim.core.driver import SIDES, SideKey
 from sim.scenario.house_rules.definition import SECTION, Move
 from sim.scenario.matchup import Matchup
+from sim.scenario.wording.names import SideNames
+from sim.scenario.wording.words import capital, listed, per_cent
 
 
 def _share(data: BattleResult, side: str, move: Move, name: str) -> str:
-    return percent(data["metrics"][side][SECTION + move.key][name]["value"])
+    return per_cent(data["metrics"][side][SECTION + move.key][name]["value"] or 0)
 
 
 def _total(data: BattleResult, side: str, move: Move, name: str) -> int:
@@ -20,7 +23,7 @@ def _total(data: BattleResult, side: str, move: Move, name: str) -> int:
 
 
 def _of_a_side(data: BattleResult, side: SideKey, move: Move, use: str) -> str:
-    who = f"{data[side]} ({side})"
+    who = capital(pair_in(data)[SIDES.index(side)])
     if use == NEVER:
         return (
             f"{who} never {'takes it' if _total(data, side, move, 'legal') else 'gets the chance'}."
@@ -39,25 +42,26 @@ def _ends(data: BattleResult, matchup: Matchup, move: Move) -> str:
     own = (key for key, rule in matchup.ruled_out.items() if rule.key == move.key)
     ends = sum(data["endings"][key]["value"] or 0.0 for key in own)
     blows = sum(_total(data, key, move, "ends") for key in SIDES) - round(ends * data["battles"])
-    more = percent(max(blows, 0) / data["battles"])
+    share = max(blows, 0) / data["battles"]
+    more = per_cent(share)
     if not ends:
         return f"deals the last blow in {more} of battles" if blows > 0 else ""
-    said = f"ends {percent(ends)} of battles"
-    return f"{said}, and deals the last blow in another {more}" if blows > 0 else said
+    said = f"ends {per_cent(ends)} of battles"
+    return f"{said}, and deals the last blow in another {more}" if share >= WORTH_A_WORD else said
 
 
 def _is_explored(data: BattleResult, move: Move) -> bool:
     return is_explored(Matchup.from_dict(data), data["new_actions"][move.key])
 
 
-def _summed_up(move: Move, usage: dict[str, str], explored: bool) -> str:
+def _summed_up(move: Move, usage: dict[str, str], explored: bool, pair: SideNames) -> str:
     if not explored and SELDOM not in usage.values():
-        return f"{move.name} was not tried, so this does not show what it is worth."
+        return f"The action {move.title} was not tried, so this does not show what it is worth."
     if not {*usage.values()} - {NEVER, SELDOM}:
-        return f"{move.name} is {SELDOM if SELDOM in usage.values() else NEVER}."
-    if always := [f"side {key}" for key, use in usage.items() if use == ALWAYS]:
-        return f"For {listed(always)}, {move.name} {ALWAYS} wherever it is legal."
-    return f"{move.name} is used at times, and not always."
+        return f"The action {move.title} is {SELDOM if SELDOM in usage.values() else NEVER}."
+    if always := [pair[SIDES.index(key)] for key, use in usage.items() if use == ALWAYS]:
+        return f"For {listed(always)}, {move.title} {ALWAYS} wherever it is legal."
+    return f"The action {move.title} is used at times, and not always."
 
 
 def verdicts(data: BattleResult) -> Iterator[str]:
@@ -66,13 +70,16 @@ def verdicts(data: BattleResult) -> Iterator[str]:
         if not move.on:
             usage = data["new_actions"][move.key]
             sides = (_of_a_side(data, key, move, usage[key]) for key in SIDES if key in usage)
-            said = [_summed_up(move, usage, _is_explored(data, move)), *sides]
+            said = [
+                _summed_up(move, usage, _is_explored(data, move), SideNames.of(matchup)),
+                *sides,
+            ]
             yield " ".join([*said, f"It {ends}."] if (ends := _ends(data, matchup, move)) else said)
         elif not any(_total(data, key, move, "works") for key in SIDES):
             set_off = any(_total(data, key, move, "used") for key in SIDES)
-            yield f"The trigger {move.name} {'never takes effect' if set_off else 'is never set off'}."
+            yield f"The trigger {move.title} {'never takes effect' if set_off else 'is never set off'}."
         elif ends := _ends(data, matchup, move):
-            yield f"The trigger {move.name} {ends}."
+            yield f"The trigger {move.title} {ends}."
 
 
 def across(results: Sequence[BattleResult]) -> Iterator[str]:
@@ -82,8 +89,10 @@ def across(results: Sequence[BattleResult]) -> Iterator[str]:
         found = Counter(ALWAYS if ALWAYS in e else bool(e - {NEVER, SELDOM}) for e in usage)
         if found[False] == len(usage):
             explored = all(_is_explored(each, move) for each in results)
-            yield _summed_up(move, {each: each for own in usage for each in own}, explored)
+            yield _summed_up(
+                move, {each: each for own in usage for each in own}, explored, pair_in(results[0])
+            )
         else:
             always = f" In {found[ALWAYS]}, it {ALWAYS} wherever it is legal, for a side at least."
-            used = f"{move.name} is used in {len(usage) - found[False]} of {len(usage)} matchups."
+            used = f"The action {move.title} is used in {len(usage) - found[False]} of {len(usage)} matchups."
             yield used + always * bool(found[ALWAYS])

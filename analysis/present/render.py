@@ -5,9 +5,11 @@ import io
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from analysis.present.blocks import (
+    ANSWER,
     Bars,
     Block,
     Heat,
@@ -21,7 +23,8 @@ from analysis.present.blocks import (
 from analysis.results import FILE_FORMAT
 from sim import VERSION
 
-WIDTH = 100
+WIDTH, MOST_LINES = 100, 30
+_FEWEST_ROWS, _IN_PART = 4, " (in part)"
 
 
 def text_of(cell: Any) -> str:
@@ -71,9 +74,9 @@ def _aligned(table: Table) -> list[str]:
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    parts: list[str] = []
+    parts, before = list[str](), ""
     for block in blocks:
-        if isinstance(block, Table) and block.rows and not block.detail:
+        if isinstance(block, Table) and block.rows and not block.restates:
             parts.append("\n".join([block.title, *_aligned(block)]))
         elif isinstance(block, Text) and block.style == "log":
             parts.append(block.text)
@@ -86,9 +89,45 @@ def as_text(blocks: Iterable[Block]) -> str:
                 subsequent_indent=rest,
                 break_on_hyphens=False,
             )
-            follows = first and parts
-            parts.append(f"{parts.pop()}\n{wrapped}" if follows else wrapped)
+            follows = (
+                before == "heading"
+                or before == block.style == "note"
+                or (block.style in ("item", "aside") and before != "table")
+            )
+            parts.append(f"{parts.pop()}\n{wrapped}" if follows and parts else wrapped)
+        before = block.style if isinstance(block, Text) else "table"
     return "\n\n".join(parts)
+
+
+def _cut(blocks: list[Block]) -> list[Block] | None:
+    """With one row fewer; or else without the last item, or the last note."""
+    for at, block in enumerate(blocks):
+        if isinstance(block, Table) and block.name == ANSWER and len(block.rows) > _FEWEST_ROWS:
+            title = block.title.removesuffix(_IN_PART) + _IN_PART
+            return [
+                *blocks[:at],
+                replace(block, title=title, rows=block.rows[:-1]),
+                *blocks[at + 1 :],
+            ]
+    for kind in ("item", "note", "plain"):
+        if own := [at for at, b in enumerate(blocks) if isinstance(b, Text) and b.style == kind]:
+            return blocks[: own[-1]] + blocks[own[-1] + 1 :]
+    return None
+
+
+def as_short_text(blocks: list[Block], last_line: str) -> str:
+    """No longer than a terminal's screen. Whatever is cut, `last_line` must say where to find."""
+    blocks = [
+        replace(each, rows=each.rows[: MOST_LINES + 1])
+        if isinstance(each, Table) and each.name == ANSWER
+        else each
+        for each in blocks
+    ]
+    while True:
+        text = as_text([*blocks, Text(last_line, "note")])
+        if text.count("\n") < MOST_LINES or not (fewer := _cut(blocks)):
+            return text
+        blocks = fewer
 
 
 def escaped(text: object) -> str:
@@ -98,7 +137,7 @@ def escaped(text: object) -> str:
 def as_markdown(blocks: Iterable[Block], heading: str = "## ") -> str:
     parts = []
     for block in blocks:
-        if isinstance(block, Table) and block.rows and not block.detail:
+        if isinstance(block, Table) and block.rows and not block.restates:
             rows = [block.columns, ["---"] * len(block.columns), *block.rows]
             lines = ("| " + " | ".join(map(escaped, row)) + " |" for row in rows)
             parts.append(f"**{escaped(block.title)}**\n\n" + "\n".join(lines))

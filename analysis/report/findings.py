@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from analysis.present.blocks import decimal, listed, percent
+from analysis.present.sentences import pair_in, scores, stands
 from analysis.questions.matrix.result import grid
 from analysis.questions.matrix.view import how_played
 from analysis.questions.overview.view import is_even
-from analysis.questions.tune import view as tune
+from analysis.questions.tune import answer as tune
 from analysis.report.parts import STALEMATE_TRAP, Section, is_aimless, ships_in, stalemate_traps
 from analysis.report.result import Finding
 from analysis.report.study import Study
 from analysis.results import Estimate
-from analysis.stats.summary import measure_of
+from analysis.stats.summary import measure_of, standing
 from sim.core.driver import SIDES
+from sim.scenario.wording.names import Named, the
+from sim.scenario.wording.words import capital, listed, per_cent, some_of, spaced
 
 DOMINANT = 0.6  # the score that a ship must surely pass against each rival
 FIRST_MOVE = 0.05
@@ -29,8 +31,12 @@ def _finding(weight: float, kind: str, text: str, figure: str, command: str) -> 
 
 
 def _some(items: Sequence[str]) -> str:
-    rest = len(items) - _MOST_NAMED
-    return listed([*items[:_MOST_NAMED], f"{rest} more"] if rest > 1 else items)
+    return some_of(items, _MOST_NAMED)
+
+
+def _played_as(label: str, study: Study) -> str:
+    side = Named.labelled(label, study.lab.scenario.ships)
+    return side.playing(side.subject)
 
 
 def _uneven(study: Study) -> bool:
@@ -86,9 +92,9 @@ def _ships(study: Study, sections: Sections) -> Iterator[Finding]:
             yield _finding(
                 0.6 + margins[ships[0]],
                 f"{kind} ship",
-                f"{ships[0]} is {kind}{'' if cost is None else f' for its cost of {cost:g}'}: it {verb} "
+                f"{capital(the(ships[0]))} is {kind}{'' if cost is None else f' for its cost of {cost:g}'}: it {verb} "
                 f"{whom} {played}."
-                + (f" The same goes for {_some(ships[1:])}." if ships[1:] else ""),
+                + (f" The same goes for {_some(list(map(the, ships[1:])))}." if ships[1:] else ""),
                 figure,
                 sections[figure.partition("-")[0]].command,
             )
@@ -102,7 +108,7 @@ def _never_played(study: Study, sections: Sections) -> Iterator[Finding]:
         ships.setdefault(tuple(each for each in names if not is_aimless(each)), []).append(ship)
     everyone = len(ships) == 1
     said = [
-        f"{'No ship should ever' if everyone else f'{_some(own)} should never'} play {listed(names, 'or')}"
+        f"{'No ship should ever' if everyone else f'{_some(list(map(the, own)))} should never'} play {listed(list(map(spaced, names)), 'or')}"
         for names, own in ships.items()
         if names
     ]
@@ -110,7 +116,7 @@ def _never_played(study: Study, sections: Sections) -> Iterator[Finding]:
         yield _finding(
             0.2 + 0.1 * everyone,
             "strategy never worth playing",
-            f"{'; '.join(said[:_MOST_NAMED])}{' on side a' * _uneven(study)}: other scripts do better in "
+            f"{capital('; '.join(said[:_MOST_NAMED]))}{' on side a' * _uneven(study)}: other scripts do better in "
             "every matchup that is not foregone.",
             "matchups-matchups",
             sections["matchups"].command,
@@ -155,11 +161,11 @@ def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
         return
     for pair, (rate, sides) in list(traps.items())[:1]:
         assert data
-        others = [f"{name} ({percent(each)})" for name, (each, _) in traps.items()][1:]
+        others = [f"{name} ({per_cent(each)})" for name, (each, _) in traps.items()][1:]
         yield _finding(
             0.2 + rate / 2,
             "stalemate trap",
-            f"{pair} is a stalemate trap: {how_played(data)}, nobody wins {percent(rate)} of its battles."
+            f"{capital(pair)} is a stalemate trap: {how_played(data)}, nobody wins {per_cent(rate)} of its battles."
             + (f" The same goes for {_some(others)}." if others else "")
             + _unlike_the_overview(study),
             "matchups-stalemates",
@@ -181,7 +187,7 @@ def _first_move(study: Study, sections: Sections) -> Iterator[Finding]:
             2 * worth,
             "edge from acting first",
             f"Acting first decides too much. In {ships_in(worst['a'], worst['b'])}, the same ship scores "
-            f"{decimal(first['a_first']['value'], 2)} if it acts first and {decimal(first['b_first']['value'], 2)} if not, "
+            f"{per_cent(first['a_first']['value'])} if it acts first and {per_cent(first['b_first']['value'])} if not, "
             f"with {worst['a'].rpartition(':')[2]} on both sides."
             + (
                 f" It matters in {len(rest)} more of the {len(study.results.first_moves)} pairs."
@@ -203,7 +209,7 @@ def _claim(study: Study, sections: Sections) -> Iterator[Finding]:
             if label.endswith(f":{scenario.expert.name}")
         ]
         most = max(shares, default=0)
-        more = f"{does} in at most {percent(most)} of its battles" if most else f"never {does}"
+        more = f"{does} in at most {per_cent(most)} of its battles" if most else f"never {does}"
         yield _finding(
             1.0,
             "the author's claim",
@@ -217,12 +223,12 @@ def _alarms(study: Study, sections: Sections) -> Iterator[Finding]:
     for alarm in study.lab.scenario.system.report.alarms:
         if raised := study.results.alarmed(alarm):
             (value, label), sides = raised[0], study.results.profiles
-            others = [each for _, each in raised[1:]]
+            others = [_played_as(each, study) for _, each in raised[1:]]
             more = f" It is over {alarm.above:.0%} for {_some(others)} too." if others else ""
             yield _finding(
                 value / 2,
                 alarm.kind,
-                f"{alarm.kind.capitalize()}: {alarm.text.format(side=label, value=percent(value))}{more}",
+                f"{alarm.kind.capitalize()}: {alarm.text.format(side=_played_as(label, study), value=per_cent(value))}{more}",
                 f"profiles-{alarm.exhibit}",
                 study.battle(sides[label][0]["a"], sides[label][0]["b"]),
             )
@@ -235,8 +241,8 @@ def _captaincy(study: Study, sections: Sections) -> Iterator[Finding]:
             yield _finding(
                 0.3 + moved,
                 "ship or captain",
-                f"How it is played matters: {scripted['a']} scores {decimal(scripted['score']['value'])} against {scripted['b']}, but "
-                f"{decimal(perfect['score']['value'])} when both play perfectly, with {percent(perfect['rates']['stalemate']['value'])} stalemates.",
+                f"How it is played matters: {scores(pair_in(scripted, study.featured.to_dict()), standing(scripted))}, but "
+                f"{stands(standing(perfect))} when both play perfectly.",
                 "solver-verdicts",
                 study.command("solve", perfect["a"], perfect["b"], samples=False),
             )

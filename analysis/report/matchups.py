@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from analysis.present.blocks import Bars, Block, Picture, Table, Text, gap, listed, score, share
+from analysis.present.blocks import Bars, Block, Picture, Table, Text, gap, score, share
+from analysis.present.sentences import pair_in
 from analysis.questions.battle import view as battle
 from analysis.questions.matrix.command import MATRIX, matrix
 from analysis.questions.matrix.result import MatrixResult, grid
@@ -11,6 +12,7 @@ from analysis.questions.overview.command import MOST_SHIPS
 from analysis.report.parts import ClaimTested, Section, ships_in, stalemate_traps
 from analysis.report.study import Study
 from sim.scenario.matchup import Matchup
+from sim.scenario.wording.words import listed
 
 MOST_DRAWN = 36  # sides in one figure
 
@@ -28,7 +30,7 @@ def matchups(study: Study) -> Section:
     data, scenario = study.matrix(), study.lab.scenario
     blocks = [
         replace(each, detail=True) if isinstance(each, Table) and each.name != "games" else each
-        for each in MATRIX.kinds[0].view(data)
+        for each in MATRIX.kinds[0].blocks(data)
         if not (isinstance(each, Text) and each.style in ("note", "item"))
     ]
     plays = [side.rpartition(":")[2] for side in data["sides"]]
@@ -119,7 +121,7 @@ def _claim(study: Study, data: MatrixResult) -> list[Block]:
     )
     study.results.claim = ClaimTested(text, held == len(found), found[0][:2])
     chart = Bars(
-        [f"{a} v {b}" for a, b, _ in found],
+        [pair_in({"a": a, "b": b}, data).title for a, b, _ in found],
         {"score": [cell["score"] for *_, cell in found]},
         "side a's score",
         line=0.5,

@@ -20,8 +20,8 @@ from analysis.report.study import Study
 from analysis.report.terms import explained
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
-from sim.scenario.scene.telling import setting
 from sim.scenario.settings.fields import written
+from sim.scenario.wording.scenes import setting
 
 ON_THE_FIRST_SCREEN = 3  # findings
 
@@ -54,19 +54,17 @@ def page(title: str, blocks: list[Block]) -> str:
     return _page(title, sections, _drawn(sections), subtitle="")
 
 
-def fragment(blocks: list[Block]) -> str:
-    """One result for a notebook: its words, its first picture and its first two tables."""
-    first = [each for each in blocks if isinstance(each, Picture)][:1]
-    tables = [each for each in blocks if isinstance(each, Table) and each.rows and not each.detail]
-    shown = [
-        b for b in blocks if isinstance(b, Text) or any(b is each for each in (*first, *tables))
-    ]
-    section = Section("result", "", shown)
+def fragment(answer: list[Block], details: list[Block], unfolded: bool) -> str:
+    """One result for a notebook: its answer and its first picture, with the other tables folded."""
+    first = [each for each in details if isinstance(each, Picture)][:1]
+    tables = [each for each in details if isinstance(each, Table) and (unfolded or not each.detail)]
+    words = (each for each in details if isinstance(each, Text) and unfolded)
+    section = Section("result", "", [*answer, *first, *tables, *words])
     sources = {name: _source(svg) for name, svg in _drawn([section]).items()}
     return (
         templates()
         .get_template("fragment.html")
-        .render(section=section, sources=sources, open_tables=tables[:2])
+        .render(section=section, sources=sources, open_tables=answer + tables * unfolded)
     )
 
 

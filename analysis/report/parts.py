@@ -15,6 +15,7 @@ from sim.core.driver import SideKey
 from sim.scenario.matchup import Matchup, Written
 from sim.scenario.reporting import Alarm
 from sim.scenario.settings.changes import Changes
+from sim.scenario.wording.names import Named
 
 STALEMATE_TRAP = 0.3
 RECOMMENDED = "recommended.toml"  # in a report's folder
@@ -95,7 +96,7 @@ def is_unscripted(matchup: Matchup) -> bool:
 
 def ships_in(a: str, b: str) -> str:
     """Two sides, without their strategies."""
-    return f"{a.rpartition(':')[0]} v {b.rpartition(':')[0]}"
+    return " v ".join(Named.labelled(each).bare for each in (a, b))
 
 
 def is_aimless(side: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, amount, score, share
+from analysis.present.sentences import side_cell
 from analysis.questions.battle import view as battle
 from analysis.questions.matrix.result import MatrixResult
 from analysis.questions.overview.command import MOST_SHIPS
@@ -39,7 +40,7 @@ def _at_a_glance(sample: Matchup, sides: Mapping[str, tuple[BattleResult, SideKe
     metrics = [each for each in sample.metrics["a"] if each.headline]
     rows = [
         [
-            label,
+            side_cell(label, cell),
             *(share(each["value"]) for each in rates[label][:3]),
             *(amount(measure_of(cell["metrics"][side], m.key)["value"], m.share) for m in metrics),
         ]
@@ -50,7 +51,13 @@ def _at_a_glance(sample: Matchup, sides: Mapping[str, tuple[BattleResult, SideKe
         Picture(
             "wins",
             "How often each wins",
-            Bars(drawn, series, "share of battles", shares=True, stacked=True),
+            Bars(
+                [str(side_cell(each, sides[each][0])) for each in drawn],
+                series,
+                "share of battles",
+                shares=True,
+                stacked=True,
+            ),
         ),
         Table("glance", "At a glance", columns, rows),
     ]
@@ -109,7 +116,13 @@ def profiles(study: Study) -> Section:
         Picture(
             "endings",
             "How battles end",
-            Bars(list(drawn), endings, "share of battles", shares=True, stacked=True),
+            Bars(
+                [str(side_cell(label, cell)) for label, (cell, _) in drawn.items()],
+                endings,
+                "share of battles",
+                shares=True,
+                stacked=True,
+            ),
         )
     )
     rows = [

@@ -11,11 +11,10 @@ from analysis.present.blocks import (
     Text,
     amount,
     decimal,
-    listed,
-    percent,
-    share,
+    rounded,
 )
 from analysis.present.expert import good_to
+from analysis.present.sentences import pair_in
 from analysis.questions.tune.axes import value_now
 from analysis.questions.tune.constraints import LENGTH, measures_of
 from analysis.questions.tune.strong import PATIENCE
@@ -28,35 +27,39 @@ from sim.errors import InputError
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.changes import Changes
-from sim.scenario.settings.fields import written
 from sim.scenario.strategy.lists import OPTIMAL
+from sim.scenario.wording.house_rules import forbid_in_words, modifier_in_words
+from sim.scenario.wording.settings import key_in_words, value_in_words
+from sim.scenario.wording.words import capital, listed, per_cent, spaced
 
 _LABELS = {"rates.stalemate": "stalemates", LENGTH: "battles of the length that was wished"}
 
 
 def _changes(scenario: Scenario, layer: Changes, before: Sequence[Matchup]) -> Iterator[Text]:
     for key, value in layer.values.items():
+        name = key_in_words(key, scenario.system)
         try:
             was = value_now(scenario, key, before)
         except InputError:  # it is for a ship that these battles lack
-            yield Text(f"{key} = {written(value)}.", "item")
+            yield Text(f"{capital(name)} is {value_in_words(value)}.", "item")
         else:
             meaning = scenario.keys.parse(key)[1].meaning
-            said = f"{key} = {written(value)}, in place of {written(was)} ({meaning})."
+            said = f"{capital(name)} is {value_in_words(value)}, in place of {value_in_words(was)} ({meaning})."
             yield from ([Text(said, "item")] if was != value else [])
-    added = sorted(key for _, key in layer.custom.rules)
-    added += (each.name or f"{each.to} {each.add:+}" for each in layer.modifiers)
-    added += (f"no {' or '.join(each.actions)}" for each in layer.house.forbids)
+    added = sorted(spaced(key) for _, key in layer.custom.rules)
+    added += (
+        each.name or modifier_in_words(each, scenario.system.phrases) for each in layer.modifiers
+    )
+    added += (forbid_in_words(each, scenario.system.phrases) for each in layer.house.forbids)
     if added:
         yield Text(f"It adds {listed(added)}, as the file says.", "item")
 
 
 def _outcome(data: BattleResult) -> str:
-    (a, b), rates = (data[key].rpartition(":")[0] for key in ("a", "b")), data["rates"]
-    a, b = (a, b) if a != b else (f"the first {a}", "the second")
+    pair, rates = pair_in(data), data["rates"]
     return (
-        f"{a} wins {percent(rates['a']['value'])} of battles and {b} {percent(rates['b']['value'])}, "
-        f"with {percent(rates['stalemate']['value'])} stalemates"
+        f"{pair[0]} wins {per_cent(rates['a']['value'])} of battles and {pair[1]} {per_cent(rates['b']['value'])}, "
+        f"with {per_cent(rates['stalemate']['value'])} stalemates"
     )
 
 
@@ -137,4 +140,4 @@ def recommended(study: Study) -> Section | None:
 
 
 def _told(found: Reading, is_share: bool) -> str:
-    return share(found["value"]).value if is_share else decimal(found["value"], 2)
+    return rounded(found["value"]).value if is_share else decimal(found["value"], 2)

@@ -29,11 +29,16 @@ def report(data: ReportResult) -> list[Block]:
     return [
         Text(f"Wrote {data['page']}, with its figures and tables. The main findings:", "lead"),
         *(Text(each["text"], "item") for each in findings[:5]),
+    ]
+
+
+def all_findings(data: ReportResult) -> list[Block]:
+    findings = data["findings"]
+    return [
         Table(
             "report",
             "Findings",
             ("kind", "finding", "command"),
             [[f["kind"], f["text"], f["command"]] for f in findings],
-            detail=True,
         ),
     ]

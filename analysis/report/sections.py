@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed
-from analysis.questions.advise import exact
+from analysis.present.blocks import Bars, Block, Picture, Table, Text
+from analysis.questions.advise import exact, exact_view
 from analysis.questions.advise.command import ADVISE
-from analysis.questions.advise.exact_view import verdicts
 from analysis.questions.battle.command import BATTLE
 from analysis.questions.compare.command import COMPARE
 from analysis.questions.overview.command import OverviewRequest
 from analysis.questions.overview.command import overview as first_questions
-from analysis.questions.overview.view import answers, evidence
+from analysis.questions.overview.view import answers, evidence, roster
 from analysis.questions.sensitivity.command import AUDIT, SWEEP, WEIGHTS
 from analysis.questions.tune.command import TUNE
 from analysis.questions.worth.command import WORTH
@@ -23,6 +22,8 @@ from analysis.report.study import Study
 from sim.commands import TryInstead
 from sim.errors import InputError
 from sim.scenario.strategy.lists import DEFAULT
+from sim.scenario.wording.names import SideNames
+from sim.scenario.wording.words import capital, listed
 
 _TIP_COUNTS = 5
 SIDE_QUESTION = 20_000
@@ -34,7 +35,9 @@ def overview(study: Study) -> Section | None:
         return None
     study.results.overview = data = first_questions(study.lab, OverviewRequest())
     study.results.notes += data["notes"]
-    return Section("overview", "", [*answers(data), *evidence(data)], study.command("overview"))
+    return Section(
+        "overview", "", [*roster(data), *answers(data), *evidence(data)], study.command("overview")
+    )
 
 
 def feature(study: Study) -> Section:
@@ -49,7 +52,9 @@ def feature(study: Study) -> Section:
         if not isinstance(each, Picture) or each is pictures[0] or not isinstance(each.chart, Bars)
     ]
     a, b = (side.label for side in study.featured.sides)
-    return Section("feature", f"{a} against {b}", kept, study.command("battle", a, b))
+    return Section(
+        "feature", capital(SideNames.of(study.featured).title), kept, study.command("battle", a, b)
+    )
 
 
 def fleets(study: Study) -> Section | None:
@@ -61,6 +66,7 @@ def fleets(study: Study) -> Section | None:
         blocks = study.ask(WORTH, lab, a=light.label, b=heavy.label)[1]
     except InputError as error:  # two of a ship may be illegal where one is not
         return Section("fleets", "Fleets", [Text(f"Left out: {error}", "note")])
+    enemy = SideNames.of(study.featured).introduced(1)
     if tip := scenario.system.fleets.tip:
         many = f"{light.fleet}:{tip.over}"
         data, shown = study.ask(
@@ -84,7 +90,7 @@ def fleets(study: Study) -> Section | None:
         holds = "1" not in ways["better"] and bool(ways["better"])
         blocks.append(
             Text(
-                f"The published tip is that {tip.text}. By the number of {light.fleet} against {heavy.label}, "
+                f"The published tip is that {tip.text}. By the number of ships against {enemy}, "
                 f"{tip.strategy} (which {tip.does}) does {said}, compared with {tip.over} (which does not). "
                 + (
                     "That bears the tip out."
@@ -96,7 +102,7 @@ def fleets(study: Study) -> Section | None:
             )
         )
         blocks += [
-            replace(each, name="tip", title=f"{tip.title}, against {heavy.label}")
+            replace(each, name="tip", title=f"{tip.title}, against {enemy}")
             for each in shown
             if not isinstance(each, Text)
         ]
@@ -113,8 +119,8 @@ def solver(study: Study) -> Section | None:
         f"{s.fleet}:{DEFAULT}" if s.strategy.untrained else s.label for s in study.featured.sides
     )
     try:
-        study.results.verdicts = exact.verdicts(study.lab, a, b, both=False)
-        blocks = verdicts(study.results.verdicts)
+        study.results.verdicts = found = exact.verdicts(study.lab, a, b, both=False)
+        blocks = [exact_view.verdict(found, study.featured.to_dict()), *exact_view.evidence(found)]
     except TryInstead as error:
         blocks = [Text(f"Left out: {error.adding(study.plan.options)}", "note")]
     except InputError as error:

@@ -11,10 +11,9 @@ from sim.scenario.scenario import Scenario
 _OURS = {
     "side a": "The ship that is named first. The other is side b.",
     "stalemate": "A battle that nobody wins, mostly because the rounds ran out.",
-    "score": "A side's share of the wins, with each stalemate or double loss as half. 0.5 is even.",
+    "score": "A side's share of the wins, with each stalemate or double loss as half. 50%, or 0.5, is even.",
     "expert": "The computer's best play: perfect where a duel is small enough, and else very near it.",
-    "script": "A fixed way to play, such as a player might stick to. It is also called a strategy, and is "
-    "written after the ship's name and a colon.",
+    "script": "A fixed way to play, such as a player might stick to. It is also called a strategy.",
     "good to about": "How far from this figure perfect play might be, in battles out of 100.",
     "slack": "How much more a rival could score by training against that side's play. Near 0 is good.",
 }

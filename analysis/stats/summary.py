@@ -67,6 +67,10 @@ def _rate(tally: Tally, number: int, of: str = "outcomes") -> Estimate:
     return with_luck(lambda each: estimates.wilson(each[of][number], size_of(each)), tally)
 
 
+def rates_of(tally: Tally) -> dict[str, Estimate]:
+    return {key: _rate(tally, outcome) for outcome, key in enumerate(OUTCOMES)}
+
+
 def _widened(found: Reading, values: Sequence[float | None], least: float, most: float) -> Reading:
     """The same for a reading, which may have no value or no bounds."""
     if found["low"] is None:
@@ -203,7 +207,7 @@ def lasting(lengths: Sequence[int], low: int, high: int) -> Estimate:
     return estimates.wilson(sum(lengths[low - 1 : high]), sum(lengths))
 
 
-def _ways(matchup: Matchup, tally: Tally) -> dict[str, Way]:
+def ways_of(matchup: Matchup, tally: Tally) -> dict[str, Way]:
     kinds, endings = len(OUTCOMES), "endings by outcome"
     return {
         key: {
@@ -286,7 +290,7 @@ def summary(
         "battles": battles,
         "seed": seed,
         "counts": dict(zip(OUTCOMES, tally["outcomes"], strict=True)),
-        "rates": {key: _rate(tally, outcome) for outcome, key in enumerate(OUTCOMES)},
+        "rates": rates_of(tally),
         "score": score,
         **margin,
         "rounds": _rounds(tally),
@@ -301,7 +305,8 @@ def summary(
         **inputs,
         "first_move": _first_move(matchup, first_moves) if first_moves else None,
         "single_attack": odds,
-        "ways": _ways(matchup, tally) if matchup.scene else None,
+        "ways": ways_of(matchup, tally) if matchup.scene else None,
         "new_actions": usage,
+        "fight": None,
         "request": {"command": "battle", "a": inputs["a"], "b": inputs["b"]},
     }

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from sim.core.driver import SIDES, AnyEngine
+from sim.core.driver import AnyEngine
 from sim.core.policy import Policies, Policy
 from sim.errors import InputError
 from sim.fate.play.counters import ENDINGS, FEATS
@@ -20,6 +20,8 @@ from sim.fate.play.status import at_start
 from sim.fate.reporting import metrics, words
 from sim.fate.reporting.encounters import ENCOUNTERS, FIGHTERS, RUNNERS
 from sim.fate.reporting.odds import ONE_BROADSIDE
+from sim.fate.reporting.phrases import PHRASES
+from sim.fate.reporting.reasons import TELLTALES, reasons
 from sim.fate.rules.actions import ACTIONS, RATINGS
 from sim.fate.rules.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, QUESTIONS
 from sim.fate.rules.sequence import EFFECTS, OUT
@@ -30,6 +32,7 @@ from sim.scenario.house_rules.notes import strangers
 from sim.scenario.matchup import Matchup, Side
 from sim.scenario.scene.definition import Scenes, built_in_scenes
 from sim.scenario.strategy.lists import DEFAULT, EXPERT, OPTIMAL, Strategy, built_in
+from sim.scenario.wording.words import spaced
 from sim.system import (
     Event,
     Headings,
@@ -133,12 +136,12 @@ def chunk(matchup: Matchup) -> int:
 
 
 def _unspent(matchup: Matchup) -> Iterator[str]:
-    for number, (key, side) in enumerate(zip(SIDES, matchup.sides, strict=True)):
+    for number, side in enumerate(matchup.sides):
         has = any(ship.fate_points for ship in ships_of(matchup, number))
         if has and side.strategy.scripted and not may_spend_fate_points(side.strategy):
             yield (
-                f"Side {key} has fate points, and {side.strategy.name} never spends any. {DEFAULT} and "
-                f"{EXPERT} do, as does a rule with fate_points = true."
+                f"The script {spaced(side.strategy.name)} never spends its side's fate points. "
+                f"The strategies {DEFAULT} and {EXPERT} do."
             )
 
 
@@ -149,11 +152,10 @@ def _opening(matchup: Matchup) -> str:
 
 def caveats(matchup: Matchup) -> list[str]:
     ours = any(ship == SHIPS["merchantman"] for side in matchup.sides for ship in side.ships)
-    return ["The merchantman's numbers are our stand-in; the rules publish none."] * ours + [
-        *_unspent(matchup),
-        *fallbacks(matchup),
-        *strangers(matchup),
-    ]
+    notes = ["The merchantman's numbers are our stand-in; the rules publish none."] if ours else []
+    return list(
+        dict.fromkeys([*notes, *_unspent(matchup), *fallbacks(matchup), *strangers(matchup)])
+    )
 
 
 SYSTEM = System(
@@ -203,6 +205,7 @@ SYSTEM = System(
         plainly=words.PLAINLY,
     ),
     encounters=ENCOUNTERS,
+    phrases=PHRASES,
     kind_of=kind_of,
     learning=Learning(
         unseen=UNSEEN,
@@ -230,6 +233,8 @@ SYSTEM = System(
         harm="outcome.harm",
         series=metrics.SERIES,
         one_attack=ONE_BROADSIDE,
+        reasons=reasons,
+        telltales=TELLTALES,
     ),
     report=ReportTopics(
         feature=("sloop:raker", "galleon:brawler"),

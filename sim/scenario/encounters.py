@@ -1,6 +1,6 @@
 """What a system gives `encounter`: its opponents' scripts, and its words for the table."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,22 +28,10 @@ class Highlight(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Phrasebook:
-    """For telling a script. What it lacks is told as the script writes it."""
-
-    # For each line: how to bring up each of its questions. Those that never matter are left out.
-    lines: Callable[["Matchup", int], Sequence[Mapping[str, str]]]
-    options: Mapping[str, str]  # by question.option, or by option
-    conditions: Mapping[str, str]  # each to follow "if"
-    unsaid: Sequence[str] = ()  # question.option: what a person does who is told nothing
-
-
-@dataclass(frozen=True)
 class Encounters:
     scripts: Callable[["Matchup"], Sequence[str]]  # that suit side b, the plainest first
     careless: Callable[["Matchup", int], str]  # the script of a side that gives it no thought
     history: Sequence[str]  # the fields that belong to one ship's story, and not to its class
-    phrases: Phrasebook
     stat_block: Callable[[BaseShip, BaseRules], StatBlock]
     highlights: Callable[["Matchup", Sequence["Event"]], Iterable[Highlight]]
     folly: str = ""  # the metric for the share of a side's ships that are lost by their own doing

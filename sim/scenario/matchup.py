@@ -93,7 +93,7 @@ class Matchup:
         system, found = self.system, dict(self.system.measures.endings)
         if self.scene and system.scenes:
             found |= ENDINGS | (FLIGHTS if system.scenes.flight else {})
-        return found | {key: f"by the house rule {m.name}" for key, m in self.ruled_out.items()}
+        return found | {key: f"by the house rule {m.title}" for key, m in self.ruled_out.items()}
 
     @cached_property
     def ruled_out(self) -> Mapping[str, Move]:

@@ -109,5 +109,26 @@ class Advice:
     by_amount: str  # the key of the usual action for 0, 1, 2... of something
     unit: str  # that something
     note: str
-    # For some actions: what to say if it is worth something, with {worth}; and if not, with {least}.
+    at_first: str  # the details of the first row for each position, in words
+    # For some actions: what to say if it is worth something, with {worth}; and if not, with {ship}.
     remarks: Mapping[str, tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What some battles showed, for a system to say why they went as they did."""
+
+    names: Sequence[str]  # of the two sides
+    of: Callable[[int, str], float]  # a side's metric, by its key; 0 where there is none
+    endings: Mapping[str, float]
+    one_attack: Sequence[OddsRow]  # in a duel: side a's rows, and then side b's
+    is_played: bool  # else it was solved, and has no metrics
+
+
+@dataclass(frozen=True)
+class Telltale:
+    """A metric that shows how a rule changes play. The words follow a side, and have {} for it."""
+
+    key: str
+    words: str
+    notable: float  # the least change that is worth telling

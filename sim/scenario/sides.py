@@ -39,16 +39,21 @@ def split_side(text: object, ships: Container[str]) -> tuple[str, str | None]:
     return (text, None) if counted and fold(counted[2]) in ships else (fleet, strategy)
 
 
-def read_fleet(
-    text: str, ships: Container[str], find: Callable[[str], BaseShip]
-) -> list[list[BaseShip]]:
-    """The ships of each starting formation."""
+def counts_in(text: str, ships: Container[str]) -> list[list[tuple[int, str]]]:
+    """For each starting formation, how many ships have each name."""
     whole = _COUNTED.fullmatch(text.strip())
     if fold(text) in ships or (whole and fold(whole[2]) in ships):
         groups = [[text]]
     else:
         groups = [formation.split("+") for formation in text.split("/")]
-    counts = [[_counted(term, text, ships) for term in terms] for terms in groups]
+    return [[_counted(term, text, ships) for term in terms] for terms in groups]
+
+
+def read_fleet(
+    text: str, ships: Container[str], find: Callable[[str], BaseShip]
+) -> list[list[BaseShip]]:
+    """The ships of each starting formation."""
+    counts = counts_in(text, ships)
     size = sum(number for terms in counts for number, _ in terms)
     if size > MOST_SHIPS:
         raise InputError(f"{show(text)} has {size:,} ships. A side has at most {MOST_SHIPS}.")

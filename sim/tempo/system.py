@@ -23,6 +23,8 @@ from sim.tempo.play.script import TempoScript
 from sim.tempo.play.situation import UNSEEN, overview
 from sim.tempo.reporting import metrics, words
 from sim.tempo.reporting.encounters import ENCOUNTERS
+from sim.tempo.reporting.phrases import PHRASES
+from sim.tempo.reporting.reasons import TELLTALES, reasons
 from sim.tempo.rules.charms import SLOTS, charms_in, read_charm
 from sim.tempo.rules.legality import circumstances
 from sim.tempo.rules.questions import AMOUNT, MODIFIABLE, NAMES, QUESTIONS
@@ -85,6 +87,7 @@ SYSTEM = System(
         ),
     ),
     encounters=ENCOUNTERS,
+    phrases=PHRASES,
     learning=Learning(
         questions=(AMOUNT,),
         unseen=UNSEEN,
@@ -116,6 +119,8 @@ SYSTEM = System(
         lost="sunk or captured",
         harm="outcome.harm",
         series=metrics.SERIES,
+        reasons=reasons,
+        telltales=TELLTALES,
     ),
     report=ReportTopics(
         feature=("frigate:boarder", "frigate:gunner"),

@@ -169,7 +169,9 @@ def test_a_script_gives_the_first_figure_only_where_the_starting_weights_are_slo
     assert [each["glances"] for each in plans] == [["weights"], ["scripts", "weights"]]
     lead, picture = ask("provisional", view="battle", setup=fleet, by="scripts")["blocks"]
     assert lead["text"].startswith("Provisional")
-    assert all(each in picture["alt"] for each in ("3xsloop:captain", "frigate:raker"))
+    assert all(
+        each in picture["alt"] for each in ("sloops (playing captain)", "frigate (playing raker)")
+    )
 
 
 def test_one_worker_takes_what_another_has_learned(cache, monkeypatch):
@@ -221,11 +223,12 @@ def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(he
     saved = (here / "mine.json").read_text()
     setup = setup_of(a=seat("sloop", "trained"), b=seat("frigate", "trained"))
     setup |= {"set": {"max_rounds": "3"}, "trained": saved, "trained_without": saved}
-    assert words(answered("battle", setup)).count("sloop:trained") > 0
+    assert words(answered("battle", setup)).count("sloop (playing trained)") > 0
     assert "trained for other" in words(answered("battle", setup | {"set": SHORT}))
-    assert "sloop:expert scores" in words(answered("rules", setup))
+    assert "playing trained" not in words(answered("rules", setup))
     other_choices = words(answered("battle", setup | {"house": ["boarding"]}))
-    assert all(each in other_choices for each in ("sloop:expert", "expert plays in its place"))
+    assert "expert plays in its place" in other_choices
+    assert "playing trained" not in other_choices
 
 
 @pytest.mark.parametrize(
@@ -266,7 +269,7 @@ def test_an_error_is_given_to_its_field(more, field, reason):
 
 def test_a_duel_too_large_to_solve_here_gives_its_command(here):
     small = setup_of(a=seat("sloop", "optimal"), set={"max_rounds": "2"})
-    assert "sloop:optimal" in words(answered("battle", small))
+    assert "sloop (playing optimal)" in words(answered("battle", small))
     large = small | {"set": {"a.fate_points": "5", "b.fate_points": "5"}}
     plan = ask("plan", view="battle", setup=large)
     assert [plan["command"]] == unzipped("battle", large, "", here)

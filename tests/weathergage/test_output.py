@@ -123,7 +123,7 @@ def test_a_saved_expert_of_format_1_plays_as_it_was_scored(system):
     options = {"system": system, "set": {"max_rounds": 8}, "battles": 2000}
     again = wg.battle(*sides, strategies=path, **options).to_dict()
     assert again["score"] == pytest.approx(stored.to_dict()["score"])
-    assert "sloop:expert scores" in repr(stored)
+    assert "the sloop scores" in repr(stored)
 
 
 @pytest.mark.parametrize("system", ["fate", "tempo"])

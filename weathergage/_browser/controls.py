@@ -17,8 +17,8 @@ from sim import VERSION
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold
 from sim.scenario.scenario import Scenario
-from sim.scenario.scene import telling
 from sim.scenario.settings.fields import Field, Record, fields_of, written
+from sim.scenario.wording.scenes import setting
 from sim.system import SYSTEMS, System, system_named
 from weathergage._browser.checks import Checked
 from weathergage._browser.questions import CELL_BATTLES
@@ -138,7 +138,7 @@ def describe(setup: Setup) -> dict[str, Any]:
             {"name": name, "about": table.get("question", "")}
             for name, table in (system.scenes.built_in if system.scenes else {}).items()
         ],
-        "setting": telling.setting(checked.matchup) if checked.matchup else "",
+        "setting": setting(checked.matchup) if checked.matchup else "",
         "switches": [_control(*each) for each in fields_of(system.rules).items()],
         "values": _values(scenario.settings.rules),
         "fields": _fields(system),

@@ -51,8 +51,12 @@ def advise(lab: Lab, request: AdviseRequest) -> AdviseResult | PlaybookResult:
     return playbook.explained(lab, lab.scenario.matchup(request.a, request.b))
 
 
-def _view(data: Any) -> list[Block]:
-    return exact_view.advise(data) if data["exact"] else playbook_view.advise(data)
+def _answer(data: Any) -> list[Block]:
+    return exact_view.answer(data) if data["exact"] else playbook_view.answer(data)
+
+
+def _details(data: Any) -> list[Block]:
+    return exact_view.details(data) if data["exact"] else playbook_view.details(data)
 
 
 def _strategies_file(data: PlaybookResult) -> str:
@@ -65,7 +69,7 @@ ADVISE = Command(
     "advise",
     AdviseRequest,
     advise,
-    [ResultKind("advise", _view, margin=ONE_SCORE, as_toml=_strategies_file)],
+    [ResultKind("advise", _answer, _details, margin=ONE_SCORE, as_toml=_strategies_file)],
     help={"out": "Also write it here; as .toml, the expert's playbook as a strategy."},
     needs_training=True,
 )

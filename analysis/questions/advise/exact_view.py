@@ -2,24 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 from analysis.present.blocks import (
+    ANSWER,
     Bars,
     Block,
     Picture,
     Table,
     Text,
     amount,
-    decimal,
     score,
     share,
 )
+from analysis.present.sentences import in_points, pair_in, score_note, scores, stands
 from analysis.questions.advise.result import AdviseResult
-from analysis.questions.battle.view import GOAL_WORDS, outcome_bars
-from analysis.questions.compare.view import stands
+from analysis.questions.battle.view import outcome_bars
 from analysis.results import Solved
+from analysis.stats.summary import standing
 from sim.core.driver import OUTCOMES
 from sim.scenario.reporting import Advice, PlaybookRow
+from sim.scenario.wording.words import capital, spaced
 from sim.system import system_named
 
 _PLAYS = {
@@ -31,19 +34,25 @@ _PLAYS = {
 _NOTICEABLE = 0.0005
 
 
-def verdicts(found: Mapping[str, Solved]) -> list[Block]:
-    def told(key: str) -> str:
-        return stands({"score": found[key]["score"], "stalemate": found[key]["rates"]["stalemate"]})
+def _is_perfect(found: Mapping[str, Solved]) -> bool:
+    return all(each["rates"] == found["scripted"]["rates"] for each in found.values())
 
-    scripted = found["scripted"]
-    if all(each["rates"] == scripted["rates"] for each in found.values()):
-        said = f"{scripted['a']} scores {told('scripted')} against {scripted['b']}"
-        return [
-            Text(f"{said}, and neither side can do better.", "lead"),
-            outcome_bars(
-                "verdicts", f"{scripted['a']} v {scripted['b']}", {"perfect play": scripted}
-            ),
-        ]
+
+def verdict(found: Mapping[str, Solved], result: Mapping[str, Any]) -> Text:
+    said = capital(scores(pair_in(found["scripted"], result), standing(found["scripted"])))
+    if _is_perfect(found):
+        return Text(f"{said}, and neither side can do better.", "lead")
+    reply, perfect = (stands(standing(found[key])) for key in ("a_replies", "perfect"))
+    return Text(
+        f"{said}. Its best reply would score {reply}, and with both sides perfect it scores {perfect}.",
+        "lead",
+    )
+
+
+def evidence(found: Mapping[str, Solved]) -> list[Block]:
+    title = pair_in(found["scripted"]).title
+    if _is_perfect(found):
+        return [outcome_bars("verdicts", capital(title), {"perfect play": found["scripted"]})]
     rows = [
         [
             _PLAYS[key],
@@ -54,14 +63,9 @@ def verdicts(found: Mapping[str, Solved]) -> list[Block]:
         for key, each in found.items()
     ]
     return [
-        Text(
-            f"{scripted['a']} scores {told('scripted')} against {scripted['b']}. Its best reply would "
-            f"score {told('a_replies')}, and with both sides perfect it scores {told('perfect')}.",
-            "lead",
-        ),
         outcome_bars(
             "verdicts",
-            f"Is it the ship or the captain? {scripted['a']} v {scripted['b']}",
+            f"Is it the ship or the captain? {title}",
             {_PLAYS[k]: v for k, v in found.items()},
         ),
         Table(
@@ -76,13 +80,15 @@ def verdicts(found: Mapping[str, Solved]) -> list[Block]:
 def _usual(row: PlaybookRow, layout: Advice) -> str:
     """The usual action for each amount, with like amounts run together."""
     runs = [
-        (action, [n for n, _ in run])
+        (spaced(action), [n for n, _ in run])
         for action, run in groupby(enumerate(row[layout.by_amount]), key=lambda each: each[1])
     ]
     if len(runs) == 1:
         return str(runs[0][0])
     return (
-        "; ".join(f"{action} with {ns[0]}{f'-{ns[-1]}' * (len(ns) > 1)}" for action, ns in runs)
+        "; ".join(
+            f"{action} with {ns[0]}{f' to {ns[-1]}' if ns[1:] else ''}" for action, ns in runs
+        )
         + f" {layout.unit}"
     )
 
@@ -102,7 +108,7 @@ def _playbook(rows: Sequence[PlaybookRow], layout: Advice) -> Table:
                 for a in r["actions"]
             }
             best = ", ".join(
-                f"{a} {part:.0%}"
+                f"{spaced(a)} {part:.0%}"
                 for a, part in sorted(shares.items(), key=lambda e: -e[1])
                 if part >= 0.1
             )
@@ -122,30 +128,52 @@ def _playbook(rows: Sequence[PlaybookRow], layout: Advice) -> Table:
     )
 
 
-def advise(data: AdviseResult) -> list[Block]:
+def _layout(data: AdviseResult) -> Advice:
     solving = system_named(data["system"]).solving
     assert solving
-    scripts, actions, layout = data["scripts"], data["actions"], solving.advice
-    mine = [row for row in scripts if row["strategy"] == data["strategies"]["a"]["name"]]
+    return solving.advice
+
+
+def answer(data: AdviseResult) -> list[Block]:
+    layout, pair = _layout(data), pair_in(data)
     said = [
-        f"Against perfect play, {row['strategy']} gives away {decimal(row['gives_away'])} of score."
-        for row in mine
+        f"Against perfect play, {spaced(row['strategy'])} gives away {in_points(row['gives_away'])}."
+        for row in data["scripts"]
+        if row["strategy"] == data["strategies"]["a"]["name"]
     ]
     said += [
         layout.remarks[row["action"]][row["worth"] < _NOTICEABLE].format(
-            worth=decimal(row["worth"]), least=_NOTICEABLE
+            worth=in_points(row["worth"]), ship=capital(pair[0])
         )
-        for row in actions
+        for row in data["actions"]
         if row["action"] in layout.remarks
     ]
+    positions = groupby(
+        data["playbook"], key=lambda row: [row[key] for key in layout.position.values()]
+    )
+    return [
+        verdict(data["verdicts"], data),
+        *([Text(" ".join(said))] if said else []),
+        Table(
+            ANSWER,
+            f"What {pair[0]} should usually do, {layout.at_first}",
+            (*layout.position, "do this"),
+            [[*position, _usual(next(rows), layout)] for position, rows in positions],
+        ),
+        score_note(data["goal"]),
+        Text("Swap the sides for the other ship's advice.", "note"),
+    ]
+
+
+def details(data: AdviseResult) -> list[Block]:
+    scripts, actions, layout = data["scripts"], data["actions"], _layout(data)
     gives = Bars(
         [r["strategy"] for r in scripts],
         {"gives away": [{"value": r["gives_away"]} for r in scripts]},
         "score given away",
     )
     return [
-        *verdicts(data["verdicts"]),
-        Text(" ".join(said)),
+        *evidence(data["verdicts"]),
         _playbook(data["playbook"], layout),
         Table(
             "scripts",
@@ -163,9 +191,5 @@ def advise(data: AdviseResult) -> list[Block]:
             ("action", "score without", "worth"),
             [[r["action"], score(r["score_without"]), score(r["worth"])] for r in actions],
         ),
-        Text(
-            f"The score is side a's {GOAL_WORDS[data['goal']]}. {layout.note} "
-            "Swap the sides for the other ship's.",
-            "note",
-        ),
+        Text(layout.note, "note"),
     ]

@@ -7,15 +7,18 @@ from typing import Annotated, Any, Self, cast
 from analysis.command import Command, MatchupRequest
 from analysis.experiments.experts import NO_EFFORT
 from analysis.experiments.exploitability import covering, exploitability_of
-from analysis.experiments.lab import MOST_BATTLES, Lab
+from analysis.experiments.lab import BATTLES, MOST_BATTLES, Lab
 from analysis.options import Option, whole_number
 from analysis.present.expert import ONE_SCORE
 from analysis.present.kinds import ResultKind
-from analysis.questions.battle import view
+from analysis.questions.battle import answer, log, view
 from analysis.questions.battle.records import records, replay
-from analysis.results import BattleResult, ReplayResult
+from analysis.results import BattleResult, Odds, ReplayResult
+from analysis.stats.summary import brief, rates_of, stalled
 from sim.core.network import Network
+from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import FIGHT, Scene
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,21 @@ class BattleRequest(MatchupRequest):
         return replace(super().held_in(result, scenario, networks), slack=bool(result.get("slack")))
 
 
-def battle(lab: Lab, request: BattleRequest) -> BattleResult:
+def as_a_fight(matchup: Matchup, found: Odds) -> Matchup | None:
+    """Where the plain rules mostly stall. A switch that the user changed stays as it is."""
+    system = matchup.system
+    table = system.scenes and system.scenes.built_in.get(FIGHT)
+    if matchup.scene or not table or not stalled(found["rates"]["stalemate"]["value"]):
+        return None
+    usual, own = system.rules().written, matchup.rules.written
+    switches = {
+        key: table.get(key, each) if each == usual[key] else each for key, each in own.items()
+    }
+    scene = Scene(**{key: each for key, each in table.items() if key not in own})
+    return replace(matchup, rules=system.rules.read(switches), scene=scene)
+
+
+def _played(lab: Lab, request: BattleRequest) -> BattleResult:
     (matchup,) = lab.each_ready([request.matchup])
     # Under perfect play the slack is 0, and costs nothing.
     wanted = request.slack or all(side.strategy.optimal for side in matchup.sides)
@@ -48,6 +65,26 @@ def battle(lab: Lab, request: BattleRequest) -> BattleResult:
     result = lab.doing("Playing").results([matchup])[0]
     slack = exploitability_of(lab, [matchup])[0]
     return cast(BattleResult, {**result, **covering(result, slack, matchup), "slack": slack})
+
+
+def battle(lab: Lab, request: BattleRequest) -> BattleResult:
+    # A fight may follow, which is next to nothing only beside a long run.
+    is_last = request.matchup.scene is not None or lab.most > BATTLES
+    result = _played(replace(lab, last=lab.last and is_last), request)
+    if lab.final and (fought := as_a_fight(request.matchup, result)):
+        # What had no effect is judged by the battle that was asked for.
+        lab = replace(lab.doing("Playing it as a fight", last=True).at_most(BATTLES), seen={})
+        (fought,) = lab.each_ready([fought])
+        (tally,) = lab.each([fought], counted=False)
+        found = brief(fought, tally)
+        result["fight"] = {
+            "battles": found["battles"],
+            "rates": rates_of(tally),
+            "score": found["score"],
+            "margin": found.get("margin", 0.0),
+            "strategies": fought.to_dict()["strategies"],
+        }
+    return result
 
 
 def _records(lab: Lab, request: BattleRequest, result: BattleResult) -> Iterator[dict[str, Any]]:
@@ -68,6 +105,7 @@ def _replay(lab: Lab, request: ReplayRequest) -> ReplayResult:
     return replay(lab, lab.each_ready([request.matchup])[0], request.battle)
 
 
-_BATTLE = ResultKind("battle", view.battle, margin=ONE_SCORE, tidy=view.tidy)
+_BATTLE = ResultKind("battle", answer.battle, view.battle, margin=ONE_SCORE, tidy=view.tidy)
 BATTLE = Command("battle", BattleRequest, battle, [_BATTLE], records=_records)
-REPLAY = Command("replay", ReplayRequest, _replay, [ResultKind("replay", view.replay, margin="")])
+_REPLAY = ResultKind("replay", log.replay, log.events, is_a_list=True, margin="")
+REPLAY = Command("replay", ReplayRequest, _replay, [_REPLAY])

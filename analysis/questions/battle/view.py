@@ -1,52 +1,52 @@
-"""One matchup's result, and one battle's log."""
+"""One matchup's figures and tables."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
-from typing import Any, cast
+from typing import Any
 
-from analysis.present import house, scene
+from analysis.present import scene
 from analysis.present.blocks import (
     Bars,
     Block,
+    Label,
     Lines,
     Picture,
     Table,
-    Text,
     amount,
     gap,
-    listed,
-    percent,
     score,
     share,
 )
-from analysis.present.expert import leaning, slack_table
+from analysis.present.expert import slack_table
 from analysis.present.lengths import lengths_of
+from analysis.present.sentences import pair_in, side_cell
 from analysis.results import (
     BattleResult,
     FirstMove,
     Length,
     Odds,
     Reading,
-    ReplayResult,
     Sections,
     Sides,
 )
 from analysis.stats.estimates import reading
-from analysis.stats.summary import look_up, measure_of, ships_of, stalled
+from analysis.stats.summary import look_up, measure_of, ships_of
 from sim.core.driver import OUTCOMES, SIDES, SideKey
 from sim.scenario.matchup import Matchup
 from sim.scenario.reporting import Exhibit, Metric, OddsRow, OneAttack
-from sim.scenario.scene import telling
-from sim.scenario.strategy.lists import DEFAULT
+from sim.scenario.wording.names import SideNames
+from sim.scenario.wording.words import capital, per_cent
 
-OUTCOME_NAMES = {"a": "a wins", "b": "b wins", "both_lost": "both lost", "stalemate": "stalemate"}
+OUTCOME_NAMES = {
+    "a": "side a wins",
+    "b": "side b wins",
+    "both_lost": "both lost",
+    "stalemate": "stalemate",
+}
 GOAL_WORDS = {
     "score": "wins, plus half of stalemates and double losses",
     "sink": "wins alone",
     "survive": "wins and stalemates",
 }
-_MANY = 0.05  # of battles, for the verdict to mention flights
 _FEW_ROUNDS = 30  # a by-round figure stops where fewer battles than this are still going
 
 
@@ -54,65 +54,12 @@ def mean_length(rounds: Length) -> Reading:
     return reading(rounds["mean"], rounds["low"], rounds["high"])
 
 
-def names_of(data: Sides) -> dict[str, str]:
-    return {key: f"{data[key]} ({key})" if data["a"] == data["b"] else data[key] for key in SIDES}
-
-
-def captain_note(data: Sides) -> list[Block]:
-    sides = [key for key in SIDES if data[key].endswith(f":{DEFAULT}")]
-    who = "Both sides play" if sides[1:] else f"Side {''.join(sides)} plays"
-    text = f"{who} {DEFAULT}, a fixed script that makes mistakes. A side that names no strategy plays expert"
-    note = Text(f"{text}, unless --no-expert is given.", "note", in_browser=f"{text}.")
-    return [note] if sides else []
-
-
-def verdict(data: Odds, battles: int | None = None) -> str:
-    rates, name = {key: data["rates"][key]["value"] for key in OUTCOMES}, names_of(data)
-    lead, other = sorted(SIDES, key=lambda key: -rates[key])
-    ahead = rates[lead] - rates[other]
-    if stalled(rates["stalemate"]):
-        opening = "Mostly a stalemate."
-    elif ahead < 0.1:
-        opening = "An even fight."
-    elif data["rates"][lead]["low"] <= data["rates"][other]["high"]:
-        opening = "Too few battles to call."
-    else:
-        how = (
-            "almost always wins"
-            if rates[lead] > 0.95
-            else "usually wins"
-            if ahead > 0.4
-            else "has the edge"
-        )
-        opening = f"{name[lead]} {how}."
-
-    def wins(key: str) -> str:
-        if rates[key] or battles is None:
-            return percent(rates[key])
-        return f"none of {battles:,} (at most {percent(data['rates'][key]['high'])})"
-
-    return (
-        f"{opening} {name['a']} wins {wins('a')} and {name['b']} wins {wins('b')}; both are lost in "
-        f"{percent(rates['both_lost'])}, and {percent(rates['stalemate'])} end in a stalemate."
-    )
-
-
-def headline(data: scene.Played, matchup: Matchup) -> str:
-    """In a scene's words, if there is one. If not, a flight is no win, which a table may not mean."""
-    if matchup.scene:
-        return scene.verdict(data, matchup)
-    said, ending = verdict(data, cast(int | None, data.get("battles"))), telling.flights(matchup)
-    if ending and "endings" in data and (rate := data["endings"][ending]["value"] or 0) >= _MANY:
-        said += f" In {percent(rate)} a ship gets away, which the plain rules count as no win."
-    return said
-
-
-def scene_hint(data: Odds, matchup: Matchup) -> list[Block]:
-    scenes = matchup.system.scenes
-    if matchup.scene or not scenes or not stalled(data["rates"]["stalemate"]["value"]):
-        return []
-    text = f"Few tables would play this out. {{}} says what counts as winning: {listed(list(scenes.built_in), 'or')}."
-    return [Text(text.format("--scene"), "note", in_browser=text.format("A scene"))]
+def _outcomes(data: Sides) -> dict[str, Label]:
+    pair = pair_in(data)
+    typed = {key: f"{data[key]} ({key})" if data["a"] == data["b"] else data[key] for key in SIDES}
+    return {key: Label(each, each) for key, each in OUTCOME_NAMES.items()} | {
+        key: Label(f"{typed[key]} wins", f"{pair[side]} wins") for side, key in enumerate(SIDES)
+    }
 
 
 def endings_table(data: scene.Played, matchup: Matchup) -> Table:
@@ -124,12 +71,13 @@ def endings_table(data: scene.Played, matchup: Matchup) -> Table:
 
 
 def outcome_table(data: Odds, goal: str, title: str, first: FirstMove | None = None) -> Table:
-    name = names_of(data)
-    labels = OUTCOME_NAMES | {key: f"{each} wins" for key, each in name.items()}
-    rounds = data["rounds"]
+    labels, rounds, words = _outcomes(data), data["rounds"], GOAL_WORDS[goal]
     rows: list[list[object]] = [[labels[key], share(data["rates"][key])] for key in OUTCOMES]
     rows += [
-        [f"score of a: {GOAL_WORDS[goal]}", score(data["score"])],
+        [
+            Label(f"score of a: {words}", f"score of {pair_in(data)[0]}: {words}"),
+            score(data["score"]),
+        ],
         ["rounds, on average", amount(mean_length(rounds))],
     ]
     if first:
@@ -143,9 +91,11 @@ def outcome_table(data: Odds, goal: str, title: str, first: FirstMove | None = N
 
 
 def outcome_bars(name: str, title: str, results: Mapping[str, Odds]) -> Picture:
+    pairs = {pair_in(each)[0] + pair_in(each)[1] for each in results.values()}
+    labels = OUTCOME_NAMES if len(pairs) > 1 else _outcomes(next(iter(results.values())))
     series = {
-        label: [each["rates"][key] for each in results.values()]
-        for key, label in OUTCOME_NAMES.items()
+        str(label): [each["rates"][key] for each in results.values()]
+        for key, label in labels.items()
     }
     return Picture(
         name, title, Bars(list(results), series, "share of battles", shares=True, stacked=True)
@@ -153,17 +103,14 @@ def outcome_bars(name: str, title: str, results: Mapping[str, Odds]) -> Picture:
 
 
 def outcome_picture(data: Odds) -> Picture:
-    name = names_of(data)
-    labels = [f"{name[key]} wins" if key in name else OUTCOME_NAMES[key] for key in OUTCOMES]
-    rates = [data["rates"][key] for key in OUTCOMES]
-    labels = [
-        f"{label}: {percent(rate['value'])}" for label, rate in zip(labels, rates, strict=True)
-    ]
-    return Picture(
-        "outcomes",
-        f"{data['a']} v {data['b']}",
-        Bars(labels, {"rate": rates}, "share of battles", shares=True),
+    labels, rates = _outcomes(data), data["rates"]
+    chart = Bars(
+        [f"{labels[key]}: {per_cent(rates[key]['value'])}" for key in OUTCOMES],
+        {"rate": [rates[key] for key in OUTCOMES]},
+        "share of battles",
+        shares=True,
     )
+    return Picture("outcomes", capital(pair_in(data).title), chart)
 
 
 def _happens(*estimates: Reading | None) -> bool:
@@ -228,9 +175,8 @@ def exhibit(
         for m in metrics
     }
     bars = {label: row for label, row in bars.items() if _happens(*row)}
-    chart = Bars(
-        list(sides), bars, shown.unit, all(m.share for m in metrics), shown.kind == "stack"
-    )
+    names = [str(side_cell(each, sides[each][0])) if panels else each for each in sides]
+    chart = Bars(names, bars, shown.unit, all(m.share for m in metrics), shown.kind == "stack")
     title = shown.title
     if len(bars) == 1 < len(metrics):  # a lone series has no legend to name it
         (label,) = bars
@@ -265,33 +211,18 @@ def _ship_table(
         for name, ship in ships_of(data, side)
     ]
     return Table(
-        f"ships_{side}", f"Each ship of {data[side]}, for each battle", ("ship", *shown), rows
+        f"ships_{side}",
+        f"Each ship of {pair_in(data)[SIDES.index(side)]}, for each battle",
+        ("ship", *shown),
+        rows,
     )
 
 
-def _losses(data: BattleResult, matchup: Matchup) -> str:
-    """A ship that gives up, or that a house rule puts out, is lost but not taken out."""
-    system, name = matchup.system, names_of(data)
-    ships = {key: data["battles"] * len(matchup.sides[n].ships) for n, key in enumerate(SIDES)}
-    totals = {
-        key: measure_of(data["metrics"][key], system.measures.losses)["total"] for key in SIDES
-    }
-    costs = {key: data["metrics"][key].get("cost", {}).get("ships") for key in SIDES}
-    lost = {key: each["total"] if each else totals[key] for key, each in costs.items()}
-    how = system.measures.lost if lost == totals else "lost"
-    a, b = (percent(lost[key] / ships[key]) for key in SIDES)
-    if matchup.is_duel:
-        return f"{name['a']} is {how} in {a} of battles, and {name['b']} in {b}."
-    return f"On average {name['a']} has {a} of its ships {how}, and {name['b']} {b}."
-
-
 def battle(data: BattleResult) -> list[Block]:
-    matchup, name = Matchup.from_dict(data), names_of(data)
+    matchup = Matchup.from_dict(data)
     system, declared = matchup.system, matchup.metrics
-    losses = "" if matchup.scene else f" {_losses(data, matchup)}"
+    name = {key: SideNames.of(matchup).heading(side) for side, key in enumerate(SIDES)}
     blocks: list[Block] = [
-        Text(f"{headline(data, matchup)}{losses}{leaning(data)}", "lead"),
-        *(Text(each, "item") for each in house.verdicts(data)),
         outcome_picture(data),
         outcome_table(
             data,
@@ -322,7 +253,7 @@ def battle(data: BattleResult) -> list[Block]:
         exhibit(each, matchup, {name[key]: (data, key) for key in SIDES})
         for each in system.report.exhibits
     )
-    return [*blocks, *filter(None, pictures), *scene_hint(data, matchup), *captain_note(data)]
+    return [*blocks, *filter(None, pictures)]
 
 
 def tidy(data: BattleResult) -> list[dict[str, Any]]:
@@ -360,50 +291,4 @@ def tidy(data: BattleResult) -> list[dict[str, Any]]:
         for section, found in sections.items()
         if isinstance(found, dict)
         for metric, each in found.items()
-    ]
-
-
-def replay(data: ReplayResult) -> list[Block]:
-    matchup, name, events = Matchup.from_dict(data), names_of(data), data["events"]
-    result = (
-        f"{name[data['outcome']]} wins"
-        if data["outcome"] in name
-        else OUTCOME_NAMES[data["outcome"]]
-    )
-    how = matchup.endings[data["ending"]]
-    if matchup.scene and data["outcome"] in SIDES:
-        how = f"it {telling.feat(matchup, SIDES.index(data['outcome']), data['ending'])}"
-    blocks: list[Block] = [
-        Text(f"Battle {data['battle']} of {data['a']} v {data['b']}, seed {data['seed']}.", "lead")
-    ]
-    for round_, happened in groupby(events, key=lambda event: event["round"]):
-        lines = [
-            line
-            for e in happened
-            for line in (f"  {e['text']}", *(f"      {each}" for each in e["details"]))
-        ]
-        blocks.append(Text("\n".join([f"Round {round_}" if round_ else "Start", *lines]), "log"))
-    rows = [
-        [
-            e["round"],
-            e["kind"],
-            e.get("side"),
-            e.get("action"),
-            " ".join([e["text"], *e["details"]]),
-        ]
-        for e in events
-    ]
-    taken = Counter((e["side"], action) for e in events if (action := e.get("action")))
-    actions = sorted({action for _, action in taken})
-    chart = Bars(
-        actions,
-        {name[key]: [{"value": taken[key, each]} for each in actions] for key in SIDES},
-        "times taken",
-    )
-    return [
-        *blocks,
-        Text(f"Result: {result}, in round {data['rounds']} ({how}).", "lead"),
-        Table("replay", "Events", ("round", "kind", "side", "action", "text"), rows, detail=True),
-        Picture("actions", f"What each side did in battle {data['battle']}", chart),
-        *captain_note(data),
     ]

@@ -13,7 +13,7 @@ from analysis.experiments.lab import Lab
 from analysis.options import ADAPT, A, B, Option
 from analysis.present.expert import LEARNED_APART
 from analysis.present.kinds import ResultKind
-from analysis.questions.compare import view
+from analysis.questions.compare import answer, view
 from analysis.questions.compare.result import CompareResult, RosterResult, SideEffects
 from analysis.results import BattleResult, Reading, header
 from analysis.stats import estimates
@@ -192,7 +192,7 @@ def _side_effects(
 
 
 _KINDS = [
-    ResultKind("compare", view.compare, learned=LEARNED_APART),
-    ResultKind("compare_roster", view.compare_roster, learned=LEARNED_APART),
+    ResultKind("compare", answer.compare, view.compare, learned=LEARNED_APART),
+    ResultKind("compare_roster", answer.compare_roster, view.compare_roster, learned=LEARNED_APART),
 ]
 COMPARE = Command("compare", CompareRequest, compare, _KINDS)

@@ -26,7 +26,7 @@ from sim.errors import InputError, fold
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import written
 from sim.scenario.sides import split_side
-from sim.scenario.strategy.briefing import how_to_play
+from sim.scenario.wording.scripts import how_to_play
 
 WANTED = 3
 _WAVES, _MOST_TRAINED = 20, 10  # of confirming, each of which teaches the search; and experts

@@ -10,9 +10,8 @@ from analysis.questions.encounter import view as encounter
 from analysis.questions.encounter.result import EncounterResult
 from analysis.stats.summary import look_up
 from sim.scenario.matchup import Matchup
-from sim.scenario.scene import telling
-from sim.scenario.strategy import briefing
-from sim.scenario.strategy.briefing import rules_for_all
+from sim.scenario.wording.house_rules import rules_for_all, stunts
+from sim.scenario.wording.scenes import setting
 
 
 def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
@@ -20,12 +19,12 @@ def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
     assert matchup.system.encounters
     own, alike = matchup.sides[side], dict[Any, list[int]]()
     for index, ship in enumerate(own.ships):
-        alike.setdefault((ship, tuple(briefing.stunts(matchup, side, index))), []).append(index)
-    for (ship, stunts), places in alike.items():
+        alike.setdefault((ship, tuple(stunts(matchup, side, index))), []).append(index)
+    for (ship, own_rules), places in alike.items():
         yield {
             "name": ship.name,
             "block": matchup.system.encounters.stat_block(ship, matchup.rules),
-            "stunts": stunts,
+            "stunts": own_rules,
             "numbers": [index + 1 if own.ships[1:] else "" for index in places],
         }
 
@@ -67,7 +66,7 @@ def handout(data: EncounterResult) -> str:
         .render(
             title=f"{matchup.sides[0].fleet}: {(matchup.scene and matchup.scene.name) or 'the scene'}",
             verdict=encounter.verdict(data),
-            setting=telling.setting(matchup),
+            setting=setting(matchup),
             house_rules=_house_rules(matchup),
             party=list(_stat_blocks(matchup, 0)),
             opponents=opponents,

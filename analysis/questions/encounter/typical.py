@@ -5,13 +5,13 @@ from itertools import groupby
 import numpy as np
 
 from analysis.experiments.lab import Lab
+from analysis.questions.battle.log import how_it_ends, plain_names
 from analysis.questions.battle.records import replay
 from analysis.questions.encounter.result import Typical
 from analysis.results import BattleResult
-from sim.core.driver import OUTCOMES, SIDES
+from sim.core.driver import OUTCOMES
 from sim.run.play import play
 from sim.scenario.matchup import Matchup
-from sim.scenario.scene import telling
 
 _AMONG = 300  # of the run's first battles
 _HIGHLIGHTS, _ROUNDS = 7, 5  # told, at most
@@ -29,15 +29,6 @@ def _most_typical(lab: Lab, matchup: Matchup, battles: int) -> int:
     return int(rows[np.lexsort((abs(hurt - hurt.mean()), abs(rounds - np.median(rounds))))[0]])
 
 
-def _plain_names(text: str, matchup: Matchup) -> str:
-    """A replay marks every ship with its side, which only ships of one name need."""
-    labels = [[side.ship_label(n) for n in range(len(side.ships))] for side in matchup.sides]
-    for key, own, other in zip(SIDES, labels, labels[::-1], strict=True):
-        for label in sorted(set(own) - set(other), key=lambda each: (-len(each), each)):
-            text = text.replace(f"{label} ({key})", label)
-    return text
-
-
 def typical(lab: Lab, matchup: Matchup, result: BattleResult) -> Typical:
     assert matchup.system.encounters
     told = replay(lab, matchup, _most_typical(lab, matchup, min(_AMONG, result["battles"])))
@@ -47,15 +38,10 @@ def typical(lab: Lab, matchup: Matchup, result: BattleResult) -> Typical:
         if len(kept) < _HIGHLIGHTS and len({found[n].round for n in (*kept, at)}) <= _ROUNDS:
             kept.append(at)
     lines = [
-        _plain_names(f"Round {round_}: {'; '.join(each.text for each in some)}.", matchup)
+        plain_names(f"Round {round_}: {'; '.join(each.text for each in some)}.", matchup)
         for round_, some in groupby((found[at] for at in sorted(kept)), lambda each: each.round)
     ]
-    if (outcome := told["outcome"]) in SIDES:
-        side = SIDES.index(outcome)
-        end = f"{telling.called(matchup, side)} {telling.feat(matchup, side, told['ending'])}"
-    else:
-        end = "both sides lose" if outcome == "both_lost" else "it ends undecided"
     return {
         "battle": told["battle"],
-        "lines": [*lines, f"Result: {end}, in round {told['rounds']}."],
+        "lines": [*lines, f"Result: {how_it_ends(told, matchup)}."],
     }

@@ -1,11 +1,13 @@
 """The result of `encounter`."""
 
 from analysis.present import scene
-from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed, percent, share
+from analysis.present.blocks import Bars, Block, Picture, Table, Text, percent, share
+from analysis.present.sentences import pair_in
 from analysis.questions.encounter.result import Encounter, EncounterResult, Wished
 from analysis.results import Estimate
 from sim.scenario.matchup import Matchup
-from sim.scenario.scene import telling
+from sim.scenario.wording.scenes import setting
+from sim.scenario.wording.words import listed
 
 _NUMBERS = ("No opponent", "One opponent", "Two opponents", "Three opponents")
 _CHANCE = {
@@ -46,7 +48,7 @@ def _wishes(wishes: Wished) -> dict[str, str]:
 
 def verdict(data: EncounterResult) -> str:
     first, wishes, count = entries_of(data)[0], _wishes(data["wishes"]), len(data["encounters"])
-    party = telling.called(Matchup.from_dict(first["result"]), 0).removesuffix(" (a)")
+    party = pair_in(first["result"]).sides[0].subject
     if not wishes:
         chances = sorted(each["score"]["value"] for each in entries_of(data))
         ends = dict.fromkeys(map(percent, (chances[0], chances[-1])))
@@ -128,7 +130,7 @@ def encounter(data: EncounterResult) -> list[Block]:
             rows,
             detail=True,
         ),
-        Text(telling.setting(matchup), "note"),
+        Text(setting(matchup), "note"),
         Text(
             f"{method(data)} --out scene.html writes a page to print.",
             "note",

@@ -178,13 +178,20 @@ def _rules(lab: Lab, request: RulesRequest) -> Header:
 
 
 SHIPS = Command(
-    "ships", ShipsRequest, lambda lab, _: ships(lab.scenario), [ResultKind("ships", view.ships)]
+    "ships",
+    ShipsRequest,
+    lambda lab, _: ships(lab.scenario),
+    [ResultKind("ships", view.ships, view.ship_fields, is_a_list=True)],
 )
 STRATEGIES = Command(
     "strategies",
     StrategiesRequest,
     lambda lab, request: strategies(lab.scenario, request.name),
-    [ResultKind("strategies", view.strategies)],
+    [ResultKind("strategies", view.strategies, view.strategy_words, is_a_list=True)],
 )
-_FILE = ResultKind("rules_file", view.rules_file, as_toml=itemgetter("text"), usual_form="toml")
-RULES = Command("rules", RulesRequest, _rules, [ResultKind("rules", view.rules), _FILE])
+_FILE = ResultKind(
+    "rules_file", view.rules_file, is_a_list=True, as_toml=itemgetter("text"), usual_form="toml"
+)
+RULES = Command(
+    "rules", RulesRequest, _rules, [ResultKind("rules", view.rules_in_brief, view.rules), _FILE]
+)

@@ -1,6 +1,7 @@
 """The results of `ships`, `strategies` and `rules`."""
 
 import json
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, cast
 
@@ -39,15 +40,18 @@ def _field_table(fields: list[FieldRow]) -> Table:
     )
 
 
+def _listed_ships(data: ShipsResult) -> tuple[Sequence[Written], tuple[str, ...]]:
+    """And the keys that tell them apart."""
+    return (data["seated"], ("name", "side")) if data.get("seated") else (data["ships"], ("name",))
+
+
 def ships(data: ShipsResult) -> list[Block]:
-    fields, found = data["fields"], data.get("seated") or data["ships"]
-    whose = ("name", "side") if data.get("seated") else ("name",)
+    fields, (found, whose) = data["fields"], _listed_ships(data)
     shown = [
         f["name"]
         for f in fields
         if f["required"] or any(ship[f["name"]] != f["default"] for ship in found)
     ]
-    names = [f["name"] for f in fields]
     return [
         Table(
             "roster",
@@ -55,13 +59,20 @@ def ships(data: ShipsResult) -> list[Block]:
             (*whose, *shown),
             [[_cell(s[k]) for k in (*whose, *shown)] for s in found],
         ),
-        _field_table(fields),
+    ]
+
+
+def ship_fields(data: ShipsResult) -> list[Block]:
+    names, (found, whose) = [each["name"] for each in data["fields"]], _listed_ships(data)
+    return [
+        _field_table(data["fields"]),
         Table(
             "ships",
             "Every field",
             (*whose, *names),
             [[None if s[k] is None else _cell(s[k]) for k in (*whose, *names)] for s in found],
             detail=True,
+            restates=True,
         ),
     ]
 
@@ -90,13 +101,18 @@ def strategies(data: StrategiesResult) -> list[Block]:
         return [
             *blocks,
             Text(
-                "Add a strategy's name to this command to see it in full, with all that a strategy of your own may say.",
+                "Add a strategy's name to this command to see it in full.",
                 "note",
             ),
         ]
     lines = [f"[{json.dumps(found[0]['name'], ensure_ascii=False)}]"]
     for key in (key for key in questions if key in found[0]):
         lines += [f"{key} = [", *(f"  {_inline(rule)}," for rule in found[0][key]), "]"]
+    return [*blocks, *([Text("\n".join(lines), "log")] if lines[1:] else [])]
+
+
+def strategy_words(data: StrategiesResult) -> list[Block]:
+    questions = data["questions"]
     lists = [
         [
             key,
@@ -116,8 +132,6 @@ def strategies(data: StrategiesResult) -> list[Block]:
         if data["names"].get(name.partition(".")[2]) != meaning
     ]
     return [
-        *blocks,
-        *([Text("\n".join(lines), "log")] if lines[1:] else []),
         Table(
             "lists",
             "The lists that a strategy may have",
@@ -155,10 +169,6 @@ def _scenes(data: RulesResult) -> list[Block]:
             ("key", "value", "allowed", "meaning"),
             keys,
         ),
-        Text(
-            "Add a scene's or a house rule's name to this command to see it as a file to edit.",
-            "note",
-        ),
     ]
 
 
@@ -167,7 +177,27 @@ def rules_file(data: RulesFileResult) -> list[Block]:
     lines = [[each] for each in data["text"].splitlines()]
     return [
         Text(data["text"].rstrip(), "log"),
-        Table("rules_file", data["name"], ("line",), lines, detail=True),
+        Table("rules_file", data["name"], ("line",), lines, detail=True, restates=True),
+    ]
+
+
+def rules_in_brief(data: RulesResult) -> list[Block]:
+    lists = {
+        "Switches, for --set": [f"{key}={written(each)}" for key, each in data["rules"].items()],
+        "Ship fields, for --set SHIP.FIELD=VALUE": [each["name"] for each in data["fields"]],
+        "The numbers of your rules, for --set": [
+            f"{k}={written(v)}" for k, v in data.get("numbers", {}).items()
+        ],
+        "House rules, for --rules or compare --variant": list(data["house_rules"]),
+        "Scenes, for --scene": list(data.get("scenes", ())),
+    }
+    return [
+        Text(f"What may be set in the {data['system']} system:", "lead"),
+        *(Text(f"{title}: {', '.join(own)}", "item") for title, own in lists.items() if own),
+        Text(
+            "Add a scene's or a house rule's name to this command to see it as a file to edit.",
+            "note",
+        ),
     ]
 
 

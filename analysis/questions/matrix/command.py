@@ -179,4 +179,6 @@ def _answer(lab: Lab, request: MatrixRequest) -> MatrixResult:
     return matrix(lab, request.sides)
 
 
-MATRIX = Command("matrix", MatrixRequest, _answer, [ResultKind("matrix", view.matrix)])
+MATRIX = Command(
+    "matrix", MatrixRequest, _answer, [ResultKind("matrix", view.answer, view.details)]
+)

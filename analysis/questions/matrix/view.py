@@ -3,26 +3,29 @@
 from statistics import fmean
 
 from analysis.present.blocks import (
+    ANSWER,
     Block,
     Heat,
     Picture,
     Table,
     Text,
     amount,
-    decimal,
-    listed,
     percent,
+    rounded,
     score,
     share,
 )
+from analysis.present.sentences import fleet_cell, fleet_subject, score_note, side_cell
 from analysis.questions.battle.view import mean_length
-from analysis.questions.matrix.result import MatrixResult, grid
+from analysis.questions.matrix.result import MatrixResult, PairGame, grid
 from analysis.results import BattleResult
 from analysis.stats.summary import stalled
 from sim.core.driver import OUTCOMES
 from sim.scenario.strategy.lists import DEFAULT
+from sim.scenario.wording.words import capital, listed, per_cent, spaced
 
-_MOST_PRINTED = 150  # rows, beyond which a table is left to --csv and the page
+_MOST_UNFOLDED = 150  # rows
+_MOST_IN_A_GRID = 7  # ships
 
 
 def mix(shares: dict[str, float]) -> str:
@@ -35,7 +38,7 @@ def how_played(data: MatrixResult) -> str:
     names = list(dict.fromkeys(cell["strategies"]["a"]["name"] for cell in data["cells"]))
     if len(data["sides"]) > len(data["never_worth_playing"]):
         return "with each side picking the best of the strategies tried"
-    return "with the strategies given" if names[1:] else f"with {names[0]} on both sides"
+    return "with the strategies given" if names[1:] else f"with {spaced(names[0])} on both sides"
 
 
 def strength(data: MatrixResult) -> dict[str, float]:
@@ -48,29 +51,88 @@ def strength(data: MatrixResult) -> dict[str, float]:
     return dict(sorted(((a, fmean(each)) for a, each in scores.items()), key=lambda each: -each[1]))
 
 
-def matrix(data: MatrixResult) -> list[Block]:
-    sides, cells, scores = data["sides"], data["cells"], grid(data["cells"])
-    games, ranked = {(game["a"], game["b"]): game for game in data["games"]}, strength(data)
-    fleets, lead = list(ranked), f"{len(sides)} sides, {len(cells):,} matchups."
-    played = how_played(data)
-    pairs = [games[a, b] for i, a in enumerate(fleets) for b in fleets[i:]]
-    rivals = [game for game in pairs if game["a"] != game["b"]]
+def _pairs(data: MatrixResult) -> list[PairGame]:
+    """Each once, with the stronger first."""
+    games, fleets = {(game["a"], game["b"]): game for game in data["games"]}, list(strength(data))
+    return [games[a, b] for i, a in enumerate(fleets) for b in fleets[i:]]
+
+
+def _verdict(data: MatrixResult) -> str:
+    ranked, played = strength(data), how_played(data)
+    rivals = [game for game in _pairs(data) if game["a"] != game["b"]]
     idle = sum(stalled(game["stalemate"]) for game in rivals)
-    if rivals and idle == len(rivals):
-        lead += f" No ship is clearly the strongest: {played}, their battles are mostly stalemates."
-    elif rivals:
-        lead += (
-            f" {played[0].upper()}{played[1:]}, {fleets[0]} is the strongest (mean score "
-            f"{decimal(ranked[fleets[0]])}) and {fleets[-1]} the weakest ({decimal(ranked[fleets[-1]])})."
-        )
-        if idle:
-            lead += f" Battles are mostly stalemates, which count as half, for {idle} of the {len(rivals)} pairs of ships."
-    blocks: list[Block] = [Text(lead, "lead")]
+    if not rivals:
+        (game,) = data["games"]
+        return f"Against its own kind, {fleet_subject(game['a'], data)} does best playing {listed(list(map(spaced, game['mix']['a'])), 'or')}."
+    if idle == len(rivals):
+        return f"No ship is clearly the strongest: {played}, their battles are mostly stalemates."
+    best, *_, worst = ranked
+    said = (
+        f"{capital(fleet_subject(best, data))} is the strongest and {fleet_subject(worst, data)} the weakest, "
+        f"{played}: on average they score {per_cent(ranked[best])} and {per_cent(ranked[worst])}."
+    )
+    stalls = f" Battles are mostly stalemates for {idle} of the {len(rivals)} pairs of ships."
+    return said + stalls if idle else said
+
+
+def _small_table(data: MatrixResult) -> Table:
+    games, ranked = {(game["a"], game["b"]): game for game in data["games"]}, strength(data)
+    names = {fleet: str(fleet_cell(fleet, data)) for fleet in ranked}
+    if len(ranked) > _MOST_IN_A_GRID:
+        means = [[names[fleet], rounded(each)] for fleet, each in ranked.items()]
+        return Table(ANSWER, "Each ship's score against the others", ("ship", "on average"), means)
+    rows = [
+        [
+            names[a],
+            *(
+                "stalls" if stalled(games[a, b]["stalemate"]) else rounded(games[a, b]["score"])
+                for b in ranked
+            ),
+        ]
+        for a in ranked
+    ]
+    return Table(
+        ANSWER,
+        "Each ship's score against each",
+        ("ship", *(f"v {each}" for each in names.values())),
+        rows,
+    )
+
+
+def answer(data: MatrixResult) -> list[Block]:
     among = ", even among scripts" if "experts" in data else ""
+    plays = {side.rpartition(":")[2] for side in data["sides"]}
+    scripted = DEFAULT in plays and "experts" not in data
+    return [
+        Text(_verdict(data), "lead"),
+        *(
+            Text(
+                f"For {fleet_subject(fleet, data)}, {listed(list(map(spaced, names)))} {'are' if names[1:] else 'is'} never worth playing here{among}.",
+                "item",
+            )
+            for fleet, names in data["never_worth_playing"].items()
+            if names
+        ),
+        _small_table(data),
+        score_note(data["goal"]),
+        *(
+            [Text("These verdicts measure the scripts as well as the ships.", "note")]
+            if scripted
+            else []
+        ),
+    ]
+
+
+def details(data: MatrixResult) -> list[Block]:
+    sides, scores = data["sides"], grid(data["cells"])
+    games, pairs = {(game["a"], game["b"]): game for game in data["games"]}, _pairs(data)
+    fleets, played, blocks = list(strength(data)), how_played(data), list[Block]()
+    called = {side: side_cell(side, data) for side in sides}
     by_side = [[scores[a, b]["score"]["value"] for b in sides] for a in sides]
     if several := len(sides) > len(fleets):
         drawn = [[stalled(scores[a, b]["stalemate"]["value"]) for b in sides] for a in sides]
-        chart = Heat(sides, sides, by_side, drawn, "side a", "side b")
+        names = list(map(str, called.values()))
+        chart = Heat(names, names, by_side, drawn, "side a", "side b")
         blocks.append(Picture("matchups", "Every side against every other", chart))
     by_ship = [[games[a, b]["score"]["value"] for b in fleets] for a in fleets]
     drawn = [[stalled(games[a, b]["stalemate"]) for b in fleets] for a in fleets]
@@ -96,7 +158,7 @@ def matrix(data: MatrixResult) -> list[Block]:
                 ]
                 for g in pairs
             ],
-            detail=len(pairs) > _MOST_PRINTED,
+            detail=len(pairs) > _MOST_UNFOLDED,
         ),
         Table(
             "ranking",
@@ -104,7 +166,7 @@ def matrix(data: MatrixResult) -> list[Block]:
             ("side", "score", "stalemate"),
             [
                 [
-                    a,
+                    called[a],
                     score(fmean(row)),
                     share(fmean(scores[a, b]["stalemate"]["value"] for b in sides)),
                 ]
@@ -113,39 +175,16 @@ def matrix(data: MatrixResult) -> list[Block]:
                 )
             ],
         ),
-        Table(
-            "scores",
-            "Each matchup, with 95% intervals",
-            ("a", "b", "score", "stalemate"),
-            [[c["a"], c["b"], score(c["score"]), share(c["rates"]["stalemate"])] for c in cells],
-        )
-        if len(cells) <= 64
-        else Text(
-            "--csv or --json gives every matchup, with its intervals.",
-            "note",
-            in_browser="The CSV or the JSON gives every matchup, with its intervals.",
-        ),
     ]
-    blocks += [
-        Text(
-            f"For {fleet}, {listed(names)} {'are' if names[1:] else 'is'} never worth playing here{among}.",
-            "item",
-        )
-        for fleet, names in data["never_worth_playing"].items()
-        if names
-    ]
-    plays = {side.rpartition(":")[2] for side in sides}
-    if DEFAULT in plays and "experts" not in data:
-        blocks.append(Text("These verdicts measure the scripts as well as the ships.", "note"))
-    return [*blocks, all_cells(data)]
+    return [*blocks, _all_cells(data)]
 
 
-def all_cells(data: MatrixResult) -> Table:
+def _all_cells(data: MatrixResult) -> Table:
     def row(cell: BattleResult) -> list[object]:
         rounds, first = cell["rounds"], cell.get("first_move")
         return [
-            cell["a"],
-            cell["b"],
+            side_cell(cell["a"], data),
+            side_cell(cell["b"], data),
             cell["battles"],
             score(cell["score"]),
             *(share(cell["rates"][key]) for key in OUTCOMES),

@@ -62,7 +62,7 @@ OVERVIEW = Command(
     "overview",
     OverviewRequest,
     overview,
-    [ResultKind("overview", view.overview, learned="")],
+    [ResultKind("overview", view.answer, view.evidence, learned="")],
     battles=10_000,
     help={"battles": "Battles for each pair. Default 10,000."},
     ignores=dict.fromkeys(("scene", "goal"), "an overview has its own scenes"),

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from analysis.present import scene as scenes
-from analysis.present.blocks import Bars, Block, Picture, Table, Text, listed, percent, share
+from analysis.present.blocks import Bars, Block, Picture, Table, Text, share
 from analysis.questions.overview.result import Answer, OverviewResult
 from analysis.results import BattleResult, Estimate
 from analysis.stats.estimates import estimate
 from sim.core.driver import SIDES, SideKey
 from sim.scenario.matchup import Matchup, Written
-from sim.scenario.scene import telling
+from sim.scenario.wording.names import the
+from sim.scenario.wording.scenes import setting
+from sim.scenario.wording.words import capital, listed, per_cent
 from sim.system import System, system_named
 
 _MOST_NAMED = 4  # ships, beyond which an answer gives means
@@ -39,7 +41,7 @@ def ships(system: System, roster: Sequence[Written]) -> list[Block]:
             else "has"
         )
         text = f"{said} {numbers}" if said == "has" else f"{said} ({numbers})"
-        blocks.append(Text(f"{ship['name']} {text}.", "item"))
+        blocks.append(Text(f"{capital(the(ship['name']))} {text}.", "item"))
     return [Text("The ships", "heading"), *blocks]
 
 
@@ -69,7 +71,10 @@ def _otherwise(answer: Answer) -> list[str]:
     if (feat := _feat(answer)) == _WINS or is_even(answer):
         return []
     found = [
-        (rate["value"], f"{cell['a'].rpartition(':')[0]} {words} {_whole(rate)} of the time")
+        (
+            rate["value"],
+            f"{the(cell['a'].rpartition(':')[0])} {words} {per_cent(rate['value'])} of the time",
+        )
         for cell in answer["cells"]
         for words, rate in scenes.feats(cell, Matchup.from_dict(cell), 0).items()
         if words != feat and rate["value"] >= _OFTEN
@@ -101,24 +106,23 @@ def _mean(rates: Sequence[Estimate]) -> Estimate:
     )
 
 
-def _whole(rate: Estimate) -> str:
-    return f"{rate['value']:.0%}" if 0.01 <= rate["value"] <= 0.99 else percent(rate["value"])
-
-
 def _answer(answer: Answer) -> str:
     rates, even, feat = wins(answer), is_even(answer), _feat(answer)
     means = {name: _mean(list(own.values())) for name, own in rates.items()}
     ranked = sorted(means, key=lambda name: -means[name]["value"])
     if len(ranked) > _MOST_NAMED:
-        each = listed([f"{name} {_whole(means[name])}" for name in ranked])
+        each = listed([f"{the(name)} {per_cent(means[name]['value'])}" for name in ranked])
         on_average = f"Against the others on average, each {feat} this often: {each}."
         return " ".join([on_average, *_otherwise(answer)])
     said = []
     for at, name in enumerate(ranked):
         rivals = [each for each in ranked[at * even :] if each in rates[name]]
-        against = [f"{_whole(rates[name][each])} of the time against {each}" for each in rivals]
+        against = [
+            f"{per_cent(rates[name][each]['value'])} of the time against {the(each)}"
+            for each in rivals
+        ]
         against[1:] = [each.replace(" of the time", "", 1) for each in against[1:]]
-        said += [f"{name} {feat} {listed(against)}."] if rivals else []
+        said += [f"{capital(the(name))} {feat} {listed(against)}."] if rivals else []
     said += _otherwise(answer)
     draws = max(1 - sum(cell["rates"][key]["value"] for key in SIDES) for cell in answer["cells"])
     return " ".join(
@@ -129,18 +133,18 @@ def _answer(answer: Answer) -> str:
 def answers(data: OverviewResult) -> list[Block]:
     system = system_named(data["system"])
     assert system.scenes
-    blocks = ships(system, data["roster"])
+    blocks = list[Block]()
     for each in data["answers"]:
-        _, _, rules = telling.setting(matchup := _matchup(each)).partition(
-            f"{matchup.scene and matchup.scene.question} "
-        )
+        _, _, rules = setting(
+            matchup := _matchup(each), ("the first side", "the second side")
+        ).partition(f"{matchup.scene and matchup.scene.question} ")
         blocks += [
             Text(each["question"], "heading"),
             Text(_answer(each)),
             Text(
                 system.scenes.plainly.get(each["scene"], "").format(matchup.rules.max_rounds)
                 or rules,
-                "note",
+                "aside",
             ),
         ]
     for question, answer in system.scenes.settled.items():
@@ -192,5 +196,9 @@ def _is_solved(strategy: Written) -> bool:
     return "networks" not in strategy and "coarse" not in strategy
 
 
-def overview(data: OverviewResult) -> list[Block]:
-    return [*answers(data), *evidence(data)]
+def roster(data: OverviewResult) -> list[Block]:
+    return ships(system_named(data["system"]), data["roster"])
+
+
+def answer(data: OverviewResult) -> list[Block]:
+    return [*answers(data), *roster(data)]

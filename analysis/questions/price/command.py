@@ -11,7 +11,7 @@ from analysis.command import Command, Request
 from analysis.experiments.lab import Lab
 from analysis.options import Option, whole_number
 from analysis.present.kinds import ResultKind
-from analysis.questions.price import fleets, view
+from analysis.questions.price import answer, fleets, view
 from analysis.questions.price.advice import best_fleet, stat_costs
 from analysis.questions.price.fit import Fit, fitted, rescaled, rounded
 from analysis.questions.price.flaws import CLEARLY, both_ways, circles, flaws_of, standoffs
@@ -221,7 +221,7 @@ PRICE = Command(
     "price",
     PriceRequest,
     price,
-    [ResultKind("price", view.price, margin=_MARGIN, has_prices=True)],
+    [ResultKind("price", answer.price, view.price, margin=_MARGIN, has_prices=True)],
     battles=600,
     scene="fight",
     help={

@@ -15,7 +15,7 @@ from analysis.experiments.parameters import attempt, read_ranges, ship_parameter
 from analysis.options import ADAPT, VARY
 from analysis.present.expert import LEARNED_APART
 from analysis.present.kinds import ResultKind
-from analysis.questions.sensitivity import view
+from analysis.questions.sensitivity import answer, view
 from analysis.questions.sensitivity.result import (
     AuditResult,
     Ruling,
@@ -176,6 +176,8 @@ def audit(lab: Lab, request: AuditRequest) -> AuditResult:
 
 
 _kind = partial(ResultKind, learned=LEARNED_APART)
-SWEEP = Command("sweep", SweepRequest, sweep, [_kind("sweep", view.sweep)])
-WEIGHTS = Command("weights", WeightsRequest, weights, [_kind("weights", view.weights)])
-AUDIT = Command("audit", AuditRequest, audit, [_kind("audit", view.audit)])
+SWEEP = Command("sweep", SweepRequest, sweep, [_kind("sweep", answer.sweep, view.sweep)])
+WEIGHTS = Command(
+    "weights", WeightsRequest, weights, [_kind("weights", answer.weights, view.weights)]
+)
+AUDIT = Command("audit", AuditRequest, audit, [_kind("audit", answer.audit, view.audit)])

@@ -1,13 +1,14 @@
 """`solve`: the exact odds of a duel."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from analysis.command import Command, MatchupRequest
-from analysis.experiments.lab import Lab
+from analysis.experiments.lab import Lab, single_attacks
 from analysis.experiments.solvable import solving
 from analysis.present.kinds import ResultKind
+from analysis.questions.battle.command import as_a_fight
 from analysis.questions.solve import view
 from analysis.results import Solved, SolveResult, header
 from analysis.stats.estimates import exactly
@@ -18,6 +19,8 @@ from sim.scenario.matchup import GOALS, Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.strategy.lists import OPTIMAL
 from sim.system import Solver, Solving, System
+
+_LONG = 3.0  # of the solver's work
 
 
 def solving_of(system: System, a: str, b: str) -> Solving:
@@ -74,13 +77,29 @@ def solve(lab: Lab, request: SolveRequest) -> SolveResult:
     solver = solving_of(scenario.system, request.a, request.b).solver(lab.runner.jobs)
     solver.check(solving(request.matchup))
     (matchup,) = lab.each_ready([request.matchup], exactly=True)
-    solved = solved_odds(solver, matchup, lab)
-    return {
+    # A fight may follow, which is next to nothing only beside a long solution.
+    is_last = matchup.scene is not None or solver.work(matchup) > _LONG
+    solved = solved_odds(solver, matchup, replace(lab, last=is_last))
+    result: SolveResult = {
         **header("solve"),
         **solved,
         **matchup.to_dict(),
         "notes": scenario.system.caveats(matchup),
+        "single_attack": single_attacks([matchup])[0],
+        "fight": None,
     }
+    if fought := as_a_fight(matchup, solved):
+        odds = solved_odds(
+            solver, fought, replace(lab.doing("Solving it as a fight", True), seen={})
+        )
+        strategies = fought.to_dict()["strategies"]
+        result["fight"] = {
+            "rates": odds["rates"],
+            "score": odds["score"],
+            "margin": 0.0,
+            "strategies": strategies,
+        }
+    return result
 
 
-SOLVE = Command("solve", SolveRequest, solve, [ResultKind("solve", view.solve)])
+SOLVE = Command("solve", SolveRequest, solve, [ResultKind("solve", view.answer, view.details)])

@@ -81,7 +81,7 @@ TRAIN = Command(
     "train",
     TrainRequest,
     train,
-    [ResultKind("train", view.train, margin=ONE_SCORE)],
+    [ResultKind("train", view.answer, view.details, margin=ONE_SCORE)],
     help={"out": "Save it as NAME.json. --strategies NAME.json then offers NAME."},
     needs_training=True,
 )

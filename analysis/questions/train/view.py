@@ -1,21 +1,61 @@
 """The result of `train`."""
 
-from analysis.present.blocks import Bars, Block, Picture, Table, Text, score, share
+from analysis.present.blocks import (
+    ANSWER,
+    Bars,
+    Block,
+    Picture,
+    Table,
+    Text,
+    points,
+    rounded,
+    score,
+    share,
+)
 from analysis.present.expert import leaning, slack_table
-from analysis.questions.compare.view import stands
+from analysis.present.sentences import pair_in, score_note, scores, side_cell
 from analysis.questions.train.result import TrainResult
+from analysis.stats.estimates import opposite
 from sim.core.driver import SIDES
+from sim.scenario.wording.words import plural
 
 
-def train(data: TrainResult) -> list[Block]:
-    rows = [[data["a"], data["b"], score(data["score"]), share(data["stalemate"])]]
+def answer(data: TrainResult) -> list[Block]:
+    pair = pair_in(data)
+    return [
+        Text(f"As trained, {scores(pair, data)}.{leaning(data, pair)}", "lead"),
+        Table(
+            ANSWER,
+            f"Over {plural(data['battles'], 'battle')} on fresh dice",
+            ("side", "score", "a challenger gains on it"),
+            [
+                [pair.heading(side), rounded(each), points(data["slack"][SIDES[side]]["value"])]
+                for side, each in enumerate((data["score"], opposite(data["score"])))
+            ],
+        ),
+        Text(
+            "Saved with --out NAME.json, it plays as SHIP:NAME with --strategies NAME.json.", "note"
+        ),
+        score_note(data["goal"]),
+    ]
+
+
+def details(data: TrainResult) -> list[Block]:
+    pair = pair_in(data)
+    rows = [
+        [
+            side_cell(data["a"], data),
+            side_cell(data["b"], data),
+            score(data["score"]),
+            share(data["stalemate"]),
+        ]
+    ]
     chart = Bars(
-        [f"side {key}" for key in SIDES],
+        [pair.heading(side) for side in (0, 1)],
         {"slack": [data["slack"][key] for key in SIDES]},
         "score that a challenger gains",
     )
     return [
-        Text(f"{data['a']} scores {stands(data)} against {data['b']}.{leaning(data)}", "lead"),
         Table(
             "train",
             f"{data['battles']:,} battles on fresh dice",
@@ -23,8 +63,5 @@ def train(data: TrainResult) -> list[Block]:
             rows,
         ),
         *slack_table(data),
-        Picture("slack", f"Slack: {data['a']} v {data['b']}", chart),
-        Text(
-            "Saved with --out NAME.json, it plays as SHIP:NAME with --strategies NAME.json.", "note"
-        ),
+        Picture("slack", f"Slack: {pair.title}", chart),
     ]

@@ -11,7 +11,7 @@ from analysis.experiments.inputs import opening, rules_file
 from analysis.experiments.lab import MOST_BATTLES, Lab
 from analysis.present.kinds import NothingToSave, ResultKind
 from analysis.present.render import toml_text
-from analysis.questions.tune import view
+from analysis.questions.tune import answer, view
 from analysis.questions.tune.axes import Axes, Candidate, Grid, axes_of, is_strong, under, value_now
 from analysis.questions.tune.constraints import Target, TuneConstraints
 from analysis.questions.tune.limit import Limit
@@ -202,7 +202,7 @@ TUNE = Command(
     "tune",
     TuneRequest,
     tune,
-    [ResultKind("tune", view.tune, as_toml=_proposal_file, usual_form="toml")],
+    [ResultKind("tune", answer.tune, view.tune, as_toml=_proposal_file, usual_form="toml")],
     help={"out": "Write the best proposal as a rules file; or, as .json, the result."},
     needs_training=True,
     searches=True,

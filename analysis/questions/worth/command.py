@@ -76,4 +76,4 @@ def worth(lab: Lab, request: WorthRequest) -> WorthResult:
     }
 
 
-WORTH = Command("worth", WorthRequest, worth, [ResultKind("worth", view.worth)])
+WORTH = Command("worth", WorthRequest, worth, [ResultKind("worth", view.answer, view.details)])

@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 
 from analysis.present.blocks import (
+    ANSWER,
     Block,
     Lines,
     Picture,
     Table,
     Text,
     gap,
-    listed,
-    percent,
+    rounded,
     score,
     share,
 )
-from analysis.questions.battle.view import captain_note
-from analysis.questions.compare.view import stands
+from analysis.present.sentences import captain_note, pair_in, score_note, stands
 from analysis.questions.worth.result import Count, WorthResult, balance_of, undecided
+from sim.scenario.wording.names import ships_named
+from sim.scenario.wording.words import listed, per_cent, spaced
 
 _NOBODY_WINS = 0.9
+_SHOWN_BELOW = 8  # counts, up to the most even one
 
 
 def _counts(rows: Sequence[Count]) -> str:
@@ -30,41 +32,61 @@ def _counts(rows: Sequence[Count]) -> str:
 
 def _balance(data: WorthResult) -> str:
     """From the counts, since an earlier release took stalemates for an even fight."""
-    counts, a, b = data["counts"], data["a"], data["b"]
+    counts, (own, other) = data["counts"], pair_in(data).sides
     even, enough, crossing = balance_of(counts, data["goal"])
-    said: list[str] = []
+    enemy, said = other.playing(other.some), list[str]()
+
+    def many(count: int) -> str:
+        return own.playing(ships_named(data["ship"], count))
+
+    if even:
+        said.append(
+            f"The nearest to an even fight with {enemy} is {many(even)}, with a score of {stands(counts[even - 1])}."
+        )
+        if crossing and enough:
+            said.append(f"The score passes 50% between {enough - 1} and {enough} ships.")
+    elif enough:
+        said.append(
+            f"It takes {many(enough)} to beat {enemy}, with a score of {stands(counts[enough - 1])}."
+        )
+    else:
+        said.append(
+            f"No number that was tried is a match for {enemy}. With {many(len(counts))}, the score is "
+            f"{stands(counts[-1])}. --max tries more."
+        )
     idle = [row for row in counts if undecided(row, data["goal"])]
     hopeless = [row for row in idle if row["stalemate"]["value"] > _NOBODY_WINS]
     for rows, words in (
-        (hopeless, "neither side can win"),
-        ([row for row in idle if row not in hopeless], "usually neither side wins"),
+        (hopeless, "Neither side can win"),
+        ([row for row in idle if row not in hopeless], "Usually neither side wins"),
     ):
         if rows:
-            least = percent(min(row["stalemate"]["value"] for row in rows))
-            opening, enemy = (
-                (words.capitalize(), "") if said else (f"As played, {words}", f" x {a} against {b}")
-            )
-            said.append(
-                f"{opening} with {_counts(rows)}{enemy}: {'at least ' * bool(rows[1:])}{least} of those battles are stalemates."
-            )
-    if even:
-        said.append(
-            f"{even} x {a} comes nearest to an even fight with {b}: it scores {stands(counts[even - 1])}."
-        )
-        if crossing and enough:
-            said.append(f"The score passes 0.5 between {enough - 1} and {enough} ships.")
-    elif enough:
-        said.append(
-            f"It takes {enough} to break that, and they score {stands(counts[enough - 1])}."
-        )
-    elif counts[-1] not in idle:
-        said.append(
-            f"Even {len(counts)} x {a} score only {stands(counts[-1])} against {b}. --max tries more."
-        )
+            least = per_cent(min(row["stalemate"]["value"] for row in rows))
+            least = f"at least {least}" if rows[1:] and least[0].isdigit() else least
+            said.append(f"{words} with {_counts(rows)}: {least} of those battles are stalemates.")
     return " ".join(said)
 
 
-def worth(data: WorthResult) -> list[Block]:
+def answer(data: WorthResult) -> list[Block]:
+    counts, other = data["counts"], data["instead"]
+    nearest = min(
+        counts, key=lambda row: (undecided(row, data["goal"]), abs(row["score"]["value"] - 0.5))
+    )
+    rows = [
+        [row["count"], rounded(row["score"]), rounded(row["stalemate"])]
+        + ([rounded(row["instead"]["score"])] if row["instead"] else [])
+        for row in counts[max(nearest["count"] - _SHOWN_BELOW, 0) :]
+    ]
+    columns = ["ships", "score", "stalemates", *([f"score as {spaced(other)}"] if other else [])]
+    return [
+        Text(_balance(data), "lead"),
+        Table(ANSWER, f"Against {pair_in(data).sides[1].some}", columns, rows),
+        score_note(data["goal"]),
+        *captain_note(data),
+    ]
+
+
+def details(data: WorthResult) -> list[Block]:
     counts, ship, other = data["counts"], data["ship"], data["instead"]
     strategy = data["strategies"]["a"]["name"]
     xs = [row["count"] for row in counts]
@@ -85,11 +107,9 @@ def worth(data: WorthResult) -> list[Block]:
         xs,
         [row["stalemate"] for row in counts],
     )
-    title = f"How many of {ship} are a match for {data['b']}?"
+    title = f"How many of {ship} are a match for {pair_in(data).introduced(1)}?"
     chart = Lines({"": curves}, f"number of {ship}", "score", line=0.5)
     return [
-        Text(_balance(data), "lead"),
         Picture("worth", title, chart),
         Table("worth", title, columns, rows),
-        *captain_note(data),
     ]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
 
-from sim.core.driver import SIDES
 from sim.fate.play.script import last_resorts
 from sim.fate.play.setup import rules_of
 from sim.fate.rules.actions import BREAK_AWAY, ESCAPE
@@ -28,6 +27,7 @@ from sim.scenario.house_rules.definition import Forbid, Move
 from sim.scenario.matchup import Matchup
 from sim.scenario.strategy.reachable import Circumstances, truths, undecided
 from sim.scenario.strategy.script import ANY_AMOUNT, NOTHING
+from sim.scenario.wording.words import spaced
 
 _FOR_FLEETS = (TARGET, STEAL, STRIP, PASS, SPLIT)
 _MOST_WAYS = 12
@@ -130,13 +130,13 @@ def resorted_to(matchup: Matchup, side: int) -> list[str]:
 
 def fallbacks(matchup: Matchup) -> Iterator[str]:
     """A note for each script that these rules can leave with no legal action."""
-    for number, (key, side) in enumerate(zip(SIDES, matchup.sides, strict=True)):
+    for number, side in enumerate(matchup.sides):
         for gap in _gaps(matchup, number)[:1]:
             close, holds = (gap.known[name] for name in ("range", "upper_hand"))
             tracks = (each.name for each in matchup.house.tracks if each.name in gap.known)
             yield (
-                f"Side {key}'s {side.strategy.name} can be left with no legal action here, as at "
+                f"The script {spaced(side.strategy.name)} can be left with no legal action here, as at "
                 f"{'close' if close else 'long'} range {'with' if holds else 'without'} the upper "
-                f"hand{''.join(f' and with {each} {gap.known[each]}' for each in tracks)}. "
-                f"It then falls back on {', else '.join(resorted_to(matchup, number))}."
+                f"hand{''.join(f' and with {spaced(each)} {gap.known[each]}' for each in tracks)}. "
+                f"It then falls back on {spaced(', else '.join(resorted_to(matchup, number)))}."
             )

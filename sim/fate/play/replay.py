@@ -12,17 +12,10 @@ from sim.fate.play.exchange import Exchange, Part, Spending
 from sim.fate.play.setup import Setup
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules.actions import ACTIONS, ATTACKS
+from sim.scenario.wording.words import plural, spaced
 from sim.system import Event, event
 
 Skill = tuple[str | int, int]  # by name or as a number, and with every bonus
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _words(key: str) -> str:
-    return key.replace("_", " ")
 
 
 def _told(text: str, enemy: str) -> str:
@@ -59,7 +52,7 @@ class Recorder:
             extras += [f"filled consequence {slot}" for slot in ship.filled_consequences]
             columns = dict(self.setup.rosters[side].entries[who].house)
             tracks = (each for each in self.setup.track_tops if columns[f"most {each}"])
-            extras += [f"{_words(each)} {columns[f'start {each}']}" for each in tracks]
+            extras += [f"{spaced(each)} {columns[f'start {each}']}" for each in tracks]
             extras += ["merchant"] * ship.merchant + ["upper hand"] * ship.start_upper_hand
             stats = [
                 f"{k} {getattr(ship, k)}"
@@ -154,7 +147,7 @@ class Recorder:
         before, ship, name = part.before, part.ship, self.of(part.ship)
         for key, now in ship.tracks.items():
             if only(now) != (was := only(before.tracks[key])):
-                yield f"{name}: {_words(key)} goes from {was} to {only(now)}."
+                yield f"{name}: {spaced(key)} goes from {was} to {only(now)}."
         if drained := only(change.drained):
             yield f"{name} loses {plural(drained, 'invoke')} (bank: {only(ship.bank)})."
         struck = before.absorb(part.hit)[0]

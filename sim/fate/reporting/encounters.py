@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 from sim.fate.play.legality import flights
-from sim.fate.play.replay import plural
 from sim.fate.play.setup import ships_of
 from sim.fate.rules.actions import ACTIONS, ATTACKS
 from sim.fate.rules.ships import SKILLS, Ship
 from sim.fate.rules.switches import Rules
-from sim.scenario.encounters import Encounters, Highlight, Phrasebook, StatBlock, Track
+from sim.scenario.encounters import Encounters, Highlight, StatBlock, Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import BaseRules, BaseShip
+from sim.scenario.wording.words import plural
 from sim.system import Event
 
 FIGHTERS = ("brawler", "berserker", "marauder", "privateer", "raker")
@@ -32,63 +32,6 @@ def _scripts(matchup: Matchup) -> Sequence[str]:
 
 def _careless(matchup: Matchup, side: int) -> str:
     return "bolter" if matchup.scene and matchup.scene.is_won_by_flight(side) else "hothead"
-
-
-def _lines(matchup: Matchup, side: int) -> list[dict[str, str]]:
-    targets = {"target": "Its target", "steal": "Whose upper hand it takes"}
-    return [
-        {"action": "On its turn, passing over what it cannot do"},
-        {"invoke": "Invokes on its own roll"},
-        {"defend": "Invokes in defence"},
-        {
-            "reward": "Offered style or a boost",
-            "cost": "When its approach fails",
-            "range": "When it picks the range",
-            "escape": "When an enemy tries to escape",
-            **(targets if matchup.sides[1 - side].ships[1:] else {}),
-            "strip": "On style, with the upper hand",
-            "pass": "It passes the upper hand to",
-            "split": "As a round begins",
-        },
-    ]
-
-
-_PHRASES = Phrasebook(
-    _lines,
-    {
-        "action.rake": "with the upper hand, rake",
-        "action.broadside": "fire a broadside",
-        "action.close": "close in",
-        "action.advantage": "create an advantage",
-        "action.escape": "at close range, try to escape",
-        "action.break_away": "at close range, break away alone",
-        "action.flee": "where the scene lets it, flee",
-        "all": "spend them all",
-        "one": "spend one",
-        "none": "spend none",
-        "reduce": "spend until nothing gets through",
-        "reward.style": "take style",
-        "reward.boost": "take the boost",
-        "cost.pay": "succeed at a cost",
-        "cost.refuse": "accept it",
-        "escape.allow": "let it go",
-        "first": "the first to act",
-    },
-    {
-        "range == 'long'": "at long range",
-        "range == 'close'": "at close range",
-        "upper_hand": "it has the upper hand",
-        "not upper_hand": "it lacks the upper hand",
-        "merchant": "it is a merchant",
-        "wounds == 0": "it is unhurt",
-        "consequences_taken > 0": "it has a consequence",
-        "not has_closed": "it has never been close",
-        "action == 'rake'": "it rakes",
-        "action in ('rake', 'broadside')": "it is an attack",
-        "action in ('rake', 'broadside', 'return_fire')": "under fire",
-    },
-    unsaid=("strip.boost", "pass.keep", "split.stay"),
-)
 
 
 def _stat_block(sheet: BaseShip, switches: BaseRules) -> StatBlock:
@@ -175,7 +118,6 @@ ENCOUNTERS = Encounters(
     _scripts,
     _careless,
     ("fate_points", "marked_boxes", "filled_consequences", "start_invokes", "start_upper_hand"),
-    _PHRASES,
     _stat_block,
     _highlights,
     folly="outcome.self_sunk",

@@ -207,10 +207,11 @@ ADVICE = Advice(
     by_amount="by_invokes",
     unit="invokes",
     note=f"Battered means that {BATTERED_FROM}% or more of the hull is used up. The playbook covers the first half of the rounds.",
+    at_first="while neither ship is battered",
     remarks={
         "broadside": (
-            "A broadside is sometimes the right move: it is worth {worth}.",
-            "Side a loses next to nothing (under {least}) by never firing a broadside.",
+            "A broadside is sometimes the right move: it is worth {worth} of score.",
+            "{ship} loses next to nothing by never firing a broadside.",
         )
     },
 )

@@ -297,7 +297,7 @@ def action_of(move: Move) -> Action:
         name=move.key,
         meaning="a house rule's action",
         told=move.says
-        or f'takes the action "{move.name}"{" against {}" * bool(roll and roll.opposed)}',
+        or f'takes the action "{move.title}"{" against {}" * bool(roll and roll.opposed)}',
         legal=lambda at: at.holds(move),
         roll=roll,
         unopposed=None if roll else lambda lanes: Award(),

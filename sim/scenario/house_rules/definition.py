@@ -89,6 +89,11 @@ class Move:
     def key(self) -> str:
         return key_of(self.name)
 
+    @property
+    def title(self) -> str:
+        """An action's name is a key, and a trigger's is the user's own text."""
+        return self.name if self.on else self.name.replace("_", " ")
+
     @cached_property
     def reads(self) -> set[str]:
         parts = (part for e in self.then for part in (e.when, *e.me.sums, *e.enemy.sums))

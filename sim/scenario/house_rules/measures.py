@@ -8,7 +8,7 @@ from sim.scenario.reporting import Metric
 
 
 def sections_of(house: House) -> dict[str, str]:
-    return {SECTION + move.key: f"House rule: {move.name}" for move in house.moves}
+    return {SECTION + move.key: f"House rule: {move.title}" for move in house.moves}
 
 
 @lru_cache(maxsize=64)
@@ -27,7 +27,7 @@ def _of(move: Move) -> Iterator[Metric]:
     yield metric("battles", f"battles in which it is {verb}", "ever")
     works = "takes effect"
     if not move.on:
-        yield Metric(f"actions.{move.key}", move.name, measured(move, "used"), "turns", share=True)
+        yield Metric(f"actions.{move.key}", move.title, measured(move, "used"), "turns", share=True)
         yield metric("legal", "turns on which it is legal, for each battle", "legal", share=False)
         yield metric("chosen", "chosen, where it is legal", "used", "legal")
         if move.roll is not None:

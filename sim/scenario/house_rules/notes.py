@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sim.core.driver import SIDES
 from sim.scenario.house_rules.names import ACTION
 from sim.scenario.matchup import Matchup
+from sim.scenario.wording.words import spaced
 
 
 def strangers(matchup: Matchup) -> Iterator[str]:
@@ -12,30 +12,30 @@ def strangers(matchup: Matchup) -> Iterator[str]:
         return
     questions = matchup.questions
     known = {name for each in questions.values() for name in each.names}
-    for key, side in zip(SIDES, matchup.sides, strict=True):
+    for side in matchup.sides:
         script = side.strategy
         absent = [each for each in script.actions if each not in questions[ACTION].options]
         tracks = sorted({n.rpartition(".")[2] for n in script.reads - known if " " not in n})
         if absent:
             yield (
-                f"Side {key}'s {script.name} names {', '.join(absent)}, which these rules lack, so "
+                f"The script {spaced(script.name)} names {spaced(', '.join(absent))}, which these rules lack, so "
                 f"{'they are' if absent[1:] else 'it is'} passed over."
             )
         if tracks:
             yield (
-                f"Side {key}'s {script.name} reads {', '.join(tracks)}, which these rules lack. "
+                f"The script {spaced(script.name)} reads {spaced(', '.join(tracks))}, which these rules lack. "
                 "Such a track reads 0."
             )
     for move in matchup.house.actions:
         sides = {side for side, index in matchup.places if matchup.covers(move.ship, side, index)}
         idle = {side for side in sides if not _may_take(move.key, matchup, side)}
         if idle and idle != sides:
-            script = matchup.sides[number := min(idle)].strategy
-            yield f"Side {SIDES[number]}'s {script.name} never chooses {move.name}."
+            script = matchup.sides[min(idle)].strategy
+            yield f"The script {spaced(script.name)} never chooses {move.title}."
         elif idle:
             yield (
-                f"No side's script ever chooses {move.name}. To see what it is worth, let the sides "
-                f'play expert, or add {{ do = "{move.key}" }} to a strategy.'
+                f"No side's script ever chooses {move.title}. To see what it is worth, let the sides "
+                "play expert, or add it to a strategy's actions."
             )
 
 

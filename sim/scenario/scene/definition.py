@@ -18,7 +18,7 @@ from sim.scenario.settings.fields import Field, Text
 if TYPE_CHECKING:
     from sim.scenario.matchup import Matchup
 
-SCENE, NO_SCENE = "scene", "none"
+SCENE, NO_SCENE, FIGHT = "scene", "none", "fight"
 PREFIX = f"{SCENE}."
 STALEMATE, LESS_HURT = "stalemate", "less_hurt"
 

@@ -5,6 +5,7 @@ from typing import Any
 from sim.core.arrays import Lanes, only
 from sim.core.driver import SIDES
 from sim.scenario.matchup import Matchup
+from sim.scenario.wording.words import spaced
 from sim.system import Event, event
 from sim.tempo.play.situation import Situation
 from sim.tempo.play.state import TempoBattle
@@ -23,6 +24,7 @@ _NUMBERS = {
     "seen_bilge": "enemy's bilge as assessed",
     "seen_tempo": "enemy's tempo as assessed",
 }
+_STEPS = {"nautical": "nautical action", "free": "before acting"}
 _FLAGS = {
     "ready": ("weapons ready", "weapons not ready"),
     "aimed": ("aimed", "aim used"),
@@ -39,7 +41,7 @@ class Recorder:
         self.names = [
             f"{side.fleet} ({key})" for key, side in zip(SIDES, matchup.sides, strict=True)
         ]
-        self.events = events
+        self.events, self.phrases = events, matchup.system.phrases
         self._rolls: list[dict[str, Any]] = []
 
     def roll(self, what: str, pool: Lanes, successes: Lanes) -> None:
@@ -74,7 +76,9 @@ class Recorder:
         for name, key in zip(self.names, SIDES, strict=True):
             old, new = before[key], self._seen[key]
             parts = [
-                f"{label} {old[k]} -> {new[k]}" for k, label in _NUMBERS.items() if old[k] != new[k]
+                f"{label} from {old[k]} to {new[k]}"
+                for k, label in _NUMBERS.items()
+                if old[k] != new[k]
             ]
             parts += [words[not new[k]] for k, words in _FLAGS.items() if old[k] != new[k]]
             lines += [f"{name}: {', '.join(parts)}."] if parts else []
@@ -82,8 +86,9 @@ class Recorder:
 
     def step(self, at: Situation, step: str, option: str, officer: int) -> None:
         side = at.side
-        label = f"officer {officer}" if step == "officer" else step
-        text = f"{self.names[side]}, {label}{': ' * bool(option)}{option}."
+        label = f"officer {officer}" if step == "officer" else _STEPS.get(step, step)
+        done = f": {self.phrases.option(step, option)}" if option else ""
+        text = f"{self.names[side]}, {label}{done}."
         self._add(
             at.round, step, text, self._changes(at.state), side=SIDES[side], action=option or None
         )
@@ -95,7 +100,7 @@ class Recorder:
     def _add(self, round_: int, kind: str, text: str, details: list[str], **data: Any) -> None:
         rolls, self._rolls = self._rolls, []
         rolled = [
-            f"{r['dice']} dice for {r['for']}: {r['successes']} success{'es' * (r['successes'] != 1)}."
+            f"{r['dice']} dice for {spaced(r['for'])}: {r['successes']} success{'es' * (r['successes'] != 1)}."
             for r in rolls
         ]
         self.events.append(

@@ -5,39 +5,13 @@ from itertools import pairwise
 from typing import Any, cast
 
 from sim.core.driver import SIDES
-from sim.scenario.encounters import Encounters, Highlight, Phrasebook, StatBlock, Track
+from sim.scenario.encounters import Encounters, Highlight, StatBlock, Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import BaseRules, BaseShip, fields_of
 from sim.system import Event
 from sim.tempo.rules.ships import Ship
 
 _MOST_TICKS = 60  # more health than this is written down
-
-_PHRASES = Phrasebook(
-    lambda matchup, side: [
-        {"officer": "Each officer", "free": "Before the captain acts"},
-        {
-            "sequence": "Which comes first",
-            "action": "The captain takes the first that is possible and affordable",
-        },
-        {"nautical": "The nautical action, likewise"},
-    ],
-    {
-        "serve": "generate tempo",
-        "generate": "generate tempo",
-        "order": "give the crew an order",
-        "ram_bilge": "ram for bilge",
-        "ram_health": "ram for health",
-        "ram_prone": "ram to knock the crew down",
-    },
-    {
-        "boarding": "a boarding is under way",
-        "ready": "its weapons are ready",
-        "range == 'close'": "at close range",
-        "tempo < 12 or engaged": "it is engaged or its tempo is below 12",
-    },
-    unsaid=("sequence.action_first", "free.hold"),
-)
 
 
 def _stat_block(sheet: BaseShip, rules: BaseRules) -> StatBlock:
@@ -91,7 +65,6 @@ ENCOUNTERS = Encounters(
     lambda matchup: ("gunner", "rammer", "boarder"),
     lambda matchup, side: "gunner",
     ("start_damage", "start_bilge", "start_tempo", "start_ready"),
-    _PHRASES,
     _stat_block,
     _highlights,
 )

@@ -2,6 +2,7 @@
 
 from sim.scenario.matchup import Matchup
 from sim.scenario.reporting import Alarm, Exhibit, Metric, Series
+from sim.scenario.wording.words import spaced
 from sim.tempo.rules.charms import charms_in
 from sim.tempo.rules.switches import DEEDS, EFFECTS
 
@@ -49,14 +50,14 @@ _SIDE = [
     Metric("tempo_in.start", "at the start", "tempo_start"),
     Metric("tempo_in.income", "income", "tempo_from_income"),
     Metric("tempo_in.generated", "generated", "tempo_from_generated"),
-    *(Metric(f"tempo_out.{effect}", effect, f"tempo_on_{effect}") for effect in EFFECTS),
+    *(Metric(f"tempo_out.{effect}", spaced(effect), f"tempo_on_{effect}") for effect in EFFECTS),
     Metric("tempo_out.lost", "drained or not kept", "tempo_on_lost"),
     Metric("tempo_out.left", "left over", "tempo_on_left"),
     Metric("economy.starved", "turns starved of tempo", "starved", "turns", True, True),
     Metric("economy.unspent", "tempo never spent", "unspent", "all_tempo", True, True),
     Metric(
         "harm_per_tempo.fire_weapons",
-        "fire_weapons: bilge",
+        "shots with tempo: bilge",
         "dealt_fire_weapons",
         "tempo_on_fire_weapons",
     ),
@@ -72,8 +73,8 @@ _SIDE = [
     Metric("harm_per_tempo.board", "board: magnitude", "dealt_board", "tempo_on_board"),
     Metric("bilge_in.start", "at the start", "bilge_start"),
     Metric("bilge_in.wear", "wear", "bilge_from_wear"),
-    Metric("bilge_in.fire_weapons", "fire_weapons", "bilge_from_fire_weapons"),
-    Metric("bilge_in.fire", "the fire deed", "bilge_from_fire"),
+    Metric("bilge_in.fire_weapons", "shots with tempo", "bilge_from_fire_weapons"),
+    Metric("bilge_in.fire", "shots by hand", "bilge_from_fire"),
     Metric("bilge_in.ram", "rams", "bilge_from_ram"),
     Metric("bilge_out.prevented", "prevented", "bilge_out_prevented"),
     Metric("bilge_out.bailed", "removed by bailing", "bilge_out_bailed"),
@@ -88,7 +89,7 @@ _SIDE = [
         headline=True,
     ),
     Metric("flooding.health", "health lost to flooding", "health_to_flooding"),
-    *(Metric(f"uses.{name}", name, f"used_{name}") for name in (*EFFECTS, *DEEDS)),
+    *(Metric(f"uses.{name}", spaced(name), f"used_{name}") for name in (*EFFECTS, *DEEDS)),
     Metric("cost.health", "health lost", "harmed"),
     Metric("cost.ships", "ships lost", "lost"),
 ]

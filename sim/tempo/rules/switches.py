@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.scenario.settings.fields import BaseRules, declare, flag, whole, word
+from sim.scenario.wording.words import spaced
 
 RANGES = ("close", "short", "medium", "long", "extreme")
 EFFECTS = (
@@ -23,7 +24,7 @@ DEEDS = ("generate", "bail", "ready", "aim", "fire", "patch", "order", "assess")
 
 
 def _cost(default: int, effect: str) -> Any:
-    return whole(default, 0, 1000, f"tempo for {effect}", stat=True)
+    return whole(default, 0, 1000, f"tempo for {spaced(effect)}", stat=True)
 
 
 def _dice(default: int, meaning: str, **more: Any) -> Any:

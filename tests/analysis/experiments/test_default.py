@@ -7,13 +7,9 @@ from analysis.experiments import experts, solvable
 from sim.fate.solver.coarse import GAMES
 from sim.scenario.scenario import Scenario
 from sim.system import system_named
-from tests.helpers import SIGMAS, cli, matchup, standard_error
+from tests.helpers import SIGMAS, cli, matchup, said, standard_error
 
 SHORT = {"set": {"max_rounds": 4, "start_range": "close"}, "battles": 400}
-
-
-def said(result):
-    return " ".join(repr(result).split())
 
 
 def perfect(a, b, **options):
@@ -36,7 +32,9 @@ def test_a_bare_side_plays_expert_and_the_script_comes_back_on_request():
     script = wg.battle("sloop:captain", "frigate:captain", **SHORT)
     assert wg.battle("sloop", "frigate", expert=False, **SHORT) == script
     assert "margin" not in script.to_dict()
-    assert "sloop:captain" in cli("battle", "sloop", "frigate", "--no-expert", "-n", 9).stdout
+    assert "sloop (playing captain)" in said(
+        cli("battle", "sloop", "frigate", "--no-expert", "-n", 9).stdout
+    )
 
 
 def test_long_guns_help_the_frigate(full_effort):

@@ -147,7 +147,7 @@ def test_training_stops_when_it_has_settled(
     monkeypatch.setattr(experts, "_IN_LEGS", replace(experts._IN_LEGS, legs=5))
     monkeypatch.setattr(settling, "improve", improve)
     monkeypatch.setattr(settling, "gain", lambda *given: next(found))
-    wg.battle("sloop", "frigate", jobs=1, **SHORT, **options)
+    wg.battle("sloop", "frigate", jobs=1, scene="skirmish", **SHORT, **options)
     assert len(trained) == legs
 
 
@@ -218,7 +218,7 @@ def test_experiments_take_it_and_their_results_load(ask, unsolved, here):
     assert wg.load("found.json") == result
     assert result.to_dict()["experts"]
     assert result.to_dict()["slack"] is None
-    assert "sloop:expert" in str(result)
+    assert "Learned play is strong" in str(result)
 
 
 def test_a_replay_is_that_battle_of_the_run(here):
@@ -227,7 +227,7 @@ def test_a_replay_is_that_battle_of_the_run(here):
     replayed = wg.replay(*sides, 17, expert=True, **SHORT).to_dict()
     row = (here / "all.csv").read_text().splitlines()[18].split(",")
     assert [replayed["outcome"], str(replayed["rounds"])] == [row[1].strip('"'), row[3]]
-    assert replayed["experts"] == found["experts"]
+    assert replayed["strategies"] == found["strategies"]
 
 
 def test_tune_confirms_with_experts_of_each_proposal(unsolved):

@@ -3,8 +3,10 @@
 import pytest
 
 import weathergage as wg
-from analysis.present.blocks import Picture, percent
+from analysis.present.blocks import Picture
 from analysis.questions.encounter.opponents import Opponent, Stage
+from sim.scenario.wording.words import per_cent
+from tests.helpers import said
 from weathergage._lab import scenario_of
 
 GIVES_UP = {
@@ -21,15 +23,11 @@ SPLINTERS = {
 }
 
 
-def said(result):
-    return " ".join(repr(result).split())
-
-
 def test_a_ship_that_gives_up_is_lost_in_every_table():
     result = wg.battle("2xgalleon:gives_up", "2xgalleon:brawler", strategies=GIVES_UP, battles=200)
     own = result.to_dict()["metrics"]["a"]
     assert (own["cost"]["ships"]["value"], own["ships_lost"]["2"]["value"]) == (2, 1)
-    assert "has 100% of its ships lost" in said(result)
+    assert "first fleet 0% 100%" in said(result)
 
 
 @pytest.mark.parametrize("a", ["frigate:brawler", "2xsloop:brawler"])
@@ -40,7 +38,7 @@ def test_a_house_rule_ends_as_many_battles_as_the_table_of_endings_says(a):
     last = sum(data["metrics"][key]["rule_splinters"]["ends"]["value"] for key in "ab")
     assert 0 < ends < last - 0.05
     assert (
-        f"ends {percent(ends)} of battles, and deals the last blow in another {percent(last - ends)}"
+        f"ends {per_cent(ends)} of battles, and deals the last blow in another {per_cent(last - ends)}"
         in said(result)
     )
 

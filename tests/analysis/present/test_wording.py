@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import weathergage as wg
+from sim.scenario.wording.words import spelt
 
 pytestmark = pytest.mark.usefixtures("captains")
 
@@ -17,7 +18,7 @@ def lead(result):
 def test_worth_takes_no_stalemate_for_an_even_fight():
     result = wg.worth("sloop", "galleon", max=3, battles=200)
     assert (result.to_dict()["even"], result.to_dict()["enough"]) == (None, None)
-    assert lead(result).startswith("As played, neither side can win with 2 or 3 x sloop:captain")
+    assert "Neither side can win with 2 or 3" in lead(result)
     assert "even" not in lead(result).lower()
 
 
@@ -29,13 +30,13 @@ def test_worth_goes_on_past_the_stalemates():
     stalled = [row["stalemate"]["value"] > 0.5 for row in found["counts"]]
     assert stalled[0]
     assert (found["even"], found["enough"]) == (None, stalled.index(False) + 1)
-    assert f"It takes {found['enough']} to break that" in lead(result)
+    assert f"It takes {spelt(found['enough'])} sloops (playing berserker) to beat" in lead(result)
 
 
 def test_a_sweep_finds_no_fair_point_among_stalemates():
     result = wg.sweep("sloop:brawler", "frigate:brawler", "max_rounds=1,30", battles=300)
     assert "At 1 of the 2 points most battles are stalemates" in lead(result)
-    assert "nearest to fair at max_rounds=30" in lead(result)
+    assert 'nearest to fair with "max rounds" at 30' in lead(result)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +56,6 @@ def test_a_heat_map_paints_no_stalemate_as_fair(result):
 
 
 def test_strategies_are_the_best_only_where_there_was_a_choice():
-    one = str(wg.matrix(play=["brawler"], battles=20))
-    assert ("best" in one, "With brawler on both sides" in one) == (False, True)
+    one = lead(wg.matrix(play=["brawler"], battles=20))
+    assert ("best" in one, "with brawler on both sides" in one) == (False, True)
     assert "the best of the strategies" in lead(wg.matrix(play=["brawler", "raker"], battles=20))

@@ -150,6 +150,6 @@ def test_the_worth_of_acting_first_matches_the_solver():
 
 def test_the_verdict_comes_first_and_warns_of_the_script():
     text = " ".join(cli("battle", "sloop", "galleon:berserker", "-n", 500).stdout.split())
-    assert "is taken out in" in text[:400]
-    assert "captain, a fixed script that makes mistakes" in text
+    assert text.startswith("Mostly a stalemate: 96% of battles are still going after 30 rounds.")
+    assert "The script captain makes mistakes" in text
     assert "stand-ins" in cli("battle", "sloop", "frigate", "--system", "tempo", "-n", 50).stdout

@@ -12,7 +12,7 @@ from analysis.questions.encounter.constraints import EncounterConstraints, Figur
 from analysis.questions.encounter.opponents import Opponent, Stage, variations
 from analysis.questions.encounter.screening import Screener
 from sim.run.runner import Runner
-from sim.scenario.strategy.briefing import how_to_play
+from sim.scenario.wording.scripts import how_to_play
 from tests.helpers import cli, lab_for, matchup, refused
 from weathergage._lab import scenario_of
 

@@ -4,6 +4,7 @@ import pytest
 
 import weathergage as wg
 from analysis.stats.estimates import reach
+from tests.helpers import said
 
 pytestmark = pytest.mark.usefixtures("captains")
 
@@ -26,10 +27,8 @@ def test_pairing_moves_no_mean(a, b, system, key):
     found = wg.compare(a, b, [f"{key}=3", {"max_rounds": 3}], system=system, **QUICK).to_dict()
     assert found["baseline"] == wg.battle(a, b, system=system, **QUICK).to_dict()
     for variant in found["variants"]:
-        assert (
-            variant["result"]
-            == wg.battle(a, b, system=system, rules=variant["set"], **QUICK).to_dict()
-        )
+        alone = wg.battle(a, b, system=system, rules=variant["set"], **QUICK).to_dict()
+        assert variant["result"] | {"changes": alone["changes"], "fight": alone["fight"]} == alone
         assert variant["difference"]["value"] == pytest.approx(
             variant["result"]["score"]["value"] - found["baseline"]["score"]["value"]
         )
@@ -47,8 +46,8 @@ def test_verdicts_and_warnings():
         "helps a",
         "helps b",
     ]
-    assert "flags=true never came into play" in str(result)
-    assert "sloop.shoot=4 never" not in str(result)
+    assert '"flags" on, no battle of this matchup went differently' in said(result)
+    assert "at 4" not in said(result).partition("Warning:")[2].partition(", no battle")[0]
     alone = wg.compare(*DUEL, "sloop.shoot=4", **QUICK).to_dict()["variants"][0]
     assert reach(alone["difference"]) < reach(better["difference"])
 

@@ -10,7 +10,7 @@ from analysis.questions.tune import limit, strong
 from analysis.questions.tune.constraints import Band, log_chances
 from analysis.stats import gaussian_process
 from sim.core import progress
-from tests.helpers import matchup, refused
+from tests.helpers import matchup, refused, said
 
 SMALL = {"max_invokes": 1, "b.shoot": 3, "max_rounds": 6}
 FIGHT = {"scene": "fight", "set": SMALL, "roster": ["sloop"], "battles": 3000, "max_stalemate": 0.5}
@@ -21,10 +21,6 @@ QUICK = {"roster": ["sloop"], "battles": 1000, "set": {"max_rounds": 8}}
 
 def perfect(**options):
     return wg.solve("sloop:optimal", "sloop:optimal", **options).to_dict()
-
-
-def said(result):
-    return " ".join(str(result).split())
 
 
 @pytest.fixture
@@ -121,7 +117,7 @@ def test_wishes_choose_among_fair_fixes(few_scripts):
 def test_a_wish_that_is_missed_is_named(few_scripts):
     found = wg.tune(*SCRIPTS, vary="a.boxes=2..3", require="rounds.mean=7.9..8", **QUICK)
     assert not found.to_dict()["proposals"]
-    assert "misses the wish for rounds.mean" in said(found)
+    assert "misses the wish for rounds mean" in said(found)
 
 
 @pytest.mark.parametrize("stop", [progress.OutOfTime, KeyboardInterrupt])

@@ -81,7 +81,7 @@ def test_dominance_is_judged_against_cost(here):
     (here / "s.toml").write_text('play = ["brawler"]\nsections = ["matchups"]\nbattles = 300')
     found = wg.report("s.toml", ships=ships, expert=False).to_dict()["findings"]
     assert [each["text"].partition(":")[0] for each in found if each["kind"].endswith("ship")] == [
-        "small is hopeless for its cost of 1"
+        "The small is hopeless for its cost of 1"
     ]
 
 
@@ -304,10 +304,13 @@ def test_findings_of_a_large_roster_link_to_figures_that_show_them(here):
         'play = ["berserker"]\nsections = ["matchups", "profiles"]\nexpert = false'
     )
     found = wg.report("s.toml", ships=ships, battles=30, set="max_rounds=3").to_dict()["findings"]
-    named = {"stalemate trap": " is a stalemate", "self-destructive broadsides": ":berserker"}
+    named = {
+        "stalemate trap": " is a stalemate",
+        "self-destructive broadsides": r" \(playing berserker",
+    }
     for kind, end in named.items():
         finding = next(each for each in found if each["kind"] == kind)
-        subject = re.search(f"(\\w+( v \\w+)?){end}", finding["text"])[1]
+        subject = re.search(f"(\\w+( v \\w+)?){end}", finding["text"])[1].lower()
         assert f">{subject}" in (here / "report/figures" / f"{finding['figure']}.svg").read_text()
 
 

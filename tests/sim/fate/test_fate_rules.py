@@ -207,7 +207,7 @@ def test_captain_spends_fate_points_and_a_script_that_never_does_is_said():
     found = wg.battle("frigate:captain", "frigate:raker", **rich).to_dict()
     assert found["metrics"]["a"]["invokes"]["fate_points"]["low"] > 2
     assert [note.split(".")[0] for note in found["notes"]] == [
-        "Side b has fate points, and raker never spends any"
+        "The script raker never spends its side's fate points"
     ]
     assert wg.battle("frigate:captain", "frigate:raker", battles=10).to_dict()["notes"] == []
 

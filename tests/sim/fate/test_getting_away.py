@@ -37,7 +37,7 @@ def test_the_result_says_which_script_falls_back():
         "sloop:skirmisher", "frigate:brawler", set="allow_escape=false", battles=9
     ).to_dict()["notes"]
     assert notes == [
-        "Side a's skirmisher can be left with no legal action here, as at close range without the "
+        "The script skirmisher can be left with no legal action here, as at close range without the "
         "upper hand. It then falls back on advantage."
     ]
 

@@ -201,7 +201,7 @@ def test_advice():
     )
     assert all(row["score_without"] <= perfect + 1e-9 for row in found["actions"])
     assert next(row for row in found["actions"] if row["action"] == "rake")["worth"] > 0
-    assert "What perfect play does" in str(advice)
+    assert "What the frigate should usually do" in str(advice)
 
 
 @pytest.mark.parametrize(

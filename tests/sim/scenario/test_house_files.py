@@ -7,7 +7,7 @@ import pytest
 
 import weathergage as wg
 from sim.system import system_named
-from tests.helpers import ROOT, cli, matchup, refused
+from tests.helpers import ROOT, cli, matchup, refused, said
 
 pytestmark = pytest.mark.usefixtures("captains")
 
@@ -19,10 +19,6 @@ SHORT = {"set": {"max_rounds": 4}, "battles": 1000}
 
 def counts(*sides, **options):
     return wg.battle(*sides or SIDES, **KEEN | options).to_dict()["counts"]
-
-
-def said(result):
-    return " ".join(str(result).split())
 
 
 @pytest.mark.parametrize("name", NINE)
@@ -141,7 +137,7 @@ def test_a_result_says_when_scripts_fall_back_or_ignore_an_action():
     assert "It then falls back on reload." in notes("sloop:brawler", "reload")
     assert "ever chooses" not in notes("sloop:brawler", "reload") + notes(SIDES[1], "boarding")
     mixed = wg.battle(SIDES[0], "sloop:raker", rules="reload", **KEEN).to_dict()["notes"]
-    assert "Side b's raker never chooses reload." in mixed
+    assert "The script raker never chooses reload." in mixed
     assert "falls back" not in notes(SIDES[1], "reload")
 
 
@@ -151,14 +147,17 @@ def test_compare_says_which_actions_are_never_and_always_worth_taking():
         "good": {"actions": {"mortar": {"then": [{"enemy": {"hit": 3}}]}}},
     }
     result = wg.compare("sloop", "sloop", variants, expert=True, **SHORT)
-    assert "With bad: scuttle is never used." in said(result)
-    assert "With good: For side a and side b, mortar crowds out everything else" in said(result)
+    assert "With bad: The action scuttle is never used." in said(result)
+    assert (
+        "With good: For the first sloop and the second sloop, mortar crowds out everything else"
+        in said(result)
+    )
     assert [each["came_into_play"] for each in result.to_dict()["variants"]] == [False, True]
 
 
 def test_a_trigger_that_changes_nothing_does_not_come_into_play():
     result = wg.compare("sloop:raker", "sloop:raker", "full_defence", battles=200)
-    assert "full_defence never came into play" in said(result)
+    assert "with full defence, no battle of this matchup went differently" in said(result)
     assert "The trigger Braces is never set off." in said(result)
 
 
@@ -184,7 +183,7 @@ def test_a_users_words_stay_text(here):
     )
     result = wg.battle("sloop:mine", "sloop", out="page.html", records="each.csv", **options)
     assert ",b_ram_0_b," in (here / "each.csv").read_text()
-    assert f"by the house rule {name}" in said(result)
+    assert f"by the house rule {name}" in said(result.details)
     assert "<b>Ram" not in (here / "page.html").read_text()
 
 

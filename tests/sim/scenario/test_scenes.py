@@ -7,7 +7,6 @@ import pytest
 
 import weathergage as wg
 from analysis.present.lengths import lengths_of
-from analysis.present.scene import in_ten
 from tests.helpers import cli, error_of, matchup, refused
 
 SCENES = ("fight", "skirmish", "hunt", "escape", "blockade", "convoy")
@@ -73,11 +72,11 @@ def test_the_verdict_speaks_the_scenes_language():
     result = wg.battle(*RUN, scene="escape", battles=20_000)
     data = result.to_dict()
     rate, way = data["rates"]["a"]["value"], data["ways"]["a"]
-    said = f"The sloop gets away {in_ten(rate)} ({rate:.1%}), usually by round {way['usually_by']}"
+    said = f"The sloop (playing runner) gets away {rate:.0%} of the time, usually by round {way['usually_by']}"
     assert words(result).startswith(said)
     scarred = data["metrics"]["a"]["winner"]["wounded"]["value"]
     assert scarred == pytest.approx(0.2, abs=0.025)
-    assert f"{said}, and a fifth of the time with a consequence." in words(result)
+    assert f"{said}. {scarred:.0%} of its wins come with a consequence." in words(result)
     assert "The scene is escape." in words(result)
     for key, each in data["ways"].items():
         total = sum(ending["value"] for ending in each["endings"].values())
@@ -137,7 +136,7 @@ def test_a_plain_verdict_mentions_the_ships_that_get_away():
 
 @pytest.mark.parametrize("system", ["fate", "tempo"])
 def test_every_battle_shows_its_length_and_its_cost(system):
-    said = words(wg.battle("sloop", "frigate", system=system, battles=500))
+    said = words(wg.battle("sloop", "frigate", system=system, battles=500, details=True))
     assert "How long battles last" in said
     assert "What it costs each side" in said
     assert "ships lost" in said

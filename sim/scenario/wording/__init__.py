@@ -1,0 +1,1 @@
+"""What users describe, told in words that need no manual."""
