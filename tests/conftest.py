@@ -11,6 +11,7 @@ from analysis.experiments import experts, exploitability, solvable
 from analysis.questions.advise import playbook
 from analysis.questions.encounter import screening
 from analysis.questions.encounter.command import ENCOUNTER
+from sim.learn import habits
 from sim.run import machine, runner
 from sim.scenario.scenario import Scenario
 from weathergage import _kernel, _lab
@@ -66,6 +67,9 @@ def _brief_training():
         patch.setattr(playbook, "_WATCHED", 300)
         patch.setattr(screening, "SCREENING", 200)
         patch.setattr(screening, "CLOSE_LOOK", 600)
+        patch.setattr(habits, "_STARTS", 1)
+        patch.setattr(habits, "_RUNS", 3)
+        patch.setattr(habits, "_BATTLES", 3000)
         patch.setitem(vars(ENCOUNTER), "battles", 1000)
         yield
 

@@ -88,7 +88,14 @@ def _request(data: Saved, scenario: Scenario) -> Saved:
             wishes, search = data["wishes"], data["search"]
             typed = takewhile(lambda word: word not in ("-n", "--precision"), search["options"])
             tolerance = None if wishes["win"] is None else wishes["tolerance"]
-            return {**search, **wishes, "tolerance": tolerance, "typed": list(typed)}
+            # Its party played `expert` unless told, so the strategy is named.
+            return {
+                **search,
+                **wishes,
+                "a": data["a"],
+                "tolerance": tolerance,
+                "typed": list(typed),
+            }
     return sides
 
 

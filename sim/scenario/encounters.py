@@ -1,8 +1,8 @@
 """What a system gives `encounter`: its opponents' scripts, and its words for the table."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sim.scenario.settings.fields import BaseRules, BaseShip
 
@@ -23,14 +23,31 @@ class StatBlock(NamedTuple):
 
 class Highlight(NamedTuple):
     round: int
+    side: str  # whose turn it is in
     weight: int  # the heaviest are told
     text: str
+
+
+class Habit(NamedTuple):
+    """A sentence of advice for a party, and the rules of a strategy that do just that."""
+
+    says: str  # empty, where it is what a person does who is told nothing
+    lists: Mapping[str, Sequence[Mapping[str, Any]]]
+    mistake: str = ""  # where players are tempted to it: what they are then doing
+
+
+class Topic(NamedTuple):
+    """Habits of which a party has one. Earlier topics' rules come first in each list."""
+
+    line: int  # of the advice
+    habits: Sequence[Habit]
 
 
 @dataclass(frozen=True)
 class Encounters:
     scripts: Callable[["Matchup"], Sequence[str]]  # that suit side b, the plainest first
     careless: Callable[["Matchup", int], str]  # the script of a side that gives it no thought
+    topics: Callable[["Matchup"], Sequence[Topic]]  # on which side a needs advice
     history: Sequence[str]  # the fields that belong to one ship's story, and not to its class
     stat_block: Callable[[BaseShip, BaseRules], StatBlock]
     highlights: Callable[["Matchup", Sequence["Event"]], Iterable[Highlight]]

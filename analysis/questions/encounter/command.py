@@ -11,21 +11,24 @@ from analysis.experiments.lab import Lab
 from analysis.present.kinds import NothingToSave, ResultKind
 from analysis.present.render import toml_text
 from analysis.questions.encounter import view
+from analysis.questions.encounter.advice import advice_for
 from analysis.questions.encounter.constraints import EncounterConstraints, Figures, figures_of
 from analysis.questions.encounter.handout import handout
 from analysis.questions.encounter.opponents import Opponent, Stage, Staged
 from analysis.questions.encounter.request import EncounterRequest
-from analysis.questions.encounter.result import Encounter, EncounterResult, Otherwise
+from analysis.questions.encounter.result import AtASkill, Encounter, EncounterResult, Otherwise
 from analysis.questions.encounter.screening import Screener
 from analysis.questions.encounter.typical import typical
 from analysis.results import BattleResult, Estimate, header
 from analysis.stats.estimates import estimate
 from analysis.stats.summary import lasting, measure_of, score_of
 from sim.commands import command_line
-from sim.errors import InputError, fold
+from sim.errors import InputError, fold, place
 from sim.scenario.matchup import Matchup
+from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import written
-from sim.scenario.sides import split_side
+from sim.scenario.sides import read_fleet, split_side
+from sim.scenario.strategy.lists import ordinary
 from sim.scenario.wording.scripts import how_to_play
 
 WANTED = 3
@@ -33,7 +36,9 @@ _WAVES, _MOST_TRAINED = 20, 10  # of confirming, each of which teaches the searc
 # After so many waves it goes on only while they have been cheap, in the solver's units of work.
 _SURE_WAVES, _MOST_WORK, _A_WAVE, _A_TRAINING = 7, 45.0, 1.0, 4.0
 _HOPE = 0.07  # an opponent that is expected to miss by more is not worth confirming
-_SIDE_QUESTION = 10_000  # battles
+_SIDE_QUESTION, _FOR_A_PICTURE = 10_000, 2000  # battles
+_PICTURED = (0.25, 0.5)  # skills, besides the two ends and the party's own
+_ASTRAY = 0.25  # of battles, from which an opponent is listed after the others
 
 
 class _Confirmed(NamedTuple):
@@ -65,6 +70,14 @@ def _confirm(
     return found
 
 
+def _core(scenario: Scenario, including: str | None) -> tuple[str, ...]:
+    if including is None:
+        return ()
+    with place("--including"):
+        formations = read_fleet(str(including), scenario.keys.nameable, scenario.keys.ship)
+    return tuple(ship.name for ships in formations for ship in ships)
+
+
 def _screener(lab: Lab, request: EncounterRequest) -> tuple[Screener, list[str]]:
     """One that has looked at every lineup, and the roster. Bad input is refused before that."""
     scenario = lab.scenario
@@ -72,7 +85,7 @@ def _screener(lab: Lab, request: EncounterRequest) -> tuple[Screener, list[str]]
         raise InputError(
             "encounter needs a scene, which says what a win is. Allowed: any but none."
         )
-    stage, play = Stage(scenario, request.a), list(request.play)
+    stage, play = Stage(scenario, request.a, _core(scenario, request.including)), list(request.play)
     if request.b is not None and (own := split_side(request.b, scenario.ships)[1]) is not None:
         if play:
             raise InputError(
@@ -90,7 +103,7 @@ def _screener(lab: Lab, request: EncounterRequest) -> tuple[Screener, list[str]]
     screener = Screener(lab, stage, request.constraints, play, settled=request.b is not None)
     roster = [] if request.b is not None else list(request.roster or stage.usual_roster())
     if request.b is None:
-        first = screener.singles(roster)
+        first = screener.smallest(roster, request.min_ships)
     else:
         side = scenario.side(request.b, "b")
         listed = groupby(zip(side.formations, side.ships, strict=True), lambda each: each[0])
@@ -108,13 +121,29 @@ def _screener(lab: Lab, request: EncounterRequest) -> tuple[Screener, list[str]]
     return screener, roster
 
 
-def _otherwise(lab: Lab, matchups: Sequence[Matchup], side: int) -> list[Otherwise]:
+def _at_its_best(lab: Lab, matchups: Sequence[Matchup]) -> list[Otherwise]:
+    """With `expert` for the opponent."""
     lab = lab.at_most(_SIDE_QUESTION)
-    ready = lab.experts.roughly(matchups, lab.step)
+    ready = lab.experts.roughly(
+        [m.with_strategy(lab.scenario.expert, 1) for m in matchups], lab.step
+    )
     return [
-        {"strategy": each.sides[side].strategy.name, "score": score_of(each, tally)}
+        {"strategy": each.sides[1].strategy.name, "score": score_of(each, tally)}
         for each, tally in zip(ready, lab.each(ready, counted=False), strict=True)
     ]
+
+
+def _by_skill(lab: Lab, asked: Matchup, found: _Confirmed) -> list[AtASkill]:
+    """From careless to perfect. The party's own skill has been measured already."""
+    own = asked.sides[0].strategy
+    skill = 1.0 if own.is_expert and own.skill is None else own.skill
+    scores = {} if skill is None else {skill: found.result["score"]}
+    for skills, battles in (((0.0, 1.0), _SIDE_QUESTION), (_PICTURED, _FOR_A_PICTURE)):
+        new = [each for each in skills if each not in scores]
+        ready = lab.each_ready([asked.with_strategy(ordinary(each), 0) for each in new], apart=True)
+        tallies = lab.at_most(battles).each(ready, counted=False)
+        scores |= zip(new, map(score_of, ready, tallies), strict=True)
+    return [{"skill": each, "score": scores[each]} for each in sorted(scores)]
 
 
 def _entry(
@@ -122,12 +151,15 @@ def _entry(
     request: EncounterRequest,
     staged: Staged,
     found: _Confirmed,
-    careless: Otherwise,
     best: Otherwise,
 ) -> Encounter:
     script, score = staged.matchup.sides[1].strategy, found.result["score"]
     own = script != lab.scenario.system.strategies.get(fold(script.name))
     settings = [w for k, v in staged.values.items() for w in ("--set", f"{k}={written(v)}")]
+    by_skill = _by_skill(lab.doing("From careless to perfect"), staged.matchup, found)
+    advice, advised = advice_for(
+        lab.doing("Finding advice").at_most(_SIDE_QUESTION), staged.matchup, score["value"]
+    )
     return {
         "b": staged.b,
         "set": {k: list(v) if isinstance(v, tuple) else v for k, v in staged.values.items()},
@@ -139,13 +171,17 @@ def _entry(
         "in_rounds": found.in_rounds,
         "hurt": found.hurt,
         "unmet": list(request.constraints.misses(found.figures)),
-        "careless": careless,
+        "careless": {"strategy": staged.matchup.careless(0).name, "score": by_skill[0]["score"]},
+        "perfect": by_skill[-1]["score"],
+        "by_skill": by_skill,
+        "advice": advice,
+        "advised": advised,
         # Learned play is not perfect, and the best that is known may be the script.
         "best": best
         if best["score"]["value"] <= score["value"]
         else {"strategy": script.name, "score": score},
         "how_to_play": how_to_play(staged.matchup, 1),
-        "typical": typical(lab, found.matchup, found.result),
+        "typical": typical(lab.doing("Telling a typical battle"), found.matchup, found.result),
         "command": command_line(
             "battle", request.a, staged.b, *request.typed, *lab.words, *settings
         ),
@@ -191,24 +227,18 @@ def encounter(lab: Lab, request: EncounterRequest) -> EncounterResult:
     confirmed = _search(lab, screener)
     ranked = sorted(confirmed, key=lambda each: screener.cost(each, confirmed[each].figures))
     if wishes.win is None:  # the hardest first
+        found = {each: own.figures for each, own in confirmed.items()}
         ranked.sort(
-            key=lambda each: (wishes.miss(confirmed[each].figures), confirmed[each].figures.score)
+            key=lambda o: (wishes.miss(found[o]), found[o].astray > _ASTRAY, found[o].score)
         )
     fit = [each for each in ranked if not wishes.misses(confirmed[each].figures)]
     nearest = {each.kind: each for each in ranked[::-1]}
     shown = (fit or [each for each in ranked if each in nearest.values()])[:WANTED]
     staged = [screener.staged[each] for each in shown]
-    careless = [m.with_strategy(m.careless(0), 0) for *_, m in staged]
-    best = [m.with_strategy(lab.scenario.expert, 1) for *_, m in staged]
+    best = _at_its_best(lab.doing("The opponent's best"), [each.matchup for each in staged])
     entries = [
-        _entry(lab.doing("Telling a typical battle"), request, *each)
-        for each in zip(
-            staged,
-            map(confirmed.__getitem__, shown),
-            _otherwise(lab.doing("Careless play"), careless, 0),
-            _otherwise(lab.doing("The opponent's best"), best, 1),
-            strict=True,
-        )
+        _entry(lab, request, *each)
+        for each in zip(staged, map(confirmed.__getitem__, shown), best, strict=True)
     ]
     lab.seen.clear()  # so that a setting is judged by the opponents that are shown
     lab.seen.update(dict.fromkeys(each.matchup for each in staged))
@@ -247,7 +277,16 @@ ENCOUNTER = Command(
     "encounter",
     EncounterRequest,
     encounter,
-    [ResultKind("encounter", view.encounter, learned="", as_toml=_opponent_file, as_page=handout)],
+    [
+        ResultKind(
+            "encounter",
+            view.answer,
+            view.details,
+            learned="",
+            as_toml=_opponent_file,
+            as_page=handout,
+        )
+    ],
     battles=20_000,
     scene="fight",
     effort="quick",

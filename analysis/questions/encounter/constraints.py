@@ -5,12 +5,22 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from analysis.questions.encounter.result import Wished
-from analysis.stats.summary import IN_ROUNDS, lasting, measure_of, measures, score_of, size_of
+from analysis.stats.summary import (
+    IN_ROUNDS,
+    lasting,
+    measure_of,
+    measures,
+    score_of,
+    size_of,
+    ways_of,
+)
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.run.tally import Tally
 from sim.scenario.matchup import GOALS, Matchup
 from sim.scenario.scene.definition import LESS_HURT
+from sim.scenario.scene.referee import OBJECTIVE
+from sim.scenario.wording.scenes import feat
 
 _ROOM = 0.05  # that a search leaves itself there, for its own error
 
@@ -21,6 +31,7 @@ class Figures(NamedTuple):
     hurt: float
     draws: float  # stalemates, and battles that both lose
     folly: float  # the share of the opponent's ships that are lost by their own doing
+    astray: float = 0.0  # battles that the party wins, but not by what the scene is about
 
     @property
     def logits(self) -> list[float]:
@@ -121,7 +132,17 @@ def figures_of(matchup: Matchup, tally: Tally, wishes: EncounterConstraints) -> 
         measured("a", system.measures.harm),
         1 - sum(tally["outcomes"][: len(SIDES)]) / size_of(tally),
         measured("b", system.encounters.folly),
+        _astray(matchup, tally),
     )
+
+
+def _astray(matchup: Matchup, tally: Tally) -> float:
+    """As when it destroys what it was to get past."""
+    if not (matchup.scene and matchup.scene.a_wins):
+        return 0.0
+    wins = ways_of(matchup, tally)["a"]["endings"]
+    own = feat(matchup, 0, OBJECTIVE)
+    return sum(rate["value"] for ending, rate in wins.items() if feat(matchup, 0, ending) != own)
 
 
 def _up(share: float) -> float:

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from analysis.present import scene
-from analysis.present.blocks import percent, settings, share
 from analysis.present.html import templates
+from analysis.present.sentences import in_points
 from analysis.questions.encounter import view as encounter
-from analysis.questions.encounter.result import EncounterResult
+from analysis.questions.encounter.result import Encounter, EncounterResult
+from analysis.stats.estimates import reach
 from analysis.stats.summary import look_up
 from sim.scenario.matchup import Matchup
 from sim.scenario.wording.house_rules import rules_for_all, stunts
-from sim.scenario.wording.scenes import setting
+from sim.scenario.wording.names import Named
+from sim.scenario.wording.settings import switches_changed
+from sim.scenario.wording.words import capital, per_cent, spaced
 
 
 def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
@@ -31,11 +33,23 @@ def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
 
 def _house_rules(matchup: Matchup) -> str:
     """The switches that are neither the usual ones nor a built-in scene's, and rules for every ship."""
-    system = matchup.system
-    assert system.scenes and matchup.scene
-    usual = {**system.rules().written, **system.scenes.built_in.get(matchup.scene.name, {})}
-    changed = {key: each for key, each in matchup.rules.written.items() if each != usual[key]}
-    return ". ".join(([settings(changed)] if changed else []) + rules_for_all(matchup))
+    changed = switches_changed(matchup.rules, matchup.system, matchup.scene)
+    return ". ".join(map(capital, [*changed, *rules_for_all(matchup)]))
+
+
+def _curve(entry: Encounter) -> list[dict[str, Any]]:
+    """The points of the small picture, each as shares of its width and its height."""
+    own = entry["result"]["strategies"]["a"].get("skill")
+    names = {0: "careless", 1: "perfect"} | ({own: "ordinary"} if own and own < 1 else {})
+    return [
+        {
+            "x": at["skill"],
+            "y": at["score"]["value"],
+            "name": names.get(at["skill"]),
+            "text": per_cent(at["score"]["value"]),
+        }
+        for at in entry.get("by_skill", ())
+    ]
 
 
 def handout(data: EncounterResult) -> str:
@@ -49,27 +63,42 @@ def handout(data: EncounterResult) -> str:
             and (found := look_up(result["metrics"]["a"], metric.key))
             and (found["value"] or 0) >= 0.05
         ]
-        odds = encounter.odds_of(data, entry).items()
+        odds = encounter.odds_of(data, entry)
+        pictured = ("if careless", "if perfect", "with the advice") if "by_skill" in entry else ()
         opponents.append(
             {
-                **entry,
-                "title": encounter.title_of(entry),
+                "title": capital(encounter.title_of(entry)),
                 "ships": list(_stat_blocks(matchup, 1)),
-                "odds": [(key, percent(each["value"]), share(each).interval) for key, each in odds],
-                "verdict": scene.verdict(result, matchup),
+                "how_to_play": entry["how_to_play"],
+                "odds": [
+                    (key, per_cent(each["value"]))
+                    for key, each in odds.items()
+                    if key not in pictured
+                ],
+                "curve": _curve(entry),
+                "verdict": encounter.how_it_goes(entry),
                 "costs": ", ".join(costs),
+                "advice": entry.get("advice", ()),
+                "worth": encounter.worth_of_advice(entry) if "advice" in entry else "",
+                "typical": entry["typical"]["lines"],
             }
         )
+    shown = (
+        own
+        for entry in encounter.entries_of(data)
+        for own in encounter.odds_of(data, entry).values()
+    )
+    luck = f"The luck of the dice could move a figure by {in_points(max(map(reach, shown)))}."
     return (
         templates()
         .get_template("handout.html")
         .render(
-            title=f"{matchup.sides[0].fleet}: {(matchup.scene and matchup.scene.name) or 'the scene'}",
+            title=f"{capital(Named.of(matchup.sides[0]).bare)}: {spaced((matchup.scene and matchup.scene.name) or 'the scene')}",
             verdict=encounter.verdict(data),
-            setting=setting(matchup),
+            setting=encounter.the_scene(data),
             house_rules=_house_rules(matchup),
             party=list(_stat_blocks(matchup, 0)),
             opponents=opponents,
-            notes=[encounter.method(data), *data["notes"]],
+            notes=[*encounter.assumptions(data), encounter.method(data), luck, *data["notes"]],
         )
     )

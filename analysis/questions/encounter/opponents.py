@@ -105,6 +105,7 @@ class Stage:
 
     scenario: Scenario
     a: str
+    core: tuple[str, ...] = ()  # the ships that every opponent has
 
     @property
     def encounters(self) -> Encounters:
@@ -157,8 +158,9 @@ class Stage:
         return self.scenario.settings.refitted(ship, "b", f"b.{number}")
 
     def tweaks(self, opponent: Opponent, every_class: bool) -> list[Tweak]:
-        """Else to the commonest alone, so that there is little to remember."""
-        names = dict.fromkeys(opponent.ships) if every_class else [opponent.commonest]
+        """Else to the commonest alone, so that there is little to remember. The core is spared if it can be."""
+        added = [name for name in opponent.ships if name not in self.core] or opponent.ships
+        names = dict.fromkeys(opponent.ships) if every_class else [max(added, key=added.count)]
         return [(name, stat) for name in names for stat in self.scenario.system.tuning.tunable]
 
     def _sheets(self, opponent: Opponent) -> Iterator[tuple[dict[str, Setting], dict[Tweak, str]]]:

@@ -14,10 +14,12 @@ from analysis.options import (
     read_shares,
     read_tolerance,
     texts,
+    whole_number,
 )
 from analysis.questions.encounter.constraints import EncounterConstraints
 from sim.errors import InputError
 from sim.scenario.scenario import Scenario
+from sim.scenario.sides import MOST_SHIPS, split_side
 
 WIN, TOLERANCE = 0.7, 0.05
 _read_win = partial(read_share, example="0.7 or 70%")
@@ -28,7 +30,7 @@ class EncounterRequest(Request):
     """Which opponents give my players the scene that I want?
 
     It finds three, as for `win=0.7, rounds=(4, 8)`. Unless it is told otherwise, the scene is
-    `fight`, the effort `quick` and `battles` 20,000.
+    `fight`, the party plays `ordinary`, the effort is `quick` and `battles` is 20,000.
     """
 
     a: Annotated[str, Argument("A", "The party: a ship or a fleet, perhaps with :STRATEGY.")]
@@ -58,6 +60,16 @@ class EncounterRequest(Request):
             list[str], "STRATEGY", "Give the opponent only these scripts. Repeatable.", read=texts
         ),
     ] = ()
+    including: Annotated[
+        str | None,
+        Option(str, "SHIPS", "Every opponent has these ships, and whatever else it takes."),
+    ] = None
+    min_ships: Annotated[
+        int,
+        Option(
+            int, "N", "Every opponent has at least so many ships.", read=whole_number(1, MOST_SHIPS)
+        ),
+    ] = 1
     roster: Sequence[str] = ()  # if the user chose one
     typed: Sequence[str] = ()  # the options that say what is played, for the printed commands
 
@@ -68,6 +80,15 @@ class EncounterRequest(Request):
             raise InputError(
                 "tolerance says how near to win is near enough. Give --win too, or leave it out."
             )
+        if request.b is not None and (request.including or request.min_ships > 1):
+            raise InputError(
+                f"{request.b} settles the opponent's ships. To add to them, give them as --including instead."
+            )
+        if (
+            split_side(request.a, scenario.keys.nameable)[1] is None
+            and not scenario.default_is_chosen
+        ):
+            request = replace(request, a=f"{request.a}:{scenario.ordinary.name}")
         return replace(request, roster=scenario.roster if request.roster else ())
 
     @property

@@ -28,6 +28,24 @@ class Typical(TypedDict):
     lines: list[str]
 
 
+class AtASkill(TypedDict):
+    skill: float
+    score: Estimate
+
+
+class Mistake(TypedDict):
+    text: str  # what the players would be doing
+    score: Estimate
+
+
+class Advised(TypedDict):
+    """What comes of following the advice."""
+
+    strategies: Mapping[str, Written]  # its lines, in the shape of a strategies file
+    score: Estimate
+    mistake: Mistake | None  # the one that costs most, unless none surely costs anything
+
+
 class Encounter(TypedDict):
     b: str
     set: Written
@@ -40,6 +58,11 @@ class Encounter(TypedDict):
     careless: Otherwise
     best: Otherwise
     how_to_play: list[str]
+    # A result of an earlier release lacks these four.
+    perfect: Estimate
+    by_skill: list[AtASkill]
+    advice: list[str]
+    advised: Advised
     typical: Typical
     command: str
     rules_file: Written

@@ -19,6 +19,7 @@ from analysis.questions.encounter.opponents import (
     similarity,
     variations,
 )
+from analysis.stats.summary import score_of
 from sim.errors import InputError
 from sim.scenario.sides import MOST_SHIPS
 
@@ -30,12 +31,13 @@ _FAMILIES = 24  # whose number of ships is looked for
 _JOINED, _JOINING = 4, 4  # for fleets of two classes: the lineups, and the classes that join them
 _PASSES, _DUELS = 2, 4  # of changing stats; and the further duels to try in each
 # About what the real expert adds to the logits of the figures. It takes its time, and wins more.
-_TRAINING = ((0.65, -0.3, -0.3, 0, 0), (0.75, -0.4, -0.5, 0, 0))  # in a duel, and in a fleet
+_TRAINING = ((0.65, -0.3, -0.3, 0, 0, 0), (0.75, -0.4, -0.5, 0, 0, 0))  # in a duel, and in a fleet
 _SWEPT = 15  # kinds of duel
 _CLEARLY = 0.1  # too easy or too hard, so that only changes the other way are tried
 _WITHIN_REACH, _A_CHANGE_AWAY = 0.45, 0.02  # a miss that a few changes might make up, and one will
 _SAME_SHIPS, _UNTIL = 5.0, 5  # what two picks of one lineup also cost, until so many are confirmed
 _NO_HARDER, _FOREGONE = 0.01, 0.97  # a fall in the score that is none; a score that hides any
+_WEIGHED = 24  # opponents at a time, against which the party also plays carelessly
 _EVEN = 0.7  # the score to look near, where none is wished
 
 
@@ -54,6 +56,7 @@ class Screener:
     refusals: list[InputError] = field(default_factory=list)
     # How the confirmed figures differ from those seen here, as the real expert plays better.
     errors: dict[Opponent, list[float]] = field(default_factory=dict)
+    careless: dict[Opponent, float] = field(default_factory=dict)  # the party's score then
 
     @property
     def _fussy(self) -> bool:
@@ -70,8 +73,28 @@ class Screener:
             return []
         return found
 
+    def _lab_for(self, battles: int) -> Lab:
+        """All are seen on the same dice, which are not those that confirm them."""
+        return replace(self.lab, seed=(self.lab.seed + 1) % 2**63, battles=battles, precision=None)
+
+    def _weigh_skill(self) -> None:
+        """For the best of those that may meet the wishes: how does a careless party fare?"""
+        hopeful = (
+            o
+            for o in self.seen
+            if o not in self.careless and not self.wishes.miss(self.expected(o))
+        )
+        new = sorted(hopeful, key=lambda each: self.cost(each, self.expected(each)))[:_WEIGHED]
+        matchups = [
+            m.with_strategy(m.careless(0), 0) for m in (self.staged[o].matchup for o in new)
+        ]
+        tallies = (
+            self._lab_for(SCREENING).doing("Trying careless play").each(matchups, counted=False)
+        )
+        for each, matchup, tally in zip(new, matchups, tallies, strict=True):
+            self.careless[each] = score_of(matchup, tally)["value"]
+
     def look(self, opponents: Iterable[Opponent], closely: bool = False) -> None:
-        """All on the same dice, which are not those that confirm them."""
         new = [
             each
             for each in dict.fromkeys(opponents)
@@ -83,12 +106,7 @@ class Screener:
                 self.staged[each] = self.stage.staged(each)
         new = [each for each in new if each in self.staged]
         matchups = self.lab.experts.pretrained([self.staged[each].matchup for each in new])
-        lab = replace(
-            self.lab,
-            seed=(self.lab.seed + 1) % 2**63,
-            battles=CLOSE_LOOK if closely else SCREENING,
-            precision=None,
-        )
+        lab = self._lab_for(CLOSE_LOOK if closely else SCREENING)
         tallies = lab.doing(f"Trying opponents ({len({*self.seen, *new})} so far)").each(matchups)
         for each, matchup, tally in zip(new, matchups, tallies, strict=True):
             self.seen[each] = figures_of(matchup, tally, self.wishes)
@@ -96,7 +114,8 @@ class Screener:
     def expected(self, opponent: Opponent, seen: Figures | None = None) -> Figures:
         """Corrected by what was confirmed: of its own kind if any was, and else in part."""
         seen, fleet = seen or self.seen[opponent], len(opponent.ships) > 1
-        learns = not self.stage.own.strategy.scripted
+        own = self.stage.own.strategy
+        learns = (not own.scripted) if own.skill is None else own.skill
         alike = {o: e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet}
         errors = [e for o, e in alike.items() if o.kind == opponent.kind] or [
             [each * learns for each in _TRAINING[fleet]],
@@ -109,7 +128,12 @@ class Screener:
         return self.wishes.miss(found, room=True)
 
     def cost(self, opponent: Opponent, found: Figures) -> float:
-        """Meeting the wishes comes first. Then few changes, ships and draws, and no self-harm."""
+        """Meeting the wishes comes first.
+
+        Then the scene should end in its own way, hang little on skill, and have few changes, ships
+        and draws, and no self-harm.
+        """
+        hangs = max(found.score - self.careless.get(opponent, 0), 0) * self.stage.own.strategy.slips
         beyond = self.wishes.miss(found)
         return (
             (6 * bool(beyond) + 10 * beyond + 15 * self.miss(found))
@@ -117,6 +141,8 @@ class Screener:
             + 0.3 * len(opponent.ships) / len(self.stage.own.ships)
             + 0.2 * (len(opponent.ships) > 1)  # a fleet's odds are the less sure
             + 2 * (found.draws + found.folly)
+            + 6 * found.astray
+            + 2.5 * hangs
         )
 
     def choose(self, count: int, beside: Sequence[Opponent] = ()) -> list[Opponent]:
@@ -166,8 +192,11 @@ class Screener:
                 if was > _FOREGONE or was - last[family] > _NO_HARDER:
                     spans[family] = more, before[family][1]
 
-    def singles(self, roster: Sequence[str]) -> list[Opponent]:
-        return [each for name in roster for each in self.kinds(((name,),))]
+    def smallest(self, roster: Sequence[str], fewest: int = 1) -> list[Opponent]:
+        """The core, with as many of each class as it takes to have `fewest` ships."""
+        core = self.stage.core
+        lineups = (lineup_of([*core, *[name] * (fewest - len(core))]) for name in roster)
+        return [each for lineup in dict.fromkeys(lineups) for each in self.kinds(lineup)]
 
     def _muster(self) -> None:
         """Each class in numbers, and then some fleets of two classes. Once, as fleets are slow."""
@@ -175,15 +204,20 @@ class Screener:
         if not (roster and self.stage.scenario.system.fleets):
             return
         singles = [each for each in self.seen if not each.steps]
-        party = len(self.stage.own.ships)
-        most = min(2 + 3 * party, MOST_SHIPS)
+        party, given = len(self.stage.own.ships), min(len(each.ships) for each in singles) - 1
+        most = min(2 + 3 * party + given, MOST_SHIPS)
         # The strongest first, as they need the fewest ships.
         easy = sorted(filter(self._too_easy, singles), key=lambda each: self.seen[each].score)
-        self._count([(each, each.ships[0]) for each in easy[:_FAMILIES]], most)
+        more = [(o, name) for o in easy for name in (roster if self.stage.core else o.ships[:1])]
+        self._count(more[:_FAMILIES], most)
+        if self.stage.core:  # these are mixed already
+            return
         # One more ship, of another class, is a finer step than one more of the same.
-        barred = [name for name in roster if all(each.ships != [name] for each in singles)]
+        barred = [name for name in roster if all(name not in each.ships for each in singles)]
         joining = [*dict.fromkeys(each.ships[0] for each in easy), *barred][:_JOINING]
-        most = min(most, 1 + 2 * party + len(barred))  # a large mixed fleet is slow, and misjudged
+        most = min(
+            most, 1 + 2 * party + given + len(barred)
+        )  # a large mixed fleet is slow, and misjudged
         short = [o for o in self.seen if self._too_easy(o) and len(o.ships) < most and not o.steps]
         bases: dict[Lineup, Opponent] = {}
         for each in sorted(short, key=lambda each: self.cost(each, self.expected(each))):
@@ -284,6 +318,8 @@ class Screener:
 
     def shortlist(self, wanted: int, beside: Sequence[Opponent]) -> list[Opponent]:
         """A glance flatters some, so each pick gets a close look before it counts."""
+        if self.stage.own.strategy.slips:
+            self._weigh_skill()
         while not set(chosen := self.choose(wanted, beside)) <= self.studied:
             self.look(chosen, closely=True)
         return chosen

@@ -1,5 +1,6 @@
 """One battle that stands for many, told in a few lines."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
@@ -9,12 +10,13 @@ from analysis.questions.battle.log import how_it_ends, plain_names
 from analysis.questions.battle.records import replay
 from analysis.questions.encounter.result import Typical
 from analysis.results import BattleResult
-from sim.core.driver import OUTCOMES
+from sim.core.driver import OUTCOMES, SIDES
 from sim.run.play import play
+from sim.scenario.encounters import Highlight
 from sim.scenario.matchup import Matchup
 
 _AMONG = 300  # of the run's first battles
-_HIGHLIGHTS, _ROUNDS = 7, 5  # told, at most
+_ROUNDS, _A_SIDE = 4, 2  # told, at most; and in each, the turns of a side
 
 
 def _most_typical(lab: Lab, matchup: Matchup, battles: int) -> int:
@@ -29,19 +31,21 @@ def _most_typical(lab: Lab, matchup: Matchup, battles: int) -> int:
     return int(rows[np.lexsort((abs(hurt - hurt.mean()), abs(rounds - np.median(rounds))))[0]])
 
 
+def _told(round_: Sequence[Highlight]) -> str:
+    """The weightiest turns of each side, in the order in which they came."""
+    weightiest = sorted(range(len(round_)), key=lambda at: -round_[at].weight)
+    kept = [[at for at in weightiest if round_[at].side == key][:_A_SIDE] for key in SIDES]
+    return "; ".join(round_[at].text for at in sorted(kept[0] + kept[1]))
+
+
 def typical(lab: Lab, matchup: Matchup, result: BattleResult) -> Typical:
     assert matchup.system.encounters
     told = replay(lab, matchup, _most_typical(lab, matchup, min(_AMONG, result["battles"])))
-    found = list(matchup.system.encounters.highlights(matchup, told["events"]))
-    kept: list[int] = []
-    for at in sorted(range(len(found)), key=lambda at: -found[at].weight):
-        if len(kept) < _HIGHLIGHTS and len({found[n].round for n in (*kept, at)}) <= _ROUNDS:
-            kept.append(at)
+    found = matchup.system.encounters.highlights(matchup, told["events"])
+    rounds = {number: list(own) for number, own in groupby(found, lambda each: each.round)}
+    weightiest = sorted(rounds, key=lambda number: -max(each.weight for each in rounds[number]))
     lines = [
-        plain_names(f"Round {round_}: {'; '.join(each.text for each in some)}.", matchup)
-        for round_, some in groupby((found[at] for at in sorted(kept)), lambda each: each.round)
+        plain_names(f"Round {number}: {_told(rounds[number])}.", matchup)
+        for number in sorted(weightiest[:_ROUNDS])
     ]
-    return {
-        "battle": told["battle"],
-        "lines": [*lines, f"Result: {how_it_ends(told, matchup)}."],
-    }
+    return {"battle": told["battle"], "lines": [*lines, f"Result: {how_it_ends(told, matchup)}."]}

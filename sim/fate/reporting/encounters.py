@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from sim.fate.play.legality import flights
 from sim.fate.play.setup import ships_of
+from sim.fate.reporting.habits import topics
 from sim.fate.rules.actions import ACTIONS, ATTACKS
 from sim.fate.rules.ships import SKILLS, Ship
 from sim.fate.rules.switches import Rules
@@ -82,41 +83,50 @@ def _attack(turn: Mapping[str, Any]) -> tuple[int, str]:
     return 9 if sunk else 5 if scars else 3 if me["hit"] or foe["hit"] else 0, text
 
 
-def _by_a_house_rule(turn: Mapping[str, Any]) -> Iterator[Highlight]:
+def _by_a_house_rule(turn: Mapping[str, Any]) -> tuple[int, str]:
     """A trigger is worth telling only where it does harm."""
     harm = [each for each in turn["details"] if re.search(r" takes \d| is out of", each)]
     leaves = any(each.endswith(("taken out.", "afloat.")) for each in harm)
-    if harm or turn["kind"] == "turn":
-        text = ", and ".join(each.rstrip(".") for each in (turn["text"], *harm))
-        yield Highlight(turn["round"], 9 if leaves else 3 if harm else 1, text)
+    text = ", and ".join(each.rstrip(".") for each in (turn["text"], *harm))
+    return 9 if leaves else 3 if harm else 1, text if harm or turn["kind"] == "turn" else ""
+
+
+def _manoeuvre(turn: Mapping[str, Any]) -> tuple[int, str]:
+    me, action, details = turn["ship"], turn["action"], turn["details"]
+    if action == "concede" or f"{me} gets away." in details:
+        return 9, f"{me} {'concedes' if action == 'concede' else 'gets away'}"
+    if "Range is now close." in details:
+        return 4, f"{me} comes to close range"
+    if "Range is now long." in details:
+        return 4, f"{me} breaks off"
+    if action == "advantage":
+        gains = any(each.startswith(f"{me} earns") for each in details)
+        return 0, f"{me} {'creates an advantage' if gains else 'seeks an advantage in vain'}"
+    return 1, f"{me} holds" if action == "hold" else f"{me} fails to {action}"
 
 
 def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight]:
     for turn in (cast(Mapping[str, Any], e) for e in events if e["kind"] in ("turn", "trigger")):
-        me, foe, at = turn["ship"], turn["target"], turn["round"]
-        if turn.get("action") not in ACTIONS:
-            yield from _by_a_house_rule(turn)
-        elif turn["action"] in ATTACKS:
-            yield Highlight(at, *_attack(turn))
-        elif turn["action"] == "concede":
-            yield Highlight(at, 9, f"{me} concedes")
-        elif turn["action"] == "flee":
-            gone = f"{me} gets away." in turn["details"]
-            yield Highlight(
-                at, 9 if gone else 1, f"{me} {'gets away' if gone else 'fails to flee'}"
-            )
-        elif "Range is now close." in turn["details"]:
-            yield Highlight(at, 4, f"{me} and {foe} come to close range")
-        elif "Range is now long." in turn["details"]:
-            yield Highlight(at, 4, f"{me} breaks off from {foe}")
-        for ship in (me, foe):
-            if f"{ship} gains the upper hand." in turn["details"]:
-                yield Highlight(at, 2, f"{ship} gains the upper hand")
+        action = turn.get("action")
+        tell = (
+            _by_a_house_rule
+            if action not in ACTIONS
+            else _attack
+            if action in ATTACKS
+            else _manoeuvre
+        )
+        weight, text = tell(turn)
+        for ship, words in ((turn["ship"], ", gaining"), (turn["target"], ", giving away")):
+            if text and weight < 9 and f"{ship} gains the upper hand." in turn["details"]:
+                weight, text = max(weight, 2), f"{text}{words} the upper hand"
+        if text:
+            yield Highlight(turn["round"], turn["side"], weight, text)
 
 
 ENCOUNTERS = Encounters(
     _scripts,
     _careless,
+    topics,
     ("fate_points", "marked_boxes", "filled_consequences", "start_invokes", "start_upper_hand"),
     _stat_block,
     _highlights,

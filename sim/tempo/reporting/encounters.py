@@ -9,6 +9,7 @@ from sim.scenario.encounters import Encounters, Highlight, StatBlock, Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import BaseRules, BaseShip, fields_of
 from sim.system import Event
+from sim.tempo.reporting.habits import topics
 from sim.tempo.rules.ships import Ship
 
 _MOST_TICKS = 60  # more health than this is written down
@@ -45,17 +46,21 @@ def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight
         me, foe, action = names[key], names[other], step["action"] or ""
         bilge = now[other]["bilge"] - was[other]["bilge"]
         if action == "board":
-            yield Highlight(at, 8, f"{me} boards {foe}")
+            yield Highlight(at, key, 8, f"{me} boards {foe}")
         elif action.startswith("ram"):
-            yield Highlight(at, 6, f"{me} rams {foe}")
+            yield Highlight(at, key, 6, f"{me} rams {foe}")
         elif action.startswith("fire") and bilge:
-            yield Highlight(at, min(bilge // 2, 6), f"{me} hits {foe} for {bilge} bilge")
+            yield Highlight(at, key, min(bilge // 2, 6), f"{me} hits {foe} for {bilge} bilge")
+        elif step["kind"] in ("action", "nautical") and action:
+            done = matchup.system.phrases.option(step["kind"], action)
+            yield Highlight(at, key, int(step["kind"] == "action"), f"{me} chooses to {done}")
         if now[other]["routed"] > was[other]["routed"]:
-            yield Highlight(at, 9, f"the crew of {foe} routs")
+            yield Highlight(at, key, 9, f"the crew of {foe} routs")
         if step["kind"] == "flooding" and (lost := was[key]["health"] - now[key]["health"]):
             left = now[key]["health"]
             yield Highlight(
                 at,
+                key,
                 min(2 + lost, 7) if left else 9,
                 f"{me} floods{f', down to {left} health' if left else ' and sinks'}",
             )
@@ -64,6 +69,7 @@ def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight
 ENCOUNTERS = Encounters(
     lambda matchup: ("gunner", "rammer", "boarder"),
     lambda matchup, side: "gunner",
+    topics,
     ("start_damage", "start_bilge", "start_tempo", "start_ready"),
     _stat_block,
     _highlights,

@@ -3,8 +3,10 @@
 import json
 import re
 import shlex
+from itertools import permutations
 
 import pytest
+from markupsafe import escape
 
 import weathergage as wg
 from analysis.questions.encounter import command as encounter
@@ -13,7 +15,7 @@ from analysis.questions.encounter.opponents import Opponent, Stage, variations
 from analysis.questions.encounter.screening import Screener
 from sim.run.runner import Runner
 from sim.scenario.wording.scripts import how_to_play
-from tests.helpers import cli, lab_for, matchup, refused
+from tests.helpers import cli, lab_for, matchup, refused, said
 from weathergage._lab import scenario_of
 
 STUNT = {"name": "<i>Raking fire</i>", "ship": "sloop", "to": "rake", "add": 1}
@@ -136,10 +138,10 @@ def test_if_nothing_fits_it_says_which_wish_and_shows_the_nearest(here):
         "--out",
         "r.toml",
     )
-    said = " ".join(result.stdout.split())
-    assert (result.exit_code, "The nearest is galleon:" in said) == (0, True)
-    assert "It misses --win (the chance is" in said
-    assert "--rounds" not in said
+    words = said(result.stdout)
+    assert (result.exit_code, "The nearest is a galleon" in words) == (0, True)
+    assert "against which the chance is" in words
+    assert "last that long" not in words
     assert "r.toml was not written" in result.stderr
     assert not (here / "r.toml").exists()
 
@@ -172,19 +174,24 @@ def test_bad_wishes_are_refused_before_any_battle(more, expected, monkeypatch):
 def test_the_page_has_boxes_to_tick_and_keeps_text_as_text(found, here):
     found.save("scene.html")
     page, data = (here / "scene.html").read_text(), found.to_dict()
-    party = page[page.index("The party (side a)") : page.index('class="opponents"')]
+    party = page[page.index("<h2>The party") : page.index('class="opponents"')]
     assert (party.count('type="checkbox"'), party.count(" checked")) == (2 + 1 + 3, 1)
     assert "&lt;i&gt;Raking fire&lt;/i&gt;: +1 to rake" in party
     assert page.count("Raking fire") == 1
     for each in data["encounters"]:
-        assert all(line in page for line in (*each["how_to_play"], *each["typical"]["lines"]))
+        assert all(
+            escape(line) in page
+            for line in (*each["how_to_play"], *each["advice"], *each["typical"]["lines"])
+        )
     assert not re.search(r"<script|https?://", page)
 
 
 def test_the_rules_file_gives_the_first_opponents_battle(found, here):
     found.save("first.toml")
     first = found.to_dict()["encounters"][0]
-    again = wg.battle("sloop", first["b"], rules="first.toml", battles=1000, effort="quick")
+    again = wg.battle(
+        "sloop:ordinary", first["b"], rules="first.toml", battles=1000, effort="quick"
+    )
     assert again.to_dict()["score"] == first["score"]
     assert first["b"] in (here / "first.toml").read_text().splitlines()[0]
 
@@ -215,7 +222,7 @@ def test_a_users_script_is_told_and_returned_in_the_shape_of_a_file():
     ]
     assert (
         entry["how_to_play"][0]
-        == f"{TURN}: if its wounds is 50 or more, concede; else fire a broadside."
+        == f"{TURN}: if the percentage of its hull that is used up is 50 or more, concede; else fire a broadside."
     )
     again = wg.battle(
         "sloop:raker", entry["b"], scene="fight", strategies=entry["strategies"], **SHORT
@@ -284,7 +291,7 @@ def test_no_more_ships_are_tried_where_more_are_no_harder():
     for scene, ship in (("blockade", "galleon"), ("fight", "sloop")):
         with lab_for({"scene": scene, "set": changes}) as lab:
             screener = scout_of(lab, "frigate", 0.05)
-            screener.look(screener.singles([ship]))
+            screener.look(screener.smallest([ship]))
             screener.unmustered = [ship]
             screener._muster()
         largest[scene] = max(len(each.ships) for each in screener.seen)
@@ -313,3 +320,89 @@ def test_it_goes_on_picking_only_while_that_is_cheap(monkeypatch):
     monkeypatch.setattr(encounter, "_SURE_WAVES", 1)
     monkeypatch.setattr(encounter, "_WAVES", 2)
     assert confirmed(0) <= 3 < confirmed(100)
+
+
+def test_the_party_is_ordinary_and_each_opponent_shows_it_from_careless_to_perfect(found):
+    data = found.to_dict()
+    assert (data["a"], "was not measured at any table" in said(found)) == ("sloop:ordinary", True)
+    for each in data["encounters"]:
+        scores = {at["skill"]: at["score"] for at in each["by_skill"]}
+        assert [scores[0], scores[0.75], scores[1]] == [
+            each["careless"]["score"],
+            each["score"],
+            each["perfect"],
+        ]
+        assert each["careless"]["score"]["high"] < each["perfect"]["low"]
+    first = data["encounters"][0]
+    perfect = wg.battle(
+        "sloop", first["b"], rules=first["rules_file"], battles=1000, effort="quick"
+    )
+    assert perfect.to_dict()["score"] == first["perfect"]
+
+
+def test_the_advice_scores_what_it_says_and_its_mistake_costs_something(found):
+    for each in found.to_dict()["encounters"]:
+        advised = each["advised"]
+        again = wg.battle(
+            "sloop:advised",
+            each["b"],
+            rules=each["rules_file"],
+            strategies=advised["strategies"],
+            battles=1000,
+        )
+        assert again.to_dict()["score"] == advised["score"]
+        assert 3 <= len(each["advice"]) <= 5
+        assert advised["score"]["low"] > each["careless"]["score"]["high"]
+        assert advised["mistake"]["score"]["high"] < advised["score"]["low"]
+
+
+def test_a_typical_battle_shows_both_sides_turns():
+    (entry,) = wg.encounter("sloop:raker", "frigate:marauder", **SHORT).to_dict()["encounters"]
+    for line in entry["typical"]["lines"][:-2]:
+        turns = line.partition(": ")[2].split("; ")
+        assert [each.split()[0] for each in turns] == ["sloop", "frigate"]
+
+
+@pytest.mark.parametrize(
+    ("wish", "holds"),
+    [
+        ({"including": "merchantman"}, lambda names: "merchantman" in names),
+        ({"min_ships": 3}, lambda names: len(names) >= 3),
+    ],
+    ids=["including", "min_ships"],
+)
+def test_part_of_the_enemy_may_be_fixed(wish, holds):
+    few = {"roster": ["sloop"], "play": "brawler", "tolerance": 0.25, "battles": 200}
+    data = wg.encounter("frigate:raker", win=0.5, **wish, **SHORT | few).to_dict()
+    fleets = [
+        [ship["name"] for ship in each["result"]["ships"]["b"]]
+        for each in data["encounters"] or data["nearest"]
+    ]
+    assert any(each[1:] for each in fleets)
+    assert all(map(holds, fleets))
+
+
+def test_a_part_that_cannot_be_fixed_is_refused():
+    refused(["encounter", "sloop", "galleon", "--including", "sloop"], "settles", "--including")
+    refused(
+        ["encounter", "sloop", "--including", "galeon"], "--including", "Did you mean 'galleon'"
+    )
+    refused(["encounter", "sloop", "--min-ships", "2", "--system", "tempo"], "one ship a side")
+
+
+def test_it_prefers_a_scene_that_ends_in_its_own_way_and_hangs_least_on_skill():
+    with lab_for({"scene": "blockade", "set": {"a.fate_points": 6}}) as lab:
+        screener = scout_of(lab, "frigate:ordinary", 0.7)
+        screener.look(sunk := screener.kinds((("merchantman",),)))
+    assert screener.seen[sunk[0]].astray > 0.1
+    one, other = (Opponent(((ship,),), "brawler") for ship in ("frigate", "galleon"))
+    for first, second in permutations((one, other)):
+        screener.seen = {
+            first: Figures(0.6, 1, 0.5, 0, 0, 0.01),
+            second: Figures(0.6, 1, 0.5, 0, 0, 0.5),
+        }
+        screener.careless = {}
+        assert screener.choose(1) == [first]
+        screener.seen[second] = screener.seen[first]
+        screener.careless = {first: 0.4, second: 0.05}
+        assert screener.choose(1) == [first]
