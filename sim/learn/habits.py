@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from sim.core.arrays import Integers
 from sim.core.dice import Dice
@@ -32,7 +33,10 @@ _SCATTER = 2.0  # of the logits, at a later start
 _FADING = 0.85  # of what earlier runs showed, as they had other habits on the other topics
 _ALWAYS_TRIED = 0.15  # of the battles draw any habit, so that none is lost for good
 _DOUBT = 50  # battles with no gain, that are counted beside a habit's own
-_BREVITY = 0.004  # of score, that a habit must gain to be worth a sentence
+_BREVITY = (
+    0.012,
+    0.003,
+)  # of score, for a habit to be worth a sentence: at first, and at a later start
 
 
 def lists_of(topics: Sequence[Topic], picks: Picks) -> dict[str, list[Mapping[str, Any]]]:
@@ -44,9 +48,11 @@ def lists_of(topics: Sequence[Topic], picks: Picks) -> dict[str, list[Mapping[st
     return lists
 
 
-def _odds(logits: Floats) -> Floats:
+def _odds(logits: NDArray[np.float64]) -> NDArray[np.float64]:
     odds = np.exp(logits - logits.max())
-    mixed: Floats = (1 - _ALWAYS_TRIED) * odds / odds.sum(dtype=float) + _ALWAYS_TRIED / len(odds)
+    mixed: NDArray[np.float64] = (1 - _ALWAYS_TRIED) * odds / odds.sum(
+        dtype=float
+    ) + _ALWAYS_TRIED / len(odds)
     return mixed
 
 
@@ -125,9 +131,9 @@ class HabitSearch:
                 break
         return max(found)[1]
 
-    def _settled(self, rng: Generator, report: Report, at_random: bool) -> list[int]:
+    def _settled(self, rng: Generator, report: Report, is_later: bool) -> list[int]:
         logits = [
-            rng.normal(0, _SCATTER if at_random else 0, len(each.habits)) for each in self.topics
+            rng.normal(0, _SCATTER if is_later else 0, len(each.habits)) for each in self.topics
         ]
         for run in range(_RUNS):
             picks = [
@@ -138,7 +144,9 @@ class HabitSearch:
             for topic, own, drawn in zip(self.topics, logits, picks, strict=True):
                 counts = np.bincount(drawn, minlength=len(own))
                 gain = np.bincount(drawn, gains, len(own)) / (counts + _DOUBT)
-                gain -= _BREVITY * np.array([bool(each.says) for each in topic.habits], float)
+                gain -= _BREVITY[is_later] * np.array(
+                    [bool(each.says) for each in topic.habits], float
+                )
                 own *= _FADING
                 own += _PULL * gain / spread
             report((run + 1) / _RUNS)

@@ -16,7 +16,7 @@ from sim.scenario.encounters import Highlight
 from sim.scenario.matchup import Matchup
 
 _AMONG = 300  # of the run's first battles
-_ROUNDS, _A_SIDE = 4, 2  # told, at most; and in each, the turns of a side
+_ROUNDS, _A_SIDE = 3, 2  # told, at most; and in each, the turns of a side
 
 
 def _most_typical(lab: Lab, matchup: Matchup, battles: int) -> int:
