@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 class InputError(ValueError):
@@ -20,7 +21,7 @@ class RunError(RuntimeError):
     __module__ = "weathergage"
 
 
-def _raised(is_input: bool, *args: object) -> Exception:
+def _raised(is_input: bool, *args: object) -> Any:
     return InputError(*args) if is_input else RunError(*args)
 
 

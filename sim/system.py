@@ -228,6 +228,7 @@ class System:
     modifiable: Mapping[str, str] = field(default_factory=dict)
     modifier_names: Mapping[str, Name] = field(default_factory=dict)
     house_rules: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # that reports try
+    example_rules: str = ""  # a rules file with one of everything, as a short help
     house_parts: HouseRuleParts | None = None
     extension: Extension | None = None
     # For a question: the kinds of moment at which it is asked, so that a handout is short.

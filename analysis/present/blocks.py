@@ -125,7 +125,7 @@ class Text:
     # On a page: the figure or the file that it leads to, and a command that is folded away.
     link: str = ""
     command: str = ""
-    in_browser: str = ""  # the same for the web page, where the text names an option
+    in_browser: str | None = None  # what the web page has instead, where the text names an option
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from sim.fate.play.status import at_start
 from sim.fate.reporting import metrics, words
 from sim.fate.reporting.encounters import ENCOUNTERS, FIGHTERS, RUNNERS
 from sim.fate.reporting.odds import ONE_BROADSIDE
-from sim.fate.reporting.phrases import PHRASES
+from sim.fate.reporting.phrases import CAUSES, OFFERED_EFFECTS, PHRASES
 from sim.fate.reporting.reasons import TELLTALES, reasons
 from sim.fate.rules.actions import ACTIONS, RATINGS
 from sim.fate.rules.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, QUESTIONS
@@ -173,12 +173,15 @@ SYSTEM = System(
     modifiable=MODIFIABLE,
     modifier_names=MODIFIER_NAMES,
     house_rules=HOUSE_RULES,
+    example_rules=(Path(__file__).parent / "example.toml").read_text("utf-8"),
     house_parts=HouseRuleParts(
         skills=RATINGS,
         actions=tuple(ACTIONS),
         effects=EFFECTS,
         leaves=OUT,
         names=NAMES,
+        causes=CAUSES,
+        offered=OFFERED_EFFECTS,
         cookbook={
             path.stem: path.read_text("utf-8")
             for path in sorted((Path(__file__).parent / "house_rules").glob("*.toml"))

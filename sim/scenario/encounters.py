@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from sim.scenario.settings.fields import BaseRules, BaseShip
 
@@ -19,6 +19,16 @@ class Track(NamedTuple):
 class StatBlock(NamedTuple):
     stats: Sequence[tuple[str, str]]
     tracks: Sequence[Track]
+
+
+class ShipState(NamedTuple):
+    """A ship in the middle of a battle."""
+
+    tracks: Sequence[Track]
+    remarks: Sequence[str]
+
+
+ShipStates: TypeAlias = Iterable[Mapping[tuple[int, int], ShipState]]  # by side and index
 
 
 class Highlight(NamedTuple):
@@ -51,4 +61,6 @@ class Encounters:
     history: Sequence[str]  # the fields that belong to one ship's story, and not to its class
     stat_block: Callable[[BaseShip, BaseRules], StatBlock]
     highlights: Callable[["Matchup", Sequence["Event"]], Iterable[Highlight]]
+    # For each event: the ships that it may have changed. The first has them all.
+    standings: Callable[["Matchup", Sequence["Event"]], ShipStates]
     folly: str = ""  # the metric for the share of a side's ships that are lost by their own doing

@@ -71,6 +71,7 @@ SYSTEM = System(
     modifiable=MODIFIABLE,
     modifier_names=NAMES,
     house_rules=HOUSE_RULES,
+    example_rules=(Path(__file__).parent / "example.toml").read_text("utf-8"),
     check=check,
     circumstances=circumstances,
     engine=lambda matchups, wide, events: TempoEngine(matchups[0], wide, events),

@@ -133,8 +133,8 @@ def scene_hint(data: Played, matchup: Matchup) -> list[Block]:
     scenes = matchup.system.scenes
     if matchup.scene or not scenes or not stalled(data["rates"]["stalemate"]["value"]):
         return []
-    text = f"{{}} says what counts as winning: {listed(list(scenes.built_in), 'or')}."
-    return [Text(text.format("--scene"), "note", in_browser=text.format("A scene"))]
+    text = f"--scene says what counts as winning: {listed(list(scenes.built_in), 'or')}."
+    return [Text(text, "note", in_browser="")]
 
 
 def battle(data: BattleResult) -> list[Block]:

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
+from sim.core.driver import SIDES
 from sim.fate.play.legality import flights
 from sim.fate.play.setup import ships_of
 from sim.fate.reporting.habits import topics
 from sim.fate.rules.actions import ACTIONS, ATTACKS
-from sim.fate.rules.ships import SKILLS, Ship
+from sim.fate.rules.ships import SKILLS, TRACKS, Ship
 from sim.fate.rules.switches import Rules
-from sim.scenario.encounters import Encounters, Highlight, StatBlock, Track
+from sim.scenario.encounters import Encounters, Highlight, ShipState, ShipStates, StatBlock, Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import BaseRules, BaseShip
-from sim.scenario.wording.words import plural
+from sim.scenario.wording.words import plural, spaced
 from sim.system import Event
 
 FIGHTERS = ("brawler", "berserker", "marauder", "privateer", "raker")
@@ -60,6 +62,46 @@ def _stat_block(sheet: BaseShip, switches: BaseRules) -> StatBlock:
     ]
     invokes = Track(f"invokes{f' ({ship.start_invokes} banked)' * bool(ship.start_invokes)}")
     return StatBlock(stats, [*(each for each in tracks if each.marks), invokes])
+
+
+def _state(ship: Ship, rules: BaseRules, now: Mapping[str, Any], holds: bool) -> ShipState:
+    marked: dict[str, Any] = {
+        key: tuple(now.get(key, getattr(ship, key))) for key in TRACKS.values()
+    }
+    tracks = _stat_block(replace(ship, fate_points=0, **marked), rules).tracks
+    counts = {
+        "invoke": now.get("invokes", ship.start_invokes),
+        "fate point": now.get("fate_points", ship.fate_points),
+    }
+    remarks = [plural(count, noun) for noun, count in counts.items() if count]
+    remarks += [f"{spaced(key)}: {each}" for key, each in now.get("tracks", {}).items() if each]
+    remarks += ["the upper hand"] if holds else []
+    return ShipState(
+        [each for each in tracks if each.marks], ["taken out"] if now.get("taken_out") else remarks
+    )
+
+
+def _standings(matchup: Matchup, events: Sequence[Event]) -> ShipStates:
+    places = {f"{matchup.sides[s].ship_label(n)} ({SIDES[s]})": (s, n) for s, n in matchup.places}
+    ships = {name: ships_of(matchup, side)[index] for name, (side, index) in places.items()}
+    states: dict[str, Mapping[str, Any]] = {name: {} for name in places}
+    holders = {name for name, ship in ships.items() if ship.start_upper_hand}
+    for number, turn in enumerate(cast(Sequence[Mapping[str, Any]], events)):
+        before = holders
+        parts = {
+            turn[name]: turn[key]
+            for name, key in (("ship", "actor"), ("target", "defender"))
+            if key in turn
+        }
+        states |= parts
+        holders = holders - parts.keys() | {
+            name for name, now in parts.items() if now["upper_hand"]
+        }
+        if turn["kind"] == "pass":
+            holders = holders - {turn["ship"]} | {turn["target"]}
+        holders = set(turn.get("holders", holders))
+        changed = parts.keys() | (before ^ holders) if number else places.keys()
+        yield {places[n]: _state(ships[n], matchup.rules, states[n], n in holders) for n in changed}
 
 
 def _attack(turn: Mapping[str, Any]) -> tuple[int, str]:
@@ -130,5 +172,6 @@ ENCOUNTERS = Encounters(
     ("fate_points", "marked_boxes", "filled_consequences", "start_invokes", "start_upper_hand"),
     _stat_block,
     _highlights,
+    _standings,
     folly="outcome.self_sunk",
 )

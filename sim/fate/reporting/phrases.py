@@ -1,5 +1,6 @@
 """Fate's names, choices and effects, as they are said at a table."""
 
+from sim.fate.rules.actions import ATTACKS
 from sim.fate.rules.questions import DEFEND, INVOKE, SWITCHES
 from sim.fate.rules.sequence import CLEAR_BOXES, HIT, INVOKES, OUT, UPPER_HAND
 from sim.scenario.matchup import Matchup
@@ -108,6 +109,40 @@ PHRASES = Phrasebook(
         "most_dangerous": "the most dangerous",
         "best_gun": "the best gun",
     },
+    offered=(
+        "range == 'close'",
+        "range == 'long'",
+        "upper_hand",
+        "not upper_hand",
+        "enemy.upper_hand",
+        "wounds == 0",
+        "free_boxes < boxes",
+        "consequences_taken > 0",
+        "enemy.consequences_taken > 0",
+        "crippled",
+        "enemy.crippled",
+        "enemy.merchant",
+        "round == 1",
+    ),
     lines=_lines,
     unsaid=("strip.boost", "pass.keep", "split.stay"),
 )
+
+CAUSES = {
+    ",".join(ATTACKS): "after its attack",
+    "rake": "after its rake",
+    "broadside": "after its broadside",
+    "advantage": "after it seeks an advantage",
+    "close": "after it tries to close",
+    "escape": "after it tries to escape",
+}
+OFFERED_EFFECTS = {
+    HIT: (
+        "takes a hit",
+        [*((str(n), f"of {n}") for n in range(1, 7)), ("margin", "of the margin")],
+    ),
+    INVOKES: ("has invokes", [(str(n), f"{n:+}") for n in (1, 2, 3, -1, -2, -3)]),
+    CLEAR_BOXES: ("clears boxes", [(str(n), str(n)) for n in range(1, 5)]),
+    UPPER_HAND: ("the upper hand", [("true", "is gained"), ("false", "is lost")]),
+    OUT: ("is out of the battle", [("true", "afloat")]),
+}

@@ -1,6 +1,6 @@
 """House rules that do things: tracks, new actions, triggers and forbidden actions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -25,6 +25,9 @@ class HouseRuleParts:
     leaves: str  # the effect that takes a ship out of the battle
     names: Mapping[str, Name]  # that a trigger or an effect may read, besides the margin
     cookbook: Mapping[str, str]  # the rules that come with it, each as a file
+    # For a form: what may set a trigger off, in words; and each effect's words and amounts.
+    causes: Mapping[str, str]
+    offered: Mapping[str, tuple[str, Sequence[tuple[str, str]]]]
 
 
 def _set(**written: object) -> dict[str, Any]:

@@ -23,6 +23,7 @@ class Phrasebook:
     options: Mapping[str, str] = field(default_factory=dict)  # by question.option, or by option
     # For each line of a script: how to bring up each question. Those that never matter are left out.
     lines: Callable[["Matchup", int], Sequence[Mapping[str, str]]] = lambda matchup, side: ()
+    offered: Sequence[str] = ()  # the conditions that a form lets a user pick
     unsaid: Sequence[str] = ()  # question.option: what a person does who is told nothing
 
     def option(self, question: str, option: str) -> str:

@@ -122,6 +122,7 @@ def changes_in_words(scenario: Scenario, sides: Sequence[Side]) -> list[str]:
         *(
             whose(each.name or modifier_in_words(each, system.phrases), each.ship)
             for each in layer.modifiers
+            if all(each.name != move.name for move in layer.house.moves)  # else it is that rule's
         ),
         *(whose(forbid_in_words(each, system.phrases), each.ship) for each in layer.house.forbids),
         *(whose(each.name, each.ship) for each in layer.charms),

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, cast
 
 from sim.core.driver import SIDES
-from sim.scenario.encounters import Encounters, Highlight, StatBlock, Track
+from sim.scenario.encounters import Encounters, Highlight, ShipState, ShipStates, StatBlock, Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import BaseRules, BaseShip, fields_of
 from sim.system import Event
@@ -35,6 +35,23 @@ def _stat_block(sheet: BaseShip, rules: BaseRules) -> StatBlock:
             *(Track(name + (f" (from {at})" if at else "")) for name, at in starts.items()),
         ],
     )
+
+
+def _state(ship: Ship, now: Mapping[str, Any]) -> ShipState:
+    boxes = [
+        ("", n < ship.health - now["health"]) for n in range(min(ship.health, _MOST_TICKS + 1))
+    ]
+    remarks = [f"{key} {now[key]}" for key in ("health", "bilge", "tempo", "magnitude")]
+    remarks += ["weapons ready"] if now["ready"] else []
+    return ShipState([Track("health", boxes)] if ship.health <= _MOST_TICKS else [], remarks)
+
+
+def _standings(matchup: Matchup, events: Sequence[Event]) -> ShipStates:
+    for step in cast(Sequence[Mapping[str, Any]], events):
+        yield {
+            (side, 0): _state(cast(Ship, matchup.sides[side].ships[0]), step["state"][key])
+            for side, key in enumerate(SIDES)
+        }
 
 
 def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight]:
@@ -73,4 +90,5 @@ ENCOUNTERS = Encounters(
     ("start_damage", "start_bilge", "start_tempo", "start_ready"),
     _stat_block,
     _highlights,
+    _standings,
 )

@@ -55,5 +55,15 @@ PHRASES = Phrasebook(
         },
         {"nautical": "The nautical action, likewise"},
     ],
+    offered=(
+        "range == 'close'",
+        "boarding",
+        "boarder",
+        "engaged",
+        "aimed",
+        "bilge >= flood_at",
+        "enemy.prone",
+        "round == 1",
+    ),
     unsaid=("sequence.action_first", "free.hold"),
 )
