@@ -3,14 +3,18 @@
 import base64
 import io
 import json
+import re
 import shlex
+import tomllib
 import zipfile
 
 import pytest
 
 import weathergage as wg
+from sim.system import SYSTEMS, system_named
 from tests.helpers import ROOT, cli
 from weathergage._browser import call
+from weathergage._browser.forms import Form, toml_of
 from weathergage._browser.setup import Setup
 
 
@@ -26,6 +30,8 @@ def setup_of(**more):
         "set": {},
         "house": [],
         "files": [],
+        "table": [],
+        "forms": [],
         "settled": False,
         "battles": "300",
         "cell_battles": "60",
@@ -35,6 +41,20 @@ def setup_of(**more):
 
 def file(name, kind, text):
     return {"name": name, "kind": kind, "text": text}
+
+
+def form(kind, **more):
+    return dict.fromkeys(Form.__annotations__, "") | {
+        "kind": kind,
+        "name": "Mine",
+        "when": [],
+        "effects": [],
+        **more,
+    }
+
+
+def effect(on, what, amount, whom="enemy", brief=False):
+    return {"on": on, "whom": whom, "what": what, "amount": amount, "brief": brief}
 
 
 def reply(method, going_on=lambda *_: True, **arguments):
@@ -90,6 +110,7 @@ def words(answer):
 
 
 SHORT = {"max_rounds": "5"}
+SLOOP = {"pilot": "3", "shoot": "2", "physique": "1", "boxes": "2", "consequences": "1"}
 SHEET = "name\tbase\tshoot\nBlack Gull\tsloop\t4\nhulk\tgalleon\t1\n"
 BASES = file("../ships.csv", "ships", "name,base,pilot\nb,frigate,0\nhulk,sloop,1")
 RAM = """
@@ -137,6 +158,16 @@ CASES = {
     "rules": ("rules", {"house": ["morale"], "rules": "rake_bonus = 1", "set": SHORT}),
     "rules that no script knows": ("rules", {"house": ["boarding"], "set": SHORT}),
     "rules of experts": ("rules", {"scene": "fight", "set": {"max_invokes": "1", **SHORT}}),
+    "ordinary": ("battle", {"a": seat("sloop", "ordinary"), "skill": "5", "set": SHORT}),
+    "the table": (
+        "battle",
+        {
+            "ships": SHEET,
+            "table": [{"name": "hulk", "values": SLOOP}],
+            "a": seat("hulk", "raker"),
+            "set": SHORT,
+        },
+    ),
     "roster": ("roster", {"ships": SHEET, "scene": "fight", "set": {"max_rounds": "2"}}),
 }
 
@@ -200,7 +231,27 @@ def test_a_variant_is_the_battle_of_the_same_setup():
 def test_a_replay():
     answer = answered("replay", setup_of(replay="3", set=SHORT))
     events = wg.replay("sloop", "frigate", 3, set=SHORT).to_dict()["events"]
-    assert [each["details"] for each in answer["events"]] == [each["details"] for each in events]
+    told = [lines for turn in answer["turns"] for lines in turn["events"]]
+    assert [len(each) for each in told] == [1 + len(each["details"]) for each in events]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"a": seat("galleon", "brawler", "3"), "house": ["crew"], "scene": "fight"},
+        {"a": seat("sloop", "gunner"), "system": "tempo"},
+    ],
+    ids=["a fleet", "tempo"],
+)
+def test_a_replay_goes_by_turns_and_has_every_ship_from_the_start(more):
+    turns = answered("replay", setup_of(**more, b=seat("frigate", "captain"), set=SHORT))["turns"]
+    ships = int(more["a"]["fleet"][0]["count"]) + 1
+    assert len(turns[0]["ships"]) == ships
+    assert 2 <= sum(each["round"] == 1 for each in turns) <= ships
+    marks = (
+        m for turn in turns for s in turn["ships"].values() for _, own in s["tracks"] for m in own
+    )
+    assert any(ticked for _, ticked in marks)
 
 
 @pytest.mark.end_to_end
@@ -245,25 +296,53 @@ def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(he
             "cannot start split",
         ),
         ({"b": seat("raft")}, "b", "unknown ship 'raft'"),
-        ({"ships": "name,base,shoot\nx,sloop,2.5"}, "ships", "ships.csv: row 2"),
+        ({"ships": "name,base,shoot\nx,sloop,2.5"}, "ships", "the pasted ships: row 2"),
         ({"files": [file("x.xlsx", "workbook", "%%")]}, "files.x.xlsx", "x.xlsx"),
         (
             {"ships": "name,base\na,b", "files": [BASES, file("r", "rules", "x = 1")]},
             "files.r",
             "x",
         ),
-        ({"rules": "max_rounds = "}, "rules", "rules.toml: line 1"),
+        ({"rules": "max_rounds = "}, "rules", "your rules in TOML: line 1"),
         ({"house": ["mutiny"]}, "house", "unknown house rule"),
         ({"scene": "picnic"}, "scene", "unknown scene"),
         ({"trained": "{}"}, "trained", "not a saved expert"),
         ({"battles": "2000000000"}, "battles", "1,000,000,000"),
         ({"rounds": "8..4"}, "rounds", "reversed"),
+        ({"rounds": "4.."}, "rounds", "both of its ends"),
+        ({"skill": "200"}, "skill", "skill cannot be"),
+        ({"win": "x"}, "win", "the chance cannot be 'x'"),
+        (
+            {"table": [{"name": "x", "values": SLOOP | {"boxes": ""}}]},
+            "table.0.boxes",
+            "x: boxes cannot be ''",
+        ),
+        (
+            {"table": [{"name": each, "values": SLOOP} for each in "xX"]},
+            "table.1.name",
+            "two ships are named X",
+        ),
+        (
+            {"table": [{"name": "x", "values": SLOOP | {"marked_boxes": "9"}}]},
+            "table",
+            "the table of ships: ",
+        ),
+        ({"forms": [form("action", name="rake")]}, "forms", "one of our own actions"),
+        ({"forms": [form("action"), form("action")]}, "forms.1", "another action has that name"),
+        (
+            {"forms": [form("action", effects=[effect("success", "hit", "1")])]},
+            "forms.0",
+            "nothing is rolled",
+        ),
+        ({"forms": [form("trigger")], "system": "tempo"}, "forms.0", "no new actions or triggers"),
     ],
 )
 def test_an_error_is_given_to_its_field(more, field, reason):
     found = ask("describe", setup=setup_of(**more))
     assert list(found["errors"]) == [field]
     assert reason in found["errors"][field]
+    unmade = r"(?<!NAME)\.(toml|json|csv)|^--"
+    assert field.startswith("files") or not re.search(unmade, found["errors"][field])
     assert "galleon" in found["ships"]
 
 
@@ -332,3 +411,46 @@ def test_an_empty_file_replaces_nothing():
 def test_pasted_ships_are_known_by_what_they_hold(text):
     found = ask("describe", setup=setup_of(ships=text))
     assert (found["errors"], found["ships"][0]) == ({}, "ketch")
+
+
+def test_a_forms_effects_add_up_are_used_up_and_wear_off():
+    effects = [
+        effect("always", "invokes", "1", "me"),
+        effect("success", "pilot", "-2", brief=True),
+        effect("style", "invokes", "2", "me"),
+    ]
+    made = form("action", roll="6", against="-6", uses="1", effects=effects, ship="a")
+    scripts = {"mine": {"action": ["mine", "hold"]}, "idle": {"action": "hold"}}
+    rules = tomllib.loads(toml_of([made], system_named("fate")))
+    events = wg.replay(
+        "sloop:mine", "frigate:idle", rules=rules, strategies=scripts, set="max_rounds=3"
+    ).to_dict()["events"]
+    turns = [each for each in events if each["kind"] == "turn"]
+    assert [each["action"] for each in turns[::2]] == ["mine", "hold", "hold"]
+    assert turns[0]["actor"]["invokes"] == 3
+    assert [each["actor"]["tracks"]["pilot_from_mine"] for each in turns[1::2]] == [1, 0, 0]
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_all_that_the_help_and_the_forms_offer_is_sound(name):
+    offered = ask("describe", setup=setup_of(system=name))
+    choices = offered["form_choices"]
+    forms = [
+        form("stunt", when=[when], to=choices["rolls"][0][0], add="1")
+        for when, _ in choices["conditions"]
+    ]
+    forms += [
+        form(
+            "trigger",
+            name=f"{each['key']} {amount}",
+            on=cause,
+            effects=[effect("always", each["key"], amount)],
+        )
+        for each, (cause, _) in zip(choices["effects"], choices["causes"], strict=False)
+        for amount, _ in each["amounts"]
+    ]
+    found = ask(
+        "describe", setup=setup_of(system=name, forms=forms, rules=offered["toml_help"]["example"])
+    )
+    assert found["errors"] == {}
+    assert all(each["words"] for each in found["forms"])

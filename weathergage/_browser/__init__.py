@@ -11,7 +11,9 @@ from typing import Any
 from sim.core.progress import Progress, Status
 from sim.errors import InputError, RunError
 from weathergage._browser import answers, controls, downloads, dropped, plans
+from weathergage._browser.messages import for_the_page
 from weathergage._browser.relay import PROGRESS
+from weathergage._browser.setup import TABLE
 from weathergage._files.text import Notice
 
 _METHODS: dict[str, Callable[..., dict[str, Any]]] = {
@@ -44,15 +46,20 @@ def call(method: str, arguments: str, going_on: Callable[[str, float], bool]) ->
         if not going_on(status.step, status.done):
             raise _Cancelled
 
+    told = str if method == "sort" else for_the_page  # a file that is being dropped keeps its name
     before = PROGRESS.set(Progress(tell))
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", Notice)
             value = _METHODS[method](**json.loads(arguments))
-        notices = (str(each.message) for each in caught if each.category is Notice)
+        notes = (str(each.message) for each in caught if each.category is Notice)
+        # A ship in the table is meant to take another's place.
+        notices = (
+            told(each) for each in notes if not each.startswith(TABLE) or "built-in" not in each
+        )
         return json.dumps({"value": {**value, "notices": list(dict.fromkeys(notices))}})
     except (InputError, RunError) as error:
-        return json.dumps({"refusal": str(error)})
+        return json.dumps({"refusal": told(str(error))})
     except _Cancelled:
         return json.dumps({"cancelled": True})
     finally:

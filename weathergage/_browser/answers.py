@@ -23,6 +23,8 @@ from weathergage._browser.plans import glance_at, planned
 from weathergage._browser.questions import Call, call_of, saved_expert_is_unfit, with_scripts
 from weathergage._browser.setup import TRAINED, Setup, among, files_of, fleet_of
 from weathergage._browser.shown import shown, terms
+from weathergage._browser.turns import turns_of
+from weathergage._commands import KINDS
 from weathergage._result import Result, damage_told
 
 _MATCHUP = ("rules", "ships", "modifiers", "charms", "house", "scene")
@@ -69,7 +71,7 @@ def provisional(view: str, setup: Setup, by: str) -> dict[str, Any]:
     played = relay.here().run([_glanced(run, glance_at(found.matchups)) for run in runs])
     with among(files_of(setup)):
         data = relay.finished(call, played, final=False)._data
-    picture = next(each for each in _blocks(data) if isinstance(each, Picture))
+    picture = _parts(data)[0][-1]
     return {"blocks": shown([Text(_PROVISIONAL, "lead"), picture])}
 
 
@@ -93,16 +95,21 @@ def _trained_for_another(setup: Setup, data: Mapping[str, Any], call: Call) -> b
     return any(saved.get(key) != data.get(key) for key in _MATCHUP)
 
 
-def _blocks(data: Any) -> list[Block]:
-    """The page shows the pictures in order, and the first beside the verdict."""
-    blocks = Result(data)._blocks
+def _parts(data: Any) -> tuple[list[Block], list[Block]]:
+    """What stands beside the verdict, which ends with the first picture; and all the rest."""
+    kind = KINDS[data["kind"]]
+    if data["kind"] == "compare":  # its one variant is named for files that the visitor never made
+        (variant,) = data["variants"]
+        data = data | {"variants": [variant | {"name": "your house rules"}]}
+    told, details = kind.told(data), kind.details(data)
     if data["kind"] == "compare":
-        both = {
-            "without the house rules": data["baseline"],
-            "with them": data["variants"][0]["result"],
-        }
-        blocks.insert(1, outcome_bars("outcomes", "How battles turn out", both))
-    return sorted(blocks, key=lambda each: isinstance(each, Picture) and each.name == "lengths")
+        both = {"without the house rules": data["baseline"], "with them": variant["result"]}
+        details.insert(0, outcome_bars("outcomes", "How battles turn out", both))
+    details.sort(key=lambda each: isinstance(each, Picture) and each.name == "lengths")
+    first = [each for each in details if isinstance(each, Picture)][:1]
+    words = [each for each in told if isinstance(each, Text)]
+    rest = (each for each in (*told, *details) if not isinstance(each, Text) and each not in first)
+    return [*words, *first], list(rest)
 
 
 def _brief(data: Any) -> Any:
@@ -121,21 +128,23 @@ def _brief(data: Any) -> Any:
 
 def _answer(result: Result, setup: Setup, call: Call) -> dict[str, Any]:
     data = cast(Any, result._data)
-    lead, *rest = _blocks(data)
+    (lead, *rest), details = _parts(data)
     warnings = [_STALE] if _trained_for_another(setup, data, call) else []
     warnings += [_UNFIT] if saved_expert_is_unfit(setup) else []
-    blocks = [lead, *(Text(each, "item") for each in warnings), *rest]
-    is_encounter = call.name == "encounter"
+    blocks = [lead, *(Text(each, "warning") for each in warnings), *rest]
+    is_encounter, is_a_log = call.name == "encounter", call.name == "replay"
+    if is_encounter:  # its page says all the rest
+        blocks, details = blocks[: 1 + len(warnings)], []
     return {
-        "blocks": shown(blocks),
-        "terms": terms(blocks, call.scenario()),
+        "blocks": shown(
+            each for each in blocks if not (isinstance(each, Text) and each.style == "log")
+        ),
+        "details": [] if is_a_log else shown(details),
+        "terms": terms([*blocks, *details], call.scenario()),
         "command": call.command,
         "learned": bool(data.get("trainings")),
         "exact": _exact_odds(setup, call, Matchup.from_dict(data)) if call.name == "battle" else "",
-        "events": [
-            {key: each[key] for key in ("round", "text", "details")}
-            for each in data.get("events", ())
-        ],
+        "turns": turns_of(data) if is_a_log else [],
         "handout": result._text("html") if is_encounter else "",
         "brief": json.dumps(_brief(data), separators=(",", ":")) if is_encounter else "",
     }

@@ -10,11 +10,27 @@ from analysis.questions.battle.command import BATTLE, REPLAY
 from analysis.questions.encounter.command import ENCOUNTER
 from analysis.questions.matrix.command import MATRIX
 from sim.core.driver import SIDES, SideKey
-from sim.errors import InputError
-from sim.scenario.matchup import Matchup
+from sim.errors import InputError, fold, place
 from sim.scenario.scenario import Scenario
-from weathergage._browser.setup import KINDS, Setup, fleet_of, options_of, settings_of, side_of
+from sim.scenario.settings.fields import fields_of
+from sim.scenario.wording.words import spaced
+from sim.system import system_named
+from weathergage._browser.forms import Form, toml_of
+from weathergage._browser.messages import for_the_page, label_of
+from weathergage._browser.setup import (
+    KINDS,
+    Row,
+    Setup,
+    among,
+    files_of,
+    fleet_of,
+    in_per_cent,
+    options_of,
+    settings_of,
+    side_of,
+)
 from weathergage._commands import parameters_of
+from weathergage._files.text import checked_name
 from weathergage._lab import scenario_of
 
 # The option that each of these fields is.
@@ -24,18 +40,21 @@ _NUMBERS: dict[str, tuple[str, Command[Any]]] = {
     "replay": ("battle", REPLAY),
     "seed": ("seed", BATTLE),
 }
-WISHES = ("win", "rounds", "hurt")
+WISHES = ("win", "rounds", "hurt", "min_ships")
 # Each may use what those before it define.
-_IN_ORDER = ("ships", "house", "scene", "rules", "strategies", "trained")
+_IN_ORDER = ("ships", "table", "house", "scene", "forms", "rules", "strategies", "trained")
 
 
 def typed(setup: Setup, key: str) -> str | None:
-    return cast(dict[str, str], setup)[key].strip() or None
+    text = cast(dict[str, str], setup)[key].strip()
+    return in_per_cent(text) if key in ("win", "hurt", "skill") else text or None
 
 
 def _read(name: str, command: Command[Any], text: str | None) -> Any:
     option = parameters_of(command)[name]
     assert isinstance(option, Option)
+    if text and ".." in text and not all(text.split("..")):
+        raise InputError(f"{name} needs both of its ends, or neither.")
     return text and option.read(name, text)
 
 
@@ -46,7 +65,8 @@ def number(setup: Setup, key: str) -> int | None:
 
 
 def _scenario(setup: Setup) -> Scenario:
-    return scenario_of(options_of(setup))
+    with among(files_of(setup)):
+        return scenario_of(options_of(setup))
 
 
 class Checked:
@@ -54,10 +74,12 @@ class Checked:
 
     def __init__(self, setup: Setup) -> None:
         self.errors: dict[str, str] = {}
+        self.system = system_named(setup["system"])
+        setup = {**setup, "table": list(self._rows(setup)), "forms": self._forms(setup)}
         self.scenario = self._files(setup)
         values = {}
         for key, text in settings_of(setup).items():
-            with self._at(f"set.{key}"):
+            with self._at(f"set.{key}", key):
                 self.scenario.read({key: text})
                 values[key] = text
         self.changed = self.scenario
@@ -65,27 +87,69 @@ class Checked:
             self.changed = self.scenario.changed(values)
         for side in SIDES:
             self._side(setup, side, values)
-        self.matchup = self._matchup(setup)
+        self._check_matchup(setup)
         for key in _NUMBERS:
-            with self._at(key):
+            with self._at(key, _NUMBERS[key][0]):
                 number(setup, key)
-        for key in WISHES:
-            with self._at(key):
+        for key in (*WISHES, "skill"):
+            with self._at(key, key):
                 _read(key, ENCOUNTER, typed(setup, key))
+        with self._at("including"):
+            if setup["including"]:
+                self.scenario.keys.ship(setup["including"])
         with self._at("play"):
             self.scenario.strategy(setup["play"] or self.scenario.default)
 
     @contextlib.contextmanager
-    def _at(self, field: str) -> Iterator[None]:
+    def _at(self, field: str, key: str = "") -> Iterator[None]:
+        """`key` is what the engine calls that field."""
         try:
             yield
         except InputError as error:
-            self.errors[field] = str(error)
+            text = for_the_page(str(error))
+            self.errors[field] = (
+                label_of(key) + text.removeprefix(key) if key and text.startswith(key) else text
+            )
+
+    def _rows(self, setup: Setup) -> Iterator[Row]:
+        """Those that are sound."""
+        specs, names = fields_of(self.system.ship), set[str]()
+        for number, row in enumerate(setup["table"]):
+            before, values = len(self.errors), {k: v for k, v in row["values"].items() if v.strip()}
+            with self._at(f"table.{number}.name"), place("the table of ships"):
+                if fold(checked_name(row["name"])) in names:
+                    raise InputError(f"two ships are named {row['name']}. Rename one.")
+                names.add(fold(row["name"]))
+            for key in (key for key, spec in specs.items() if spec.required or key in values):
+                with self._at(f"table.{number}.{key}"), place(row["name"]):
+                    specs[key].read(spaced(key), values.get(key, ""))
+            if len(self.errors) == before:
+                yield row
+
+    def _forms(self, setup: Setup) -> list[Form]:
+        """Those that can be written down. `_files` checks their rules."""
+        sound: list[Form] = []
+        for number, form in enumerate(setup["forms"]):
+            with self._at(f"forms.{number}"), place(f"your {form['kind']}"):
+                toml_of([*sound, form], self.system)
+                sound.append(form)
+        return sound
 
     def _files(self, setup: Setup) -> Scenario:
         with contextlib.suppress(InputError):
-            return _scenario({**setup, "set": {}})
-        sound = cast(Setup, {**setup, **dict.fromkeys(_IN_ORDER, ""), "files": [], "set": {}})
+            return _scenario({**setup, "set": {}, "skill": ""})
+        sound = cast(
+            Setup,
+            {
+                **setup,
+                **dict.fromkeys(_IN_ORDER, ""),
+                "files": [],
+                "table": [],
+                "forms": [],
+                "set": {},
+                "skill": "",
+            },
+        )
         found = _scenario(sound)
         for key in _IN_ORDER:
             files = [each for each in setup["files"] if each["kind"] in KINDS.get(key, ())]
@@ -101,16 +165,15 @@ class Checked:
                     sound = more
         return found
 
-    def _matchup(self, setup: Setup) -> Matchup | None:
+    def _check_matchup(self, setup: Setup) -> None:
         """An error that is about no one side is told where the answer would be."""
         if self.errors.keys() & SIDES:
-            return None
+            return
         try:
-            return self.changed.matchup(side_of(setup, "a"), side_of(setup, "b"))
+            self.changed.matchup(side_of(setup, "a"), side_of(setup, "b"))
         except InputError as error:
             for side in (key for key in SIDES if str(error).startswith(repr(fleet_of(setup, key)))):
                 self.errors[side] = str(error)
-            return None
 
     def _side(self, setup: Setup, side: SideKey, values: dict[str, str]) -> None:
         with self._at(side):
@@ -121,4 +184,6 @@ class Checked:
             except InputError as error:  # such as a marked box that the ship lacks
                 own = (key for key in values if self.scenario.keys.whose(key)[:1] == side)
                 named = (key for key in own if f": {key.rpartition('.')[2]} " in str(error))
-                self.errors[next((f"set.{key}" for key in named), side)] = str(error)
+                self.errors[next((f"set.{key}" for key in named), side)] = str(error).replace(
+                    "_", " "
+                )

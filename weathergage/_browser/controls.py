@@ -1,28 +1,32 @@
 """All that the page offers: ships, switches, scenes and limits, as the engine declares them."""
 
 import contextlib
-from collections.abc import Mapping
+import tomllib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from analysis.experiments.lab import BATTLES
-from analysis.present.blocks import settings
+from analysis.present.blocks import Table
 from analysis.questions.encounter.command import ENCOUNTER
 from analysis.questions.encounter.request import WIN
 from analysis.questions.listings import command as listings
-from analysis.questions.listings import view as views
 from analysis.questions.listings.command import built_in_file
 from sim import VERSION
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import Field, Record, fields_of, written
-from sim.scenario.wording.scenes import setting
+from sim.scenario.strategy.lists import SKILL
+from sim.scenario.wording.house_rules import modifier_in_words, move_in_words
+from sim.scenario.wording.settings import changes_in_words
+from sim.scenario.wording.words import capital
 from sim.system import SYSTEMS, System, system_named
 from weathergage._browser.checks import Checked
+from weathergage._browser.forms import Form, choices, toml_of
 from weathergage._browser.questions import CELL_BATTLES
-from weathergage._browser.setup import TRAINED, Setup, among, files_of, side_of
+from weathergage._browser.setup import TRAINED, Setup, options_of, side_of
 from weathergage._browser.shown import shown
 from weathergage._files.experts import MOST_BYTES
 
@@ -51,7 +55,8 @@ def start() -> dict[str, Any]:
             "battles": f"{BATTLES:,}",
             "cell_battles": f"{CELL_BATTLES:,}",
             "scene": ENCOUNTER.scene,
-            "win": f"{WIN:.0%}",
+            "win": f"{100 * WIN:.0f}",
+            "skill": f"{100 * SKILL:.0f}",
         },
         "trained": TRAINED,
         "most_bytes": MOST_BYTES,
@@ -59,12 +64,16 @@ def start() -> dict[str, Any]:
 
 
 def _control(key: str, spec: Field, main: bool = False) -> dict[str, Any]:
-    choices = {"flag": ("true", "false"), "word": spec.words}.get(spec.kind, ())
+    words = {"flag": ("true", "false"), "word": spec.words}.get(spec.kind, ())
     return {
         "key": key,
         "meaning": spec.meaning,
         "allowed": spec.allowed,
-        "choices": choices,
+        "choices": words,
+        "kind": spec.kind,
+        "low": spec.low,
+        "high": spec.high,
+        "required": spec.required,
         "main": main,
     }
 
@@ -74,23 +83,17 @@ def _values(record: Record) -> dict[str, str]:
 
 
 def _fields(system: System) -> list[dict[str, Any]]:
+    counts = {lost: track for track, lost in system.headings.tracks.items()}
     main = {*system.headings.tracks.values(), *system.learning.party}
     return [
-        _control(key, spec, spec.required or key in main)
+        _control(key, spec, spec.required or key in main) | {"of": counts.get(key, "")}
         for key, spec in fields_of(system.ship).items()
         if key != "cost"
     ]
 
 
-def _summed_up(table: Mapping[str, Any]) -> str:
-    modifiers = [
-        f"{each['add']:+} to {each['to']}"
-        + (f" for a {each.get('ship')}" if "ship" in each else "")
-        + (f" when {each.get('when')}" if "when" in each else "")
-        for each in table.get("modifier", ())
-    ]
-    values = {key: each for key, each in table.items() if key != "modifier"}
-    return ", ".join([*([settings(values)] if values else []), *modifiers])
+def _summed_up(changed: Scenario) -> str:
+    return f"{capital('; '.join(changes_in_words(changed, ())))}."
 
 
 @cache
@@ -100,11 +103,33 @@ def _house_rules(name: str) -> list[dict[str, str]]:
     return [
         {
             "name": key,
-            "about": about.get(key) or _summed_up(table),
+            "about": about.get(key) or _summed_up(plain.changed(table)),
             "text": built_in_file(key, plain)["text"],
         }
         for key, table in plain.system.cookbook.items()
     ]
+
+
+@cache
+def _toml_help(name: str) -> dict[str, Any]:
+    system = system_named(name)
+    names = system.house_parts.names if system.house_parts else system.modifier_names
+    effects = system.house_parts.effects if system.house_parts else {}
+    parts = {
+        'What "when" may read, also as enemy.NAME': {
+            k: n.meaning for k, n in names.items() if not k.startswith("enemy.")
+        },
+        'What a modifier may add "to"': {
+            k: meaning for k, meaning in system.modifiable.items() if "." not in k
+        },
+        'What "then" may do, besides adding to a track': {
+            k: spec.meaning for k, spec in effects.items()
+        },
+    }
+    tables = (
+        Table("", title, ("name", "meaning"), list(own.items())) for title, own in parts.items()
+    )
+    return {"example": system.example_rules, "tables": shown(tables)}
 
 
 def _seat(setup: Setup, key: SideKey, scenario: Scenario) -> list[dict[str, Any]]:
@@ -115,10 +140,21 @@ def _seat(setup: Setup, key: SideKey, scenario: Scenario) -> list[dict[str, Any]
     return []
 
 
+def _told(form: Form, scenario: Scenario) -> dict[str, str]:
+    """What the engine makes of a form, in words and as TOML. Empty where it is unsound."""
+    with contextlib.suppress(InputError):
+        text = toml_of([form], scenario.system)
+        layer = replace(scenario, layers=()).read(tomllib.loads(text))
+        phrases = scenario.system.phrases
+        said = [move_in_words(each, phrases) for each in layer.house.moves]
+        said += [modifier_in_words(each, phrases) for each in layer.modifiers]
+        return {"words": " ".join(f"{each}." for each in said), "toml": text}
+    return {"words": "", "toml": ""}
+
+
 def describe(setup: Setup) -> dict[str, Any]:
     """The choices under this setup, and what is wrong with it."""
-    with among(files_of(setup)):
-        checked = Checked(setup)
+    checked = Checked(setup)
     scenario, system = checked.scenario, checked.scenario.system
     ships = [*scenario.roster, *(each.name for each in scenario.ships.values())]
     return {
@@ -128,20 +164,26 @@ def describe(setup: Setup) -> dict[str, Any]:
         "classes": {
             each.name: _values(scenario.settings.refitted(each)) for each in scenario.ships.values()
         },
-        "sheet": shown(views.ships(listings.ships(scenario, scenario.roster))[:1]),
+        "roster": [
+            {"name": name, "values": _values(scenario.keys.ship(name))} for name in scenario.roster
+        ],
+        "has_own_ships": "ships" in options_of({**setup, "forms": []}),
         "fleets": bool(system.fleets),
         "strategies": [
             {"name": each.name, "about": each.description} for each in scenario.strategies.values()
         ],
         "usual_strategy": checked.changed.default,
+        "usual_party": scenario.ordinary.name,
         "scenes": [
             {"name": name, "about": table.get("question", "")}
             for name, table in (system.scenes.built_in if system.scenes else {}).items()
         ],
-        "setting": setting(checked.matchup) if checked.matchup else "",
         "switches": [_control(*each) for each in fields_of(system.rules).items()],
         "values": _values(scenario.settings.rules),
         "fields": _fields(system),
         "seats": {key: _seat(setup, key, scenario) for key in SIDES},
         "house": _house_rules(system.name),
+        "toml_help": _toml_help(system.name),
+        "form_choices": choices(system),
+        "forms": [_told(each, scenario) for each in setup["forms"]],
     }

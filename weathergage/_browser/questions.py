@@ -12,7 +12,7 @@ from sim.learn.choices import OtherChoices, check_saved
 from sim.run.runner import Runner
 from sim.scenario.scenario import Scenario
 from sim.scenario.sides import seat_in
-from sim.scenario.strategy.lists import DEFAULT
+from sim.scenario.strategy.lists import DEFAULT, ORDINARY
 from weathergage._browser.checks import WISHES, number, typed
 from weathergage._browser.setup import TRAINED, Setup, fleet_of, options_of, settings_of, side_of
 from weathergage._commands import COMMANDS
@@ -42,7 +42,12 @@ class Call:
     @property
     def command(self) -> str:
         keys = (*SCENARIO, "battles", "seed")
-        own = (w for k, v in self.own.items() for each in several(v) for w in (f"--{k}", str(each)))
+        own = (
+            w
+            for k, v in self.own.items()
+            for each in several(v)
+            for w in (f"--{k.replace('_', '-')}", str(each))
+        )
         options = self.options | ({"ships": ALL_SHIPS} if self.has_several_ship_files else {})
         return command_line(self.name, *self.sides, *own, *words_of(options, keys))
 
@@ -85,7 +90,7 @@ def _replaced(setup: Setup, olds: Sequence[str], new: str) -> Setup:
 
 def with_scripts(setup: Setup) -> Setup:
     """With the usual script in the place of each expert."""
-    return _replaced(setup, ("", _expert(setup)), DEFAULT)
+    return _replaced(setup, ("", _expert(setup), ORDINARY), DEFAULT)
 
 
 def saved_expert_is_unfit(setup: Setup) -> bool:
@@ -117,7 +122,7 @@ def without_house_rules(setup: Setup) -> Setup:
     """The sides and the scene stay as they are."""
     own = {k: v for k, v in settings_of(setup).items() if _seat_of(k)}
     files = [each for each in setup["files"] if each["kind"] != "rules"]
-    return {**setup, "house": [], "rules": "", "files": files, "set": own}
+    return {**setup, "house": [], "rules": "", "forms": [], "files": files, "set": own}
 
 
 def has_house_rules(setup: Setup) -> bool:
@@ -153,7 +158,10 @@ def _encounter(setup: Setup) -> Call:
     else:
         kept = {k: v for k, v in setup["set"].items() if _seat_of(k)[:1] != "b"}
         setup = {**setup, "set": kept}
-    return _call("encounter", setup, sides, **{key: typed(setup, key) for key in WISHES})
+    wishes = {key: typed(setup, key) for key in (*WISHES, "including")}
+    if setup["settled"]:
+        del wishes["including"], wishes["min_ships"]
+    return _call("encounter", setup, sides, **wishes)
 
 
 def call_of(view: str, setup: Setup) -> Call:

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import json
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -12,9 +13,11 @@ from sim.core.driver import SideKey
 from sim.errors import InputError
 from sim.scenario.settings.fields import Field
 from sim.scenario.sides import MOST_SHIPS
-from sim.system import SYSTEMS
+from sim.system import SYSTEMS, system_named
+from weathergage._browser.forms import Form, toml_of
 
 TRAINED, TRAINED_WITHOUT = "trained", "trained_without"
+TABLE, FORMS = "ship-table.json", "made-rules.toml"
 KINDS = {"ships": ("ships", "workbook"), "rules": ("rules",), "strategies": ("strategies",)}
 _COUNT = Field("whole", "", 1, 1, MOST_SHIPS)
 
@@ -38,6 +41,13 @@ class File(TypedDict):
     text: str  # a workbook's is in base 64
 
 
+class Row(TypedDict):
+    """A ship that was edited in the table, whole. It takes the place of any other of that name."""
+
+    name: str
+    values: dict[str, str]
+
+
 class Setup(TypedDict):
     """Numbers are text, as they were typed. An empty one takes its default."""
 
@@ -48,6 +58,8 @@ class Setup(TypedDict):
     set: dict[str, str]
     house: list[str]
     files: list[File]
+    table: list[Row]
+    forms: list[Form]
     # What was typed or pasted, in place of a file.
     rules: str
     ships: str
@@ -62,6 +74,9 @@ class Setup(TypedDict):
     win: str
     rounds: str
     hurt: str
+    including: str
+    min_ships: str
+    skill: str
     settled: bool  # side b is the encounter's opponent
 
 
@@ -95,11 +110,19 @@ def _content(file: File) -> bytes:
 
 
 def _files_for(setup: Setup, option: str) -> dict[str, bytes]:
-    """What was typed, and then what was dropped, which has a folder so that no names clash."""
+    """What was typed; what was dropped, which has a folder so that no names clash; and what was made."""
     text = cast(dict[str, str], setup)[option]
     name = _pasted_name(text) if option == "ships" else f"{option}.toml"
     dropped = (each for each in setup["files"] if each["kind"] in KINDS[option])
     found = {name: _encoded(text)} | {f"files/{safe_name(f['name'])}": _content(f) for f in dropped}
+    if option == "ships" and setup["table"]:
+        rows = {
+            each["name"]: {k: v for k, v in each["values"].items() if v.strip()}
+            for each in setup["table"]
+        }
+        found[TABLE] = json.dumps(rows, indent=1).encode()
+    if option == "rules" and setup["forms"]:
+        found[FORMS] = _encoded(toml_of(setup["forms"], system_named(setup["system"])))
     return {name: each for name, each in found.items() if each}
 
 
@@ -121,6 +144,12 @@ def among(files: Mapping[str, bytes]) -> Iterator[None]:
         yield
 
 
+def in_per_cent(text: str) -> str | None:
+    """For a field that asks for that. One that begins with 0. is a share, as earlier setups hold."""
+    is_whole = re.search(r"(^|\.\.)\s*[1-9]\d*$", text.strip()) and not re.match(r"\s*0?\.\d", text)
+    return f"{text.strip()}%" if is_whole else text.strip() or None
+
+
 def settings_of(setup: Setup) -> dict[str, str]:
     return {key: each.strip() for key, each in setup["set"].items() if each.strip()}
 
@@ -133,6 +162,7 @@ def options_of(setup: Setup) -> dict[str, Any]:
         "ships": list(_files_for(setup, "ships")),
         "strategies": [*_files_for(setup, "strategies"), *expert],
         "scene": setup["scene"],
+        "skill": in_per_cent(setup["skill"]),
         "rules": [*setup["house"], *_files_for(setup, "rules")],
         "set": [f"{key}={each}" for key, each in settings_of(setup).items()],
     }

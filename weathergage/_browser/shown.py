@@ -3,7 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from analysis.present.blocks import Bars, Block, Heat, Lines, Number, Picture, Table, Text, amount
+from analysis.present.blocks import (
+    Bars,
+    Block,
+    Heat,
+    Lines,
+    Number,
+    Picture,
+    Text,
+    amount,
+    rounded,
+)
 from analysis.present.html import MOST_ROWS
 from analysis.present.render import alt_text, text_of
 from analysis.report.parts import Section
@@ -19,12 +29,17 @@ def _cell(cell: object) -> list[str]:
 def _point(reading: Reading | None, shares: bool) -> dict[str, Any] | None:
     if not reading or reading["value"] is None:
         return None
-    return {"low": None, "high": None, **reading, "text": amount(reading, shares).value}
+    return {
+        "low": None,
+        "high": None,
+        **reading,
+        "text": (rounded(reading) if shares else amount(reading)).value,
+    }
 
 
 def _briefly(score: float) -> str:
     """To fit a cell, but never rounded to none or to all."""
-    return "<.01" if 0 < score < 0.01 else ">.99" if 0.99 < score < 1 else f"{score:.2f}"
+    return "<1%" if 0 < score < 0.01 else ">99%" if 0.99 < score < 1 else f"{score:.0%}"
 
 
 def _chart(chart: Bars | Lines | Heat) -> dict[str, Any]:
@@ -52,7 +67,11 @@ def _chart(chart: Bars | Lines | Heat) -> dict[str, Any]:
 
 def _block(block: Block) -> dict[str, Any]:
     if isinstance(block, Text):
-        return {"kind": "text", "style": block.style, "text": block.in_browser or block.text}
+        return {
+            "kind": "text",
+            "style": block.style,
+            "text": block.text if block.in_browser is None else block.in_browser,
+        }
     head = {"name": block.name, "title": block.title}
     if isinstance(block, Picture):
         return {**head, "kind": "picture", "alt": alt_text(block), "chart": _chart(block.chart)}
@@ -66,7 +85,8 @@ def _block(block: Block) -> dict[str, Any]:
 
 
 def shown(blocks: Iterable[Block]) -> list[dict[str, Any]]:
-    return [_block(each) for each in blocks if not isinstance(each, Table) or each.rows]
+    found = map(_block, blocks)
+    return [each for each in found if each.get("text") != "" and each.get("rows") != []]
 
 
 def terms(blocks: list[Block], scenario: Scenario) -> list[tuple[str, str]]:

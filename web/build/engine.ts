@@ -8,7 +8,7 @@ import type { Plugin } from "vite";
 import type { Methods } from "../src/engine/api.ts";
 import { KERNELS, PACKAGES, started } from "../src/engine/python.ts";
 import { requestOf } from "../src/state/request.ts";
-import { fresh, type Request } from "../src/state/setup.ts";
+import { formOf, fresh, type Request } from "../src/state/setup.ts";
 import { kernels } from "./kernels/index.ts";
 
 const MODULE = "virtual:engine";
@@ -51,6 +51,7 @@ async function built(root: string) {
   for (const each of [setup, ...others]) {
     const { scenes } = ask("describe", { setup: each });
     ask("describe", { setup: { ...each, ships: "name,base\n\u00c9toile,sloop" } });
+    ask("describe", { setup: { ...each, forms: [formOf({ kind: "stunt", name: "x" })] } });
     const staged = requestOf("battle", { ...each, scene: scenes[0]?.name ?? "" });
     ask("plan", staged);
     ask("provisional", { ...staged, by: "weights" });

@@ -11,6 +11,7 @@ import weathergage as wg
 from benchmarks.site import link, seat
 from web.tests.visitor import typed
 
+PHONE = {"width": 390, "height": 700}
 FEW = {"battles": "2000"}
 SHEET = "Name\tBase\tShoot\tNotes\nBlack Gull\tsloop\tGreat (+4)\tours\nhulk\tgalleon\t1\t\n"
 
@@ -38,9 +39,11 @@ def test_picking_and_editing_two_sides(visit):
     visitor.unfold("Stats and wounds", a)
     a.get_by_label("fate points").fill("2")
     a.get_by_label("Change").select_option("3")
-    a.get_by_label("marked boxes").fill("1+3")
+    for number in (3, 2, 1):
+        visitor.box("a", "marked boxes", number).check()
+    visitor.box("a", "marked boxes", 2).uncheck()
     b.get_by_label("Strategy").select_option("brawler")
-    visitor.field("Scene").select_option("skirmish")
+    visitor.scene("skirmish").check()
     changes = "a.fate_points=2,a.3.marked_boxes=1+3"
     ours = wg.battle(
         "2xsloop+frigate:raker", "galleon:brawler", scene="skirmish", set=changes, battles=2000
@@ -65,7 +68,7 @@ def test_pasting_ships_and_dropping_a_file(visit):
     visitor.button("Your ships").click()
     visitor.field("Paste ships from a spreadsheet").fill(SHEET)
     roster = visitor.page.get_by_role("region", name="The roster")
-    expect(roster.get_by_role("row", name="Black Gull")).to_contain_text(re.compile(r"3\s*4\s*1"))
+    expect(visitor.ship("Black Gull").get_by_label("shoot")).to_have_value("4")
     visitor.can_be_read()
 
     book = openpyxl.Workbook()
@@ -88,7 +91,7 @@ def test_switching_on_house_rules_and_writing_one(visit):
     visitor = visit(link("rules", a=seat("sloop", "raker"), b=seat("frigate", "brawler"), **FEW))
     assert "Switch on a rule" in visitor.answered()
     visitor.page.get_by_role("checkbox", name="morale").check()
-    visitor.unfold("Write your own")
+    visitor.unfold("Write your own in TOML")
     own = {"modifier": [{"name": "Raking fire", "ship": "a", "to": "rake", "add": 2}]}
     visitor.field("Your rules, in TOML").fill(
         '[[modifier]]\nname = "Raking fire"\nship = "a"\nto = "rake"\nadd = 2'
@@ -104,7 +107,7 @@ def test_switching_on_house_rules_and_writing_one(visit):
         battles=2000,
     )
     assert variant["result"]["counts"] == ours.to_dict()["counts"]
-    assert variant["verdict"] in visitor.answered()
+    assert (variant["verdict"], "helps the sloop" in visitor.answered()) == ("helps a", True)
     visitor.can_be_read()
     visitor.page.get_by_role("checkbox", name="boarding").check()
     expect(visitor.summary).to_contain_text("board was not tried")
@@ -121,30 +124,116 @@ def test_the_roster_as_a_heat_map_by_keyboard(visit):
         visitor.page.keyboard.press("Tab")
     visitor.page.keyboard.press("ArrowRight")
     label = visitor.page.locator(".cells rect:focus").get_attribute("aria-label")
-    a, b, score = re.match(r"(.*) against (.*): ([\d.]+)", label).groups()
+    a, b, score = re.match(r"(.*) against (.*): (\d+%)", label).groups()
     visitor.page.keyboard.press("Enter")
     battle = visitor.result()
     assert a != b
     assert battle["counts"] == cells[f"{a}:expert", f"{b}:expert"]["counts"]
-    assert f"{battle['score']['value']:.2f}" == score
+    assert f"{battle['score']['value']:.0%}" == score
     visitor.button("Roster").click()
     visitor.page.get_by_role("button", name=f"{b} against {a}").click()
     assert visitor.result()["a"] == f"{b}:expert"
 
 
-def test_stepping_through_one_battle(visit):
-    visitor = visit(link(a=seat("sloop", "brawler")))
+def test_stepping_through_one_battle_on_a_phone(visit):
+    visitor = visit(link(a=seat("sloop", "brawler")), viewport=PHONE)
     visitor.button("Roll by roll").click()
     visitor.button("Another battle").click()
     visitor.answered()
     events = wg.replay("sloop:brawler", "galleon", 1).to_dict()["events"]
-    lines = [line for each in events for line in (each["text"], *each["details"])]
+    turns = [
+        [re.sub(r" \([ab]\)", "", line) for line in (each["text"], *each["details"])]
+        for each in events
+    ]
     shown = visitor.page.get_by_role("log").locator("p")
-    for name, count in (("Next roll", 2), ("Next roll", 3), ("Back", 2)):
+    for name, count in (("Next turn", 2), ("Next turn", 3), ("Back", 2), ("Next round", 3)):
         visitor.button(name).click()
-        expect(shown).to_have_text(lines[:count])
+        expect(shown).to_have_text([line for turn in turns[:count] for line in turn])
     visitor.button("To the end").click()
-    expect(shown).to_have_text([*lines, re.compile("^Result: ")])
+    expect(shown.last).to_have_text(re.compile("^Result: "))
+    expect(shown.last).to_be_in_viewport(ratio=1)
+    stress = visitor.page.get_by_role("img", name="stress")
+    last = {
+        events[-1][name]: events[-1][key]
+        for name, key in (("ship", "actor"), ("target", "defender"))
+    }
+    expect(stress.last).to_have_accessible_name(
+        f"stress: {len(last['galleon (b)']['marked_boxes'])} of 4 marked"
+    )
+    expect(stress.first).to_be_in_viewport()
+    visitor.can_be_read()
+
+
+def test_on_a_phone_the_answer_stays_in_sight_of_a_wound_and_of_a_swap(visit):
+    visitor = visit(
+        link(a=seat("sloop", "raker"), b=seat("frigate", "brawler"), **FEW), viewport=PHONE
+    )
+    visitor.button("OK").click()
+    visitor.answered()
+    expect(visitor.summary.locator(".lead")).to_be_in_viewport()
+    visitor.button("sloop v frigate: stats").click()
+    expect(visitor.side("a").get_by_label("shoot", exact=True)).to_be_in_viewport()
+    expect(visitor.side("a").get_by_label("fate points")).to_have_attribute("inputmode", "numeric")
+    visitor.box("b", "marked boxes", 3).check()
+    visitor.answered()
+    brief = visitor.page.get_by_role("complementary", name="The answer, in brief")
+    expect(brief).to_have_text(visitor.summary.locator(".lead").inner_text())
+    expect(brief).to_be_in_viewport()
+    visitor.button("Swap sides").click()
+    ours = wg.battle("frigate:brawler", "sloop:raker", set="a.marked_boxes=3", battles=2000)
+    assert visitor.result()["counts"] == ours.to_dict()["counts"]
+
+
+def test_editing_ships_in_the_table(visit):
+    visitor = visit(link(a=seat("sloop", "raker"), b=seat("frigate", "brawler"), **FEW))
+    visitor.button("Your ships").click()
+    (shoot := visitor.ship("frigate").get_by_label("shoot")).fill("lots")
+    expect(shoot).to_have_accessible_description(re.compile("frigate: shoot cannot be 'lots'"))
+    shoot.fill("1")
+    visitor.button("Add a ship").click()
+    visitor.ship("new ship 1").get_by_label("name").fill("")
+    visitor.page.keyboard.type("Old Ox")
+    visitor.ship("Old Ox").get_by_label("pilot").fill("5")
+    expect(visitor.roster()).to_have_count(5)
+    visitor.can_be_read()
+    visitor.button("Battle").click()
+    visitor.side("a").get_by_label("Ship", exact=True).select_option("Old Ox")
+    result = visitor.result()
+    assert (result["ships"]["a"][0]["pilot"], result["ships"]["b"][0]["shoot"]) == (5, 1)
+    assert result["counts"] == typed(*visitor.commands())["counts"]
+
+
+def test_making_rules_with_the_forms(visit):
+    visitor = visit(link("rules", a=seat("sloop", "raker"), b=seat("frigate", "brawler"), **FEW))
+    visitor.button("Add a stunt").click()
+    visitor.field("To").select_option("rake")
+    visitor.button("Add a trigger").click()
+    trigger = visitor.page.get_by_role("group", name="Your trigger")
+    trigger.get_by_label("Name").fill("")
+    assert "your trigger: its name cannot be ''" in visitor.answered("mistaken")
+    trigger.get_by_label("Name").fill("Smoke")
+    trigger.get_by_label("When").select_option("success")
+    trigger.get_by_label("What", exact=True).select_option("shoot")
+    expect(trigger).to_contain_text("Smoke: -1 to shoot")
+    by_hand = {
+        "tracks": {"smoke": {"max": 1}},
+        "trigger": [
+            {"on": ["rake", "broadside"], "when": "margin > 0", "then": [{"enemy": {"smoke": 1}}]}
+        ],
+        "modifier": [
+            {"ship": "a", "to": "rake", "add": 1},
+            {"when": "smoke", "to": "shoot", "add": -1},
+        ],
+    }
+    ours = wg.battle("sloop:raker", "frigate:brawler", rules=by_hand, battles=2000).to_dict()
+    for found in (
+        visitor.result(),
+        typed(*visitor.commands()),
+        visit(visitor.copied_link()).result(),
+    ):
+        assert found["variants"][0]["result"]["counts"] == ours["counts"]
+    visitor.button("Add a new action").click()
+    expect(visitor.summary).to_contain_text("My action 3 was not tried")
     visitor.can_be_read()
 
 
@@ -153,7 +242,7 @@ def test_building_an_encounter_and_printing_it(visit):
         link(set={"a.fate_points": "3", "max_rounds": "5"}, b=seat("frigate"), settled=True)
     )
     visitor.button("Encounter").click()
-    visitor.field("Chance").fill("60%")
+    visitor.field("Chance, in %").fill("60")
     visitor.answered("idle")
     visitor.button("Build the encounter").click()
     visitor.button("Battle").click()
@@ -165,29 +254,26 @@ def test_building_an_encounter_and_printing_it(visit):
     assert [(each["b"], each["result"]["counts"]) for each in result["encounters"]] == [
         (each["b"], each["result"]["counts"]) for each in ours["encounters"]
     ]
-    frame = visitor.page.frames[1]
-    assert result["encounters"][0]["b"] in frame.inner_text("main")
-    visitor.page.evaluate(
-        "frames[0].print = () => { window.printed = true }; window.printed = false"
-    )
+    sheet = visitor.page.locator(".handout .sheet")
+    expect(sheet).to_contain_text(result["encounters"][0]["advice"][0])
+    visitor.page.evaluate("window.print = () => { window.printed = true }; window.printed = false")
     visitor.button("Print this page").click()
     assert visitor.page.evaluate("window.printed")
+    assert len(re.findall(rb"/Type ?/Page\b", visitor.page.pdf())) == 1
     visitor.can_be_read()
 
-    printed = frame.inner_text("main")
+    printed = sheet.text_content()
     visitor.page.reload()
     assert visitor.result() == result
     for each in (visitor, visit(visitor.copied_link())):
-        expect(each.page.frame_locator("iframe").locator("main")).to_have_text(
-            printed, use_inner_text=True
-        )
+        expect(each.page.locator(".handout .sheet")).to_have_text(printed)
 
 
 def test_a_link_and_downloads(visit):
     setup = {"ships": SHEET, "a": seat("Black Gull", "raker"), "rules": "rake_bonus = 2", **FEW}
     visitor = visit(link(**setup), permissions=["clipboard-read", "clipboard-write"])
     visitor.unfold("Stats and wounds", visitor.side("b"))
-    visitor.side("b").get_by_label("filled consequences").fill("2")
+    visitor.box("b", "filled consequences", 2).check()
     result = visitor.result()
     with visitor.download("Result as CSV").open(encoding="utf-8-sig") as file:
         (score,) = (row for row in csv.DictReader(file) if row["metric"] == "score")

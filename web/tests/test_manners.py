@@ -53,7 +53,7 @@ def test_an_error_stands_beside_its_field_and_what_was_typed_is_kept(visit):
     visitor = visit()
     visitor.unfold("Stats and wounds", visitor.side("a"))
     (field := visitor.side("a").get_by_label("shoot")).fill("lots")
-    said = re.compile("a.shoot cannot be 'lots'. Allowed: a whole number from -10 to 20")
+    said = re.compile("side a: shoot cannot be 'lots'. Allowed: a whole number from -10 to 20")
     expect(field).to_have_accessible_description(said)
     assert "stalemate" not in visitor.answered("mistaken")
     visitor.can_be_read()

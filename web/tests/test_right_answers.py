@@ -69,11 +69,11 @@ def test_a_run_that_several_workers_share(visit):
     for key in "ab":
         visitor.side(key).get_by_label("Strategy").select_option("captain")
     visitor.unfold("Dice")
-    visitor.field("Battles").fill("3,000,000")
+    visitor.field("Battles").fill("12,000,000")
     result = visitor.result()
     assert len(visitor.page.workers) == 3
     assert totals(result) == totals(
-        typed("weathergage battle sloop galleon --no-expert -n 3000000")
+        typed("weathergage battle sloop galleon --no-expert -n 12000000")
     )
 
 
@@ -101,8 +101,8 @@ def test_it_says_whom_a_house_rule_helps_as_the_command_line_does(visit):
     expect(visitor.summary).to_contain_text("Provisional", timeout=60_000)
     assert "helps" not in visitor.summary.inner_text()
     verdict = repr(wg.compare("sloop", "frigate", "long_guns", battles=20_000)).split("\n\n")[0]
-    assert "helps b" in verdict
-    assert verdict.replace("\n", " ") in visitor.answered()
+    assert "helps the frigate" in verdict
+    assert verdict.replace("\n", " ").replace("long guns", "your house rules") in visitor.answered()
 
 
 def test_it_trains_by_itself_behind_other_views_and_its_files_give_the_same_counts(visit):
@@ -112,16 +112,13 @@ def test_it_trains_by_itself_behind_other_views_and_its_files_give_the_same_coun
     behind = visitor.page.get_by_text("Still training")
     expect(behind).to_be_visible()
     visitor.field("Paste ships from a spreadsheet").fill("name,base\nhulk,galleon")
-    expect(visitor.page.get_by_role("row", name="hulk")).to_be_visible()
+    expect(visitor.ship("hulk")).to_be_visible()
     expect(behind).to_be_visible()
     visitor.button("Battle").click()
     visitor.can_be_read()
     visitor.page.get_by_text("Result as JSON").wait_for(timeout=600_000)
     result = visitor.result()
-    assert (result["a"], result["effort"], len(result["trainings"])) == (
-        "sloop:expert",
-        "normal",
-        1,
-    )
+    assert (result["a"], result["effort"]) == ("sloop:expert", "normal")
+    assert len(result["trainings"]) == 2  # two rounds mostly stall, so a fight is trained too
     assert "Provisional" not in visitor.answered()
     assert totals(typed(*visitor.commands())["metrics"]) == totals(result["metrics"])

@@ -30,6 +30,8 @@ def webkit(tmp_path):
             os.killpg(service.process.pid, signal.SIGTERM)
 
 
+# selenium's own WebKitGTK driver makes this call.
+@pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning")
 def test_it_solves_a_duel_and_keeps_the_setup(webkit, address):
     def shows(b):
         verdict = repr(wg.battle("sloop", b, scene="fight", battles=2000)).partition("\n\n")[0]
@@ -40,9 +42,9 @@ def test_it_solves_a_duel_and_keeps_the_setup(webkit, address):
 
     webkit.get(address + link(b=seat("frigate"), scene="fight", battles="2000"))
     shows("frigate")
-    Select(
-        webkit.find_elements("css selector", "fieldset .group select")[1]
-    ).select_by_visible_text("galleon")
+    ship_b = webkit.find_elements("css selector", "fieldset .group select")[1]
+    webkit.execute_script("arguments[0].scrollIntoView()", ship_b)
+    Select(ship_b).select_by_visible_text("galleon")
     shows("galleon")
     webkit.refresh()
     shows("galleon")

@@ -43,11 +43,11 @@ def test_a_field_that_a_view_does_not_use_does_not_block_it(visit):
     visitor.answered()
     visitor.follow(link("encounter", **bad | {"strategies": "", "win": ""}))
     visitor.answered("idle")
-    visitor.field("Chance").fill("200%")
+    visitor.field("Chance, in %").fill("200%")
     assert "lots" not in visitor.answered("mistaken")
-    visitor.field("Chance").fill("60%")
+    visitor.field("Chance, in %").fill("60%")
     visitor.button("Build the encounter").click()
-    visitor.field("Chance").fill("65%")
+    visitor.field("Chance, in %").fill("65%")
     expect(visitor.messages).to_contain_text("The search for opponents was stopped")
 
 

@@ -15,6 +15,7 @@ from benchmarks.site import link, seat
 
 FIVE = "name,base\n" + "".join(f"ship {number},sloop\n" for number in "ABCDE")
 SCRIPTS = {"a": seat("sloop", "raker"), "b": seat("frigate", "raker"), "battles": "200"}
+LATER_KEYS = ("table", "forms", "including", "min_ships", "skill")
 STORED = json.loads((Path(__file__).parent / "stored-format-1.json").read_text())
 
 
@@ -55,9 +56,7 @@ def workbook(name, *rows):
 def test_a_dropped_file_adds_to_the_setup_and_a_bad_one_changes_nothing(visit):
     visitor = visit(link(**SCRIPTS))
     paste_box(visitor).fill(FIVE)
-    rows = (
-        visitor.page.get_by_role("region", name="The roster").locator("tbody").first.locator("tr")
-    )
+    rows = visitor.roster()
     workbook("two.xlsx", ["Name", "Base"], ["F", "ship A"], ["G", "galleon"])
     visitor.drop("two.xlsx")
     expect(rows).to_have_count(7)
@@ -76,7 +75,7 @@ def test_a_dropped_file_adds_to_the_setup_and_a_bad_one_changes_nothing(visit):
     expect(visitor.page.get_by_role("alert")).to_have_count(0)
 
     visitor.button("House rules").click()
-    visitor.unfold("Write your own")
+    visitor.unfold("Write your own in TOML")
     visitor.field("Your rules, in TOML").fill("rake_bonus = 1")
     visitor.button("Undo this").click()
     expect(visitor.field("Your rules, in TOML")).to_have_value("rake_bonus = 1")
@@ -119,7 +118,7 @@ def test_links_and_fresh_starts_leave_my_setup_as_it_was(visit, without_engine):
 
 def test_undo_and_redo_outlast_a_reload(visit, without_engine):
     visitor = visit(context=without_engine)
-    visitor.field("Scene").select_option("hunt")
+    visitor.scene("hunt").check()
     (box := paste_box(visitor)).press_sequentially("name,base")
     visitor.page.reload()  # at once
     expect(box).to_have_value("name,base")
@@ -127,12 +126,12 @@ def test_undo_and_redo_outlast_a_reload(visit, without_engine):
     expect(box).to_have_value("")
     visitor.button("Battle").click()
     visitor.page.keyboard.press("Control+z")
-    expect(visitor.field("Scene")).to_have_value("")
+    expect(visitor.scene("plain rules")).to_be_checked()
     expect(visitor.button("Undo")).to_have_attribute("aria-disabled", "true")
     visitor.page.reload()
     for _ in range(2):
         visitor.button("Redo").click()
-    expect(visitor.field("Scene")).to_have_value("hunt")
+    expect(visitor.scene("hunt")).to_be_checked()
     expect(paste_box(visitor)).to_have_value("name,base")
 
 
@@ -145,13 +144,13 @@ def test_two_tabs_both_keep_their_work(visit, without_engine, hears):
     second = visit(context=without_engine)
     expect(paste_box(second)).to_have_value(FIVE)
     paste_box(second).fill("name,base\ntheirs,sloop")
+    if hears:  # before the reload, which could cut off the news
+        expect(first.messages).to_contain_text("Another tab changed")
     second.page.reload()
     expect(paste_box(second)).to_have_value("name,base\ntheirs,sloop")
     second.page.close()
-    if hears:
-        expect(first.messages).to_contain_text("Another tab changed")
     first.button("Battle").click()
-    first.field("Scene").select_option("hunt")
+    first.scene("hunt").check()
     first.page.reload()
     kept = {(each["setup"]["ships"], each["setup"]["scene"]) for each in backup(first)["setups"]}
     assert kept == {(FIVE, "hunt"), ("name,base\ntheirs,sloop", "")}
@@ -249,7 +248,8 @@ def as_first_released(setup):
         for key in "ab"
     }
     book = "".join(each["text"] for each in setup["files"])
-    kept = {key: each for key, each in setup.items() if key != "files"}
+    assert not any(map(setup.get, LATER_KEYS))
+    kept = {key: each for key, each in setup.items() if key not in ("files", *LATER_KEYS)}
     return kept | seats | {"set": setup["set"] | places, "workbook": book}
 
 
@@ -265,7 +265,7 @@ def test_a_cell_of_the_roster_leaves_my_fleet_and_back_returns_to_the_map(visit)
     visitor.page.go_back()
     expect(visitor.page.locator(".cells rect")).to_have_count(len(cells))
     visitor.page.go_forward()
-    visitor.field("Scene").select_option("fight")
+    visitor.scene("fight").check()
     expect(visitor.messages).to_contain_text("now a setup of its own")
     choose(visitor, "From a link")
     battle = visitor.result()

@@ -9,6 +9,15 @@ from benchmarks.site import DIST, wait_for
 from tests.helpers import cli
 
 AXE = (DIST.parent / "node_modules/axe-core/axe.min.js").read_text()
+# The words of labels and buttons that are broken over two lines.
+CUT_WORDS = """() => [...document.querySelectorAll(":is(label, legend, button, summary):not(.unseen)")].flatMap(each =>
+    [...each.childNodes].filter(node => node.nodeType === 3).flatMap(node =>
+        [...node.data.matchAll(/[a-z]+/gi)].filter(word => {
+            const range = new Range();
+            range.setStart(node, word.index);
+            range.setEnd(node, word.index + word[0].length);
+            return new Set([...range.getClientRects()].map(part => part.top)).size > 1;
+        }).map(word => word[0])))"""
 
 
 def typed(line):
@@ -34,6 +43,18 @@ class Visitor:
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True)
+
+    def scene(self, name):
+        return self.page.get_by_role("radio", name=name, exact=True)
+
+    def box(self, key, track, number):
+        return self.side(key).get_by_role("group", name=track).get_by_label(str(number))
+
+    def roster(self):
+        return self.page.get_by_role("region", name="The roster").locator("fieldset")
+
+    def ship(self, name):
+        return self.page.get_by_role("group", name=name, exact=True)
 
     def side(self, key):
         return self.page.get_by_role("group", name=f"Side {key}")
@@ -87,9 +108,12 @@ class Visitor:
 
     def can_be_read(self):
         """By a screen reader and on a phone, as far as a program can tell."""
-        for width in (1200, 320):
+        for width in (1200, 390, 320):
             self.page.set_viewport_size({"width": width, "height": 800})
             self.page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+            if width == 390:
+                assert self.page.evaluate(CUT_WORDS) == []
+                continue
             self.page.evaluate(AXE)
             found = self.page.evaluate("axe.run({ iframes: false })")["violations"]
             assert not found, [(each["id"], each["nodes"][0]["html"]) for each in found]

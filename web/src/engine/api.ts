@@ -51,8 +51,30 @@ export type Control = {
   meaning: string;
   allowed: string;
   choices: string[];
+  kind: string;
+  low: number;
+  high: number;
+  required: boolean;
   main: boolean;
+  /** For wounds: the field that says how many boxes there are. */
+  of?: string;
 };
+export type Choice = [value: string, words: string];
+export type FormChoices = {
+  conditions: Choice[];
+  rolls: Choice[];
+  skills: string[];
+  causes: Choice[];
+  effects: { key: string; words: string; amounts: Choice[] }[];
+};
+export type Sheet = { name: string; values: Record<string, string> };
+export type ShipState = {
+  name: string;
+  tracks: [name: string, marks: [label: string, isTicked: boolean][]][];
+  remarks: string[];
+};
+/** Each event is its text and its details. `ships` has those that changed, by their places. */
+export type Turn = { round: number; events: string[][]; ships: Record<string, ShipState> };
 export type Named = { name: string; about: string };
 type Told = { notices: string[] };
 export type Described = Told & {
@@ -60,17 +82,21 @@ export type Described = Told & {
   errors: Record<string, string>;
   ships: string[];
   classes: Record<string, Record<string, string>>;
-  sheet: Table[];
+  roster: Sheet[];
+  has_own_ships: boolean;
   fleets: boolean;
   strategies: Named[];
   usual_strategy: string;
+  usual_party: string;
   scenes: Named[];
-  setting: string;
   switches: Control[];
   values: Record<string, string>;
   fields: Control[];
-  seats: Record<SideKey, { name: string; values: Record<string, string> }[]>;
+  seats: Record<SideKey, Sheet[]>;
   house: (Named & { text: string })[];
+  form_choices: FormChoices;
+  toml_help: { example: string; tables: Table[] };
+  forms: { words: string; toml: string }[];
 };
 
 export type Size = { battles: number; matchups: number; long: boolean };
@@ -81,11 +107,12 @@ export type Plan =
   Ready | (Size & { kind: "experts"; glances: Glance[] }) | { kind: "solver"; command: string };
 export type Answer = Told & {
   blocks: Block[];
+  details: Block[];
   terms: [term: string, meaning: string][];
   command: string;
   learned: boolean;
   exact: string;
-  events: { round: number; text: string; details: string[] }[];
+  turns: Turn[];
   handout: string;
   brief: string;
   kept: string;

@@ -94,3 +94,19 @@ export function withoutChanges(set: Settings, sides: readonly SideKey[]): Settin
   const kept = Object.entries(set).filter(([key]) => !sides.some((side) => sideOf(key) === side));
   return Object.fromEntries(kept);
 }
+
+/** Each side takes its changes with it, and the rules that forms gave it. */
+export function swapped({ a, b, set, forms }: Setup): Partial<Setup> {
+  const other = (whose: string) =>
+    whose.replace(/^[ab](?=\.|$)/, (side) => (side === "a" ? "b" : "a"));
+  return {
+    a: b,
+    b: a,
+    set: Object.fromEntries(Object.entries(set).map(([key, value]) => [other(key), value])),
+    forms: forms.map((each) => ({ ...each, ship: other(each.ship) })),
+  };
+}
+
+const fleetOf = ({ fleet }: Seat) =>
+  fleet.map(({ count, ship }) => (count === "1" ? ship : `${count} ${ship}`)).join(" + ");
+export const sidesOf = ({ a, b }: Setup) => `${fleetOf(a)} v ${fleetOf(b)}`.slice(0, 60);

@@ -14,6 +14,8 @@ const ONLY_FOR: Partial<Record<keyof Setup, View[]>> = {
   rounds: ["encounter"],
   hurt: ["encounter"],
   settled: ["encounter"],
+  including: ["encounter"],
+  min_ships: ["encounter"],
 };
 const [EXPERT, TRAINED] = ["expert", "trained"];
 
@@ -37,6 +39,13 @@ function mayDefine({ strategies, files }: Setup, names: string[]): boolean {
   return all.includes("\\") || names.some((name) => letters(all).includes(letters(name)));
 }
 
+/** An encounter's party plays `ordinary` unless it is told otherwise. */
+export function hasOrdinary({ view, setup }: Request): boolean {
+  const sides = sidesIn({ view, setup }).filter((side) => view !== "encounter" || side === "a");
+  const played = sides.length ? sides.map((side) => setup[side].strategy) : [setup.play];
+  return played.some((each) => each.endsWith("ordinary") || (!each && view === "encounter"));
+}
+
 export function requestOf(view: View, whole: Setup): Request {
   const [blank, given] = [fresh({ name: whole.system, ships: [] }), byPlace(whole)];
   const keys = Object.keys(blank) as (keyof Setup)[];
@@ -51,6 +60,7 @@ export function requestOf(view: View, whole: Setup): Request {
 
   const played = sides.length ? sides.map((side) => setup[side].strategy) : [setup.play];
   if (!played.includes(TRAINED)) Object.assign(setup, { trained: "", trained_without: "" });
+  if (!hasOrdinary({ view, setup })) setup.skill = "";
   // An opponent may play any script, and `expert` may stand in for a saved one.
   const names = played.map((each) => each || EXPERT).concat(setup.trained ? [EXPERT] : []);
   if (view !== "encounter" && !mayDefine(setup, names)) {

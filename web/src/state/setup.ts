@@ -28,6 +28,33 @@ const Dropped = v.strictObject({
   kind: v.picklist(["ships", "workbook", "rules", "strategies"]),
   text: v.string(),
 });
+/** A ship that was edited in the table, whole. One that was `added` there may be renamed. */
+const Row = v.strictObject({
+  name: v.string(),
+  values: Settings,
+  added: v.optional(v.boolean(), false),
+});
+const Effect = v.strictObject({
+  on: v.picklist(["success", "style", "failure", "always"]),
+  whom: v.picklist(["enemy", "me"]),
+  what: v.string(),
+  amount: v.string(),
+  brief: v.optional(v.boolean(), false),
+});
+/** A house rule that was made with a form. `weathergage/_browser/forms.py` says what each key means. */
+const Form = v.strictObject({
+  kind: v.picklist(["stunt", "action", "trigger"]),
+  name: v.string(),
+  ship: text,
+  when: v.optional(v.pipe(v.array(v.string()), v.maxLength(LONGEST)), () => []),
+  to: text,
+  add: text,
+  on: text,
+  roll: text,
+  against: text,
+  uses: text,
+  effects: v.optional(v.pipe(v.array(Effect), v.maxLength(LONGEST)), () => []),
+});
 export const Fields = v.strictObject({
   system: v.string(),
   a: Seat,
@@ -36,6 +63,8 @@ export const Fields = v.strictObject({
   set: v.optional(Settings, () => ({})),
   house: v.optional(v.pipe(v.array(v.string()), v.maxLength(LONGEST)), () => []),
   files: v.optional(v.pipe(v.array(Dropped), v.maxLength(MOST_FILES)), () => []),
+  table: v.optional(v.pipe(v.array(Row), v.maxLength(LONGEST)), () => []),
+  forms: v.optional(v.pipe(v.array(Form), v.maxLength(MOST_FILES)), () => []),
   rules: text,
   ships: text,
   strategies: text,
@@ -49,6 +78,9 @@ export const Fields = v.strictObject({
   win: text,
   rounds: text,
   hurt: text,
+  including: text,
+  min_ships: text,
+  skill: text,
   settled: v.optional(v.boolean(), false),
 });
 /** As any release wrote it. The first had room for one workbook, under a key of its own. */
@@ -64,11 +96,18 @@ export const SetupSchema = v.pipe(
 
 export type Setup = v.InferOutput<typeof Fields>;
 export type Dropped = v.InferOutput<typeof Dropped>;
+export type Row = v.InferOutput<typeof Row>;
+export type Form = v.InferOutput<typeof Form>;
+export type Effect = v.InferOutput<typeof Effect>;
 export type Seat = Setup["a"];
 export type TextKey = { [K in keyof Setup]: Setup[K] extends string ? K : never }[keyof Setup];
 export type View = (typeof VIEWS)[number];
 export type SideKey = "a" | "b";
 export type Request = { view: View; setup: Setup };
+
+export function formOf(given: v.InferInput<typeof Form>): Form {
+  return v.parse(Form, given);
+}
 
 export function alone(ship: string, strategy = ""): Seat {
   return { fleet: [{ count: "1", ship, apart: false }], strategy };

@@ -23,7 +23,6 @@ import { openBattle } from "./Roster.tsx";
 import { Downloads } from "./Share.tsx";
 
 const battles = (number: number) => `${counted(number)} battle${number === 1 ? "" : "s"}`;
-const SHORT_TABLE = 12; // rows
 const counted = (number: number) => number.toLocaleString("en");
 
 /** An answer to the setup of a moment ago stays in place, so that the page does not jump. */
@@ -131,7 +130,7 @@ function Verdict({ blocks }: { blocks: Block[] }) {
 function Gist({ found }: { found: Run & { answer: Answer } }) {
   const { answer, request } = found;
   if (answer.handout) return <Handout answer={answer} />;
-  if (answer.events.length) return <Steps key={keyOf(request)} answer={answer} />;
+  if (answer.turns.length) return <Steps key={keyOf(request)} answer={answer} />;
   return <Verdict blocks={answer.blocks} />;
 }
 
@@ -141,6 +140,7 @@ export function Summary() {
   const lead = found?.state === "done" && found.answer.blocks[0];
   return (
     <section id="summary" class="summary" aria-label="The answer" tabindex={-1} data-state={state}>
+      <div id="top-of-the-answer" />
       {view.value === "rules" && !houseRulesInForce(setup.value).length && (
         <p class="banner">
           Switch on a rule, to see what it changes. This is the battle without any.
@@ -166,10 +166,16 @@ export function Summary() {
 }
 
 function Evidence({ blocks }: { blocks: Block[] }) {
-  const pictures = blocks.filter((each) => each.kind === "picture").slice(1);
-  const tables = blocks.filter((each) => each.kind === "table");
+  const pictures = blocks.filter((each) => each.kind === "picture");
+  const [small, ...tables] = blocks.filter((each) => each.kind === "table");
   return (
     <>
+      {small && (
+        <>
+          <h3>{small.title}</h3>
+          <Grid table={small} />
+        </>
+      )}
       {pictures.length > 0 && (
         <p class="note">A thin line across a bar shows how far the dice could have misled us.</p>
       )}
@@ -178,11 +184,7 @@ function Evidence({ blocks }: { blocks: Block[] }) {
       ))}
       {tables.map((each, at) => (
         // The first one's title has the number of battles, which grows.
-        <Fold
-          key={at && each.title}
-          title={each.title}
-          opens={!at && each.rows.length <= SHORT_TABLE}
-        >
+        <Fold key={at && each.title} title={each.title}>
           <Grid table={each} />
         </Fold>
       ))}
@@ -194,7 +196,7 @@ export function Details() {
   const found = inSight();
   if (!found || !("answer" in found)) return null;
   const { answer, request } = found;
-  const isWhole = answer.handout || answer.events.length;
+  const isWhole = answer.handout || answer.turns.length;
   return (
     <section
       class="details"
@@ -202,7 +204,7 @@ export function Details() {
       data-state={isCurrent.value ? found.state : "stale"}
     >
       <div class="answer">
-        {!isWhole && <Evidence blocks={answer.blocks} />}
+        {!isWhole && <Evidence blocks={answer.details} />}
         <Fold title="What the words mean">
           {answer.terms.map(([term, meaning]) => (
             <p key={term}>

@@ -7,12 +7,15 @@ import { Details, Summary } from "./Answer.tsx";
 import { Wishes } from "./Encounter.tsx";
 import { HouseRules } from "./HouseRules.tsx";
 import { Messages } from "./Messages.tsx";
+import { Peek } from "./Peek.tsx";
 import { Behind } from "./Progress.tsx";
 import { WhichBattle } from "./Replay.tsx";
 import { RosterChoices } from "./Roster.tsx";
+import { Scenes } from "./Scenes.tsx";
 import { afresh, Setups } from "./Setups.tsx";
 import { CopyLink } from "./Share.tsx";
-import { OwnShips, ShipTable } from "./Ships.tsx";
+import { OwnShips } from "./Ships.tsx";
+import { ShipTable } from "./ShipTable.tsx";
 import { Table } from "./Sides.tsx";
 
 export const isOffline = signal(false);
@@ -93,6 +96,7 @@ export function App() {
         <h2 class="unseen">{title}</h2>
         <div class="questions" key={store.system.value.name}>
           {isKnown && Own && <Own />}
+          {isKnown && view !== "ships" && <Scenes />}
           {isKnown && view !== "ships" && <Table />}
         </div>
         <div class="answers">
@@ -100,6 +104,7 @@ export function App() {
           {view !== "ships" && <Details />}
         </div>
       </main>
+      {view !== "ships" && <Peek />}
       <Behind />
       <Footer />
     </>

@@ -5,9 +5,11 @@ import type { Picture, Table, Text } from "../engine/api.ts";
 import { bars, lines } from "./charts.ts";
 import { heat, type OnCell } from "./heat.ts";
 
+export const firstSentence = (text: string) => text.slice(0, text.indexOf(". ") + 1 || text.length);
+
 export function Words({ block }: { block: Text }) {
   if (block.style !== "lead") return <p class={block.style}>{block.text}</p>;
-  const end = block.text.indexOf(". ") + 1 || block.text.length;
+  const end = firstSentence(block.text).length;
   return (
     <p>
       <span class="lead">{block.text.slice(0, end)}</span>
@@ -79,7 +81,7 @@ export function Figure({ picture, onCell }: { picture: Picture; onCell?: OnCell 
         <>
           <div ref={box} class="scroll" />
           <p class="note">
-            Each cell is the score of the ship on its left: 0.50 is fair. Brackets mean that most
+            Each cell is the score of the ship on its left: 50% is fair. Brackets mean that most
             battles are stalemates. Pick a cell to see that battle.
           </p>
         </>

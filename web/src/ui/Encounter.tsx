@@ -1,53 +1,64 @@
-import { useRef } from "preact/hooks";
-import type { Answer } from "../engine/api.ts";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Answer, Choice } from "../engine/api.ts";
+import { described } from "../state/answers.ts";
 import { change, setup } from "../state/store.ts";
 import { Words } from "./Blocks.tsx";
-import { Own, Tick } from "./fields.tsx";
+import { errorAt, Own, Range, Select, Tick } from "./fields.tsx";
 
 export function Wishes() {
-  const { settled } = setup.value;
+  const { settled, including } = setup.value;
+  const { ships, fleets } = described.value;
   return (
     <section class="own" aria-label="The scene that you want">
-      <div class="grid">
-        <Own
-          field="win"
-          label="Chance"
-          {...(settled && { placeholder: "any" })}
-          hint="that the party wins"
-        />
-        <Own field="rounds" label="Rounds" placeholder="any" hint="such as 4..8" />
-        <Own field="hurt" label="Hull used" placeholder="any" hint="such as 20%..60%" />
+      <Own
+        field="win"
+        label="Chance, in %"
+        keys="decimal"
+        {...(settled && { placeholder: "any" })}
+        hint="that the party wins"
+      />
+      <div class="grid roomy">
+        <Range field="rounds" label="Rounds" />
+        <Range field="hurt" label="Hull used, in %" />
       </div>
       <Tick checked={settled} onTick={(settled) => change({ settled })}>
         I have the opponent's ships already
       </Tick>
+      {!settled && (
+        <div class="grid roomy">
+          <Select
+            label="The enemy includes"
+            value={including}
+            error={errorAt("including")}
+            onEdit={(including) => change({ including })}
+            choices={[["", "any ships"] as Choice, ...ships]}
+          />
+          {fleets && <Own field="min_ships" label="Fewest ships" keys="numeric" placeholder="1" />}
+        </div>
+      )}
     </section>
   );
 }
 
+/** It has styles of its own, and is part of this page, so that the browser's Print lays it out. */
 export function Handout({ answer }: { answer: Answer }) {
-  const { handout: page, blocks } = answer;
-  const [, warning] = blocks;
-  const frame = useRef<HTMLIFrameElement>(null);
-  function fit({ currentTarget: own }: { currentTarget: HTMLIFrameElement }) {
-    const root = own.contentDocument?.documentElement;
-    const resize = () => own.style.setProperty("height", `${root?.offsetHeight}px`);
-    if (root) new ResizeObserver(() => requestAnimationFrame(resize)).observe(own);
-  }
+  const host = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const page = new DOMParser().parseFromString(answer.handout, "text/html");
+    const sheet = Object.assign(document.createElement("div"), { className: "sheet" });
+    sheet.append(...(page.querySelector("main")?.childNodes ?? []));
+    const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: "open" });
+    root?.replaceChildren(...page.querySelectorAll("style"), sheet);
+  }, [answer.handout]);
   return (
     <>
-      {warning?.kind === "text" && <Words block={warning} />}
-      <button type="button" class="chief" onClick={() => frame.current?.contentWindow?.print()}>
+      {answer.blocks
+        .slice(1)
+        .map((each) => each.kind === "text" && <Words key={each.text} block={each} />)}
+      <button type="button" class="chief" onClick={() => print()}>
         Print this page
       </button>
-      <iframe
-        title="The encounter, to print"
-        key={page}
-        ref={frame}
-        sandbox="allow-same-origin allow-modals"
-        srcdoc={page}
-        onLoad={fit}
-      />
+      <div class="handout" ref={host} />
     </>
   );
 }

@@ -1,7 +1,9 @@
+import type { Choice } from "../engine/api.ts";
 import { described, isLoaded } from "../state/answers.ts";
 import { sideOf } from "../state/fleets.ts";
 import type { Setup } from "../state/setup.ts";
 import { change, changeAndTell, setup } from "../state/store.ts";
+import { Grid } from "./Blocks.tsx";
 import { DroppedFiles } from "./Files.tsx";
 import {
   AlsoSet,
@@ -15,12 +17,33 @@ import {
   spaced,
   Tick,
 } from "./fields.tsx";
+import { RuleForms } from "./RuleForms.tsx";
 
-export function houseRulesInForce({ house, rules, files, set }: Setup): string[] {
+export function houseRulesInForce({ house, forms, rules, files, set }: Setup): string[] {
   const switches = Object.entries(set).filter(([key, value]) => !sideOf(key) && value.trim());
   const own = rules.trim() ? ["your own"] : [];
   const dropped = files.filter((each) => each.kind === "rules").map((each) => each.name);
-  return [...house, ...own, ...dropped, ...switches.map(([key, value]) => `${key} = ${value}`)];
+  return [
+    ...house,
+    ...forms.map((each) => each.name),
+    ...own,
+    ...dropped,
+    ...switches.map(([key, value]) => `${key} ${value}`),
+  ];
+}
+
+function TomlHelp() {
+  const { example, tables } = described.value.toml_help;
+  return (
+    <>
+      <code>{example}</code>
+      {tables.map((table) => (
+        <Fold key={table.title} title={table.title}>
+          <Grid table={table} />
+        </Fold>
+      ))}
+    </>
+  );
 }
 
 export function HouseRules() {
@@ -42,6 +65,7 @@ export function HouseRules() {
   }
   return (
     <section class="own" aria-label="House rules">
+      <RuleForms />
       <Fold title="Ready-made rules" opens>
         {[...ours, ...strangers.map((name) => ({ name, about: "" }))].map(({ name, about }) => (
           <Tick
@@ -54,14 +78,15 @@ export function HouseRules() {
         ))}
         <Problem text={errorAt("house")} />
       </Fold>
-      <Fold title="Write your own" opens={!!rules}>
+      <Fold title="Write your own in TOML" opens={!!rules}>
         <Select
           label="Start from"
           value=""
           onEdit={copy}
-          choices={[["", "one of ours…"], ...ours.map((each) => each.name)]}
+          choices={[["", "one of ours…"], ...ours.map(({ name }): Choice => [name, spaced(name)])]}
         />
         <Own field="rules" label="Your rules, in TOML" rows={10} />
+        <TomlHelp />
       </Fold>
       <DroppedFiles kinds={["rules"]} />
       <Fold title="Switches" opens={changed.length > 0}>

@@ -1,14 +1,14 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Answer } from "../engine/api.ts";
+import type { Answer, ShipState } from "../engine/api.ts";
 import { change, setup } from "../state/store.ts";
 import { Words } from "./Blocks.tsx";
-import { Own } from "./fields.tsx";
+import { Button, Own } from "./fields.tsx";
 
 export function WhichBattle() {
   const another = () => change({ replay: `${(Number(setup.value.replay) || 0) + 1}` });
   return (
     <section class="own group" aria-label="Which battle">
-      <Own field="replay" label="Battle number" placeholder="0" />
+      <Own field="replay" label="Battle number" keys="numeric" placeholder="0" />
       <button type="button" onClick={another}>
         Another battle
       </button>
@@ -16,56 +16,85 @@ export function WhichBattle() {
   );
 }
 
-export function Steps({ answer }: { answer: Answer }) {
-  const lines = answer.events.flatMap(({ round, text, details }, at, all) =>
-    [text, ...details].map((line, number) => ({
-      line,
-      isDetail: number > 0,
-      heading: !number && all[at - 1]?.round !== round && (round ? `Round ${round}` : "Start"),
-    })),
+function Ship({ ship }: { ship: ShipState }) {
+  return (
+    <div>
+      <b>{ship.name}</b>
+      {ship.tracks.map(([name, marks]) => (
+        <div
+          key={name}
+          role="img"
+          aria-label={`${name}: ${marks.filter(([, isTicked]) => isTicked).length} of ${marks.length} marked`}
+        >
+          <small>{name}</small>{" "}
+          {marks.map(([label, isTicked], at) => (
+            <span key={at} class={`mark ${label ? "" : "small"} ${isTicked ? "ticked" : ""}`}>
+              {label}
+            </span>
+          ))}
+        </div>
+      ))}
+      <small>{ship.remarks.join(", ")}</small>
+    </div>
   );
+}
+
+export function Steps({ answer }: { answer: Answer }) {
+  const { turns } = answer;
   const [count, show] = useState(1);
-  const log = useRef<HTMLDivElement>(null);
+  const [log, whole] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [count]);
-  const nextRound = lines.findIndex((each, at) => at > count && each.heading);
+  const told = turns.slice(0, count);
+  const ships: Record<string, ShipState> = Object.assign({}, ...told.map((each) => each.ships));
+  const afterTheNextRound = turns.findIndex(
+    (each) => each.round > (turns[count]?.round ?? Infinity),
+  );
   const moves = {
     Back: count - 1,
-    "Next roll": count + 1,
-    "Next round": nextRound < 0 ? lines.length : nextRound,
-    "To the end": lines.length,
+    "Next turn": count + 1,
+    "Next round": afterTheNextRound < 0 ? turns.length : afterTheNextRound,
+    "To the end": turns.length,
   };
-  const texts = answer.blocks.filter((each) => each.kind === "text");
-  const told = texts.filter((each) => each.style === "lead" || each.style === "item");
+  function go(to: number) {
+    show(to);
+    whole.current?.scrollIntoView({ block: "nearest" });
+  }
+  // The first text gives the end away.
+  const texts = answer.blocks.filter((each) => each.kind === "text").slice(1);
+  const result = texts.find((each) => each.text.startsWith("Result: "));
   return (
     <>
-      {told.slice(0, -1).map((each) => (
-        <Words key={each.text} block={each} />
-      ))}
-      <div class="buttons">
-        {Object.entries(moves).map(([label, to]) => {
-          const within = Math.min(Math.max(to, 1), lines.length);
-          return (
-            <button
-              key={label}
-              type="button"
-              aria-disabled={within === count}
-              onClick={() => show(within)}
-            >
-              {label}
-            </button>
-          );
-        })}
+      <div class="steps" ref={whole}>
+        <section class="standings" tabindex={0} aria-label="How the ships stand">
+          {Object.entries(ships).map(([place, ship]) => (
+            <Ship key={place} ship={ship} />
+          ))}
+        </section>
+        <div class="log" role="log" aria-label="The battle so far" tabindex={0} ref={log}>
+          {told.map(({ round, events }, at) => (
+            <div key={at} class={at === count - 1 ? "newest" : ""}>
+              {turns[at - 1]?.round !== round && <h3>{round ? `Round ${round}` : "Start"}</h3>}
+              {events.flatMap((lines, event) =>
+                lines.map((line, number) => (
+                  <p key={`${event} ${number}`} class={number ? "detail" : ""}>
+                    {line}
+                  </p>
+                )),
+              )}
+            </div>
+          ))}
+          {count === turns.length && <p class="lead">{result?.text}</p>}
+        </div>
+        <div class="buttons">
+          {Object.entries(moves).map(([label, to]) => {
+            const within = Math.min(Math.max(to, 1), turns.length);
+            return (
+              <Button key={label} label={label} isOff={within === count} act={() => go(within)} />
+            );
+          })}
+        </div>
       </div>
-      <div class="log" role="log" aria-label="The battle so far" tabindex={0} ref={log}>
-        {lines.slice(0, count).map(({ line, isDetail, heading }, at) => (
-          <div key={at}>
-            {heading && <h3>{heading}</h3>}
-            <p class={isDetail ? "detail" : ""}>{line}</p>
-          </div>
-        ))}
-        {count === lines.length && <p class="lead">{told.at(-1)?.text}</p>}
-      </div>
-      {texts.map((each) => each.style === "note" && <Words key={each.text} block={each} />)}
+      {texts.map((each) => each !== result && <Words key={each.text} block={each} />)}
     </>
   );
 }

@@ -9,7 +9,7 @@ export function RosterChoices() {
         error={errorAt("play")}
         onEdit={(play) => change({ play })}
       />
-      <Own field="cell_battles" label="Battles for each pair" />
+      <Own field="cell_battles" label="Battles for each pair" keys="numeric" />
     </section>
   );
 }

@@ -2,16 +2,12 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { downloadBackup } from "../state/files.ts";
+import { sidesOf } from "../state/fleets.ts";
 import { message } from "../state/messages.ts";
-import type { Seat, Setup } from "../state/setup.ts";
 import { find, isPersistent, keep, remove, saved, unreadable } from "../state/shelf.ts";
 import * as store from "../state/store.ts";
 import { PickFiles } from "./Files.tsx";
 import { Button, Input } from "./fields.tsx";
-
-const fleetOf = ({ fleet }: Seat) =>
-  fleet.map(({ count, ship }) => (count === "1" ? ship : `${count} ${ship}`)).join(" + ");
-const sidesOf = ({ a, b }: Setup) => `${fleetOf(a)} v ${fleetOf(b)}`.slice(0, 60);
 
 export function afresh(): void {
   const was = store.stored.value?.name;

@@ -1,9 +1,7 @@
-import { described, isLoaded } from "../state/answers.ts";
 import { SIDES } from "../state/fleets.ts";
-import { change, changeAndTell, setup, show, start, system } from "../state/store.ts";
-import { Grid, Notes } from "./Blocks.tsx";
+import { change, changeAndTell, setup, start, system } from "../state/store.ts";
 import { DroppedFiles, PickFiles } from "./Files.tsx";
-import { errorAt, Fold, isUsualKnown, Own, Problem } from "./fields.tsx";
+import { errorAt, Fold, Own, Problem } from "./fields.tsx";
 
 function SavedExpert() {
   const own = setup.value;
@@ -35,7 +33,7 @@ export function OwnShips() {
       <Own
         field="ships"
         label="Paste ships from a spreadsheet"
-        rows={9}
+        rows={5}
         hint="A row of headings, then a row for each ship; or stat lines or stat blocks, as a rulebook prints them. With a column headed base, a blank cell takes that ship's value."
       />
       {!ships && (
@@ -51,36 +49,6 @@ export function OwnShips() {
       <SavedExpert />
       <Fold title="Your strategies" opens={!!strategies}>
         <Own field="strategies" label="Strategies, in TOML" rows={8} />
-      </Fold>
-    </section>
-  );
-}
-
-export function ShipTable() {
-  const { sheet, notices, fields, errors } = described.value;
-  const files = setup.value.files.filter((each) => ["ships", "workbook"].includes(each.kind));
-  const rows = fields.map((each): [string][] => [[each.key], [each.meaning], [each.allowed]]);
-  const columns = ["heading", "meaning", "allowed"];
-  return (
-    <section class="summary" aria-label="The roster">
-      {!isLoaded.value && !isUsualKnown(false) ? (
-        <p class="status">Loading the engine…</p>
-      ) : errors.ships || files.some((each) => errors[`files.${each.name}`]) ? (
-        <p>Your ships cannot be read yet.</p>
-      ) : (
-        <>
-          <h3>The roster</h3>
-          {sheet.map((table) => (
-            <Grid key={table.title} table={table} />
-          ))}
-          <Notes notes={notices} />
-          <button type="button" onClick={() => show("roster")}>
-            See who beats whom
-          </button>
-        </>
-      )}
-      <Fold title="The columns that a sheet may have">
-        <Grid table={{ kind: "table", title: "Columns", columns, rows, left_out: 0 }} />
       </Fold>
     </section>
   );

@@ -1,14 +1,15 @@
-/** What is on the table: the scene, and the two sides. */
+/** What is on the table: the two sides, and the dice. */
 
 import { useState } from "preact/hooks";
-import type { Control } from "../engine/api.ts";
+import type { Control, Sheet as Stats } from "../engine/api.ts";
 import { described, isLoaded } from "../state/answers.ts";
 import { placesIn, settingsOf, sideOf, withShip } from "../state/fleets.ts";
-import { bearsOn, sidesIn } from "../state/request.ts";
+import { bearsOn, hasOrdinary, sidesIn } from "../state/request.ts";
 import { LONGEST, type Seat, type SideKey } from "../state/setup.ts";
-import { change, setup, show, start, view } from "../state/store.ts";
+import { change, setup, show, view } from "../state/store.ts";
 import {
   AlsoSet,
+  Boxes,
   errorAt,
   Fold,
   Input,
@@ -46,6 +47,7 @@ function Fleet({ side }: { side: SideKey }) {
               <Input
                 label="How many"
                 class="count"
+                keys="numeric"
                 value={group.count}
                 onEdit={(count) => edit({ count }, `${side} ${at}`)}
               />
@@ -78,7 +80,7 @@ function Fleet({ side }: { side: SideKey }) {
 }
 
 /** A side's ships, before the visitor's changes. Until the engine has seen them, they go by their class. */
-function shipsOf(side: SideKey): { name: string; values: Record<string, string> }[] {
+function shipsOf(side: SideKey): Stats[] {
   const { seats, classes } = described.value;
   if (isUsualKnown()) return seats[side];
   const known = isLoaded.value || isUsualKnown(false) ? classes : {};
@@ -116,30 +118,52 @@ function Sheet({ side }: { side: SideKey }) {
       ))}
     </div>
   );
+  const now = (control: Control) => set[nameOf(control)] ?? usual(control);
+  /** Where the ships differ, as many as each of them has. */
+  function boxesFor({ of = "" }: Control): number {
+    const count = fields.find((each) => each.key === of);
+    return Number(
+      (count && now(count)) || Math.min(...ships.map((each) => Number(each.values[of]))),
+    );
+  }
+  const wounds = fields.filter((each) => each.kind === "slots");
+  const stats = fields.filter((each) => each.required && now(each));
   const more = fields.filter((each) => !each.main);
   const own = Object.keys(set).filter((key) => sideOf(key) === side);
   return (
-    <Fold title="Stats and wounds" opens={own.length > 0}>
-      {ships.length > 1 && (
-        <Select
-          label="Change"
-          value={place}
-          onEdit={pick}
-          choices={[
-            ["", "every ship of this side"],
-            ...ships.map(({ name }, at): [string, string] => [
-              `${at + 1}`,
-              `ship ${at + 1}, ${name}`,
-            ]),
-          ]}
-        />
-      )}
-      {grid(fields.filter((each) => each.main))}
-      <Fold title="More" opens={more.some((each) => nameOf(each) in set)}>
-        {grid(more)}
+    <>
+      <p class="note">{stats.map((each) => `${spaced(each.key)} ${now(each)}`).join(", ")}</p>
+      <Fold title="Stats and wounds" class="sheet" opens={own.length > 0}>
+        {ships.length > 1 && (
+          <Select
+            label="Change"
+            value={place}
+            onEdit={pick}
+            choices={[
+              ["", "every ship of this side"],
+              ...ships.map(({ name }, at): [string, string] => [
+                `${at + 1}`,
+                `ship ${at + 1}, ${name}`,
+              ]),
+            ]}
+          />
+        )}
+        {grid(fields.filter((each) => each.main && !wounds.includes(each)))}
+        {wounds.map((each) => (
+          <Boxes
+            key={each.key}
+            name={nameOf(each)}
+            control={each}
+            usual={usual(each)}
+            count={boxesFor(each)}
+          />
+        ))}
+        <Fold title="More" opens={more.some((each) => nameOf(each) in set)}>
+          {grid(more)}
+        </Fold>
+        <AlsoSet names={own.filter((key) => !fields.map(nameOf).includes(key))} told={told} />
       </Fold>
-      <AlsoSet names={own.filter((key) => !fields.map(nameOf).includes(key))} told={told} />
-    </Fold>
+    </>
   );
 }
 
@@ -156,6 +180,7 @@ function Side({ side }: { side: SideKey }) {
       {!(cast && side === "b") && (
         <Strategy
           value={seat.strategy}
+          isParty={cast}
           onEdit={(strategy) => change({ [side]: { ...seat, strategy } })}
         />
       )}
@@ -165,30 +190,21 @@ function Side({ side }: { side: SideKey }) {
 }
 
 export function Table() {
-  const { scenes, setting } = described.value;
-  const { scene } = setup.value;
-  const cast = view.value === "encounter";
-  const sides = sidesIn({ view: view.value, setup: setup.value });
+  const request = { view: view.value, setup: setup.value };
   const inForce = houseRulesInForce(setup.value);
   return (
     <section class="table" aria-label="The setup">
-      <Select
-        label="Scene"
-        value={scene}
-        error={errorAt("scene")}
-        hint={
-          (isUsualKnown(false) || isLoaded.value ? setting : "") ||
-          "A scene says what counts as winning."
-        }
-        onEdit={(scene) => change({ scene })}
-        choices={[
-          ["", cast ? `the usual: ${start.usual.scene}` : "none: the plain rules"],
-          ...scenes.map(({ name, about }): [string, string] => [name, `${name}: ${about}`]),
-        ]}
-      />
-      {sides.map((side) => (
+      {sidesIn(request).map((side) => (
         <Side key={side} side={side} />
       ))}
+      {hasOrdinary(request) && (
+        <Own
+          field="skill"
+          label="Skill, in %"
+          keys="decimal"
+          hint="the share of rounds that ordinary players play well. 75 is our assumption, and was not measured at any table"
+        />
+      )}
       {view.value !== "rules" && inForce.length > 0 && (
         <p>
           House rules: {inForce.map(spaced).join(", ")}.{" "}
@@ -200,9 +216,20 @@ export function Table() {
       <Fold title="Dice" opens={!!(setup.value.battles || setup.value.seed)}>
         <div class="grid">
           {bearsOn(view.value, "battles") && (
-            <Own field="battles" label="Battles" hint="four times as many halve the error" />
+            <Own
+              field="battles"
+              label="Battles"
+              keys="numeric"
+              hint="four times as many halve the error"
+            />
           )}
-          <Own field="seed" label="Seed" placeholder="0" hint="another one gives other dice" />
+          <Own
+            field="seed"
+            label="Seed"
+            keys="numeric"
+            placeholder="0"
+            hint="another one gives other dice"
+          />
         </div>
       </Fold>
     </section>

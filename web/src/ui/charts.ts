@@ -6,6 +6,7 @@ import type { Bars, Lines, Point } from "../engine/api.ts";
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00"];
 const DASHES = ["none", "7 4", "2 3", "10 3 2 3"];
 const [ROW, AXIS, GAP, NARROWEST] = [36, 40, 16, 300];
+const [LINE, LETTER] = [14, 7];
 export const STYLE = { fontSize: "13px", fontFamily: "inherit" };
 
 function panelWidth(width: number, panels: number): number {
@@ -49,9 +50,11 @@ export function bars(chart: Bars, whole: number): HTMLElement[] {
       const text = point?.text ?? "never happens";
       return { ...point, at, label: `${text} · ${name.replace(`: ${text}`, "")}` };
     });
+    const longest = Math.max(...data.map((each) => each.label.length));
+    const wrapped = LINE * Math.floor((longest * LETTER) / (width - 16));
     const figure = Plot.plot({
       width,
-      height: rows.length * ROW + AXIS,
+      height: rows.length * (ROW + wrapped) + AXIS,
       marginLeft: 12,
       marginRight: 20,
       marginTop: 0,
@@ -71,20 +74,20 @@ export function bars(chart: Bars, whole: number): HTMLElement[] {
         Plot.barX(data, {
           y: "at",
           x: "value",
-          insetTop: 20,
+          insetTop: 20 + wrapped,
           insetBottom: 2,
           fillOpacity: 0.65,
           fill: COLOURS[number % COLOURS.length],
         }),
-        Plot.ruleY(data, { y: "at", x1: "low", x2: "high", dy: 9, strokeWidth: 1.5 }),
-        Plot.tickX(data, { y: "at", x: () => chart.line ?? 0, insetTop: 18 }),
+        Plot.ruleY(data, { y: "at", x1: "low", x2: "high", dy: 9 + wrapped / 2, strokeWidth: 1.5 }),
+        Plot.tickX(data, { y: "at", x: () => chart.line ?? 0, insetTop: 18 + wrapped }),
         Plot.text(data, {
           y: "at",
           text: "label",
           frameAnchor: "left",
-          dy: -7,
-          lineWidth: (width - 16) / 14,
-          textOverflow: "ellipsis",
+          lineAnchor: "bottom",
+          dy: wrapped / 2 - 2,
+          lineWidth: wrapped ? (width - 16) / LINE : Number.POSITIVE_INFINITY,
         }),
       ],
     });

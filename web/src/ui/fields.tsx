@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import type { Control, Named } from "../engine/api.ts";
+import type { Choice, Control, Named } from "../engine/api.ts";
 import { described, describedSetup, isLoaded } from "../state/answers.ts";
 import { settingsOf } from "../state/fleets.ts";
 import type { Setup, TextKey } from "../state/setup.ts";
@@ -49,7 +49,21 @@ function Field(props: Labelled & { children: (wiring: Wiring) => ComponentChildr
 type Edited = Labelled & { value: string; onEdit: (value: string) => void; placeholder?: string };
 const AS_TYPED = { spellcheck: false, autocapitalize: "off", autocomplete: "off" } as const;
 
-export function Input(props: Edited & { rows?: number }) {
+type Typed = Edited & { rows?: number; keys?: "numeric" | "decimal"; step?: (by: number) => void };
+
+/** `keys` picks a phone's keyboard. Some have no minus, so a number that may need one can `step`. */
+export function Input(props: Typed) {
+  const stepper = (by: number, sign: string, word: string) =>
+    props.step && (
+      <button
+        type="button"
+        tabindex={-1}
+        aria-label={`One ${word}`}
+        onClick={() => props.step?.(by)}
+      >
+        {sign}
+      </button>
+    );
   const shared = {
     ...AS_TYPED,
     value: props.value,
@@ -63,7 +77,11 @@ export function Input(props: Edited & { rows?: number }) {
         props.rows ? (
           <textarea {...wiring} {...shared} rows={props.rows} wrap="off" />
         ) : (
-          <input {...wiring} {...shared} type="text" />
+          <span class="stepped">
+            {stepper(-1, "−", "less")}
+            <input {...wiring} {...shared} type="text" inputMode={props.keys} />
+            {stepper(1, "+", "more")}
+          </span>
         )
       }
     </Field>
@@ -111,7 +129,7 @@ export function Tick(props: {
 }
 
 /** One of the setup's own texts. */
-export function Own(props: Labelled & { field: TextKey; rows?: number; placeholder?: string }) {
+export function Own(props: Omit<Typed, "value" | "onEdit"> & { field: TextKey }) {
   return (
     <Input
       placeholder={start.usual[props.field]}
@@ -123,24 +141,53 @@ export function Own(props: Labelled & { field: TextKey; rows?: number; placehold
   );
 }
 
-export function Strategy(props: Omit<Edited, "hint" | "label">) {
-  const { strategies, usual_strategy: usual } = described.value;
+/** One of the setup's ranges, as its two ends. */
+export function Range({ field, label }: { field: TextKey; label: string }) {
+  const ends = setup.value[field].split("..");
+  function edit(at: number, text: string) {
+    const both = [ends[0] ?? "", ends[1] ?? ""].with(at, text);
+    change({ [field]: both.some(Boolean) ? both.join("..") : "" }, field);
+  }
+  return (
+    <fieldset class="range">
+      <legend>{label}</legend>
+      {["from", "to"].map((end, at) => (
+        <Input
+          key={end}
+          label={end}
+          keys="decimal"
+          placeholder="any"
+          value={ends[at] ?? ""}
+          onEdit={(text) => edit(at, text)}
+        />
+      ))}
+      <Problem text={errorAt(field)} />
+    </fieldset>
+  );
+}
+
+export function Strategy(props: Omit<Edited, "hint" | "label"> & { isParty?: boolean }) {
+  const { strategies, usual_strategy, usual_party } = described.value;
+  const usual = props.isParty ? usual_party : usual_strategy;
   const about = (list: Named[], name: string) => list.find((each) => each.name === name)?.about;
   return (
     <Select
       {...props}
       label="Strategy"
       hint={about(strategies, props.value || usual)}
-      choices={[["", `the usual: ${usual}`], ...strategies.map((each) => each.name)]}
+      choices={[
+        ["", `the usual: ${usual}`],
+        ...strategies.map(({ name }): Choice => [name, spaced(name)]),
+      ]}
     />
   );
 }
 
 /** Were the usual values worked out for these ships, files and rules? */
 export function isUsualKnown(fleetsToo = true): boolean {
-  const basis = ({ system, scene, house, rules, ships, files, a, b }: Setup) => {
+  const basis = ({ system, scene, house, rules, ships, files, table, a, b }: Setup) => {
     const fleets = [a, b].map(({ fleet }) => fleet.map(({ ship, count }) => [ship, count]));
-    return JSON.stringify([system, scene, house, rules, ships, files, fleetsToo && fleets]);
+    return JSON.stringify([system, scene, house, rules, ships, files, table, fleetsToo && fleets]);
   };
   return describedSetup.value === setup.value || basis(describedSetup.value) === basis(setup.value);
 }
@@ -157,8 +204,51 @@ export function Setting(props: { name: string; control: Control; usual: string }
     value: own ?? usual,
     onEdit: (value: string) => set(name, value === usual && isUsualKnown() ? undefined : value),
   };
-  if (control.choices.length) return <Select {...shared} choices={control.choices} />;
-  return <Input {...shared} placeholder={usual || (isLoaded.value ? "varies" : "")} />;
+  if (control.choices.length) return <Select {...shared} choices={choicesOf(control)} />;
+  const step = (by: number) => {
+    const number = Number(shared.value || 0);
+    if (Number.isInteger(number))
+      shared.onEdit(`${Math.min(Math.max(number + by, control.low), control.high)}`);
+  };
+  return (
+    <Input
+      {...shared}
+      {...(control.kind === "whole" && { keys: "numeric", ...(control.low < 0 && { step }) })}
+      placeholder={usual || (isLoaded.value ? "varies" : "")}
+    />
+  );
+}
+
+export function choicesOf({ choices }: Control): Choice[] {
+  const words: Record<string, string> = { true: "yes", false: "no" };
+  return choices.map((each) => [each, words[each] ?? spaced(each)]);
+}
+
+/** Wounds, as boxes to tick. One beyond the `count` stays in sight, so that it can be cleared. */
+export function Boxes(props: { name: string; control: Control; usual: string; count: number }) {
+  const { name, control, usual } = props;
+  const slots = (text: string) => (text.match(/\d+/g) ?? []).map(Number);
+  const ticked = slots(settingsOf(setup.value)[name] ?? usual);
+  const length = Math.min(Math.max(props.count || 0, ...ticked), control.high);
+  function tick(box: number, isOn: boolean) {
+    const now = isOn
+      ? [...ticked, box].sort((one, other) => one - other)
+      : ticked.filter((each) => each !== box);
+    const isUsual = `${now}` === `${slots(usual)}` && isUsualKnown();
+    set(name, isUsual ? undefined : now.join("+") || "none");
+  }
+  if (!length) return null;
+  return (
+    <fieldset class="boxes">
+      <legend>{spaced(control.key)}</legend>
+      {Array.from({ length }, (_, at) => (
+        <Tick key={at} checked={ticked.includes(at + 1)} onTick={(isOn) => tick(at + 1, isOn)}>
+          {at + 1}
+        </Tick>
+      ))}
+      <Problem text={errorAt(`set.${name}`)} />
+    </fieldset>
+  );
 }
 
 /** Settings that have no field in sight. */
@@ -185,13 +275,18 @@ export function AlsoSet({
 }
 
 /** It opens for an error or a change inside, and then stays as the visitor leaves it. */
-export function Fold(props: { title: string; opens?: boolean; children: ComponentChildren }) {
+export function Fold(props: {
+  title: string;
+  opens?: boolean;
+  class?: string;
+  children: ComponentChildren;
+}) {
   const open = (element: HTMLDetailsElement | null) => {
     if (element && props.opens && !element.dataset.opened) element.open = true;
     if (element) element.dataset.opened = props.opens ? "yes" : "";
   };
   return (
-    <details ref={open}>
+    <details ref={open} class={props.class}>
       <summary>{props.title}</summary>
       {props.children}
     </details>

@@ -6,7 +6,7 @@ import { STYLE } from "./charts.ts";
 
 export type OnCell = (row: string, column: string) => void;
 
-const [SMALLEST, LARGEST, LETTER, MOST_LETTERS] = [46, 84, 7.5, 16];
+const [SMALLEST, LARGEST, LETTER, MOST_LETTERS] = [52, 84, 8, 16];
 const short = (name: string) =>
   name.length > MOST_LETTERS ? `${name.slice(0, MOST_LETTERS - 7)}…${name.slice(-6)}` : name;
 

@@ -1,8 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { byGroup, byPlace, setting, settingsOf, withShip } from "../../src/state/fleets.ts";
+import {
+  byGroup,
+  byPlace,
+  setting,
+  settingsOf,
+  swapped,
+  withShip,
+} from "../../src/state/fleets.ts";
 import { BadLink, read, written } from "../../src/state/link.ts";
 import { keyOf, requestOf } from "../../src/state/request.ts";
-import { fresh, type Setup } from "../../src/state/setup.ts";
+import { formOf, fresh, type Setup } from "../../src/state/setup.ts";
+import { renamed, rowsOf, type Shown, withValue } from "../../src/state/table.ts";
 import released from "../links-format-1.json";
 
 const plain = fresh({ name: "fate", ships: ["sloop", "galleon"] });
@@ -85,5 +93,39 @@ describe("a link", () => {
   ])("that cannot be read says why (%#)", (text, reason) => {
     expect(() => read(text)).toThrow(BadLink);
     expect(() => read(text)).toThrow(reason);
+  });
+});
+
+test("a swap takes each side's changes and its own rules along", () => {
+  const stunt = formOf({ kind: "stunt", name: "Raking fire", ship: "a" });
+  const before = {
+    ...changed(fleet, "a.3.shoot", "5"),
+    set: { "b.pilot": "0", absorb: "x" },
+    forms: [stunt],
+  };
+  const after = { ...before, ...swapped(before) };
+  expect(settingsOf(after)).toEqual({ "b.3.shoot": "5", "a.pilot": "0", absorb: "x" });
+  expect(after.forms[0]?.ship).toBe("b");
+  expect({ ...after, ...swapped(after) }).toEqual(before);
+});
+
+describe("the table of ships", () => {
+  const roster = ["sloop", "galleon"].map((name) => ({ name, values: { shoot: "2" } }));
+  const edited = (has_own_ships: boolean) => {
+    const read = { roster, has_own_ships };
+    return withValue(plain, read, rowsOf(plain, read, plain)[1] as Shown, "shoot", "5").table;
+  };
+
+  test("keeps the built-in roster whole when one of its ships is edited", () => {
+    expect(edited(false)?.map((each) => each.values.shoot)).toEqual(["2", "5"]);
+    expect(edited(true)?.map((each) => each.name)).toEqual(["galleon"]);
+  });
+
+  test("renames a ship on the side that has it, and shows it once meanwhile", () => {
+    const before = { ...plain, table: [{ name: "galleon", values: {}, added: true }] };
+    const read = { roster, has_own_ships: true };
+    const after = { ...before, ...renamed(before, rowsOf(before, read, before)[1] as Shown, "Ox") };
+    expect(after.b.fleet[0]?.ship).toBe("Ox");
+    expect(rowsOf(after, read, before).map((each) => each.name)).toEqual(["sloop", "Ox"]);
   });
 });
