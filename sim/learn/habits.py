@@ -33,10 +33,8 @@ _SCATTER = 2.0  # of the logits, at a later start
 _FADING = 0.85  # of what earlier runs showed, as they had other habits on the other topics
 _ALWAYS_TRIED = 0.15  # of the battles draw any habit, so that none is lost for good
 _DOUBT = 50  # battles with no gain, that are counted beside a habit's own
-_BREVITY = (
-    0.012,
-    0.003,
-)  # of score, for a habit to be worth a sentence: at first, and at a later start
+# The score that a habit must gain to be worth a sentence: at first, and at a later start.
+_BREVITY = (0.012, 0.003)
 
 
 def lists_of(topics: Sequence[Topic], picks: Picks) -> dict[str, list[Mapping[str, Any]]]:

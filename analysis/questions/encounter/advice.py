@@ -11,7 +11,7 @@ from sim.scenario.matchup import Matchup
 from sim.scenario.strategy.lists import read_strategy
 
 ADVISED = "advised"
-_NEAR = 0.03  # below the party's own chance, for advice to be good enough
+_NEAR = 0.05  # below the party's own chance, for advice to be good enough
 
 
 def _lines(topics: Sequence[Topic], picks: Picks) -> list[str]:

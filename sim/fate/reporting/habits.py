@@ -53,6 +53,9 @@ def _moving(matchup: Matchup) -> Iterator[list[Habit]]:
             _acts("Flee whenever the scene lets you.", _rule("flee")),
         ]
     if rules.allow_escape:
+        shuns_escorts = _acts(
+            "If only escorts are alongside, try to escape.", _rule("escape", "not near_merchant")
+        )
         yield [
             _NOTHING,
             _acts(
@@ -67,6 +70,7 @@ def _moving(matchup: Matchup) -> Iterator[list[Habit]]:
                 _acts(f"At close range, try to escape once you have {n}.", _rule("escape", has))
                 for n, has in banks.items()
             ),
+            *([shuns_escorts] if any(ship.merchant for ship in ships_of(matchup, 1)) else []),
         ]
     if matchup.is_duel and matchup.scene and matchup.scene.undecided == LESS_HURT:
         yield [
@@ -199,9 +203,13 @@ def _spending(matchup: Matchup) -> Iterator[list[Habit]]:
                 "On a move, spend {} if that should turn a failure into a success.",
                 _rule("to_succeed", _A_MOVE),
             ),
-            *spend(
-                "On a move, spend {} if that should succeed with 2 to spare.",
-                _rule("to_succeed", _A_MOVE, by=2),
+            *(
+                habit
+                for spare in (1, 2)
+                for habit in spend(
+                    f"On a move, spend {{}} if that should succeed with {spare} to spare.",
+                    _rule("to_succeed", _A_MOVE, by=spare),
+                )
             ),
             *spend(
                 "On a move, spend all the {} that you may.",
@@ -246,6 +254,10 @@ def _defending(matchup: Matchup) -> Iterator[list[Habit]]:
             _rule("to_stop", _NOT_UNDER_FIRE),
         ),
         *spend(
+            "When the enemy tries to close, spend {} if that makes it fail.",
+            _rule("to_stop", "action == 'close'"),
+        ),
+        *spend(
             "Against other rolls, spend {} if that wins you the upper hand.",
             _rule("to_hold_off", f"{_NOT_UNDER_FIRE} and not upper_hand"),
         ),
@@ -277,9 +289,14 @@ def _the_rest(matchup: Matchup) -> Iterator[list[Habit]]:
         )
         yield [*targets, spread, *([cargo] if any(ship.merchant for ship in enemies) else [])]
     if not rules.stays_close:
-        yield answers(
-            "range", {each: f"When you pick the range, pick {each}." for each in ("long", "close")}
+        once = Habit(
+            "When you pick the range, pick close until you have been there, and then long.",
+            {"range": [_rule("long", "has_closed"), _rule("close")]},
         )
+        ranges = {each: f"When you pick the range, pick {each}." for each in ("long", "close")}
+        must_close = "has_closed" in matchup.reads and rules.start_range == "long"
+        yield answers("reward", {"style": "", "boost": "Offered style or a boost, take the boost."})
+        yield [*answers("range", ranges), *([once] if must_close else [])]
     if rules.succeed_at_cost and not rules.stays_close:
         yield answers("cost", {"refuse": "", "pay": "If your approach fails, succeed at a cost."})
     if rules.allow_escape:

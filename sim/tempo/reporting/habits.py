@@ -57,6 +57,19 @@ _TOPICS = (
     Topic(
         1,
         [
+            _NOTHING,
+            *(
+                _captain(
+                    f"From {n} bilge up, the captain bails before all else.",
+                    (f"bilge >= {n}", "bail"),
+                )
+                for n in (3, 5)
+            ),
+        ],
+    ),
+    Topic(
+        1,
+        [
             _captain(
                 "The captain fires with tempo if the weapons are ready, and else generates tempo.",
                 "fire_weapons",
@@ -132,6 +145,10 @@ _TOPICS = (
                     },
                 )
                 for n in (7, 10)
+            ),
+            Habit(
+                "With 5 tempo or more, spend all of it on preventing bilge.",
+                {"nautical": [{"when": "tempo >= 5", "do": "prevent", "amount": "tempo"}]},
             ),
             _nautical(
                 "Once you flood, remove bilge before you shoot.",
