@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 
@@ -38,6 +39,7 @@ _TYPED = str.maketrans(
 )
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The form in which names are compared: case, spaces, `_` and `-` make no difference."""
     typed = unicodedata.normalize("NFC", name).translate(_TYPED)

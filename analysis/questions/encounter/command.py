@@ -36,7 +36,7 @@ _WAVES, _MOST_TRAINED = 20, 10  # of confirming, each of which teaches the searc
 # After so many waves it goes on only while they have been cheap, in the solver's units of work.
 _SURE_WAVES, _MOST_WORK, _A_WAVE, _A_TRAINING = 7, 45.0, 1.0, 4.0
 _HOPE = 0.07  # an opponent that is expected to miss by more is not worth confirming
-_SIDE_QUESTION, _FOR_A_PICTURE = 10_000, 2000  # battles
+_SIDE_QUESTION, _FOR_A_PICTURE = 5000, 2000  # battles
 _PICTURED = (0.25, 0.5)  # skills, besides the two ends and the party's own
 _ASTRAY = 0.25  # of battles, from which an opponent is listed after the others
 
@@ -216,12 +216,12 @@ def _search(lab: Lab, screener: Screener) -> dict[Opponent, _Confirmed]:
         found = _confirm(step, [screener.staged[each].matchup for each in chosen], wishes)
         for opponent, each in zip(chosen, found, strict=True):
             confirmed[opponent] = each
-            screener.errors[opponent] = each.figures.beyond(screener.seen[opponent])
+            screener.correct(opponent, each.figures)
     return confirmed
 
 
 def encounter(lab: Lab, request: EncounterRequest) -> EncounterResult:
-    (screener, roster) = _screener(lab, request)
+    screener, roster = _screener(lab, request)
     wishes = request.constraints
     system = lab.scenario.system
     confirmed = _search(lab, screener)

@@ -23,10 +23,8 @@ from analysis.stats.summary import score_of
 from sim.errors import InputError
 from sim.scenario.sides import MOST_SHIPS
 
-SCREENING, CLOSE_LOOK = (
-    500,
-    3000,
-)  # battles: for each candidate, and for those that might be confirmed
+# Battles: for each candidate, and for those that might be confirmed.
+SCREENING, CLOSE_LOOK = 500, 3000
 _FAMILIES = 24  # whose number of ships is looked for
 _JOINED, _JOINING = 4, 4  # for fleets of two classes: the lineups, and the classes that join them
 _PASSES, _DUELS = 2, 4  # of changing stats; and the further duels to try in each
@@ -57,6 +55,7 @@ class Screener:
     # How the confirmed figures differ from those seen here, as the real expert plays better.
     errors: dict[Opponent, list[float]] = field(default_factory=dict)
     careless: dict[Opponent, float] = field(default_factory=dict)  # the party's score then
+    _expected: dict[Opponent, Figures] = field(default_factory=dict)
 
     @property
     def _fussy(self) -> bool:
@@ -110,10 +109,20 @@ class Screener:
         tallies = lab.doing(f"Trying opponents ({len({*self.seen, *new})} so far)").each(matchups)
         for each, matchup, tally in zip(new, matchups, tallies, strict=True):
             self.seen[each] = figures_of(matchup, tally, self.wishes)
+            self._expected.pop(each, None)
 
-    def expected(self, opponent: Opponent, seen: Figures | None = None) -> Figures:
-        """Corrected by what was confirmed: of its own kind if any was, and else in part."""
-        seen, fleet = seen or self.seen[opponent], len(opponent.ships) > 1
+    def correct(self, opponent: Opponent, confirmed: Figures) -> None:
+        self.errors[opponent] = confirmed.beyond(self.seen[opponent])
+        self._expected.clear()
+
+    def expected(self, opponent: Opponent) -> Figures:
+        if opponent not in self._expected:
+            self._expected[opponent] = self._corrected(opponent, self.seen[opponent])
+        return self._expected[opponent]
+
+    def _corrected(self, opponent: Opponent, seen: Figures) -> Figures:
+        """By what was confirmed: of its own kind if any was, and else in part."""
+        fleet = len(opponent.ships) > 1
         own = self.stage.own.strategy
         learns = (not own.scripted) if own.skill is None else own.skill
         alike = {o: e for o, e in self.errors.items() if (len(o.ships) > 1) == fleet}
@@ -246,7 +255,7 @@ class Screener:
         }
         for guess in variations(kind, list(effects)):
             by = [sum(effects[t][n] * steps for t, steps in guess.steps) for n in range(len(base))]
-            yield self.cost(guess, self.expected(kind, base.shifted(by))), guess
+            yield self.cost(guess, self._corrected(kind, base.shifted(by))), guess
 
     def _promising(self, kind: Opponent, count: int) -> list[Opponent]:
         best = min(
