@@ -47,11 +47,10 @@ def sweep(data: SweepResult) -> list[Block]:
         return stalled(point["stalemate"]["value"]), abs(point["score"]["value"] - 0.5)
 
     fairest, *others = sorted(tried, key=unfairness)
-    said = [
-        f"The score of {pair.introduced(0)} against {pair.introduced(1)} runs from "
-        f"{per_cent(min(values))} to {per_cent(max(values))}."
-    ]
-    if not unfairness(fairest)[0]:
+    low, high = per_cent(min(values)), per_cent(max(values))
+    span = f"stays at {low}" if low == high else f"runs from {low} to {high}"
+    said = [f"The score of {pair.introduced(0)} against {pair.introduced(1)} {span}."]
+    if low != high and not unfairness(fairest)[0]:
         said.append(f"It is nearest to fair with {_told(fairest['set'], data)}: {stands(fairest)}.")
     if idle := sum(unfairness(point)[0] for point in tried):
         said.append(

@@ -35,6 +35,6 @@ def spelt(number: int) -> str:
 
 def per_cent(share: float) -> str:
     """A whole one, which is never rounded to none or to all."""
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "under 1%"
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"

@@ -95,3 +95,4 @@ def test_a_side(fleet, words):
 def test_a_share_is_never_rounded_to_none_or_to_all():
     shares = (0, 0.004, 0.006, 0.454, 0.456, 0.996, 1)
     assert list(map(per_cent, shares)) == ["0%", "under 1%", "1%", "45%", "46%", "over 99%", "100%"]
+    assert per_cent(1 / 200) == "under 1%"
