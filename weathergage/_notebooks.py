@@ -84,13 +84,14 @@ def study_notebook(
     hint, fewer = "# Add ships to the roster for more of the table.\n", f" | {{'roster': {some}}}"
     if len(some) == len(scenario.roster):
         hint = fewer = ""
+    exact = dict.fromkeys(("battles", "precision", "seed"))  # or each would draw a note
     calls = {
         # As a table, or it would say again just what the prose has said.
         "overview": ("wg.overview(**options).to_frame()" if study.results.overview else ""),
         "matchups": f"{hint}wg.matrix(play={list(plan.play)!r}, **options{fewer})",
         "profiles": f"wg.battle({side}, {side}, **options)",
         "feature": "wg.battle(a, b, **options)",
-        "solver": ("wg.solve(a, b, **options)" if study.results.verdicts else ""),
+        "solver": f"wg.solve(a, b, **options | {exact})" if study.results.verdicts else "",
         "playbook": "wg.advise(a, b, **options)",
         "fleets": f"wg.worth(a, b, **options | {{'battles': {light}, 'precision': None}})",
         "variants": f"wg.compare(a, b, variants={variants!r}, **options)",

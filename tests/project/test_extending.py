@@ -160,5 +160,5 @@ def test_a_third_system_needs_only_its_own_folder(source):
     )  # with no starting weights, and no word of its rules
     assert found["strong"]["margin"] is None
     assert "cutter sails" in found["replay"]["text"]
-    assert re.search(r"barge\.speed=2|cutter\.speed=1", found["tune"]["text"])
+    assert re.search(r"(raise the barge|lower the cutter)'s speed", found["tune"]["text"])
     assert "barge:spoiler" in (source / "report/index.html").read_text()

@@ -79,7 +79,7 @@ def test_a_challenger_finds_most_of_a_large_slack_and_no_more(here, unsolved):
     true, found = now["value"] - least["value"], result.to_dict()["slack"]["a"]
     assert found["low"] > 0
     assert true / 2 < found["value"] < true + SIGMAS * standard_error(found)
-    assert "may miss a gain" in str(result).replace("\n", " ")
+    assert "may miss a gain" in result.details.replace("\n", " ")
 
 
 def test_a_script_challenges_where_learning_is_in_a_rut(monkeypatch):

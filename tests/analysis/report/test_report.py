@@ -91,7 +91,7 @@ def test_odd_names_stay_text(report):
     page = (folder / "index.html").read_text()
     assert (page.count("<script>"), "<b>" in page, "&lt;script&gt;" in page) == (1, False, True)
     assert "<script>" not in (folder / "summary.md").read_text().replace("\\<", "")
-    assert ">$x^$:captain<" in (folder / "figures" / "matchups-matchups.svg").read_text()
+    assert ">$x^$ (playing captain)<" in (folder / "figures" / "matchups-matchups.svg").read_text()
     for path in folder.glob("tables/*.csv"):
         assert (
             not pd.read_csv(path, dtype=str)
