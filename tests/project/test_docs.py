@@ -79,7 +79,7 @@ def test_examples_print_their_answers(page, here, few_scripts, monkeypatch, caps
             (here / name).write_text(text)
         elif language == "python":
             exec(text, {})
-            assert "galleon:brawler wins" in capsys.readouterr().out
+            assert "it wins over 99% of battles" in capsys.readouterr().out
         elif language == "sh":
             for line in commands_in(text):
                 result = cli(*briefly(words := shlex.split(line)))
