@@ -5,7 +5,10 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 COMPILE := $(BIN)/python -m compileall -qq -j0 -x '/tests/' .venv/lib
 
-.PHONY: report report-fate report-tempo fixes setup test test-end-to-end lint notebooks bench weights lab site web test-web lint-web clean bytecode
+.PHONY: demo picture report report-fate report-tempo fixes setup test test-end-to-end lint notebooks bench weights lab site web test-web lint-web clean bytecode
+
+demo: setup  ## Can a sloop beat a galleon?
+	$(BIN)/weathergage battle sloop galleon
 
 # Side by side, as a training uses only one core. Only the slower one draws its progress.
 report: setup  ## The reference report for both systems
@@ -41,6 +44,9 @@ site: web/node_modules/.ready web/.wheels/.ready  ## The web page, in web/dist. 
 
 web: site  ## The same, served on this machine
 	npm --prefix web run serve
+
+picture: .venv/.dev site  ## The README's picture of an answer
+	$(BIN)/python -m web.build.picture docs/answer.png
 
 test-web: .venv/.dev site  ## The page's tests: its state alone, and then all of it in Chromium and WebKit
 	npm --prefix web test
