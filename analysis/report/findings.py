@@ -209,7 +209,8 @@ def _claim(study: Study, sections: Sections) -> Iterator[Finding]:
             if label.endswith(f":{scenario.expert.name}")
         ]
         most = max(shares, default=0)
-        more = f"{does} in at most {per_cent(most)} of its battles" if most else f"never {does}"
+        share = per_cent(most) if most < 0.01 else f"at most {per_cent(most)}"
+        more = f"{does} in {share} of its battles" if most else f"never {does}"
         yield _finding(
             1.0,
             "the author's claim",
