@@ -55,7 +55,7 @@ class Screener:
     # How the confirmed figures differ from those seen here, as the real expert plays better.
     errors: dict[Opponent, list[float]] = field(default_factory=dict)
     careless: dict[Opponent, float] = field(default_factory=dict)  # the party's score then
-    _expected: dict[Opponent, Figures] = field(default_factory=dict)
+    _expected: dict[tuple[Opponent, Figures], Figures] = field(default_factory=dict)
 
     @property
     def _fussy(self) -> bool:
@@ -109,16 +109,15 @@ class Screener:
         tallies = lab.doing(f"Trying opponents ({len({*self.seen, *new})} so far)").each(matchups)
         for each, matchup, tally in zip(new, matchups, tallies, strict=True):
             self.seen[each] = figures_of(matchup, tally, self.wishes)
-            self._expected.pop(each, None)
 
     def correct(self, opponent: Opponent, confirmed: Figures) -> None:
         self.errors[opponent] = confirmed.beyond(self.seen[opponent])
         self._expected.clear()
 
     def expected(self, opponent: Opponent) -> Figures:
-        if opponent not in self._expected:
-            self._expected[opponent] = self._corrected(opponent, self.seen[opponent])
-        return self._expected[opponent]
+        if (key := (opponent, self.seen[opponent])) not in self._expected:
+            self._expected[key] = self._corrected(*key)
+        return self._expected[key]
 
     def _corrected(self, opponent: Opponent, seen: Figures) -> Figures:
         """By what was confirmed: of its own kind if any was, and else in part."""
