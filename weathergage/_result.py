@@ -3,26 +3,33 @@
 import contextlib
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from analysis.present.blocks import Block, Picture, Table, Text
 from analysis.present.render import as_csv, as_markdown, as_short_text, as_text, csv_file
+from analysis.questions.battle.records import records
 from analysis.questions.price.result import PriceResult
 from analysis.results import SCHEMA, Header
 from sim import VERSION
+from sim.core.network import Network
 from sim.errors import InputError, place, show, unknown
+from sim.run.runner import Runner
+from sim.scenario.matchup import Matchup
 from weathergage._commands import KINDS
 from weathergage._files.forms import Out, claim_out
 from weathergage._files.output import save
 from weathergage._files.ownership import sealed
 from weathergage._files.priced import priced
 from weathergage._files.text import announce, as_json, path_of, read_json
+from weathergage._progress import progress_bar
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_RESULT_BYTES = 1 << 30
+MOST_RECORDS = 2_000_000  # a duel's then take about a gigabyte
 _THE_REST = "--details gives the rest."
 
 
@@ -37,8 +44,29 @@ def _warned(picture: Picture) -> Picture:
     return picture
 
 
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, which covers the luck of the dice."""
+
+    value: float
+    low: float
+    high: float
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+
 class Result:
-    """What every command returns. It prints as its answer, and shows as a table and a picture."""
+    """What every command returns. It prints as its answer, and shows as a table and a picture.
+
+    >>> result = wg.battle("sloop:raker", "frigate:brawler", battles=2000)
+    >>> result.score.low < result.score.value < result.score.high < 0.5
+    True
+    >>> list(result.tables["outcomes"].columns)[:2]
+    ['outcome', 'value']
+    >>> result.records().shape[0]
+    2000
+    """
 
     __module__ = "weathergage"
 
@@ -58,6 +86,49 @@ class Result:
         import pandas as pd
 
         return pd.DataFrame(self._kind.rows(self._data))
+
+    @property
+    def score(self) -> Estimate:
+        """Side a's share of the wins, with each stalemate as half."""
+        if (found := cast(Any, self._data).get("score")) is None:
+            raise AttributeError(
+                f"a result of {self._data['kind']} has no single score. Its figures are in .tables."
+            )
+        return Estimate(found["value"], found["low"], found["high"])
+
+    @property
+    def tables(self) -> dict[str, Any]:
+        """Each of its tables by name, as a DataFrame. An estimate has `_low` and `_high` columns."""
+        import pandas as pd
+
+        found = (each for each in self._blocks if isinstance(each, Table) and each.rows)
+        return {each.name: pd.DataFrame(each.flat()) for each in found}
+
+    def records(self) -> Any:
+        """A DataFrame with a row for each battle. They are played again, on the same dice."""
+        import pandas as pd
+
+        data = cast(Any, self._data)
+        if data["kind"] != "battle":
+            raise InputError(f"a result of {data['kind']} has no records. Allowed: one of battle.")
+        if data["battles"] > MOST_RECORDS:
+            raise InputError(
+                f"it has {data['battles']:,} battles, and the limit for a DataFrame is "
+                f'{MOST_RECORDS:,}. Write them to a file instead: records="battles.parquet".'
+            )
+        with damage_told():
+            networks = {key: Network.read(each) for key, each in data.get("experts", {}).items()}
+            matchup = Matchup.from_dict(data, networks)
+        with progress_bar() as progress:
+            runner = Runner(progress=progress)
+            runs = records(runner, matchup, data["seed"], data["battles"], progress.step("Playing"))
+            frame = pd.concat(map(pd.DataFrame, runs), ignore_index=True)
+        if any((frame["outcome"] == key).sum() != n for key, n in data["counts"].items()):
+            raise InputError(
+                "these battles now end otherwise than the result says, so it was edited or is from "
+                "another release. Use rerun, and take the records of its result."
+            )
+        return frame
 
     def plot(self, name: str | None = None, *, ax: Any = None) -> "Figure":
         """The main figure or, by name, another; on the given matplotlib axes or on new ones."""
@@ -141,7 +212,12 @@ class Result:
 
 
 def load(path: Any) -> Result:
-    """A result that was saved as JSON, by this release or an earlier one."""
+    """A result that was saved as JSON, by this release or an earlier one.
+
+    >>> result = wg.battle("sloop:raker", "frigate:brawler", battles=1000, out="duel.json")
+    >>> wg.load("duel.json") == result
+    True
+    """
     with place(str(path_of(path))):
         data = read_json(path, MOST_RESULT_BYTES)
         if not isinstance(data, dict) or "schema" not in data:

@@ -88,7 +88,8 @@ def battle(lab: Lab, request: BattleRequest) -> BattleResult:
 
 
 def _records(lab: Lab, request: BattleRequest, result: BattleResult) -> Iterator[dict[str, Any]]:
-    return records(lab, lab.each_ready([request.matchup])[0], result["battles"])
+    (matchup,) = lab.each_ready([request.matchup])
+    return records(lab.runner, matchup, lab.seed, result["battles"], lab.report())
 
 
 @dataclass(frozen=True)

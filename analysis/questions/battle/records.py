@@ -8,8 +8,9 @@ import numpy as np
 from analysis.experiments.lab import Lab
 from analysis.results import ReplayResult, header
 from sim.core.driver import OUTCOMES
-from sim.core.progress import share_of
+from sim.core.progress import Report, share_of
 from sim.run.play import play
+from sim.run.runner import Runner
 from sim.scenario.matchup import Matchup
 from sim.system import Event
 
@@ -36,10 +37,12 @@ def replay(lab: Lab, matchup: Matchup, battle: int) -> ReplayResult:
     }
 
 
-def records(lab: Lab, matchup: Matchup, battles: int) -> Iterator[dict[str, Any]]:
+def records(
+    runner: Runner, matchup: Matchup, seed: int, battles: int, report: Report
+) -> Iterator[dict[str, Any]]:
     """Columns for a run of battles at a time: the counts that each side's metrics are made of."""
     system = matchup.system
-    step, report = min(system.chunk(matchup), _ROWS_AT_ONCE), lab.report()
+    step = min(system.chunk(matchup), _ROWS_AT_ONCE)
     names = dict.fromkeys(
         f"{owner}.{name}"
         for owner, metrics in matchup.metrics.items()
@@ -50,7 +53,7 @@ def records(lab: Lab, matchup: Matchup, battles: int) -> Iterator[dict[str, Any]
     for start in range(0, battles, step):
         stop = min(start + step, battles)
         own = share_of(report, start / battles, (stop - start) / battles)
-        played = play([matchup], lab.seed, start, stop, resources=lab.runner.resources, report=own)
+        played = play([matchup], seed, start, stop, resources=runner.resources, report=own)
         assert played.ending is not None
         zeros = np.zeros(stop - start, np.int64)
         yield {

@@ -59,7 +59,7 @@ def sweep(data: SweepResult) -> list[Block]:
     is_few = len(tried) <= 2 * _MOST_ROWS
     rows = [
         [
-            *map(value_in_words, each["set"].values()),
+            *(v if type(v) is int else value_in_words(v) for v in each["set"].values()),
             rounded(each["score"]),
             rounded(each["stalemate"]),
         ]
