@@ -52,3 +52,16 @@ def test_records_are_refused_where_they_would_not_fit_or_not_match(monkeypatch):
     monkeypatch.setattr(_result, "MOST_RECORDS", 299)
     with pytest.raises(wg.InputError, match="the limit for a DataFrame is 299"):
         result.records()
+
+
+def test_a_sweep_of_three_keys_is_a_tidy_frame():
+    vary = {"a.shoot": [2, 4], "b.pilot": range(1, 4), "first": ["a", "b"]}
+    result = wg.sweep(*DUEL, vary, battles=200)
+    frame = result.to_frame().set_index(list(vary))
+    assert len(frame) == 12 and frame.index.is_unique
+    alone = wg.battle(*DUEL, set="a.shoot=4,b.pilot=1,first=b", battles=200)
+    assert frame.loc[(4, 1, "b"), "score"] == alone.score.value
+    shoot, *others = result.plot().axes
+    assert len(others) == 2
+    means = frame.groupby("a.shoot")["score"].mean()
+    assert list(shoot.lines[0].get_ydata()) == pytest.approx(list(means))

@@ -36,7 +36,7 @@ MOST_POINTS = 2500
 
 @dataclass(frozen=True)
 class SweepRequest(PairRequest):
-    """The score along one or two numbers.
+    """How does the score move as numbers change?
 
     `vary` is `"KEY=1..6"`, a list of such, or a dict.
     """
@@ -54,10 +54,8 @@ class SweepRequest(PairRequest):
 def sweep(lab: Lab, request: SweepRequest) -> SweepResult:
     a, b, ranges, adapt = request.a, request.b, dict(request.vary), request.adapt
     scenario, baseline = lab.scenario, lab.scenario.matchup(a, b)
-    if len(ranges) not in (1, 2):
-        raise InputError(
-            f"sweep has {len(ranges)} keys to vary. Allowed: one or two, each after --vary."
-        )
+    if not ranges:
+        raise InputError("sweep has 0 keys to vary. Allowed: one or more, each after --vary.")
     now = {key: scenario.settings.value(key, baseline) for key in ranges}
     points = [dict(zip(ranges, values, strict=True)) for values in product(*ranges.values())]
     lab.check_size(len(points))

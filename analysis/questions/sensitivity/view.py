@@ -1,5 +1,7 @@
 """The figures and tables of `sweep`, `weights` and `audit`."""
 
+from statistics import fmean
+
 from analysis.present.blocks import (
     Bars,
     Block,
@@ -17,9 +19,23 @@ from analysis.present.sentences import pair_in
 from analysis.questions.compare.view import MOST_DRAWN, PAIRED
 from analysis.questions.sensitivity.answer import WAYS, difference_of, is_idle
 from analysis.questions.sensitivity.result import AuditResult, SweepResult, WeightsResult
+from analysis.stats.estimates import estimate
 from analysis.stats.summary import stalled
 from sim.scenario.settings.fields import written
 from sim.scenario.wording.words import capital, listed
+
+
+def _each_key(data: SweepResult) -> Lines:
+    """A panel for each key. Its band runs from the lowest score to the highest, as the others vary."""
+    panels = {}
+    for key, values in data["vary"].items():
+        groups = [
+            [each["score"]["value"] for each in data["points"] if each["set"][key] == value]
+            for value in values
+        ]
+        spans = [estimate(fmean(each), min(each), max(each)) for each in groups]
+        panels[key] = {"score": ([v if type(v) is int else written(v) for v in values], spans)}
+    return Lines(panels, "its value", "side a's score", line=0.5)
 
 
 def sweep(data: SweepResult) -> list[Block]:
@@ -28,7 +44,10 @@ def sweep(data: SweepResult) -> list[Block]:
     idle = [stalled(point["stalemate"]["value"]) for point in points]
     title, adapts = capital(pair_in(data).title), bool(points[0]["adapted"])
     chart: Lines | Heat
-    if second:
+    caption = "the line is a score of 0.5"
+    if second[1:]:
+        chart, caption = _each_key(data), "the mean score and its range, as the other keys vary"
+    elif second:
         (across, values), size = second[0], len(second[0][1])
         starts = range(0, len(scores), size)
         chart = Heat(
@@ -62,7 +81,7 @@ def sweep(data: SweepResult) -> list[Block]:
         for p in points
     ]
     return [
-        Picture("sweep", title + " (the line is a score of 0.5)", chart),
+        Picture("sweep", f"{title} ({caption})", chart),
         Table(
             "sweep",
             f"{title}; as the rules stand, {settings(data['now'])}",
