@@ -10,6 +10,7 @@ from analysis.options import Argument, Option, several
 from sim.errors import InputError, RunError, unknown
 from sim.system import system_named
 from weathergage._commands import COMMANDS, parameters_of
+from weathergage._files.frames import is_a_frame
 from weathergage._files.output import atomically, claim
 from weathergage._files.text import path_of
 from weathergage._options import Options
@@ -73,6 +74,8 @@ def _function(command: Command[Any]) -> Callable[..., Any]:
         if strange := [key for key in options if key not in taken.parameters]:
             raise unknown("option", strange[0], taken.parameters)
         given = taken.bind(*arguments, **options).arguments
+        for name in (key for key, each in given.items() if key != "ships" and is_a_frame(each)):
+            raise InputError(f"{name} cannot be a DataFrame. Only ships may be one.")
         for name, each in taken.parameters.items():
             if each.kind is Parameter.VAR_POSITIONAL:  # any of which may be a list of them
                 given[name] = [one for some in given.get(name, ()) for one in several(some)]

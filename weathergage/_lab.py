@@ -22,8 +22,9 @@ from sim.scenario.strategy.lists import SKILL
 from sim.scenario.strategy.script import Stuck
 from sim.system import system_named
 from weathergage._commands import REPORT
+from weathergage._files.frames import is_a_frame
 from weathergage._files.rules import names_defined_by, read_scene, read_settings, rules_files
-from weathergage._files.ships import read_ships
+from weathergage._files.ships import FromFrame, read_ships
 from weathergage._files.strategies import read_strategies
 from weathergage._files.text import announce, source_name
 from weathergage._options import OF_A_BATTLE, SHARED, Options, checked, words_of
@@ -33,23 +34,34 @@ RESUME = "WEATHERGAGE_RESUME"  # set for a report's notebook, so that it replays
 _EXPERT = Field("flag", "", True)
 
 
+def with_frames_read(options: Options) -> Options:
+    """So that all that follows meets only files and dicts."""
+    if not any(map(is_a_frame, sources := several(options.get("ships")))):
+        return options
+    system = system_named(options.get("system") or "fate")
+    read = [FromFrame(each, system) if is_a_frame(each) else each for each in sources]
+    return {**options, "ships": read if read[1:] else read[0]}
+
+
 def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any] = ()) -> Scenario:
     """`usual_scene` is for a command that needs one. `--set` may change its keys.
 
     Rules and strategies may use the names that `variants` will define.
     """
     system = system_named(options.get("system") or "fate")
-    ships, strategies, rules = options.get("ships"), options.get("strategies"), options.get("rules")
+    strategies, rules = options.get("strategies"), options.get("rules")
     files = [file for source in several(rules) for file in rules_files(source, system)]
     others = [*variants, options.get("scene"), options.get("set"), *(file.table for file in files)]
     custom = names_defined_by(others, system)
+    ships = read_ships(several(options.get("ships")), system)
     scenario = Scenario.of(
         system,
-        read_ships(several(ships), system),
+        ships,
         read_strategies(several(strategies), system, custom),
         options.get("goal") or "score",
         checked(options, "skill", SKILL),
     ).knowing(custom)
+    scenario = replace(scenario, ship_notes={ship.name: text for ship, text in ships.items()})
     chosen = options.get("expert") is not None
     if _EXPERT.read("expert", options["expert"] or False) if chosen else _EXPERT.default:
         scenario = replace(scenario, default=scenario.expert.name)

@@ -24,7 +24,7 @@ from weathergage._files.priced import is_a_sheet, priced
 from weathergage._files.records import claim_records, write_records
 from weathergage._files.rules import read_variant, variants_in
 from weathergage._files.text import announce, path_of
-from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused
+from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused, with_frames_read
 from weathergage._options import OF_A_BATTLE, Options, files_named, words_of
 from weathergage._result import Result
 
@@ -38,6 +38,7 @@ def ask(
         from weathergage._files.study import read_study  # pydantic is slow to load
 
         given = (file := read_study(study)).options_for(command.name, given, file.feature)
+    given = with_frames_read(given)
     variants = [*variants_in(given.get("variants")), *variants_in(given.get("variant"))]
     sources = [source for source, _ in variants]
     inputs = files_named(given, sources, study)

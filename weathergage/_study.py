@@ -26,7 +26,7 @@ from weathergage._files.rules import read_variant
 from weathergage._files.study import StudyFile, read_study
 from weathergage._files.text import announce
 from weathergage._kernel import executed
-from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused
+from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused, with_frames_read
 from weathergage._notebooks import study_notebook
 from weathergage._options import OF_A_BATTLE, Options, files_named, words_of
 
@@ -130,7 +130,7 @@ def report(given: Options) -> ReportResult:
 
     source = given.get("study")
     study = StudyFile() if source is None else read_study(source)
-    options = study.options(given)
+    options = with_frames_read(study.options(given))
     variants = [*(study.variants or ()), *several(study.recommended)]
     folder = Folder(
         options.get("out") or "report",

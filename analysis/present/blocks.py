@@ -1,6 +1,7 @@
 """What a result shows, apart from how: the same blocks make text, a page, Markdown and CSV."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,6 +31,11 @@ def decimal(value: float | None, places: int = 3, sign: str = "") -> str:
     if 1e-9 < edge < 10**-places:
         places = 1 - math.floor(math.log10(edge))
     return f"{value:{sign if value else ''}.{places}f}"
+
+
+def as_typed(value: float) -> str:
+    """In full, for a cell that will be read back. A fourth place keeps 1.125 from meaning thousands."""
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", repr(float(value))).removesuffix(".0")
 
 
 def _signed_points(change: float) -> str:

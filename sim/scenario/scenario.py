@@ -41,6 +41,7 @@ class Scenario:
     custom: CustomNames = field(
         default_factory=CustomNames
     )  # by its layers, or by variants that are to come
+    ship_notes: Mapping[str, str] = field(default_factory=dict)  # the user's own words, by name
 
     @classmethod
     def of(

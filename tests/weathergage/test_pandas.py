@@ -1,5 +1,7 @@
 """Results as DataFrames, and ships from one."""
 
+import warnings
+
 import pandas as pd
 import pytest
 
@@ -65,3 +67,66 @@ def test_a_sweep_of_three_keys_is_a_tidy_frame():
     assert len(others) == 2
     means = frame.groupby("a.shoot")["score"].mean()
     assert list(shoot.lines[0].get_ydata()) == pytest.approx(list(means))
+
+
+def roster(**columns):
+    own = {"name": ["cutter", "ox"], "base": ["sloop", "galleon"], "Shoot": [3, None]}
+    return pd.DataFrame(own | {"cost": [1.125, 6], "merchant": [False, True]} | columns)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [roster(), roster().set_index("name"), roster().set_index("name").T, roster().convert_dtypes()],
+    ids=["column", "index", "turned", "nullable"],
+)
+def test_a_frame_gives_the_ships_that_a_file_does(frame):
+    tables = {
+        "cutter": {"base": "sloop", "shoot": 3, "cost": 1.125},
+        "ox": {"base": "galleon", "cost": 6, "merchant": True},
+    }
+    assert wg.ships(ships=frame) == wg.ships(ships=tables)
+
+
+@pytest.mark.parametrize("system", ["fate", "tempo"])
+def test_the_frame_of_a_listing_reads_back(system):
+    ships = {"brig": {"base": "frigate", "cost": 3}}
+    listed = wg.ships(system=system, ships=ships)
+    frame = listed.to_frame().query("name == 'brig'")
+    with warnings.catch_warnings(action="ignore"):  # that weapon and armour are read
+        assert wg.ships(system=system, ships=frame) == listed
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (
+            roster(Shoot=[3, 2.5]),
+            r"ships: row 1, column 'Shoot'.*'2.5'.*a whole number from -10 to 20",
+        ),
+        (roster(Shoot=[99, 2]).set_index("name"), r"row 'cutter', column 'Shoot'.*'99'"),
+        (roster(Shoot=[float("inf"), 2]), r"row 0, column 'Shoot'.*'inf'"),
+        (roster(Shoot=[True, False]), r"row 0, column 'Shoot'.*'True'"),
+        (roster(base=["slop", "sloop"]), r"row 0 \(cutter\).*'slop'"),
+        (roster(name=["ox", "Ox"]), r"row 1: the name 'Ox' is used already, at row 0"),
+        (roster(name=["ox", None]), r"row 1: it has values, but no name"),
+        (roster(pilto=[1, 2]), r"column 'pilto'.*pilot"),
+        (roster().drop(columns="name"), "no column of names"),
+        (roster().drop(columns="base"), r"row 0 \(cutter\): it has no pilot"),
+        (roster()[:0], "it has no ships"),
+        (roster().set_index(["name", "base"]), "several levels"),
+        (pd.DataFrame({"name": range(501), "base": "sloop"}), "more than 500 ships"),
+        (pd.DataFrame({"name": range(5001)}), "5,001 rows. The limit is 5,000"),
+    ],
+)
+def test_a_frame_is_checked_as_a_sheet_is(frame, message):
+    with pytest.raises(wg.InputError, match=message):
+        wg.ships(ships=frame)
+
+
+def test_a_frame_serves_a_study_and_only_as_ships(here):
+    (here / "study.toml").write_text('sections = ["feature"]\nexpert = false\nbattles = 20')
+    frame = roster(notes=["=quick", None])
+    wg.report("study.toml", ships=frame)
+    assert "'notes': '=quick'" in (here / "report/study.ipynb").read_text()
+    with pytest.raises(wg.InputError, match="rules cannot be a DataFrame"):
+        wg.ships(rules=frame)

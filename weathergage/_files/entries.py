@@ -17,9 +17,13 @@ class Entry:
     base: str = ""
     values: dict[str, Any] = field(default_factory=dict)  # by attribute
     one_point_boxes: bool = False  # as drawn
+    notes: str = ""
 
     def put(self, key: str, value: object, system: System) -> None:
-        if value is None or key == "notes":
+        if value is None:
+            return
+        if key == "notes":
+            self.notes = " ".join([*self.notes.split(), *tidy(str(value)).split()])
             return
         if key == "base":
             self.base = tidy(str(value))

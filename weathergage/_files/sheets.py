@@ -11,7 +11,7 @@ from sim.system import System
 from weathergage._files.cells import NUMBER, Grid, Merged, MergedAcross, Unusable, read_cell, tidy
 from weathergage._files.entries import Entry
 from weathergage._files.grids import MARKDOWN, delimiter_of
-from weathergage._files.headings import columns_of, late_field, with_names
+from weathergage._files.headings import columns_of, late_field, meaning, with_names
 from weathergage._files.layouts.finding import merit_of, tables_in
 from weathergage._files.layouts.tables import Tables
 from weathergage._files.text import Notice, announce, checked_name, decode, read_bytes
@@ -25,6 +25,7 @@ class _Row(NamedTuple):
     name: str
     cells: dict[str, tuple[str, str]]  # by key: the column, and its text
     at: int  # in the grid
+    notes: str
 
 
 class Costs(NamedTuple):
@@ -59,7 +60,7 @@ def _across(cell: str) -> bool:
     return isinstance(cell, MergedAcross)
 
 
-def _rows(tables: Tables, span: tuple[int, int], system: System, path: Path) -> list[_Row]:
+def _rows(tables: Tables, span: tuple[int, int], system: System, path: object) -> list[_Row]:
     (top, end), grid, found = span, tables.grid, []
     header = _header(tables, top, end, system)
     keys, notes = columns_of(header, system, tables, top)
@@ -81,6 +82,7 @@ def _rows(tables: Tables, span: tuple[int, int], system: System, path: Path) -> 
     for index, note in notes.items():
         if any(tidy(cell) for row in grid[top + 1 : end] for cell in row[index : index + 1]):
             announce(f"{path}: {note}")
+    of_notes = [n for n, each in enumerate(header) if meaning(each, system).key == "notes"]
     for at, row in enumerate(grid[top + 1 : end], top + 1):
         where = tables.row(at)
         cells = {
@@ -109,12 +111,14 @@ def _rows(tables: Tables, span: tuple[int, int], system: System, path: Path) -> 
                 )
             if not name:
                 raise InputError("it has values, but no name.")
-            found.append(_Row(where, checked_name(tidy(name)), cells, at))
+            said = (each for n in of_notes for each in row[n : n + 1] if not _across(each))
+            found.append(_Row(where, checked_name(tidy(name)), cells, at, " ".join(said)))
     return found
 
 
 def _entry(row: _Row, system: System) -> Entry:
     entry = Entry(row.where, row.name)
+    entry.put("notes", row.notes, system)
     for key, (column, text) in row.cells.items():
         with place(column):
             if isinstance(text, Unusable):
@@ -172,8 +176,8 @@ def _sums_up(rows: Sequence[_Row], at: int, system: System) -> bool:
     )
 
 
-def from_sheet(path: Path, system: System) -> Iterator[Entry]:
-    tables = tables_in(path, system)
+def from_tables(tables: Tables, system: System, path: object) -> Iterator[Entry]:
+    """`path` names their source in a note."""
     rows = [row for span in tables.spans for row in _rows(tables, span, system, path)]
     for at, row in enumerate(rows):
         if _sums_up(rows, at, system):

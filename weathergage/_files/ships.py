@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from sim.errors import InputError, fold, place, show
-from sim.scenario.settings.fields import BaseShip
+from sim.scenario.settings.fields import BaseShip, fields_of
 from sim.scenario.settings.keys import missing
 from sim.system import System
 from weathergage._files.entries import Entry
+from weathergage._files.frames import tables_of
 from weathergage._files.grids import MARKDOWN
 from weathergage._files.headings import key_of, late_field, unknown_field
-from weathergage._files.sheets import from_sheet
+from weathergage._files.layouts.finding import tables_in
+from weathergage._files.sheets import from_tables
 from weathergage._files.text import (
     Source,
     UnknownFormat,
@@ -27,6 +29,19 @@ SHEETS = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", *MAR
 _FORMATS = "TOML (.toml), JSON (.json), CSV (.csv), TSV (.tsv), Markdown (.md) or XLSX (.xlsx)"
 
 
+class FromFrame(dict[str, Any]):
+    """A DataFrame's ships, as a ships file has them. Its entries remember their rows, for errors."""
+
+    def __init__(self, frame: Any, system: System) -> None:
+        with place("ships"):
+            self.entries = list(from_tables(tables_of(frame, system), system, "ships"))
+        keys = {spec.attribute: key for key, spec in fields_of(system.ship).items()}
+        for each in self.entries:
+            words = {"base": each.base, "notes": each.notes}
+            self[each.name] = {key: text for key, text in words.items() if text}
+            self[each.name] |= {keys[name]: value for name, value in each.values.items()}
+
+
 def named_in(tables: Mapping[str, Any]) -> Iterator[tuple[Any, Any]]:
     """Each ship's table under its name; or the roster, from what `ships --json` prints."""
     if tables.get("kind") != "ships" or not isinstance(rows := tables.get("ships"), list):
@@ -39,7 +54,7 @@ def named_in(tables: Mapping[str, Any]) -> Iterator[tuple[Any, Any]]:
             yield row["name"], {key: each for key, each in row.items() if key != "name"}
 
 
-def _from_tables(source: Source, system: System) -> Iterator[Entry]:
+def _from_toml(source: Source, system: System) -> Iterator[Entry]:
     for name, table in named_in(read_tables(source, system)):
         if not isinstance(table, Mapping):
             raise InputError(
@@ -61,10 +76,12 @@ def _from_tables(source: Source, system: System) -> Iterator[Entry]:
 
 def _entries(source: Source, system: System) -> Iterator[Entry]:
     try:
-        if not isinstance(source, Mapping) and path_of(source).suffix.lower() in SHEETS:
-            yield from from_sheet(path_of(source), system)
+        if isinstance(source, FromFrame):
+            yield from source.entries
+        elif not isinstance(source, Mapping) and (path := path_of(source)).suffix.lower() in SHEETS:
+            yield from from_tables(tables_in(path, system), system, path)
         else:
-            yield from _from_tables(source, system)
+            yield from _from_toml(source, system)
     except UnknownFormat as error:
         raise UnknownFormat(_FORMATS, error.detail) from None
 
@@ -111,8 +128,8 @@ def _named_entries(source: Source, system: System) -> dict[str, Entry]:
     return entries
 
 
-def read_ships(sources: Sequence[Source], system: System) -> list[BaseShip]:
-    """A ship's base may be in any of the files. Of two with one name, the later counts."""
+def read_ships(sources: Sequence[Source], system: System) -> dict[BaseShip, str]:
+    """Each with its notes. A base may be in any of the files. Of two with one name, the later counts."""
     entries: dict[str, Entry] = {}
     files: dict[str, str] = {}  # by ship
     for source in sources:
@@ -126,10 +143,10 @@ def read_ships(sources: Sequence[Source], system: System) -> list[BaseShip]:
             announce(f"{where}: its {own[key].name} is used, and not the one in {files[key]}.")
         entries |= own
         files |= dict.fromkeys(own, where)
-    ships = []
+    ships = {}
     for key, entry in entries.items():
         with place(files[key]):
-            ships.append(_build(entry, entries, system))
+            ships[_build(entry, entries, system)] = entry.notes
     for key in [key for key, each in entries.items() if each.one_point_boxes][:1]:
         announce(
             f"{files[key]}: {entries[key].name} has boxes of one point each. They play that way "

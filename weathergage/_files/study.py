@@ -46,7 +46,8 @@ class StudyFile(_with(SHARED)):  # type: ignore[misc]
     def options(self, given: Options) -> Options:
         """Its shared options, with the caller's on top."""
         own = {key: value for key, value in self if key in SHARED and value not in (None, [], {})}
-        given = {key: value for key, value in given.items() if value is not None and value != []}
+        blank = [k for k, v in given.items() if v is None or (isinstance(v, list) and not v)]
+        given = {key: value for key, value in given.items() if key not in blank}
         if given.keys() & {"battles", "precision"}:
             own = {key: value for key, value in own.items() if key not in ("battles", "precision")}
         if "set" in own or "set" in given:
