@@ -8,7 +8,6 @@ import re
 import sys
 import warnings
 from collections.abc import Callable
-from functools import cache, partial
 from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any, get_origin
@@ -157,8 +156,7 @@ def _guarded(work: Callable[[], str]) -> None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", Notice)
-            once = cache(partial(_say, "note"))
-            warnings.showwarning = lambda message, *_, **__: once(str(message))
+            warnings.showwarning = lambda message, *_, **__: _say("note", message)
             text = work()
         _show(text)
     except KeyboardInterrupt:

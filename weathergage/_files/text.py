@@ -1,5 +1,6 @@
 """A user's file as bytes, as text, and as TOML or JSON, within stated limits."""
 
+import contextlib
 import json
 import os
 import re
@@ -7,7 +8,8 @@ import tomllib
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +35,30 @@ class UnknownFormat(InputError):
         self.detail = detail
 
 
+_TOLD = ContextVar[set[str]]("told")
+
+
+@contextlib.contextmanager
+def each_note_once() -> Iterator[None]:
+    """For one command, which may read a file more than once."""
+    before = _TOLD.set(set())
+    try:
+        yield
+    finally:
+        _TOLD.reset(before)
+
+
 def announce(text: str) -> None:
-    warnings.warn(text, Notice, stacklevel=2)
+    """As a warning, which programs can filter. It shows without the line of ours that gave it."""
+    if text in (told := _TOLD.get(set())):
+        return
+    told.add(text)
+    usual = warnings.formatwarning
+    warnings.formatwarning = lambda *_, **__: f"note: {text}\n"
+    try:
+        warnings.warn_explicit(text, Notice, __file__, 0, __name__)
+    finally:
+        warnings.formatwarning = usual
 
 
 def path_of(source: object) -> Path:
