@@ -1,7 +1,8 @@
 """A balance analyzer for tabletop ship battles.
 
 >>> import weathergage as wg
->>> wg.battle("sloop:raker", "galleon:brawler")  # doctest: +SKIP
+>>> wg.battle("sloop:raker", "galleon:brawler", battles=1000).score.value < 0.5
+True
 
 The names in `__all__` are the whole public surface: a function for each command, `load`, `Result`,
 `InputError` and `RunError`.

@@ -1,8 +1,9 @@
 """A function for each command, with its arguments and options as parameters."""
 
 from collections.abc import Callable
-from inspect import Parameter, Signature, signature
+from inspect import Parameter, Signature, getdoc, signature
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 from analysis.command import Command
@@ -12,7 +13,7 @@ from sim.system import system_named
 from weathergage._commands import COMMANDS, parameters_of
 from weathergage._files.frames import is_a_frame
 from weathergage._files.output import atomically, claim
-from weathergage._files.text import path_of
+from weathergage._files.text import each_note_once, path_of
 from weathergage._options import Options
 from weathergage._rerun import rerun
 from weathergage._result import Result, load
@@ -49,7 +50,8 @@ _WITH_FILES: dict[str, Callable[[Options], Any]] = {
 
 
 def call(command: Command[Any], given: Options) -> Any:
-    return ask(command, given) if command.answer else _WITH_FILES[command.name](given)
+    with each_note_once():
+        return ask(command, given) if command.answer else _WITH_FILES[command.name](given)
 
 
 def _signature(command: Command[Any]) -> Signature:
@@ -67,6 +69,15 @@ def _signature(command: Command[Any]) -> Signature:
     return Signature(parameters)
 
 
+def _help(command: Command[Any]) -> str:
+    """Its request's docstring, with each parameter's help put before the example."""
+    about, _, example = str(getdoc(command.request)).partition("\n\n>>> ")
+    lines = [about, "", "Parameters", "----------"]
+    for name, each in parameters_of(command).items():
+        lines += [name, *wrap(each.help, 88, initial_indent="    ", subsequent_indent="    ")]
+    return "\n".join([*lines, "", "Examples", "--------", f">>> {example}"])
+
+
 def _function(command: Command[Any]) -> Callable[..., Any]:
     taken = _signature(command)
 
@@ -82,7 +93,7 @@ def _function(command: Command[Any]) -> Callable[..., Any]:
         return call(command, given)
 
     function.__name__ = function.__qualname__ = command.name
-    function.__module__, function.__doc__ = "weathergage", command.request.__doc__
+    function.__module__, function.__doc__ = "weathergage", _help(command)
     function.__signature__ = taken  # type: ignore[attr-defined]
     return function
 

@@ -16,6 +16,10 @@ class ReportRequest(Request):
     """All of it as one page, with figures and CSV tables.
 
     It writes `out`/index.html, and a notebook beside it.
+
+    >>> options = {"roster": ["sloop"], "expert": False, "set": "max_rounds=3", "battles": 200}
+    >>> wg.report(out="sloops", **options).to_dict()["sections"][0]
+    'overview'
     """
 
     study: Annotated[Any, Argument("STUDY", "A study file. `init` writes one to start from.")] = (
@@ -28,6 +32,10 @@ class RerunRequest(Request):
     """Run a saved result again, from its file alone.
 
     `battles`, `precision` and `seed` may change.
+
+    >>> first = wg.battle("sloop:raker", "frigate:brawler", battles=1000, out="duel.json")
+    >>> wg.rerun("duel.json") == first
+    True
     """
 
     result: Annotated[Any, Argument("RESULT.json", "A result that was saved with --out or --json.")]
@@ -38,6 +46,9 @@ class InitRequest(Request):
     """Write example files and notebooks to start from.
 
     It returns their paths.
+
+    >>> "study.toml" in [path.name for path in wg.init("mine")]
+    True
     """
 
     folder: Annotated[Any, Argument("DIR", "The folder to write them in.")]

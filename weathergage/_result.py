@@ -59,7 +59,7 @@ class Estimate:
 class Result:
     """What every command returns. It prints as its answer, and shows as a table and a picture.
 
-    >>> result = wg.battle("sloop:raker", "frigate:brawler", battles=2000)
+    >>> result = wg.battle("sloop:raker", "galleon:brawler", battles=2000)
     >>> result.score.low < result.score.value < result.score.high < 0.5
     True
     >>> list(result.tables["outcomes"].columns)[:2]

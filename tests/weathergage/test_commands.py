@@ -1,13 +1,19 @@
 """One table of commands serves Python and the command line."""
 
+import doctest
 import inspect
 import pickle
+import subprocess
+import sys
+from dataclasses import replace
 
+import jedi
 import numpy as np
 import pytest
 
 import weathergage as wg
 from tests.helpers import cli
+from weathergage import _lab
 from weathergage._commands import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("captains")
@@ -61,3 +67,29 @@ def test_a_result_holds_its_request_as_values():
 def test_one_battle_is_one_result_however_it_was_asked():
     one = wg.battle("Sloop", "frigate:captain", set="max_rounds=3", battles=10)
     assert one == wg.battle("sloop:captain", "frigate", rules={"max_rounds": 3}, battles=10)
+
+
+@pytest.mark.end_to_end
+@pytest.mark.parametrize("name", ["", "load", "Result", *COMMANDS])
+def test_each_docstring_has_an_example_that_runs(name, here, monkeypatch):
+    monkeypatch.setattr(_lab, "_EXPERT", replace(_lab._EXPERT, default=True))
+    text = inspect.getdoc(getattr(wg, name) if name else wg)
+    example = doctest.DocTestParser().get_doctest(text, {"wg": wg}, name, None, None)
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert tried and not failed
+
+
+def test_jupyter_completes_keywords_and_explains_them():
+    names = [each.name for each in jedi.Interpreter("wg.tune(max_s", [{"wg": wg}]).complete()]
+    assert names == ["max_stalemate="]
+    assert "max_stalemate\n    The most" in wg.tune.__doc__
+
+
+def test_a_note_shows_once_for_each_call_and_without_our_source():
+    call = "wg.ships(ships=[{'sloop': {'base': 'frigate'}}] * 3)"
+    program = [sys.executable, "-c", f"import weathergage as wg; {call}; {call}"]
+    notes = [
+        "note: ships: its sloop is used, and not the one in ships.",
+        "note: ships: its sloop replaces the built-in one.",
+    ]
+    assert subprocess.run(program, capture_output=True, text=True).stderr.splitlines() == notes * 2

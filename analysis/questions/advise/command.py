@@ -24,7 +24,12 @@ _NOT_A_STRATEGY = (
 
 @dataclass(frozen=True)
 class AdviseRequest(PairRequest):
-    """How should I play it, and what does my script give away?"""
+    """How should I play it, and what does my script give away?
+
+    >>> advice = wg.advise("sloop:raker", "sloop:brawler", set="max_rounds=4")
+    >>> sorted(advice.tables)
+    ['actions', 'advise', 'answer', 'scripts', 'verdicts']
+    """
 
     exact: bool = False  # the answer is solved, and is not a list that was learned
 

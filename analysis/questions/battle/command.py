@@ -26,6 +26,10 @@ class BattleRequest(MatchupRequest):
     """Who wins, how often, how fast, at what risk?
 
     `records` is a file for a row for each battle.
+
+    >>> result = wg.battle("sloop", "frigate", scene="fight")
+    >>> round(result.score.value, 1)
+    0.3
     """
 
     slack: bool = False  # measure that too, which takes as long as all the rest
@@ -94,7 +98,12 @@ def _records(lab: Lab, request: BattleRequest, result: BattleResult) -> Iterator
 
 @dataclass(frozen=True)
 class ReplayRequest(MatchupRequest):
-    """What happened in one battle, roll by roll?"""
+    """What happened in one battle, roll by roll?
+
+    >>> log = wg.replay("sloop:raker", "frigate:brawler", battle=3)
+    >>> log.to_dict()["outcome"]
+    'b'
+    """
 
     battle: Annotated[
         int,

@@ -56,6 +56,10 @@ class CompareRequest(Request):
 
     Without sides, it covers the whole roster. A variant is a dict of settings, `key=value` text, a
     rules file or a house rule's name. `variants` is a list of them, or a dict of them by name.
+
+    >>> found = wg.compare("sloop", "sloop", {"heavy guns": {"a.shoot": 3}}, scene="fight")
+    >>> found.to_frame()["verdict"].iloc[-1]
+    'helps a'
     """
 
     a: Annotated[str | None, A] = None

@@ -31,6 +31,11 @@ class EncounterRequest(Request):
 
     It finds three, as for `win=0.7, rounds=(4, 8)`. Unless it is told otherwise, the scene is
     `fight`, the party plays `ordinary`, the effort is `quick` and `battles` is 20,000.
+
+    >>> scene = wg.encounter("sloop", "merchantman", battles=1000)
+    >>> scene.save("scene.html")  # a page to print
+    >>> len(scene.to_dict()["encounters"][0]["advice"]) > 0
+    True
     """
 
     a: Annotated[str, Argument("A", "The party: a ship or a fleet, perhaps with :STRATEGY.")]

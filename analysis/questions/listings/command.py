@@ -148,19 +148,32 @@ def built_in_file(name: object, scenario: Scenario) -> RulesFileResult:
 
 @dataclass(frozen=True)
 class ShipsRequest(Request):
-    """The ships, and their fields."""
+    """The ships, and their fields.
+
+    >>> ships = wg.ships(ships={"brig": {"base": "sloop", "boxes": 3}})
+    >>> ships.to_frame().set_index("name").loc["brig", ["pilot", "boxes"]].tolist()
+    [3, 3]
+    """
 
 
 @dataclass(frozen=True)
 class StrategiesRequest(Request):
-    """The strategies, or one in full."""
+    """The strategies, or one in full.
+
+    >>> "raker" in wg.strategies().to_frame()["name"].tolist()
+    True
+    """
 
     name: Annotated[str | None, Argument("NAME", "Show this one in full.")] = None
 
 
 @dataclass(frozen=True)
 class RulesRequest(Request):
-    """The switches, the scenes, and all else that may be set."""
+    """The switches, the scenes, and all else that may be set.
+
+    >>> wg.rules(set="max_rounds=20").to_dict()["rules"]["max_rounds"]
+    20
+    """
 
     name: Annotated[
         str | None, Argument("NAME", "Print this scene or house rule as a file to edit.")

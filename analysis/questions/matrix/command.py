@@ -154,7 +154,12 @@ def _seats_are_alike(scenario: Scenario) -> bool:
 
 @dataclass(frozen=True)
 class MatrixRequest(Request):
-    """Every ship and strategy against every other."""
+    """Every ship and strategy against every other.
+
+    >>> table = wg.matrix(roster=["sloop", "frigate"], play="raker", battles=1000).to_frame()
+    >>> table.pivot(index="a", columns="b", values="score").shape
+    (2, 2)
+    """
 
     sides: Annotated[Sequence[str], Argument("SIDES", "Just these sides.", many=True)] = ()
     _: KW_ONLY

@@ -19,7 +19,12 @@ MOST_SHIPS = 12
 
 @dataclass(frozen=True)
 class OverviewRequest(Request):
-    """What are the ships, who wins a fight, and who gets away?"""
+    """What are the ships, who wins a fight, and who gets away?
+
+    >>> found = wg.overview(roster=["sloop", "merchantman"], battles=1000)
+    >>> found.to_frame()["scene"].unique().tolist()
+    ['fight', 'escape']
+    """
 
 
 def overview(lab: Lab, request: OverviewRequest) -> OverviewResult:

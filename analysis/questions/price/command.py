@@ -154,6 +154,11 @@ class PriceRequest(Request):
     """What should each ship cost, for fleets of equal cost to be fair?
 
     As CSV, TSV, XLSX or TOML, `out` is your sheet again with the costs. Without fleets, a rating.
+
+    >>> found = wg.price(roster=["sloop", "galleon"], expert=False, battles=200)
+    >>> costs = found.to_dict()["prices"]
+    >>> costs["sloop"] < costs["galleon"]
+    True
     """
 
     _: KW_ONLY

@@ -39,6 +39,11 @@ class SweepRequest(PairRequest):
     """How does the score move as numbers change?
 
     `vary` is `"KEY=1..6"`, a list of such, or a dict.
+
+    >>> vary = {"a.shoot": [2, 3], "b.pilot": range(1, 4), "first": ["a", "b"]}
+    >>> table = wg.sweep("sloop:raker", "frigate:brawler", vary, battles=1000).to_frame()
+    >>> len(table), table.groupby("a.shoot")["score"].mean().is_monotonic_increasing
+    (12, True)
     """
 
     vary: Annotated[Mapping[str, list[Setting]], VARY] = field(default_factory=dict)
@@ -103,7 +108,12 @@ def _size(trial: Paired | None) -> float:
 
 @dataclass(frozen=True)
 class WeightsRequest(PairRequest):
-    """What is one more point of each stat worth?"""
+    """What is one more point of each stat worth?
+
+    >>> table = wg.weights("sloop:raker", "frigate:brawler", battles=2000).to_frame()
+    >>> print(table.set_index("stat").loc["sloop.shoot", "one_up"] > 0.05)
+    True
+    """
 
 
 def weights(lab: Lab, request: WeightsRequest) -> WeightsResult:
@@ -129,7 +139,12 @@ def weights(lab: Lab, request: WeightsRequest) -> WeightsResult:
 
 @dataclass(frozen=True)
 class AuditRequest(PairRequest):
-    """Which of our rulings does the verdict hang on?"""
+    """Which of our rulings does the verdict hang on?
+
+    >>> table = wg.audit("sloop:raker", "frigate:brawler", battles=1000).to_frame()
+    >>> {"reading", "difference", "verdict"} <= set(table.columns)
+    True
+    """
 
 
 def audit(lab: Lab, request: AuditRequest) -> AuditResult:

@@ -64,7 +64,11 @@ def solved_odds(solver: Solver, matchup: Matchup, lab: Lab) -> Solved:
 
 @dataclass(frozen=True)
 class SolveRequest(MatchupRequest):
-    """The exact odds of a Fate duel. A strategy may be optimal."""
+    """The exact odds of a Fate duel. A strategy may be optimal.
+
+    >>> round(wg.solve("sloop", "frigate", scene="escape").score.value, 3)
+    0.636
+    """
 
     @classmethod
     def read(cls, given: Mapping[str, Any], scenario: Scenario) -> Self:

@@ -38,6 +38,11 @@ class TrainRequest(MatchupRequest):
     """Learn strong play for a matchup, and save it as a strategy.
 
     Each side that names no strategy learns, by self-play.
+
+    >>> options = {"set": "max_rounds=4", "battles": 500}
+    >>> trained = wg.train("2xsloop", "frigate", effort="quick", out="pack.json", **options)
+    >>> wg.battle("2xsloop:pack", "frigate:brawler", strategies="pack.json", **options).to_dict()["a"]
+    '2xsloop:pack'
     """
 
     @classmethod

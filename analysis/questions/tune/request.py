@@ -124,6 +124,10 @@ class TuneRequest(Request):
 
     `targets`, or a `study` file, gives several matchups at once. At the `time` limit or on Ctrl-C,
     it returns the best so far.
+
+    >>> fix = wg.tune("sloop:raker", "frigate:brawler", vary="sloop.shoot=2..5", target=0.7)
+    >>> fix.to_dict()["proposals"][0]["set"]
+    {'sloop.shoot': 3}
     """
 
     a: Annotated[str | None, A] = None
@@ -149,7 +153,10 @@ class TuneRequest(Request):
         float | None, Option(str, "SECONDS", "Stop then, with the best so far.", read=_read_seconds)
     ] = None
     # Only Python and a study can give these. Two sides become the one target.
-    targets: Annotated[Sequence[Target], Option(None, "", "", in_study=list[Any])] = ()
+    targets: Annotated[
+        Sequence[Target],
+        Option(None, "", "Dicts of a, b, and low and high or a target.", in_study=list[Any]),
+    ] = ()
     stopped: Stopped | None = None  # where an earlier run was cut short, as this one is to be
     interruptible: bool = True  # Ctrl-C ends the search, and not the command
 

@@ -23,6 +23,10 @@ class WorthRequest(PairRequest):
     """How many of A make an even fight with B?
 
     Counts rise to `max`; without it, until one past the even fight.
+
+    >>> table = wg.worth("sloop:raker", "frigate:brawler", max=3, battles=1000).to_frame()
+    >>> table["score"].is_monotonic_increasing
+    True
     """
 
     _: KW_ONLY
