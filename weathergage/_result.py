@@ -188,6 +188,8 @@ class Result:
             return priced(None, cast(PriceResult, data), form).decode("utf-8-sig")
         if form == "html" and kind.as_page:
             return kind.as_page(data)
+        if form == "md" and kind.as_markdown:
+            return kind.as_markdown(data)
         if form == "html":
             from analysis.report.page import page
 

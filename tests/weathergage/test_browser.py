@@ -454,3 +454,15 @@ def test_all_that_the_help_and_the_forms_offer_is_sound(name):
     )
     assert found["errors"] == {}
     assert all(each["words"] for each in found["forms"])
+
+
+@pytest.mark.parametrize("form", ["md", "html"])
+def test_the_book_has_the_tables_edits_and_the_sheets_notes_and_can_be_dropped_again(form, here):
+    edited = [{"name": "Ox", "values": {"base": "galleon", "shoot": "1"}}]
+    setup = setup_of(ships="name,base,notes\nOx,galleon,slow", table=edited)
+    given = {"view": "ships", "setup": setup, "kept": "", "form": form, "backup": ""}
+    ((name, content),) = reply("download", **given)["value"]["files"].items()
+    (here / name).write_bytes(base64.b64decode(content))
+    found = wg.ships(ships=name).to_dict()
+    assert (found["ships"][0]["shoot"], found["ship_notes"]) == (1, {"Ox": "slow"})
+    assert reply("sort", system="fate", name=name, content=content)["value"]["kind"] == "ships"

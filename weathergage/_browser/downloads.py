@@ -4,12 +4,21 @@ import base64
 import io
 import json
 import zipfile
+from pathlib import Path
 from typing import Any
 
+from analysis.questions.listings.command import SHIPS
 from sim.commands import command_line
 from weathergage._browser.questions import ALL_SHIPS, Call, call_of
-from weathergage._browser.setup import Setup, among, files_of
+from weathergage._browser.setup import Setup, among, files_of, options_of
 from weathergage._result import Result
+from weathergage._run import ask
+
+_OF_A_BOOK = ("md", "html")
+
+
+def _encoded(files: dict[str, bytes]) -> dict[str, Any]:
+    return {"files": {name: base64.b64encode(each).decode() for name, each in files.items()}}
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
@@ -26,10 +35,15 @@ def _all_ships(call: Call) -> bytes:
 
 
 def download(view: str, setup: Setup, kept: str, form: str, backup: str) -> dict[str, Any]:
-    """`form` is json, csv or zip. Each file's content is in base 64. With no result, `kept` is empty.
+    """`form` is json, csv or zip; or md or html, for the ships as a book. Each file's content is in base 64. With no result, `kept` is empty.
 
     A zip also holds the page's own `backup` of the setup, so that it can be dropped there again.
     """
+    if form in _OF_A_BOOK:
+        with among(files_of(setup)):
+            options = {k: v for k, v in options_of(setup).items() if k != "skill"}
+            ask(SHIPS, options | {"out": (book := Path(f"book.{form}"))})
+            return _encoded({book.name: book.read_bytes()})
     with among(files := files_of(setup)):
         call = call_of(view, setup)
         if call.has_several_ship_files:
@@ -42,4 +56,4 @@ def download(view: str, setup: Setup, kept: str, form: str, backup: str) -> dict
         command = command_line("rerun", name) if data.get("trainings") else call.command
         ours = {"command.txt": f"{command}\n".encode(), "setup.json": backup.encode()}
         found = {"weathergage.zip": _zipped(ours | files | found)}
-    return {"files": {name: base64.b64encode(each).decode() for name, each in found.items()}}
+    return _encoded(found)

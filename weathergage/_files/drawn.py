@@ -58,10 +58,10 @@ def _boxes(text: str) -> list[Slot] | None:
 
 
 def _named(text: str, spec: Field) -> list[Slot] | None:
-    """As in `mild`, `Mild (2)`, `2 Mild` and `one mild`. A number that fits neither is its worth."""
+    """As in `mild`, `Mild (2)`, `2 Mild`, `one mild` and `☒ Mild`. A number that fits neither is its worth."""
     worths = {name: worth for name, worth in spec.slots if name}
     slot = re.compile(
-        rf"(?:(?:one|1|an?) |[(\[]?(?P<before>\d)[)\]]? ?)?(?P<name>{'|'.join(worths)})"
+        rf"(?:(?P<box>{_SHAPE}) ?)?(?:(?:one|1|an?) |[(\[]?(?P<before>\d)[)\]]? ?)?(?P<name>{'|'.join(worths)})"
         r"(?: (?:consequence|slot)s?)?(?: ?[(\[]-?(?P<after>\d)[)\]]| (?P<bare>\d)(?! ?\w))?",
         re.I,
     )
@@ -74,7 +74,8 @@ def _named(text: str, spec: Field) -> list[Slot] | None:
     for each in found:
         worth = worths[each["name"].lower()]
         written = each["before"] or each["after"] or each["bare"]
-        slots.append(Slot(worth if not written or int(written) == worth else 0))
+        mark = (each["box"] or "").strip(_EMPTY)
+        slots.append(Slot(worth if not written or int(written) == worth else 0, mark))
     return slots
 
 
@@ -95,6 +96,18 @@ def _slots(text: str, spec: Field) -> list[Slot] | None:
 
 def is_drawn(text: str, spec: Field) -> bool:
     return bool(spec.slots) and _slots(text, spec) is not None
+
+
+def read_ticks(key: str, text: str) -> tuple[int, int] | None:
+    """A track of many like boxes, as in `5 (☒☐☐☐☐)`: their number, and how many are marked."""
+    if not (found := re.fullmatch(rf"(\d{{1,9}}) \(([{_EMPTY}{_CROSSED} ]+)\)", text)):
+        return None
+    boxes = found[2].replace(" ", "")
+    if len(boxes) != int(found[1]):
+        raise InputError(
+            f"{key} is {found[1]}, but {len(boxes)} boxes are drawn. Keep the one that is meant."
+        )
+    return len(boxes), sum(each in _CROSSED for each in boxes)
 
 
 def read_track(key: str, spec: Field, text: str) -> Track | None:

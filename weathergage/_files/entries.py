@@ -7,7 +7,7 @@ from sim.errors import InputError
 from sim.scenario.settings.fields import fields_of, written
 from sim.system import System
 from weathergage._files.cells import read_cell, tidy
-from weathergage._files.drawn import read_track
+from weathergage._files.drawn import read_ticks, read_track
 
 
 @dataclass
@@ -34,6 +34,9 @@ class Entry:
             self.one_point_boxes |= track.one_point_boxes
             if track.marked:
                 self.put(system.headings.tracks[key], track.marked, system)
+        elif key in system.headings.tracks and (ticks := read_ticks(key, tidy(str(value)))):
+            self.put(key, ticks[0], system)
+            self.put(system.headings.tracks[key], ticks[1] or None, system)
         elif (read := read_cell(key, spec, value)) is not None:
             first = self.values.setdefault(spec.attribute, read)
             if first != read:

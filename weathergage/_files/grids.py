@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sim.errors import InputError
 from weathergage._files.cells import MOST_ROWS, Grid
+from weathergage._files.pages import PAGES, as_markdown
 from weathergage._files.text import UnknownFormat, decode, read_bytes
 from weathergage._files.workbooks import read_workbook
 
@@ -32,6 +33,8 @@ def read_sheets(path: Path) -> dict[str, Grid] | str:
             "it is not an Excel workbook, despite its name. Save it again as .xlsx or .csv."
         )
     text = decode(data, path)
+    if suffix in PAGES:
+        text = as_markdown(text)
     if (lines := len(re.findall(r"(?m)^[^\n]*\w", text))) > MOST_ROWS:
         raise InputError(f"it has {lines:,} rows. The limit is {MOST_ROWS:,}.")
     return _WIKI_LINK.sub(_as_shown, text)

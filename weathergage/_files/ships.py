@@ -13,6 +13,7 @@ from weathergage._files.frames import tables_of
 from weathergage._files.grids import MARKDOWN
 from weathergage._files.headings import key_of, late_field, unknown_field
 from weathergage._files.layouts.finding import tables_in
+from weathergage._files.pages import PAGES
 from weathergage._files.sheets import from_tables
 from weathergage._files.text import (
     Source,
@@ -25,7 +26,7 @@ from weathergage._files.text import (
 )
 
 MOST_SHIPS = 500
-SHEETS = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", *MARKDOWN)
+SHEETS = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", *MARKDOWN, *PAGES)
 _FORMATS = "TOML (.toml), JSON (.json), CSV (.csv), TSV (.tsv), Markdown (.md) or XLSX (.xlsx)"
 
 
@@ -47,11 +48,14 @@ def named_in(tables: Mapping[str, Any]) -> Iterator[tuple[Any, Any]]:
     if tables.get("kind") != "ships" or not isinstance(rows := tables.get("ships"), list):
         yield from tables.items()
         return
+    notes: Any = tables.get("ship_notes")
     for number, row in enumerate(rows, 1):
         if not isinstance(row, Mapping) or "name" not in row:
             raise InputError(f"ship {number} has no name.")
         if not isinstance(roster := tables.get("roster"), list) or row["name"] in roster:
-            yield row["name"], {key: each for key, each in row.items() if key != "name"}
+            own = {key: each for key, each in row.items() if key != "name"}
+            has_notes = isinstance(notes, Mapping) and str(row["name"]) in notes
+            yield row["name"], own | ({"notes": notes[str(row["name"])]} if has_notes else {})
 
 
 def _from_toml(source: Source, system: System) -> Iterator[Entry]:
@@ -141,6 +145,7 @@ def read_ships(sources: Sequence[Source], system: System) -> dict[BaseShip, str]
                 )
         for key in (key for key in own if key in entries):
             announce(f"{where}: its {own[key].name} is used, and not the one in {files[key]}.")
+            own[key].notes = own[key].notes or entries[key].notes
         entries |= own
         files |= dict.fromkeys(own, where)
     ships = {}

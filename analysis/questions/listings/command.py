@@ -12,7 +12,7 @@ from analysis.experiments.lab import Lab
 from analysis.options import Argument
 from analysis.present.kinds import ResultKind
 from analysis.present.render import toml_text
-from analysis.questions.listings import view
+from analysis.questions.listings import book, view
 from analysis.questions.listings.result import (
     FieldRow,
     RulesFileResult,
@@ -71,8 +71,10 @@ def ships(scenario: Scenario, only: Sequence[str] = ()) -> ShipsResult:
         "ships": [
             {"name": ship.name, **scenario.settings.refitted(ship).written} for ship in listed
         ],
+        "ship_notes": {name: text for name, text in scenario.ship_notes.items() if text},
         "seated": list(_seated(scenario, listed)),
         "fields": _fields(fields_of(scenario.system.ship)),
+        "switches": scenario.settings.rules.written,
     }
 
 
@@ -190,11 +192,20 @@ def _rules(lab: Lab, request: RulesRequest) -> Header:
     )
 
 
+_SHIPS = ResultKind(
+    "ships",
+    view.ships,
+    view.ship_fields,
+    is_a_list=True,
+    as_page=book.as_page,
+    as_markdown=book.as_markdown,
+)
 SHIPS = Command(
     "ships",
     ShipsRequest,
     lambda lab, _: ships(lab.scenario),
-    [ResultKind("ships", view.ships, view.ship_fields, is_a_list=True)],
+    [_SHIPS],
+    help={"out": "As .md or .html, your ships as stat blocks for a rulebook; or any other form."},
 )
 STRATEGIES = Command(
     "strategies",

@@ -19,8 +19,10 @@ class ShipsResult(Header):
     system: str
     roster: list[str]
     ships: list[Written]
+    ship_notes: NotRequired[dict[str, str]]  # the user's own words, by name
     seated: list[Written]  # where rules name a side or a place: each ship there
     fields: list[FieldRow]
+    switches: NotRequired[Written]  # some say what a box is worth
 
 
 class QuestionRow(TypedDict):

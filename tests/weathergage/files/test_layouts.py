@@ -295,3 +295,10 @@ def test_prices_for_another_layout_are_written_as_a_table(here, form):
     found, _ = read(here / f"priced.{form}", None, "cost", system="tempo")
     assert list(found) == ["Junk", "Dhow"]
     assert all(cost > 0 for (cost,) in found.values())
+
+
+@pytest.mark.parametrize("health", ["Health: 40", "Health\n40", "- **Health:** 40"])
+def test_health_in_a_tempo_stat_block_is_a_stat_and_no_heading(health, here):
+    (here / "ships.txt").write_text(f"Junk\nWeight 2, Crew size 3, Officers 1\n{health}\n")
+    (junk, *_) = wg.ships(system="tempo", ships="ships.txt").to_dict()["ships"]
+    assert (junk["name"], junk["health"]) == ("Junk", 40)

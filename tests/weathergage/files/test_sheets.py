@@ -19,6 +19,7 @@ CLEAN = {
         "boxes": 3,
         "consequences": 1,
         "merchant": True,
+        "notes": "slow, but rich",
     }
 }
 MESSY = [

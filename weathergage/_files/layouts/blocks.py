@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sim.errors import InputError, fold, place, show
 from sim.system import System
 from weathergage._files.headings import is_whole, meaning
-from weathergage._files.layouts.lines import Line, lines_of
+from weathergage._files.layouts.lines import NOTES, Line, lines_of
 from weathergage._files.layouts.phrases import DASH, Phrases, Stat
 from weathergage._files.layouts.tables import Placed, Tables
 
@@ -19,6 +19,7 @@ _SIZE = re.compile(
     r"(_(ship|vessel|craft|class))?|an?_.*"
 )
 _AFTER_A_NAME = re.compile(rf"{DASH}|: |, ")
+_BOOK = re.compile(r"(?m)^<!-- weathergage ships checksum")  # which `ships --out` ends with
 _MOST_LABELS = 4  # before a line's stats
 
 
@@ -28,6 +29,7 @@ class _Ship:
     titles: list[Line]  # the other lines above it that may be its name
     name: Placed | None = None
     stats: list[tuple[Stat, int]] = field(default_factory=list)  # each with its line
+    notes: list[Placed] = field(default_factory=list)
 
     @property
     def keys(self) -> set[str]:
@@ -38,6 +40,7 @@ class _Ship:
 class _Reader:
     system: System
     phrases: Phrases
+    is_our_book: bool  # so each heading below the title is a name, whatever it seems to say
     notes: list[str] = field(default_factory=list)
     ships: list[_Ship] = field(default_factory=list)
     headings: list[Line] = field(default_factory=list)  # those that the line is under
@@ -57,21 +60,42 @@ class _Reader:
         if self.only_items and line.style != "item":
             self.in_prose = self.only_items = False
         label, _, rest = line.text.partition(":")
-        if _OF_PROSE.fullmatch(fold(label)) or _OF_STATS.fullmatch(fold(label)):
+        if NOTES.match(line.text) and line.style != "heading":
+            self._note(Placed(rest, f"line {line.number}"))
+        if self.is_our_book and line.level == 2:
+            self._begin(line, is_a_name=True)
+        elif _OF_PROSE.fullmatch(fold(label)) or self._heads_stats(label):
             self._section(fold(label), before)
             if not self.in_prose:
                 self._stats(line, rest)
             self.only_items = bool(rest.strip())
             self.in_prose &= not (self.only_items and line.style == "item")
-        elif (spec := self.phrases.spec(self.phrases.key(line.text))) and spec.required:
+        elif self._awaits_a_value(line.text):
             self.under, self.in_prose = line.text.rstrip(": "), False
         elif self._stats(line, self._with_a_dash(line)):
             pass
         elif line.style == "heading":
-            self.headings += [line] * line.may_be_a_name
-            self.titles, self.under, self.in_prose = [], "", False
+            self._begin(line, line.may_be_a_name)
         else:
             self._other(line, is_apart=not (before and before.text))
+
+    def _heads_stats(self, label: str) -> bool:
+        """Health heads Fate's tracks, but in the tempo system it is a stat."""
+        return bool(_OF_STATS.fullmatch(fold(label))) and not self._awaits_a_value(label)
+
+    def _awaits_a_value(self, label: str) -> bool:
+        spec = self.phrases.spec(key := self.phrases.key(label))
+        return bool(spec and spec.required) or key in self.system.headings.tracks
+
+    def _begin(self, heading: Line, is_a_name: bool) -> None:
+        self.headings += [heading] if is_a_name else []
+        self.titles, self.under, self.in_prose = [], "", False
+
+    def _note(self, note: Placed) -> None:
+        """Only one that follows a ship's stats is surely that ship's."""
+        heading = self.headings[-1] if self.headings else None
+        if self.ships and not self.titles and self.ships[-1].heading == heading:
+            self.ships[-1].notes.append(note)
 
     def _with_a_dash(self, line: Line) -> str:
         """After a name that only bold type or a bracket parts from its stats."""
@@ -138,9 +162,9 @@ class _Reader:
             )
             if has_value or heads_a_value or self.phrases.is_value(head):
                 break
-            if (spec := self.phrases.spec(self.phrases.key(head))) and spec.required:
+            if self._awaits_a_value(head):
                 break
-            labels += [head] if not _OF_STATS.fullmatch(fold(head)) else []
+            labels += [] if self._heads_stats(head) else [head]
             text = rest
         return labels, self.phrases.stats(text, "" if labels else self.under)
 
@@ -210,7 +234,8 @@ class _Reader:
 
 def stat_blocks(text: str, system: System) -> tuple[Tables, list[str]]:
     """A table for each ship, and notes on what was passed over. It has none if no ship is found."""
-    reader, lines, found = _Reader(system, Phrases(system)), lines_of(text), Tables()
+    reader = _Reader(system, Phrases(system), bool(_BOOK.search(text)))
+    lines, found = lines_of(text), Tables()
     for before, line in zip([None, *lines], lines, strict=False):
         with place(f"line {line.number}"):
             reader.read(line, before)
@@ -221,5 +246,6 @@ def stat_blocks(text: str, system: System) -> tuple[Tables, list[str]]:
         name = reader.name_of(ship)
         header = [Placed(stat.heading, f"line {number}") for stat, number in ship.stats]
         row = [Placed(stat.value, f"line {number}") for stat, number in ship.stats]
-        found.add([[Placed("name", name.place), *header], [name, *row]])
+        header += [Placed("notes", each.place) for each in ship.notes]
+        found.add([[Placed("name", name.place), *header], [name, *row, *ship.notes]])
     return found, reader.notes

@@ -175,10 +175,22 @@ def _as_text(grid: Grid) -> str:
     return "\n".join((": " if len(cells) == 2 else ", ").join(cells) for cells in rows)
 
 
+def _has_whole_blocks(text: str, system: System) -> bool:
+    with contextlib.suppress(InputError):
+        blocks = stat_blocks(text, system)[0]
+        return any(is_whole(_keys(blocks.grid[top], system), system) for top, _ in blocks.spans)
+    return False
+
+
 def _in_blocks(text: str, path: Path, system: System) -> Tables | None:
     blocks, notes = stat_blocks(text, system)
     for note in notes if blocks.spans else ():
         announce(f"{path}: {note}")
+    for other in () if blocks.spans else other_systems(system):
+        if _has_whole_blocks(text, other):
+            raise InputError(
+                f"its stats belong to the {other.name} system. Use --system {other.name}."
+            )
     return blocks if blocks.spans else None
 
 

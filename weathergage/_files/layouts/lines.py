@@ -9,6 +9,7 @@ from weathergage._files.layouts.tables import Placed
 
 _MARKS = re.compile(r"[>\s]*(?:(?P<hashes>#{1,6}) |(?P<item>(?:[-*+\u2022]|\d{1,3}[.)]) |\|))?\s*")
 _OF_MANY = re.compile(r"(.*_)?(ships|fleets?|vessels|roster|classes)")
+NOTES = re.compile(r"\**(?:notes?|description)\**:", re.IGNORECASE)
 _LONGEST_LINE, _LONGEST_TITLE = 500, 6  # in letters, and in words
 
 _Style: TypeAlias = Literal["heading", "bold", "plain", "item"]
@@ -44,7 +45,10 @@ def lines_of(text: str) -> list[Line]:
         assert marks
         # One tab parts a heading from its value, and more part a line's stats.
         tab = " " if line.count("\t") < 2 else " | "
-        body = tidy(line[marks.end() : _LONGEST_LINE].replace("\t", tab))
+        end = None if NOTES.match(line, marks.end()) else _LONGEST_LINE
+        body = tidy(line[marks.end() : end].replace("\t", tab))
+        if marks["hashes"]:
+            body = re.sub(r"(?<![\\#])#+$", "", body)
         if marks["item"] == "|":
             body = tidy(body.replace("|", " "))
         (inline,) = markdown.parseInline(body)
@@ -53,7 +57,7 @@ def lines_of(text: str) -> list[Line]:
         if not re.search(r"[^\s=*_:|-]", shown):
             found.append(Line(number, "", "plain"))
         elif marks["hashes"] or underlined:
-            found.append(Line(number, shown.rstrip("# "), "heading", len(marks["hashes"] or "#")))
+            found.append(Line(number, shown, "heading", len(marks["hashes"] or "#")))
         else:
             lead = bold[2] if (bold := re.match(r"(\*\*|__)([^*_]+)\1", body)) else ""
             is_bold = shown.rstrip(":") == lead.rstrip(":")

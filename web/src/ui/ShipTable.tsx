@@ -2,7 +2,8 @@
 
 import { useState } from "preact/hooks";
 import type { Control } from "../engine/api.ts";
-import { described, describedSetup, isLoaded } from "../state/answers.ts";
+import { described, describedSetup, isLoaded, request } from "../state/answers.ts";
+import { download } from "../state/files.ts";
 import { LONGEST } from "../state/setup.ts";
 import { change, changeAndTell, setup, show } from "../state/store.ts";
 import { renamed, rowsOf, type Shown, withAnother, withValue } from "../state/table.ts";
@@ -99,6 +100,11 @@ function Ships() {
           act={() => change(withAnother(setup.value, described.value, rows))}
         />
         <Button label="See who beats whom" act={() => show("roster")} />
+      </div>
+      <h3>Stat blocks for a rulebook</h3>
+      <div class="buttons">
+        <Button label="A page to print" act={() => download(request.value, "", "html")} />
+        <Button label="As Markdown" act={() => download(request.value, "", "md")} />
       </div>
     </>
   );

@@ -1,0 +1,80 @@
+"""The roster as stat blocks for a rulebook, in a layout that `--ships` reads back."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from analysis.present.blocks import as_typed
+from analysis.present.html import templates
+from analysis.present.render import escaped
+from analysis.questions.listings.result import ShipsResult
+from sim.scenario.settings.fields import BaseRules, BaseShip, Field, fields_of, written
+from sim.scenario.wording.words import capital, spaced
+from sim.system import System, system_named
+
+_BOXES = {False: "\u2610", True: "\u2612"}
+_IN_A_GROUP = 5  # boxes, where they have no numbers
+
+
+class StatBlock(NamedTuple):
+    name: str
+    stats: list[tuple[str, str]]
+    notes: str
+
+
+def _value(spec: Field, value: Any) -> str:
+    if spec.kind == "flag":
+        return "yes" if value else "no"
+    if spec.kind == "wholes":
+        return "/".join(f"{each:+}" for each in value)
+    if word := next((word for word, rung in spec.ladder if rung == value), ""):
+        return f"{word.title()} ({value:+})" if spec.low < 0 else word.title()
+    return as_typed(value) if spec.kind == "number" else written(value)
+
+
+def _drawn(spec: Field, marks: Sequence[tuple[str, bool]]) -> str:
+    if not spec.slots:
+        boxes = "".join(_BOXES[ticked] for _, ticked in marks)
+        groups = (boxes[at : at + _IN_A_GROUP] for at in range(0, len(boxes), _IN_A_GROUP))
+        return f"{len(boxes)} ({' '.join(groups)})"
+    drawn = []
+    for (label, ticked), (name, worth) in zip(marks, spec.slots, strict=False):
+        # Where a house rule has changed what a named slot is worth, its name alone is true.
+        named = f" {name.title()} ({worth})" if label == str(worth) else f" {name.title()}"
+        drawn.append(_BOXES[ticked] + (named if name else label))
+    return " ".join(drawn)
+
+
+def _stats(system: System, ship: BaseShip, rules: BaseRules) -> Iterator[tuple[str, str]]:
+    """A reader of the book does not know our defaults, so only those that say "none" are left out."""
+    headings = system.headings
+    sheet = system.encounters.stat_block(ship, rules).tracks if system.encounters else ()
+    tracks = {headings.aliases.get(each.name, each.name): each for each in sheet if each.marks}
+    in_marks = {marks for key, marks in headings.tracks.items() if key in tracks}
+    for key, spec in fields_of(system.ship).items():
+        value = getattr(ship, spec.attribute)
+        is_usual = value == spec.default and (not value or spec.kind == "flag")
+        if key in tracks and key in headings.tracks:
+            yield capital(tracks[key].name), _drawn(spec, tracks[key].marks)
+        elif not (is_usual or key in in_marks):
+            yield capital(spaced(key)), _value(spec, value)
+
+
+def _stat_blocks(data: ShipsResult) -> Iterator[StatBlock]:
+    system = system_named(data["system"])
+    rules, keys = system.rules.read(data.get("switches", {})), fields_of(system.ship)
+    for row in (each for each in data["ships"] if each["name"] in data["roster"]):
+        ship = system.ship.read({k: v for k, v in row.items() if k in keys}, name=row["name"])
+        notes = data.get("ship_notes", {}).get(ship.name, "")
+        yield StatBlock(ship.name, list(_stats(system, ship, rules)), notes)
+
+
+def as_markdown(data: ShipsResult) -> str:
+    parts = ["# Ships"]
+    for name, stats, notes in _stat_blocks(data):
+        parts += [f"## {escaped(name)}", "\n".join(f"- **{key}:** {each}" for key, each in stats)]
+        parts += [f"**Notes:** {escaped(notes)}"] if notes else []
+    return "\n\n".join(parts) + "\n"
+
+
+def as_page(data: ShipsResult) -> str:
+    return templates().get_template("book.html").render(ships=list(_stat_blocks(data)))
