@@ -1,6 +1,7 @@
 import functools
 import gc
 import os
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,7 @@ from analysis.questions.encounter.command import ENCOUNTER
 from sim.learn import habits
 from sim.run import machine, runner
 from sim.scenario.scenario import Scenario
-from weathergage import _kernel, _lab
+from weathergage import _lab, _study
 
 settings.register_profile(
     "seeded",
@@ -78,7 +79,7 @@ def _brief_training():
 def _no_kernel():
     """Running a report's notebook takes seconds, so only its own test does."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_kernel, "_NEEDED", ("no_such_kernel",))
+        patch.setattr(_study, "executed", lambda notebook, *_: nullcontext(lambda: notebook))
         yield
 
 

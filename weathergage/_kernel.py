@@ -1,4 +1,4 @@
-"""Running a report's notebook, where Jupyter's kernel is installed."""
+"""Running a report's notebook, so that it has its outputs."""
 
 import contextlib
 import json
@@ -6,7 +6,6 @@ import os
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,6 @@ from weathergage._files.output import writing
 from weathergage._files.text import announce
 from weathergage._lab import RESUME
 from weathergage._notebooks import packed
-
-_NEEDED = ("ipykernel", "nbclient")
 
 
 def _sources(notebook: Any) -> list[str]:
@@ -47,9 +44,7 @@ def executed(
     notebook: bytes, path: Path, unchanged: bool, wanted: bool
 ) -> Iterator[Callable[[], bytes]]:
     """Runs it beside the caller's own work. What is yielded waits for it, with its outputs if it ran."""
-    if (before := unchanged and _as_before(notebook, path)) or not (
-        wanted and all(map(find_spec, _NEEDED))
-    ):
+    if (before := unchanged and _as_before(notebook, path)) or not wanted:
         yield lambda: before or notebook
         return
     import nbformat
