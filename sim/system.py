@@ -204,6 +204,8 @@ class Tuning:
     """What `tune` and `audit` change."""
 
     tunable: Sequence[str]  # the stats that `tune` changes, unless it is told which
+    optional: Sequence[str] = ()  # more of them, which count only for a ship that has any
+    burdens: Sequence[str] = ()  # those of which more is meant to be worse
     # What it tries under strong play besides: switches that are no stats, with their values in order.
     levers: Mapping[str, Sequence[object]] = field(default_factory=dict)
     stand_ins: Sequence[str] = ()  # ship fields that are our guesses, which `audit` varies

@@ -23,6 +23,11 @@ def percent(value: float | None) -> str:
     return f"{value:.{1 if edge >= 0.01 else -math.floor(math.log10(edge)) - 1}%}"
 
 
+def briefly(share: float) -> str:
+    """To fit the cell of a heat map, but never rounded to none or to all."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def decimal(value: float | None, places: int = 3, sign: str = "") -> str:
     """A number, with more places if it would otherwise read as 0, or a score as 1."""
     if value is None:

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from analysis.present.blocks import Bars, Heat, Lines, Picture
+from analysis.present.blocks import Bars, Heat, Lines, Picture, briefly
 from analysis.present.canvas import Canvas, fonts_for, our_style
 from sim import VERSION
 
@@ -52,7 +52,7 @@ def _draw(picture: Picture, ax: Any, fonts: list[str]) -> Figure:
     if ax is None:
         size = _size(chart)
         if picture.narrow:
-            size = _NARROW, size[1] * 1.25
+            size = _NARROW, size[1] * (0.7 if isinstance(chart, Heat) else 1.25)
         figure = Canvas(figsize=size, layout="constrained")
         figure.fonts = fonts
         figure.suptitle(plain(picture.title, 80), fontweight="bold", fontsize=11.5)
@@ -63,7 +63,7 @@ def _draw(picture: Picture, ax: Any, fonts: list[str]) -> Figure:
         figure, axes = ax.get_figure(root=True), [ax]
         ax.set_title(plain(picture.title, 70))
     if isinstance(chart, Heat):
-        _heat(axes[0], chart)
+        _heat(axes[0], chart, has_a_scale=not picture.narrow)
         return figure
     legend = _bars(axes[0], chart) if isinstance(chart, Bars) else _lines(axes, chart)
     for each in axes:
@@ -203,12 +203,14 @@ def _lines(axes: list[Any], chart: Lines) -> dict[str, Any]:
     return legend
 
 
-def _heat(ax: Any, chart: Heat) -> None:
+def _heat(ax: Any, chart: Heat, has_a_scale: bool) -> None:
     values, stalled = np.array(chart.values, float), np.array(chart.stalled, bool)
     decided = np.ma.masked_array(values, stalled)
     colours = mpl.colormaps["RdBu"].with_extremes(bad=_STALLED)
     image = ax.imshow(decided, cmap=colours, vmin=0, vmax=1, aspect="auto", interpolation="none")
-    ax.figure.colorbar(image, ax=ax, label="score of side a (white is fair)", shrink=0.8)
+    if has_a_scale:
+        shown_as = PercentFormatter(1, 0)
+        ax.figure.colorbar(image, ax=ax, label="score (white is fair)", shrink=0.8, format=shown_as)
     if stalled.any():
         note = "Grey: most battles are stalemates, which is no fair fight."
         ax.set_title(f"{ax.get_title()}\n{note}".strip(), fontsize=9)
@@ -223,9 +225,7 @@ def _heat(ax: Any, chart: Heat) -> None:
     ax.set(xlabel=plain(chart.across), ylabel=plain(chart.down))
     if max(values.shape) <= _MOST_NUMBERED:
         for (row, column), value in np.ndenumerate(values):
-            text = (
-                "<.01" if value < 0.005 else ">.99" if value > 0.995 else f"{value:.2f}".lstrip("0")
-            )
+            text = briefly(value)
             text = f"({text})" if stalled[row, column] else text
             ink = "white" if abs(value - 0.5) > 0.3 or stalled[row, column] else "black"
             ax.text(

@@ -3,21 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
+from analysis.present.flaws import Roster
 from analysis.present.sentences import pair_in, scores, stands
-from analysis.questions.matrix.result import grid
 from analysis.questions.matrix.view import how_played
-from analysis.questions.overview.view import is_even
+from analysis.questions.overview.broken import broken, is_even, sure_flaws
+from analysis.questions.overview.result import OverviewResult
 from analysis.questions.tune import answer as tune
 from analysis.report.parts import STALEMATE_TRAP, Section, is_aimless, ships_in, stalemate_traps
 from analysis.report.result import Finding
 from analysis.report.study import Study
-from analysis.results import Estimate
 from analysis.stats.summary import measure_of, standing
 from sim.core.driver import SIDES
 from sim.scenario.wording.names import Named, the
 from sim.scenario.wording.words import capital, listed, per_cent, some_of, spaced
 
-DOMINANT = 0.6  # the score that a ship must surely pass against each rival
 FIRST_MOVE = 0.05
 CAPTAINCY = 0.1
 _MOST_NAMED = 3  # in one finding
@@ -43,15 +42,21 @@ def _uneven(study: Study) -> bool:
     return bool((scene := study.lab.scenario.settings.scene) and not scene.is_even_handed)
 
 
-def _standings(study: Study) -> tuple[dict[tuple[str, str], Estimate], str, str] | None:
-    """Ship against ship; how they played; and the figure. Experts count before scripts."""
-    overview, data = study.results.overview, study.results.usual
-    for answer in filter(is_even, overview["answers"] if overview else ()):
-        scores = {
-            (a.rpartition(":")[0], b.rpartition(":")[0]): each["score"]
-            for (a, b), each in grid(answer["cells"]).items()
-        }
-        return scores, f"in a {answer['scene']}, with experts on both sides", "overview-overview"
+def _from_the_overview(study: Study, data: OverviewResult) -> Iterator[Finding]:
+    scenario, figure = study.lab.scenario, next(filter(is_even, data["answers"]))["scene"]
+    playing = "" if scenario.default == scenario.expert.name else f":{scenario.expert.name}"
+    for each in broken(data):
+        a, b = (ship + playing for ship in each.sides)
+        command = study.battle(a, b, each.settings)
+        yield _finding(each.weight, each.kind, each.text, f"overview-{figure}", command)
+
+
+def _ships(study: Study, sections: Sections) -> Iterator[Finding]:
+    """Experts count before scripts."""
+    if study.results.overview:
+        yield from _from_the_overview(study, study.results.overview)
+        return
+    data, scenario = study.results.usual, study.lab.scenario
     # In an uneven scene, a score says as much of the seat as of the ship.
     if (
         not data
@@ -59,45 +64,16 @@ def _standings(study: Study) -> tuple[dict[tuple[str, str], Estimate], str, str]
         or _uneven(study)
         or all(map(is_aimless, data["sides"]))
     ):
-        return None
+        return
     figure = "ships" if len(data["sides"]) > len(data["never_worth_playing"]) else "matchups"
     figure = figure if data is study.results.matrix else "outcomes"
-    scores = {(game["a"], game["b"]): game["score"] for game in data["games"]}
-    return scores, how_played(data), f"matchups-{figure}"
-
-
-def _ships(study: Study, sections: Sections) -> Iterator[Finding]:
-    if not (found := _standings(study)):
-        return
-    (scores, played, figure), scenario = found, study.lab.scenario
-    costs = {name: scenario.settings.ship(name).cost for name in scenario.roster}
-    for kind, sign, verb, priced in (
-        ("dominant", 1, "beats", "as much or more"),
-        ("hopeless", -1, "loses to", "as much or less"),
-    ):
-        margins = {}
-        for ship, cost in costs.items():
-            rivals = [
-                score
-                for (a, b), score in scores.items()
-                if a == ship != b
-                and (cost is None or ((its := costs[b]) is not None and sign * (its - cost) >= 0))
-            ]
-            sure = (s["low"] > DOMINANT if sign > 0 else s["high"] < 1 - DOMINANT for s in rivals)
-            if rivals and all(sure):
-                margins[ship] = min(abs(each["value"] - 0.5) for each in rivals)
-        if ships := sorted(margins, key=lambda name: -margins[name]):
-            cost = costs[ships[0]]
-            whom = "every other ship" if cost is None else f"every ship that costs {priced}"
-            yield _finding(
-                0.6 + margins[ships[0]],
-                f"{kind} ship",
-                f"{capital(the(ships[0]))} is {kind}{'' if cost is None else f' for its cost of {cost:g}'}: it {verb} "
-                f"{whom} {played}."
-                + (f" The same goes for {_some(list(map(the, ships[1:])))}." if ships[1:] else ""),
-                figure,
-                sections[figure.partition("-")[0]].command,
-            )
+    sheets = {name: scenario.settings.ship(name).written for name in data["never_worth_playing"]}
+    roster = Roster(scenario.system, sheets)
+    flaws = sure_flaws(roster, {(game["a"], game["b"]): game["score"] for game in data["games"]})
+    for each in roster.told(flaws, lambda flaw: f" {how_played(data)}"):
+        yield _finding(
+            each.weight, each.kind, each.text, f"matchups-{figure}", sections["matchups"].command
+        )
 
 
 def _never_played(study: Study, sections: Sections) -> Iterator[Finding]:
@@ -169,7 +145,7 @@ def _stalemates(study: Study, sections: Sections) -> Iterator[Finding]:
             + (f" The same goes for {_some(others)}." if others else "")
             + _unlike_the_overview(study),
             "matchups-stalemates",
-            study.battle(*sides),
+            study.battle(sides[0], sides[1]),
         )
 
 

@@ -17,13 +17,14 @@ from analysis.questions.overview.view import ships as described
 from analysis.report.parts import RECOMMENDED, Section
 from analysis.report.result import Finding
 from analysis.report.study import Study
-from analysis.report.terms import explained
+from analysis.report.terms import glossary
 from sim import VERSION
 from sim.core.dice import DICE_VERSION
 from sim.scenario.settings.fields import written
 from sim.scenario.wording.scenes import setting
 
 ON_THE_FIRST_SCREEN = 3  # findings
+_OF_SCRIPTS = ("matchups", "profiles")
 
 
 def _source(svg: bytes) -> str:
@@ -114,7 +115,7 @@ def _items(found: Sequence[Finding]) -> list[Block]:
 
 
 def laid_out(study: Study, sections: Sequence[Section], found: Sequence[Finding]) -> list[Section]:
-    """In the order of reading: the ships and the first answers, the evidence, and what to do."""
+    """In the order of reading: the first answers, strong play, what to do, and then the scripts."""
     scenario, named = study.lab.scenario, {each.name: each for each in sections}
     sheets = (scenario.settings.ship(name) for name in scenario.roster[:MOST_SHIPS])
     ships = described(scenario.system, [{"name": each.name, **each.written} for each in sheets])
@@ -125,11 +126,21 @@ def laid_out(study: Study, sections: Sequence[Section], found: Sequence[Finding]
         Text("Nothing stands out in the sections that this study asks for.")
     ]
     if (advice := study.results.recommendation) and advice.holds:
-        broken.append(Text("The report ends with house rules to play with.", link="#recommended"))
+        broken.append(Text("Further down are house rules to play with.", link="#recommended"))
     blocks = [*words, Text("What is broken?", "heading"), *broken, *first.blocks[len(words) :]]
     more = [Section("findings", "Also found", _items(found[ON_THE_FIRST_SCREEN:]))]
-    ordered = [replace(first, blocks=blocks), *named.values(), *more, _method(study), last]
-    return explained([each for each in ordered if each and each.blocks], scenario)
+    scripted = [named.pop(name) for name in _OF_SCRIPTS if name in named]
+    ordered = [
+        replace(first, blocks=blocks),
+        *more,
+        *named.values(),
+        last,
+        *scripted,
+        _method(study),
+    ]
+    shown = [each for each in ordered if each and each.blocks]
+    terms = glossary((block for each in shown for block in each.blocks), scenario)
+    return [*shown, Section("glossary", "Glossary", list(terms))]
 
 
 def report_files(study: Study, sections: Sequence[Section], rules: str) -> dict[str, bytes]:
@@ -143,8 +154,11 @@ def report_files(study: Study, sections: Sequence[Section], rules: str) -> dict[
     title, subtitle = study.plan.title, study.lab.scenario.system.title
     if rules:
         files[RECOMMENDED] = rules.encode()
-        *before, last = sections
-        sections = [*before, replace(last, blocks=[*last.blocks, Text(rules.strip(), "log")])]
+        file = Text(rules.strip(), "log")
+        sections = [
+            replace(each, blocks=[*each.blocks, file]) if each.name == "recommended" else each
+            for each in sections
+        ]
     parts = [
         f"# {escaped(title)}",
         "The whole report is [index.html](index.html). Its tables are in [tables](tables).",

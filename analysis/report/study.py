@@ -1,6 +1,6 @@
 """A study as it runs: what its sections share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
@@ -34,9 +34,9 @@ class Study:
         roster = self.plan.roster_options if words[0] in ("overview", "matrix", "tune") else ()
         return command_line(*words, *self.plan.options, *roster, *more, *sampling)
 
-    def battle(self, a: str, b: str) -> str:
+    def battle(self, a: str, b: str, settings: Mapping[str, object] | None = None) -> str:
         """The command for a cell of the table."""
-        values = self.lab.scenario.paired(a, b).settings
+        values = {**self.lab.scenario.paired(a, b).settings, **(settings or {})}
         more = [word for k, v in values.items() for word in ("--set", f"{k}={written(v)}")]
         return self.command("battle", a, b, more=more)
 

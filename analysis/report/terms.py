@@ -1,11 +1,10 @@
-"""Explaining each term where a report first has it."""
+"""The meanings of the terms that a report or an answer uses."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 
 from analysis.present.blocks import Block, Picture, Table, Text
 from analysis.present.render import alt_text
-from analysis.report.parts import Section
 from sim.scenario.scenario import Scenario
 
 _OURS = {
@@ -36,8 +35,8 @@ def _spaced(text: str) -> str:
     return " ".join(["", *re.findall(r"\w+", text.lower()), ""])
 
 
-def explained(sections: Sequence[Section], scenario: Scenario) -> list[Section]:
-    """The same, with the meanings of a block's new terms after it."""
+def glossary(blocks: Iterable[Block], scenario: Scenario) -> list[Text]:
+    """In alphabetical order, with any terms that their meanings use."""
     terms = {**_OURS, **scenario.system.report.glossary}
     forms = {
         term: [f" {each}{end} " for each in (term, *_ALSO.get(term, ())) for end in ("", "s", "d")]
@@ -47,26 +46,7 @@ def explained(sections: Sequence[Section], scenario: Scenario) -> list[Section]:
         if each.name not in terms and each.description and not each.untrained:
             terms[each.name], forms[each.name] = each.description, [_spaced(each.name)]
 
-    def meanings(words: str) -> Iterator[Text]:
-        text = _spaced(words)
-        found = {
-            term: min(text.index(each) for each in own if each in text)
-            for term, own in forms.items()
-            if any(each in text for each in own)
-        }
-        for term in found:
-            del forms[term]
-        for term in sorted(found, key=found.__getitem__):
-            yield Text(terms[term], "term", term=term)
-        for term in found:
-            yield from meanings(terms[term])
-
-    return [
-        Section(
-            section.name,
-            section.title,
-            [each for block in section.blocks for each in (block, *meanings(_words(block)))],
-            section.command,
-        )
-        for section in sections
-    ]
+    used, text = list[str](), _spaced(" ".join(map(_words, blocks)))
+    while new := [k for k, own in forms.items() if k not in used and any(f in text for f in own)]:
+        used, text = used + new, _spaced(" ".join(terms[each] for each in new))
+    return [Text(terms[each], "term", term=each) for each in sorted(used, key=str.casefold)]

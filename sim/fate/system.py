@@ -249,6 +249,7 @@ SYSTEM = System(
     ),
     tuning=Tuning(
         tunable=("pilot", "shoot", "physique", "boxes", "consequences"),
+        optional=("weapon", "armour"),
         levers=LEVERS,
         unswitched_rulings=UNSWITCHED_RULINGS,
     ),

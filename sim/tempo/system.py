@@ -150,6 +150,7 @@ SYSTEM = System(
             "crew_attack",
             "crew_parry",
         ),
+        burdens=("weight",),
         stand_ins=STAND_INS,
         unswitched_rulings=UNSWITCHED_RULINGS,
     ),

@@ -12,12 +12,12 @@ from analysis.present.blocks import (
     Picture,
     Text,
     amount,
+    briefly,
     rounded,
 )
 from analysis.present.html import MOST_ROWS
 from analysis.present.render import alt_text, text_of
-from analysis.report.parts import Section
-from analysis.report.terms import explained
+from analysis.report.terms import glossary
 from analysis.results import Reading
 from sim.scenario.scenario import Scenario
 
@@ -35,11 +35,6 @@ def _point(reading: Reading | None, shares: bool) -> dict[str, Any] | None:
         **reading,
         "text": (rounded(reading) if shares else amount(reading)).value,
     }
-
-
-def _briefly(score: float) -> str:
-    """To fit a cell, but never rounded to none or to all."""
-    return "<1%" if 0 < score < 0.01 else ">99%" if 0.99 < score < 1 else f"{score:.0%}"
 
 
 def _chart(chart: Bars | Lines | Heat) -> dict[str, Any]:
@@ -61,7 +56,7 @@ def _chart(chart: Bars | Lines | Heat) -> dict[str, Any]:
             for title, curves in chart.panels.items()
         ]
         return {**vars(chart), "kind": "lines", "panels": panels}
-    texts = [list(map(_briefly, row)) for row in chart.values]
+    texts = [list(map(briefly, row)) for row in chart.values]
     return {**vars(chart), "kind": "heat", "texts": texts}
 
 
@@ -90,5 +85,4 @@ def shown(blocks: Iterable[Block]) -> list[dict[str, Any]]:
 
 
 def terms(blocks: list[Block], scenario: Scenario) -> list[tuple[str, str]]:
-    (section,) = explained([Section("", "", blocks)], scenario)
-    return sorted((b.term, b.text) for b in section.blocks if isinstance(b, Text) and b.term)
+    return [(each.term, each.text) for each in glossary(blocks, scenario)]

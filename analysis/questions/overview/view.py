@@ -5,6 +5,8 @@ from statistics import fmean
 
 from analysis.present import scene as scenes
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, share
+from analysis.present.flaws import Roster
+from analysis.questions.overview.broken import broken, is_even, standings
 from analysis.questions.overview.result import Answer, OverviewResult
 from analysis.results import BattleResult, Estimate
 from analysis.stats.estimates import estimate
@@ -21,28 +23,12 @@ _OFTEN = 0.05
 _WINS = "wins"
 
 
-def ships(system: System, roster: Sequence[Written]) -> list[Block]:
-    """What sets each apart from the others, and its main numbers."""
-    stats, blocks = list(system.report.traits) or list(system.tuning.tunable), list[Block]()
-    for ship in roster:
-        words = [
-            word
-            for stat, ends in system.report.traits.items()
-            for word, way in zip(ends, (-1, 1), strict=True)
-            if roster[1:]
-            and all(way * ship[stat] > way * other[stat] for other in roster if other is not ship)
-        ]
-        numbers = ", ".join(f"{stat.replace('_', ' ')} {ship[stat]}" for stat in stats)
-        said = (
-            f"is the {listed(words)}"
-            if words
-            else "lies in between"
-            if roster[2:] and system.report.traits
-            else "has"
-        )
-        text = f"{said} {numbers}" if said == "has" else f"{said} ({numbers})"
-        blocks.append(Text(f"{capital(the(ship['name']))} {text}.", "item"))
-    return [Text("The ships", "heading"), *blocks]
+def ships(system: System, rows: Sequence[Written]) -> list[Block]:
+    roster = Roster.of(system, rows)
+    return [
+        Text("The ships", "heading"),
+        *(Text(roster.described(n), "item") for n in roster.sheets),
+    ]
 
 
 def wins(answer: Answer) -> dict[str, dict[str, Estimate]]:
@@ -85,10 +71,6 @@ def _otherwise(answer: Answer) -> list[str]:
 
 def _matchup(answer: Answer) -> Matchup:
     return Matchup.from_dict(answer["cells"][0])
-
-
-def is_even(answer: Answer) -> bool:
-    return bool((scene := _matchup(answer).scene) and scene.is_even_handed)
 
 
 def _feat(answer: Answer) -> str:
@@ -175,7 +157,14 @@ def evidence(data: OverviewResult) -> list[Block]:
         for each in data["answers"]
         for cell in each["cells"]
     ]
+    fleet = Roster.of(system_named(data["system"]), data["roster"])
     return [
+        *(
+            fleet.picture(
+                each["scene"], f"Ship against ship, in a {each['scene']}", standings(each)
+            )
+            for each in filter(is_even, data["answers"])
+        ),
         Picture("overview", "How each ship fares", chart, narrow=True),
         Text(
             f"The computer played each pair {min(cell['battles'] for cell in cells):,} times, with play on "
@@ -200,5 +189,17 @@ def roster(data: OverviewResult) -> list[Block]:
     return ships(system_named(data["system"]), data["roster"])
 
 
+def what_is_broken(data: OverviewResult) -> list[Block]:
+    found: list[Block] = [Text(each.text, "item") for each in broken(data)]
+    has_costs = any(each["cost"] is not None for each in data["roster"])
+    sound = "No class is dominant or hopeless in a fight"
+    sound += ", and none is too good for its cost." if has_costs else "."
+    return [Text("What is broken?", "heading"), *(found or [Text(sound)])]
+
+
 def answer(data: OverviewResult) -> list[Block]:
-    return [*answers(data), *roster(data)]
+    return [*answers(data), *what_is_broken(data)]
+
+
+def details(data: OverviewResult) -> list[Block]:
+    return [*roster(data), *evidence(data)]

@@ -2,7 +2,7 @@
 
 TRAITS = {
     "pilot": ("clumsiest", "nimblest"),
-    "shoot": ("worst armed", "best armed"),
+    "shoot": ("worst shot", "best shot"),
     "physique": ("frailest", "toughest"),
 }
 HEADLINES = {"fight": "Who wins a fight?", "escape": "Who gets away?"}

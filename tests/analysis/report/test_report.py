@@ -15,7 +15,7 @@ from analysis.experiments import solvable
 from analysis.report.sections import SECTIONS
 from sim.run import worker
 from tests.helpers import cli
-from weathergage import _kernel
+from weathergage import _kernel, _study
 from weathergage._lab import RESUME
 
 SHIPS = "name,base,shoot,cost\n<script>,sloop,,1\n=1+1,galleon,,1\n$x^$,frigate,{},2\n"
@@ -101,8 +101,8 @@ def test_odd_names_stay_text(report):
 
 
 @pytest.mark.end_to_end
-def test_it_opens_on_the_ships_and_three_questions_and_ends_with_rules_to_use(report):
-    folder, result = report
+def test_it_opens_on_the_ships_and_three_questions_and_has_scripts_after_the_rules_to_use(report):
+    folder, _ = report
     page = (folder / "index.html").read_text()
     assert re.findall("<h3>(.*?)</h3>", page)[:4] == [
         "The ships",
@@ -110,7 +110,9 @@ def test_it_opens_on_the_ships_and_three_questions_and_ends_with_rules_to_use(re
         "Who gets away?",
         "What is broken?",
     ]
-    assert re.findall('<section id="(.*?)"', page)[-1] == result["sections"][-1] == "recommended"
+    assert re.findall('<figure id="(.*?)"', page)[0] == "overview-fight"
+    ids = re.findall('<section id="(.*?)"', page)
+    assert ids[-5:] == ["recommended", "matchups", "profiles", "method", "glossary"]
     assert "They miss the aim for" in page
     rules = wg.rules(rules=folder / "recommended.toml").to_dict()["rules"]
     assert (rules["rake_bonus"], rules["max_rounds"]) == (1, 6)
@@ -119,15 +121,14 @@ def test_it_opens_on_the_ships_and_three_questions_and_ends_with_rules_to_use(re
 
 
 @pytest.mark.end_to_end
-def test_terms_are_explained_once_where_they_first_appear_and_commands_are_folded(report):
+def test_terms_are_explained_in_one_glossary_and_commands_are_folded(report):
     page = (report[0] / "index.html").read_text().partition("<main>")[2]
     assert page.count("<code>") == page.count('<details class="command"><summary>') > 5
-    seen = re.sub(r"(?s)<details(?! open).*?</details>|<img.*?>", "", page)
-    for term in ("score", "stalemate", "expert", "broadside", "invoke", "berserker"):
-        before, *after = seen.split(f"<dfn>{term}</dfn>")
-        blocks = re.split('<(?:p class="(?!term)|div class="item|figure|details|h3)', before)
-        assert len(after) == 1
-        assert not re.search(rf"(?i)\b{term}s?\b", re.sub("<.*?>", " ", "".join(blocks[:-1])))
+    body, _, glossary = page.partition('<section id="glossary"')
+    terms = re.findall("<dfn>(.*?)</dfn>", glossary)
+    assert "<dfn>" not in body and terms == sorted(set(terms))
+    assert {"score", "stalemate", "expert", "broadside", "invoke", "berserker"} <= {*terms}
+    assert "skirmisher" not in terms
 
 
 def test_findings_of_a_kind_merge_and_none_is_about_random(here):
@@ -142,8 +143,8 @@ def test_findings_of_a_kind_merge_and_none_is_about_random(here):
 
 
 @pytest.mark.end_to_end
-def test_the_notebook_is_run_where_there_is_a_kernel(here, cache, monkeypatch):
-    monkeypatch.setattr(_kernel, "_NEEDED", ())
+def test_the_notebook_has_its_outputs(here, cache, monkeypatch):
+    monkeypatch.setattr(_study, "executed", _kernel.executed)
     (here / "s.toml").write_text(
         'roster = ["sloop"]\nplay = ["raker"]\nbattles = 100\nrecommended = "rake_bonus"\n'
         'sections = ["overview", "matchups"]\nset = {max_rounds = 2, max_invokes = 1}'
