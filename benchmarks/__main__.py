@@ -14,6 +14,7 @@ from benchmarks import (
     fixes,
     house,
     prices,
+    rosters,
     truth,
 )
 
@@ -47,6 +48,7 @@ BENCHMARKS = {
         house.house_learning,
         house.house_solver,
         fixes.fixes,
+        rosters.rosters,
         prices.prices,
         browser.browser,
         browser.true_page,

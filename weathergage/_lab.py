@@ -81,10 +81,8 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
         scenario = scenario.changed(layer)
     with place("--set"):
         last = [read_settings(settings, scenario)] if (settings := options.get("set")) else []
-    chosen = any(SCENE in each.values for each in (*scenario.layers, *last))
-    if usual_scene and not (chosen or scenario.settings.scene):
-        layers = (scenario.read({SCENE: usual_scene}), *scenario.layers)
-        scenario = replace(scenario, layers=layers)
+    if usual_scene and not any(SCENE in each.values for each in last):
+        scenario = scenario.staged(usual_scene)
     return scenario.changed(last[0]) if last else scenario
 
 

@@ -15,6 +15,7 @@ class Status(NamedTuple):
     done: float  # of this step, from 0 to 1
     began: float  # by time.monotonic
     last: bool  # nothing follows, so the time that this step has left is all that is left
+    best: str = ""  # what a search has found so far
 
 
 class OutOfTime(BaseException):
@@ -55,6 +56,7 @@ def share_of(report: Report, start: float, share: float) -> Report:
 class Progress:
     def __init__(self, show: Callable[[Status], None] | None = None) -> None:
         self._show = show
+        self.best = ""
 
     def step(self, name: str, last: bool = False) -> Report:
         show, began = self._show, time.monotonic()
@@ -64,7 +66,7 @@ class Progress:
         def report(done: float) -> None:
             check_time()
             if show:
-                show(Status(name, done, began, last))
+                show(Status(name, done, began, last, self.best))
 
         report(0.0)
         return report

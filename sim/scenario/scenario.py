@@ -10,6 +10,7 @@ from sim.errors import InputError, fold, unknown
 from sim.scenario.house_rules.modifiers import MOST_MODIFIERS
 from sim.scenario.house_rules.names import CustomNames
 from sim.scenario.matchup import GOALS, Matchup, Side
+from sim.scenario.scene.definition import SCENE
 from sim.scenario.scene.referee import check_opening
 from sim.scenario.settings.changes import Changes
 from sim.scenario.settings.fields import BaseShip
@@ -118,6 +119,12 @@ class Scenario:
     def changed(self, changes: Changes | Mapping[str, Any]) -> Self:
         layer = changes if isinstance(changes, Changes) else self.read(changes)
         return replace(self.knowing(layer.custom), layers=(*self.layers, layer))
+
+    def staged(self, usual_scene: str) -> Self:
+        """In that scene, unless it has one. Its own layers may change the scene's keys."""
+        if self.settings.scene or any(SCENE in each.values for each in self.layers):
+            return self
+        return replace(self, layers=(self.read({SCENE: usual_scene}), *self.layers))
 
     @cached_property
     def _sides(self) -> dict[tuple[str, str], Side]:

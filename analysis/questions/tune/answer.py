@@ -17,7 +17,7 @@ from sim.scenario.wording.settings import key_in_words, settings_in_words, value
 from sim.scenario.wording.words import listed, per_cent, plural, spaced
 from sim.system import system_named
 
-_UNCONFIRMED = " That is a rough figure, as there was no time to confirm it."
+UNCONFIRMED = " That is a rough figure, as there was no time to confirm it."
 
 
 def _order(key: str, was: object, to: object, data: TuneResult) -> str:
@@ -70,10 +70,10 @@ def _then(data: TuneResult, best: Proposal) -> str:
     )
 
 
-def _stopped(data: TuneResult) -> str:
-    if not (stopped := data["search"].get("stopped")):
+def stopped(data: TuneResult) -> str:
+    if not (ended := data["search"].get("stopped")):
         return ""
-    how = "interrupted" if stopped["by"] == "interrupt" else "stopped at the time limit"
+    how = "interrupted" if ended["by"] == "interrupt" else "stopped at the time limit"
     return f"The search was {how}, so this is the best so far. "
 
 
@@ -88,7 +88,7 @@ def _not_reached(data: TuneResult, best: Proposal, aims: str) -> str:
         f"No change that was tried gives {aims} with at most {per_cent(data['max_stalemate'])} "
         f"stalemates{', and meets the wishes' if wishes_of(data) else ''}. The nearest is to "
         f"{change(best, data) or 'change nothing'}. Then {_then(data, best)}.{''.join(missed)}"
-        f"{'' if best.get('confirmed', True) else _UNCONFIRMED}"
+        f"{'' if best.get('confirmed', True) else UNCONFIRMED}"
     )
 
 
@@ -99,12 +99,12 @@ def verdict(data: TuneResult) -> str:
     played = zip(best["targets"], data["targets"], strict=True)
     doubted = "".join(leaning(each, pair_in(target, data)) for each, target in played)
     if not data["reached"]:
-        return _stopped(data) + _not_reached(data, best, aims) + doubted
+        return stopped(data) + _not_reached(data, best, aims) + doubted
     if any(stalled(each["stalemate"]["value"]) for each in best["targets"]):
         doubted += " Most of those battles are stalemates, so usually neither side wins."
     if not (order := change(best, data)):
         return f"No change is needed to give {aims}: {_then(data, best)}.{doubted}"
-    return f"{_stopped(data)}To give {aims}, {order}. Then {_then(data, best)}.{doubted}"
+    return f"{stopped(data)}To give {aims}, {order}. Then {_then(data, best)}.{doubted}"
 
 
 def _how_far(data: TuneResult) -> str:
@@ -158,7 +158,7 @@ def _unchecked(data: TuneResult) -> list[Block]:
         return []
     which = f"{left_out} of the roster's other matchups" if left_out else "The rest of the roster"
     how = "Save the fix with --out fix.toml, and give that to compare as a --variant."
-    return [Text(f"{which} went unchecked. {how}", "note")]
+    return [Text(f"{which} went unchecked. {how}", "note", in_browser=f"{which} went unchecked.")]
 
 
 def tune(data: TuneResult) -> list[Block]:

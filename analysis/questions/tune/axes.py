@@ -28,6 +28,11 @@ class Option:
 Axes: TypeAlias = dict[str, list[Option]]
 
 
+def reach_of(value: int) -> int:
+    """How far a stat may move and stay in character: by a point, or a quarter."""
+    return max(1, abs(value) // 4)
+
+
 def is_strong(matchups: Sequence[Matchup]) -> bool:
     """Does a side's play follow the rules, as a script's does not?"""
     return any(each.untrained or each.has_optimal for each in matchups)
@@ -127,10 +132,10 @@ def axes_of(scenario: Scenario, request: TuneRequest, with_named: bool = False) 
             axes |= _switch_axes(scenario, matchups[0], strong)
         if with_named:
             axes |= _named_axes([n for n in system.cookbook if _can_matter(scenario, n, request)])
-    return _unlocked(scenario, axes, request)
+    return unlocked(scenario, axes, request)
 
 
-def _unlocked(scenario: Scenario, axes: Axes, request: TuneRequest) -> Axes:
+def unlocked(scenario: Scenario, axes: Axes, request: TuneRequest) -> Axes:
     def names(key: str) -> set[str]:
         """A house rule is locked by each key that it sets, too."""
         keys = [

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import cast
 
@@ -9,14 +10,27 @@ from analysis.command import Command
 from analysis.experiments.adapt import adapted
 from analysis.experiments.inputs import opening, rules_file
 from analysis.experiments.lab import MOST_BATTLES, Lab
+from analysis.present.blocks import Block
 from analysis.present.kinds import NothingToSave, ResultKind
 from analysis.present.render import toml_text
 from analysis.questions.tune import answer, view
-from analysis.questions.tune.axes import Axes, Candidate, Grid, axes_of, is_strong, under, value_now
+from analysis.questions.tune.axes import (
+    Axes,
+    Candidate,
+    Grid,
+    axes_of,
+    is_strong,
+    under,
+    unlocked,
+    value_now,
+)
 from analysis.questions.tune.constraints import Target, TuneConstraints
 from analysis.questions.tune.limit import Limit
 from analysis.questions.tune.request import NAMED, TuneRequest
 from analysis.questions.tune.result import Confirmed, Proposal, RosterEffect, TuneResult
+from analysis.questions.tune.roster.answer import RosterAnswer
+from analysis.questions.tune.roster.classes import class_axes
+from analysis.questions.tune.roster.search import RosterSearch
 from analysis.questions.tune.search import SURE, Search, Trial
 from analysis.questions.tune.side_effects import roster_effects
 from analysis.questions.tune.strong import SCREENING, StrongSearch, in_character
@@ -28,6 +42,7 @@ from sim.errors import InputError
 from sim.run.tally import Tally
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
+from sim.scenario.scene.definition import FIGHT
 
 _IN_HASTE = 2000  # battles, for what must still be played once the search has been stopped
 
@@ -40,10 +55,13 @@ def checked_axes(scenario: Scenario, request: TuneRequest) -> Axes:
             f"a tolerance of {narrowest / 2:g} needs {needed:,} battles. The limit is {MOST_BATTLES:,}."
         )
     before = request.matchups(scenario)
+    if request.keeps_character:
+        return unlocked(scenario, class_axes(scenario), request)
     axes = axes_of(
         scenario,
         request,
-        is_strong(before) or request.rules_only or bool(request.constraints.wishes),
+        not request.whole_roster
+        and (is_strong(before) or request.rules_only or bool(request.constraints.wishes)),
     )
     if request.constraints.wishes:
         changed = (each.asked for each in Grid(scenario, axes, request.targets).single_changes())
@@ -54,6 +72,8 @@ def checked_axes(scenario: Scenario, request: TuneRequest) -> Axes:
 def _searches(lab: Lab, request: TuneRequest, limit: Limit) -> list[tuple[Axes, Search]]:
     """Scripts try the named house rules last, as a caller may read only a proposal's `set`."""
     axes, strong = checked_axes(lab.scenario, request), is_strong(request.matchups(lab.scenario))
+    if request.whole_roster:
+        return [(axes, RosterSearch(lab, axes, request, limit))]
     plain = {key: each for key, each in axes.items() if not key.startswith(f"{NAMED}.")}
     twice = plain not in ({}, axes) and not (strong or request.vary or request.constraints.wishes)
     kind = StrongSearch if strong else Search
@@ -64,6 +84,8 @@ def _searches(lab: Lab, request: TuneRequest, limit: Limit) -> list[tuple[Axes, 
 
 
 def tune(lab: Lab, request: TuneRequest) -> TuneResult:
+    if request.whole_roster and lab.scenario.system.scenes:  # or most pairs would only stall
+        lab = replace(lab, scenario=lab.scenario.staged(FIGHT))
     scenario, limit = lab.scenario, Limit(request.time, request.interruptible, request.stopped)
     before, searches = request.matchups(scenario), _searches(lab, request, limit)
     strong = is_strong(before)
@@ -74,18 +96,19 @@ def tune(lab: Lab, request: TuneRequest) -> TuneResult:
             search.run()
             if search.found:
                 break
-        limit.step()
-        candidates = [each.candidate for each in search.proposals or search.nearest]
-        step = lab.doing("Checking the rest of the roster")
-        rosters, too_slow = roster_effects(step, candidates[: 1 if strong else None], before)
+        if not request.whole_roster:
+            limit.step()
+            candidates = [each.candidate for each in search.proposals or search.nearest]
+            step = lab.doing("Checking the rest of the roster")
+            rosters, too_slow = roster_effects(step, candidates[: 1 if strong else None], before)
     lab = lab.at_most(_IN_HASTE) if limit.stopped else lab
     baseline = _baseline(lab, search, before)
     shown = search.proposals or search.nearest or ([baseline] if limit.stopped else [])
     entries = [
-        _entry(lab, each, request, roster)
+        _entry(lab, search, each, roster)
         for each, roster in zip(shown, chain(rosters, repeat([])), strict=False)
     ]
-    constraints = request.constraints
+    constraints, (looked_at, judged) = request.constraints, search.effort
     return {
         **opening("tune", lab, baseline.matchups[0]),
         "confirmed_with_seed": search.fresh_seed,
@@ -116,22 +139,23 @@ def tune(lab: Lab, request: TuneRequest) -> TuneResult:
             "lock": list(request.lock),
             "rules_only": request.rules_only,
             "grid": float(sum(search.grid.counts)),
-            "candidates": len(search.tried),
+            "candidates": looked_at,
             "battles": sum(each.battles for _, each in searches),
             "complete_to_size": search.complete_to,
-            "judged": len(cast(StrongSearch, search).judged) if strong else None,
+            "judged": judged,
             "time": request.time,
             "stopped": limit.stopped,
-            "pairs_left_out": too_slow,
+            "pairs_left_out": 0 if request.whole_roster else too_slow,
         },
+        "whole_roster": search.roster_under(baseline),
     }
 
 
 def _baseline(lab: Lab, search: Search, before: list[Matchup]) -> Trial:
-    candidate, strong = Candidate((), {}, [], 0, before), isinstance(search, StrongSearch)
-    if isinstance(search, StrongSearch):
-        if found := search.judged.get(search.baseline) or search.screened.get(search.baseline):
-            return found
+    if found := search.as_it_stands:
+        return found
+    candidate, strong = Candidate((), {}, [], 0, before), is_strong(before)
+    if strong:
         lab, before = lab.at_most(SCREENING), lab.experts.pretrained(before, learning=False)
     tallies = lab.doing("Playing it as it stands").each(before)
     return Trial(candidate, before, not strong, tallies)
@@ -160,7 +184,8 @@ def _game(lab: Lab, asked: Matchup, matchup: Matchup, tally: Tally) -> Game:
     return adapted(lab.doing("Checking the fixes"), [matchup])[0]
 
 
-def _entry(lab: Lab, trial: Trial, request: TuneRequest, roster: list[RosterEffect]) -> Proposal:
+def _entry(lab: Lab, search: Search, trial: Trial, roster: list[RosterEffect]) -> Proposal:
+    request = search.request
     scenario, found, first = lab.scenario, trial.candidate, request.targets[0]
     played = zip(request.targets, found.asked, trial.matchups, trial.tallies, strict=True)
     results = [
@@ -189,6 +214,7 @@ def _entry(lab: Lab, trial: Trial, request: TuneRequest, roster: list[RosterEffe
         "targets": results,
         "rules_file": rules_file(changed, first.a, first.b),
         "roster": roster,
+        "mended": search.roster_under(trial),
     }
 
 
@@ -198,11 +224,20 @@ def _proposal_file(data: TuneResult) -> str:
     return toml_text(data["proposals"][0]["rules_file"], data["system"], "--rules")
 
 
+def _answer(data: TuneResult) -> list[Block]:
+    return RosterAnswer(data).answer() if data.get("whole_roster") else answer.tune(data)
+
+
+def _details(data: TuneResult) -> list[Block]:
+    picture, *tables = view.tune(data)
+    return [*(RosterAnswer(data).details() if data.get("whole_roster") else [picture]), *tables]
+
+
 TUNE = Command(
     "tune",
     TuneRequest,
     tune,
-    [ResultKind("tune", answer.tune, view.tune, as_toml=_proposal_file, usual_form="toml")],
+    [ResultKind("tune", _answer, _details, as_toml=_proposal_file, usual_form="toml")],
     help={"out": "Write the best proposal as a rules file; or, as .json, the result."},
     needs_training=True,
     searches=True,

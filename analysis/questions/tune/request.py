@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+from itertools import combinations
 from typing import Annotated, Any, Self
 
 from analysis.command import Request, pair_of
@@ -24,6 +25,7 @@ from analysis.options import (
 )
 from analysis.questions.tune.constraints import Band, Target, TuneConstraints
 from analysis.questions.tune.result import Stopped
+from analysis.stats.balance import FAIR
 from sim.core.driver import SIDES
 from sim.core.network import Network
 from sim.errors import InputError, fold, place, show, unknown
@@ -31,8 +33,10 @@ from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import Setting
 from sim.scenario.settings.keys import missing
+from sim.scenario.wording.words import plural
 
 MOST_CANDIDATES = 20_000
+MOST_CLASSES = 12
 NAMED = "house_rules"  # as a key of --vary or --lock
 _TARGET_KEYS = ("a", "b", "target", "tolerance", "low", "high")
 
@@ -92,6 +96,35 @@ def _range_of(table: Mapping[str, Any], target: float, tolerance: float) -> tupl
     return low, high
 
 
+def _check_for_a_roster(given: Mapping[str, Any], scenario: Scenario) -> None:
+    for key in (each for each in ("target", "require") if given.get(each)):
+        raise InputError(f"--{key} is for one matchup. Give its two sides, or leave it out.")
+    if not 2 <= len(scenario.roster) <= MOST_CLASSES:
+        raise InputError(
+            f"with no sides, tune mends the roster, which has {plural(len(scenario.roster), 'ship')}. "
+            f"Allowed: 2 to {MOST_CLASSES}. Name them with --roster."
+        )
+    scene = scenario.settings.scene
+    if scenario.goal != "score" or (scene and not scene.is_even_handed):
+        raise InputError(
+            "with no sides, tune needs both ships to have the same aim. Allowed: no --goal, and a "
+            "scene such as fight or skirmish. For any other, give two sides."
+        )
+
+
+def _pairs_of(scenario: Scenario, tolerance: float) -> list[Target]:
+    """The dearer ship is side a."""
+    costs = {name: scenario.settings.ship(name).cost for name in scenario.roster}
+    found = []
+    for a, b in combinations(sorted(costs, key=lambda name: -(costs[name] or 0)), 2):
+        if costs[a] is None or costs[b] is None:
+            found.append(Target(a, b, 0, 1))
+        else:
+            span = (0.5 - tolerance, 0.5 + tolerance) if costs[a] == costs[b] else (0.5, 1)
+            found.append(Target(a, b, *span))
+    return found
+
+
 def varied(scenario: Scenario, vary: Vary) -> tuple[dict[str, list[Setting]], list[str]]:
     """The values of each key that was given, and the house rules that were named."""
     entries, cookbook = entries_of(scenario, vary), scenario.system.cookbook
@@ -122,7 +155,7 @@ _REQUIRE = Option(
 class TuneRequest(Request):
     """What is the smallest change that makes a fair fight?
 
-    `targets`, or a `study` file, gives several matchups at once. At the `time` limit or on Ctrl-C,
+    With no sides, it mends the whole roster. `targets`, or a `study` file, gives several matchups. At the `time` limit or on Ctrl-C,
     it returns the best so far.
 
     >>> fix = wg.tune("sloop:raker", "frigate:brawler", vary="sloop.shoot=2..5", target=0.7)
@@ -135,7 +168,8 @@ class TuneRequest(Request):
     _: KW_ONLY
     target: Annotated[float, _share("SCORE", "The score to aim at. Default 0.5.")] = 0.5
     tolerance: Annotated[
-        float, _share("T", "How near is near enough. Default 0.05.", read_tolerance)
+        float,
+        _share("T", "How near is near enough. Default 0.05; in a roster, 0.15.", read_tolerance),
     ] = 0.05
     vary: Annotated[Mapping[str, Sequence[Setting]], VARY] = field(default_factory=dict)
     lock: Annotated[
@@ -157,6 +191,7 @@ class TuneRequest(Request):
         Sequence[Target],
         Option(None, "", "Dicts of a, b, and low and high or a target.", in_study=list[Any]),
     ] = ()
+    whole_roster: bool = False  # there were no sides, so each pair of classes is a target
     stopped: Stopped | None = None  # where an earlier run was cut short, as this one is to be
     interruptible: bool = True  # Ctrl-C ends the search, and not the command
 
@@ -166,15 +201,20 @@ class TuneRequest(Request):
         pair, tables = pair_of(request.a, request.b), several(given.get("targets"))
         if pair and tables:
             raise InputError("give either two sides or a list of targets; not both.")
-        if not (pair or tables):
-            raise InputError("tune needs two sides, or a study with [[tune.targets]].")
-        tables = tables or [{"a": request.a, "b": request.b}]
+        if pair or tables:
+            tables = tables or [{"a": request.a, "b": request.b}]
+            targets = read_targets(tables, request.target, request.tolerance)
+        else:
+            _check_for_a_roster(given, scenario)
+            reach = FAIR if given.get("tolerance") is None else request.tolerance
+            request = replace(request, tolerance=reach, whole_roster=True)
+            targets = _pairs_of(scenario, reach)
         ranges, named = varied(scenario, request.vary)
         return replace(
             request,
             a=None,
             b=None,
-            targets=read_targets(tables, request.target, request.tolerance),
+            targets=targets,
             vary={**ranges, NAMED: named} if named else ranges,
         )
 
@@ -187,7 +227,14 @@ class TuneRequest(Request):
     def written(self) -> dict[str, Any]:
         own = {key: each for key, each in super().written.items() if key in self.declared()}
         required = [f"{key}={low}..{high}" for key, low, high in self.require]
+        if self.whole_roster:
+            return own | {"targets": [], "target": None}
         return own | {"targets": list(map(asdict, self.targets)), "require": required}
+
+    @property
+    def keeps_character(self) -> bool:
+        """Does it leave the search to pick changes to the classes?"""
+        return self.whole_roster and not (self.vary or self.rules_only)
 
     @property
     def constraints(self) -> TuneConstraints:

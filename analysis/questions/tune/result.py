@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NotRequired, TypedDict
 
 from analysis.results import Brief, Estimate, Experiment, Game, Paired, Reading, Settings, Sides
+from analysis.stats.balance import Flaw
 from sim.scenario.matchup import Written
 from sim.scenario.settings.fields import Setting
 
@@ -27,6 +28,11 @@ class RosterEffect(Sides, Paired):
     baseline: Brief
 
 
+class RosterState(TypedDict):
+    ships: list[Written]
+    flaws: list[Flaw]
+
+
 class Proposal(Confirmed):
     set: Settings
     house_rules: NotRequired[list[str]]
@@ -37,6 +43,7 @@ class Proposal(Confirmed):
     targets: list[Confirmed]
     rules_file: Written
     roster: list[RosterEffect]
+    mended: NotRequired[RosterState | None]  # where the whole roster was tuned
 
 
 class Stopped(TypedDict):
@@ -79,3 +86,4 @@ class TuneResult(Experiment):
     proposals: list[Proposal]
     nearest: list[Proposal]
     search: SearchSummary
+    whole_roster: NotRequired[RosterState | None]  # as it stands, where that was tuned

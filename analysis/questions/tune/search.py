@@ -9,6 +9,7 @@ from analysis.questions.tune.axes import Candidate, Choice, Grid
 from analysis.questions.tune.constraints import Band
 from analysis.questions.tune.limit import Limit
 from analysis.questions.tune.request import TuneRequest
+from analysis.questions.tune.result import RosterState
 from analysis.results import Reading, Slack
 from analysis.stats import estimates
 from analysis.stats.summary import measure_of, measures, size_of
@@ -16,6 +17,8 @@ from sim.core.driver import SIDES
 from sim.run.tally import Tally, merged
 from sim.run.worker import Run
 from sim.scenario.matchup import Matchup
+from sim.scenario.wording.settings import settings_in_words
+from sim.scenario.wording.words import listed, spaced
 
 STAGES = (300, 1200, 4800)
 PROPOSALS = 3
@@ -74,6 +77,7 @@ class Search:
                 batch, waiting = waiting[: wanted - len(found)], waiting[wanted - len(found) :]
                 found += [each for each in self._anew(batch) if self.standing(each) == "in"]
             self.complete_to = size if whole else self.complete_to
+            self.tell_best()
         if not found:
             self._anew(self._closest(self.tried))
 
@@ -174,6 +178,30 @@ class Search:
     def _closest(self, trials: Sequence[Trial]) -> list[Trial]:
         ranked = sorted(trials, key=lambda each: (self.distance(each), each.candidate.size))
         return ranked[:PROPOSALS]
+
+    def roster_under(self, trial: Trial) -> RosterState | None:
+        """For a search that judges the roster as a whole."""
+        return None
+
+    def tell_best(self) -> None:
+        """For whoever waits."""
+        for best in (self.proposals or self.nearest)[:1]:
+            values, system = best.candidate.values, self.lab.scenario.system
+            words = [settings_in_words(values, system)] if values else []
+            said = listed([*map(spaced, best.candidate.named), *words]) or "no change"
+            self.lab.runner.progress.best = (
+                f"{'A fix' if self.found else 'The nearest'} so far: {said}."
+            )
+
+    @property
+    def as_it_stands(self) -> Trial | None:
+        """If the search has played that."""
+        return None
+
+    @property
+    def effort(self) -> tuple[int, int | None]:
+        """The candidates that it looked at; and, under strong play, those that it solved or learned."""
+        return len(self.tried), None
 
     @property
     def proposals(self) -> list[Trial]:

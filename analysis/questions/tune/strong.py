@@ -13,7 +13,7 @@ import numpy as np
 from analysis.experiments.experts import EFFORTS
 from analysis.experiments.exploitability import exploitability_of
 from analysis.experiments.lab import Lab
-from analysis.questions.tune.axes import Candidate, Choice, Grid
+from analysis.questions.tune.axes import Candidate, Choice, Grid, reach_of
 from analysis.questions.tune.constraints import LENGTH, log_chances, measures_of
 from analysis.questions.tune.limit import Limit
 from analysis.questions.tune.request import TuneRequest
@@ -43,7 +43,7 @@ def in_character(before: Sequence[Matchup], after: Sequence[Matchup]) -> bool:
                 [(getattr(x, stat), getattr(y, stat)) for x, y in zip(*ships, strict=True)]
                 for ships in ((s.ships, t.ships) for s, t in zip(was.sides, now.sides, strict=True))
             )
-            if any(abs(new - old) > max(1, abs(old) / 4) for old, new in (*a, *b)):
+            if any(abs(new - old) > reach_of(old) for old, new in (*a, *b)):
                 return False
             if any((one[0] - two[0]) * (one[1] - two[1]) < 0 for one in a for two in b):
                 return False
@@ -160,6 +160,7 @@ class StrongSearch(Search):
         self.judged |= {each.candidate: each for each in trials}
         fixes = [each for each in close if self.standing(each) == "in" and each.candidate.choice]
         self.found += fixes
+        self.tell_best()
         self.measure_slack(fixes)
 
     def measure_slack(self, trials: Sequence[Trial]) -> None:
@@ -179,6 +180,14 @@ class StrongSearch(Search):
         if candidate not in self._faithful:
             self._faithful[candidate] = in_character(self.before, candidate.asked)
         return self._faithful[candidate]
+
+    @property
+    def as_it_stands(self) -> Trial | None:
+        return self.judged.get(self.baseline) or self.screened.get(self.baseline)
+
+    @property
+    def effort(self) -> tuple[int, int | None]:
+        return len(self.tried), len(self.judged)
 
     @property
     def _has_enough(self) -> bool:
