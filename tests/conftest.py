@@ -12,6 +12,7 @@ from analysis.experiments import experts, exploitability, solvable
 from analysis.questions.advise import playbook
 from analysis.questions.encounter import screening
 from analysis.questions.encounter.command import ENCOUNTER
+from analysis.questions.overview import command as overview
 from sim.learn import habits
 from sim.run import machine, runner
 from sim.scenario.scenario import Scenario
@@ -80,6 +81,14 @@ def _no_kernel():
     """Running a report's notebook takes seconds, so only its own test does."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_study, "executed", lambda notebook, *_: nullcontext(lambda: notebook))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_probes():
+    """An overview solves a duel for each stat of each ship, so only the tests of that do."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(overview, "backfires", lambda *_: [])
         yield
 
 

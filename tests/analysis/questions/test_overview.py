@@ -6,12 +6,19 @@ import shlex
 import pytest
 
 import weathergage as wg
+from analysis.questions.overview import command
+from analysis.questions.overview.backfires import backfires
 from analysis.stats.balance import aims_of, flaws_among, may_miss, surely_misses
 from analysis.stats.estimates import estimate
 from tests.helpers import ROOT, cli, error_of, said
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is read as the ship's")
 FIVE = ROOT / "tests/data/five-classes.csv"
+
+
+@pytest.fixture
+def probes(monkeypatch):
+    monkeypatch.setattr(command, "backfires", backfires)
 
 
 def flaws(costs, scores, misses=surely_misses):
@@ -65,7 +72,7 @@ def test_a_report_puts_the_cheap_winner_first_and_its_command_shows_it(here):
         {"scene": {"base": "escape", "succeed_at_cost": True}},
     ],
 )
-def test_more_pilot_makes_a_ship_worse_where_a_pursuer_succeeds_at_a_cost(options):
+def test_more_pilot_makes_a_ship_worse_where_a_pursuer_succeeds_at_a_cost(options, probes):
     result = wg.overview(roster=["sloop", "galleon"], battles=4000, **options)
     (found,) = result.to_dict()["backfires"]
     assert (found["stat"], found["cure"]) == ("pilot", {"succeed_at_cost": False})
@@ -77,5 +84,5 @@ def test_more_pilot_makes_a_ship_worse_where_a_pursuer_succeeds_at_a_cost(option
 
 
 @pytest.mark.end_to_end
-def test_nothing_backfires_in_the_scenes_as_they_come():
+def test_nothing_backfires_in_the_scenes_as_they_come(probes):
     assert wg.overview(roster=["sloop", "galleon"], battles=2000).to_dict()["backfires"] == []
