@@ -12,9 +12,9 @@ from sim.errors import InputError, RunError, unknown
 from sim.system import system_named
 from weathergage._commands import COMMANDS, parameters_of
 from weathergage._files.frames import is_a_frame
-from weathergage._files.output import atomically, claim
 from weathergage._files.text import each_note_once, path_of
 from weathergage._options import Options
+from weathergage._outputs.writing import atomically, claim
 from weathergage._rerun import rerun
 from weathergage._result import Result, load
 from weathergage._run import ask

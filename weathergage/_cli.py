@@ -22,8 +22,8 @@ from sim.commands import command_line
 from sim.errors import InputError, RunError, show
 from weathergage._api import call
 from weathergage._commands import COMMANDS, INIT, REPORT, parameters_of
-from weathergage._files.forms import Out
 from weathergage._files.text import ENDINGS, Notice
+from weathergage._outputs.forms import Out
 
 app = typer.Typer(
     add_completion=False,

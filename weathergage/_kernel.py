@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import show
-from weathergage._files.output import writing
 from weathergage._files.text import announce
 from weathergage._lab import RESUME
 from weathergage._notebooks import packed
+from weathergage._outputs.writing import writing
 
 
 def _sources(notebook: Any) -> list[str]:

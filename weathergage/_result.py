@@ -18,11 +18,11 @@ from sim.errors import InputError, place, show, unknown
 from sim.run.runner import Runner
 from sim.scenario.matchup import Matchup
 from weathergage._commands import KINDS
-from weathergage._files.forms import Out, claim_out
-from weathergage._files.output import save
-from weathergage._files.ownership import sealed
-from weathergage._files.priced import priced
 from weathergage._files.text import announce, as_json, path_of, read_json
+from weathergage._outputs.forms import Out, claim_out
+from weathergage._outputs.ownership import sealed
+from weathergage._outputs.priced import priced
+from weathergage._outputs.writing import save
 from weathergage._progress import progress_bar
 
 if TYPE_CHECKING:

@@ -17,15 +17,15 @@ from sim.run.runner import Runner
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import SCENE
 from sim.scenario.wording.settings import changes_in_words
-from weathergage._files.forms import Out, claim_out
-from weathergage._files.output import check_not_read, save
-from weathergage._files.ownership import sealed
-from weathergage._files.priced import is_a_sheet, priced
-from weathergage._files.records import claim_records, write_records
 from weathergage._files.rules import read_variant, variants_in
 from weathergage._files.text import announce, path_of
 from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused, with_frames_read
 from weathergage._options import OF_A_BATTLE, Options, files_named, words_of
+from weathergage._outputs.forms import Out, claim_out
+from weathergage._outputs.ownership import sealed
+from weathergage._outputs.priced import is_a_sheet, priced
+from weathergage._outputs.records import claim_records, write_records
+from weathergage._outputs.writing import check_not_read, save
 from weathergage._result import Result
 
 

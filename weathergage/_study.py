@@ -21,7 +21,6 @@ from analysis.results import header
 from sim.errors import InputError, place, unknown
 from sim.scenario.scenario import Scenario
 from weathergage._commands import REPORT
-from weathergage._files.folder import Folder
 from weathergage._files.rules import read_variant
 from weathergage._files.study import StudyFile, read_study
 from weathergage._files.text import announce
@@ -29,6 +28,7 @@ from weathergage._kernel import executed
 from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused, with_frames_read
 from weathergage._notebooks import study_notebook
 from weathergage._options import OF_A_BATTLE, Options, files_named, words_of
+from weathergage._outputs.folder import Folder
 
 NOTEBOOK = "study.ipynb"
 

@@ -13,7 +13,7 @@ from sim.learn.model import Model, packed
 from sim.learn.start import weights_file
 from sim.learn.training import Schedule, Stage, fitted, improve
 from sim.system import system_named
-from weathergage._files.output import atomically
+from weathergage._outputs.writing import atomically
 from weathergage._progress import progress_bar
 
 _SCHEDULE = Schedule(3000, 1.5e-3, 0.06, 0.02, 0.3, tables=2, passes=2, memory=12)

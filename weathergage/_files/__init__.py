@@ -1,1 +1,1 @@
-"""Reading and writing the files that users keep."""
+"""Reading the files that users keep."""

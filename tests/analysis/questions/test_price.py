@@ -14,8 +14,8 @@ from analysis.experiments.lab import Lab
 from analysis.questions.price import advice, fit, flaws, fleets, trials
 from analysis.questions.price import command as price
 from tests.helpers import refused
-from weathergage._files.priced import priced
 from weathergage._lab import scenario_of
+from weathergage._outputs.priced import priced
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(replaces|not used|not read|sums up)")
 

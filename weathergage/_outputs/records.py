@@ -8,10 +8,10 @@ from typing import Any
 from analysis.present.render import as_csv, csv_file
 from sim import VERSION
 from sim.errors import InputError
-from weathergage._files.forms import Out
-from weathergage._files.output import atomically, claim, same_file
-from weathergage._files.ownership import RECORDS, remember
 from weathergage._files.text import path_of
+from weathergage._outputs.forms import Out
+from weathergage._outputs.ownership import RECORDS, remember
+from weathergage._outputs.writing import atomically, claim, same_file
 
 
 def claim_records(records: object, out: object, force: bool, inputs: Iterable[Path]) -> Path:

@@ -9,8 +9,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from sim.errors import InputError
-from weathergage._files.forms import names_a_format
-from weathergage._files.output import (
+from weathergage._files.text import path_of
+from weathergage._outputs.forms import names_a_format
+from weathergage._outputs.ownership import digest
+from weathergage._outputs.writing import (
     PARTIAL,
     check_not_read,
     check_room,
@@ -19,8 +21,6 @@ from weathergage._files.output import (
     keep_permissions,
     writing,
 )
-from weathergage._files.ownership import digest
-from weathergage._files.text import path_of
 
 MANIFEST = ".weathergage.json"
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from analysis.present.kinds import ResultKind
 from sim.errors import InputError
-from weathergage._files.output import claim
 from weathergage._files.text import path_of
+from weathergage._outputs.writing import claim
 
 FORMS = ("json", "csv", "xlsx", "html", "md", "txt", "png", "svg", "toml")
 _SAME = {"htm": "html", "markdown": "md"}

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from sim.errors import InputError
-from weathergage._files.ownership import ANY_KIND, RECORDS, kind_of, remember
 from weathergage._files.text import path_of
+from weathergage._outputs.ownership import ANY_KIND, RECORDS, kind_of, remember
 
 PARTIAL = ".weathergage-partial-"
 
