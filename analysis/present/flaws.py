@@ -77,9 +77,9 @@ class Roster:
                 return 0.7 + lopsided
         return max(values) if flaw["kind"] == "standoff" else 0.3
 
-    def _edge(self, winner: str, losers: Sequence[str]) -> str:
+    def _edge(self, victor: str, losers: Sequence[str]) -> str:
         """The stats in which it betters them all."""
-        mine, better = self.sheets[winner], []
+        mine, better = self.sheets[victor], []
         for key in self.boons:
             if mine[key] > (best := max(self.sheets[each][key] for each in losers)):
                 better.append(f"{spaced(key)} ({mine[key]} to {best})")

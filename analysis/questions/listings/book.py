@@ -11,8 +11,8 @@ from sim.scenario.settings.fields import BaseRules, BaseShip, Field, fields_of, 
 from sim.scenario.wording.words import capital, spaced
 from sim.system import System, system_named
 
-_BOXES = {False: "\u2610", True: "\u2612"}
-_IN_A_GROUP = 5  # boxes, where they have no numbers
+_MARKS = {False: "\u2610", True: "\u2612"}
+_IN_A_GROUP = 5  # marks, where they have no numbers
 
 
 class StatBlock(NamedTuple):
@@ -33,14 +33,14 @@ def _value(spec: Field, value: Any) -> str:
 
 def _drawn(spec: Field, marks: Sequence[tuple[str, bool]]) -> str:
     if not spec.slots:
-        boxes = "".join(_BOXES[ticked] for _, ticked in marks)
-        groups = (boxes[at : at + _IN_A_GROUP] for at in range(0, len(boxes), _IN_A_GROUP))
-        return f"{len(boxes)} ({' '.join(groups)})"
+        row = "".join(_MARKS[ticked] for _, ticked in marks)
+        groups = (row[at : at + _IN_A_GROUP] for at in range(0, len(row), _IN_A_GROUP))
+        return f"{len(row)} ({' '.join(groups)})"
     drawn = []
     for (label, ticked), (name, worth) in zip(marks, spec.slots, strict=False):
         # Where a house rule has changed what a named slot is worth, its name alone is true.
         named = f" {name.title()} ({worth})" if label == str(worth) else f" {name.title()}"
-        drawn.append(_BOXES[ticked] + (named if name else label))
+        drawn.append(_MARKS[ticked] + (named if name else label))
     return " ".join(drawn)
 
 

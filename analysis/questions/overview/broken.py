@@ -41,11 +41,11 @@ def sure_flaws(roster: Roster, scores: Mapping[tuple[str, str], Estimate]) -> li
     return flaws_among(aims, lambda span: scores[span.ship, span.rival], surely_misses)
 
 
-def _is_on_points(cells: list[BattleResult], winner: str, loser: str) -> bool:
+def _is_on_points(cells: list[BattleResult], victor: str, loser: str) -> bool:
     for cell in cells:
         ships = [ship_of(cell[key]) for key in SIDES]
-        if {*ships} == {winner, loser} and cell["ways"]:
-            side = SIDES[ships.index(winner)]
+        if {*ships} == {victor, loser} and cell["ways"]:
+            side = SIDES[ships.index(victor)]
             found = cell["ways"][side]["endings"].get(ON_POINTS)
             return bool(found and 2 * found["value"] > cell["rates"][side]["value"])
     return False

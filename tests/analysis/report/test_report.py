@@ -76,6 +76,7 @@ def test_dominance_is_judged_against_cost(here):
     ships = {
         "big": {"base": "galleon", "cost": 1},
         "small": {"base": "sloop", "cost": 1},
+        "twin": {"base": "galleon", "cost": 1},
         "dear": {"base": "galleon", "cost": 9},
     }
     (here / "s.toml").write_text('play = ["brawler"]\nsections = ["matchups"]\nbattles = 300')

@@ -1,7 +1,7 @@
 """The search for the smallest change that mends a whole roster.
 
-A pair's battles hang only on its own two classes, so each version of a pair is played once and
-serves every candidate that has it. The search plans on what it believes, plays the pairs that the
+A pair's battles hang only on its own two classes, so each version of a pair is played once, for
+every candidate that has it. The search plans on what it believes, plays the pairs that the
 best plan rests on, and plans again. It is cautious until it has a fix, and then tries for less.
 """
 
