@@ -59,7 +59,7 @@ def _broadsides(at: Measured, side: int) -> str:
     if at.of(side, "broadside.fired") < _FIRED or suffered < _HARMLESS:
         return ""
     sunk = at.of(side, "outcome.self_sunk")
-    folly = f", which takes it out {per_cent(sunk)} of the time" if sunk >= _NOTABLE else ""
+    folly = f", which takes it out in {per_cent(sunk)} of battles" if sunk >= _NOTABLE else ""
     return f" Each broadside deals {dealt:.1f} and costs it {suffered:.1f} in return fire{folly}."
 
 

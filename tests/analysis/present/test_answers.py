@@ -97,3 +97,11 @@ def test_a_change_to_a_users_own_ship_is_named_and_outlasts_a_rerun(here):
     assert "he Salt+Pepper" in said(result)
     assert "he La Belle" not in said(result)
     assert str(wg.rerun("b.json")) == str(result)
+
+
+def test_a_ship_lost_to_its_own_broadsides_is_told_as_a_share_of_battles():
+    result = wg.battle("sloop:berserker", "frigate:brawler", battles=2000)
+    lost = result.records()["a_broadside_self_sunk"].mean()
+    assert f"return fire, which takes it out in {lost:.0%} of battles." in " ".join(
+        str(result).split()
+    )
