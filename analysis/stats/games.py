@@ -11,27 +11,42 @@ from analysis.stats.estimates import estimate
 
 Floats = NDArray[np.float64]
 _ENDS: Final = ("value", "low", "high")
-_UNPLAYED = 1e-6
+_UNPLAYED, _ROUNDING = 1e-6, 1e-11
+
+
+def _by_simplex(payoff: Floats) -> Floats:
+    """The rows' best mix over the value of a game with positive payoffs. The page has no scipy.
+
+    Ties go to the first variable, which is Bland's rule against cycling.
+    """
+    rows, columns = payoff.shape
+    table = np.block(
+        [
+            [payoff, np.eye(rows), np.ones((rows, 1))],
+            [-np.ones((1, columns)), np.zeros((1, rows + 1))],
+        ]
+    )
+    basis = list(range(columns, columns + rows))
+    while (gaining := np.flatnonzero(table[-1, :-1] < -_ROUNDING)).size:
+        column = table[:, gaining[0]]
+        room = {n: table[n, -1] / column[n] for n in range(rows) if column[n] > _ROUNDING}
+        tightest = (n for n in room if room[n] <= min(room.values()) + _ROUNDING)
+        row = min(tightest, key=basis.__getitem__)
+        pivot = table[row] / column[row]
+        table = table - np.outer(column, pivot)
+        table[row], basis[row] = pivot, int(gaining[0])
+    return table[-1, columns:-1]
 
 
 def equilibrium(payoff: Floats) -> tuple[float, Floats]:
     """The most that the side picking rows can make sure of, and a mix that does."""
-    rows, columns = payoff.shape
     floors = payoff.min(axis=1)
     if floors.max() >= payoff.max(axis=0).min():  # a saddle point needs no mix
-        return float(floors.max()), np.eye(rows)[floors.argmax()]
-    from scipy.optimize import linprog
-
-    found = linprog(
-        [0] * rows + [-1],
-        A_ub=np.c_[-payoff.T, np.ones(columns)],
-        b_ub=np.zeros(columns),
-        A_eq=[[1] * rows + [0]],
-        b_eq=[1],
-        bounds=[(0, None)] * rows + [(None, None)],
-    )
-    mix = np.where(found.x[:-1] > _UNPLAYED, found.x[:-1], 0)
-    return float(found.x[-1]), mix / mix.sum()
+        return float(floors.max()), np.eye(len(payoff))[floors.argmax()]
+    shift = 1 - payoff.min()
+    weights = _by_simplex(payoff + shift)
+    mix = np.where(weights > _UNPLAYED * weights.sum(), weights, 0)
+    return float(1 / weights.sum() - shift), mix / mix.sum()
 
 
 def _never_worth_playing(low: Floats, high: Floats) -> list[int]:

@@ -67,6 +67,18 @@ def test_rock_paper_scissors():
     assert [value, *mix] == pytest.approx([0.5, 1 / 3, 1 / 3, 1 / 3])
 
 
+@pytest.mark.parametrize("steps", [2, 10, 10_000])
+def test_no_reply_beats_an_equilibrium_even_among_ties(steps):
+    dice = np.random.default_rng(steps)
+    for _ in range(300):
+        payoff = dice.integers(steps + 1, size=dice.integers(1, 13, size=2)) / steps
+        (value, mine), (_, theirs) = equilibrium(payoff), equilibrium(-payoff.T)
+        assert [mine.sum(), theirs.sum()] == pytest.approx([1, 1]) and min(*mine, *theirs) >= 0
+        assert [(mine @ payoff).min(), (payoff @ theirs).max()] == pytest.approx(
+            [value] * 2, abs=1e-5
+        )
+
+
 @pytest.mark.parametrize(("error", "never"), [(0.01, ["weak"]), (0.1, [])])
 def test_a_strategy_is_ruled_out_only_beyond_the_error(error, never):
     cells = [
