@@ -44,9 +44,9 @@ def as_typed(value: float) -> str:
 
 
 def _signed_points(change: float) -> str:
-    if 0 < abs(change) < 0.005:
-        return "under +1" if change > 0 else "under -1"
-    return f"{100 * change:+.0f}" if change else "0"
+    if abs(change) <= 0.005:
+        return "about 0" if change else "0"
+    return f"{100 * change:+.0f}"
 
 
 _ROUNDED = {"rounded": per_cent, "points": _signed_points}
