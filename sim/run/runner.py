@@ -106,11 +106,12 @@ class Runner:
         scheduler: str | None = None,
         progress: Progress | None = None,
         resume: bool = False,
+        machine: Machine | None = None,
     ) -> None:
         self.progress = progress or Progress()
         self.cache = Cache("battles") if resume else None
         self.played = 0  # battles, not counting those found in the cache
-        self._jobs, self._machine = jobs, Machine(jobs)
+        self._jobs, self._machine = jobs, machine or Machine(jobs)
         self._scheduler = scheduler
         self._cluster: Cluster | None = None
 

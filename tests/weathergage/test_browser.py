@@ -12,8 +12,9 @@ import pytest
 
 import weathergage as wg
 from sim.system import SYSTEMS, system_named
-from tests.helpers import ROOT, cli
-from weathergage._browser import call
+from tests.helpers import ROOT, cli, error_of
+from weathergage import _browser
+from weathergage._browser import call, crew
 from weathergage._browser.forms import Form, toml_of
 from weathergage._browser.setup import Setup
 
@@ -370,7 +371,7 @@ def test_a_long_run_is_known_before_it_starts(view, more):
 
 def test_work_can_be_cancelled():
     asked = {"view": "battle", "setup": setup_of(set=SHORT), "start": 0, "stop": 300}
-    assert reply("play", lambda step, done: done == 0, **asked) == {"cancelled": True}
+    assert reply("play", lambda step, done, best: done == 0, **asked) == {"cancelled": True}
 
 
 @pytest.mark.parametrize(
@@ -466,3 +467,59 @@ def test_the_book_has_the_tables_edits_and_the_sheets_notes_and_can_be_dropped_a
     found = wg.ships(ships=name).to_dict()
     assert (found["ships"][0]["shoot"], found["ship_notes"]) == (1, {"Ox": "slow"})
     assert reply("sort", system="fate", name=name, content=content)["value"]["kind"] == "ships"
+
+
+UNFAIR = "name,base,shoot,cost\nGull,sloop,3,1\nOld Ox,sloop,,2"
+BRIEF = {"max_rounds": "8", "max_invokes": "1"}
+
+
+def test_the_roster_has_the_findings_of_the_overview():
+    (found, *_) = ask("broken", view="roster", setup=setup_of(ships=UNFAIR, set=BRIEF))["blocks"]
+    assert found["text"].startswith("The Gull (cost 1) beats the Old Ox (cost 2) in a fight")
+
+
+def test_a_rosters_fix_goes_in_the_table_but_for_a_stat_that_a_rule_has_set():
+    ships = "name,base,pilot,shoot,cost\nGull,sloop,3,3,1\nOld Ox,sloop,3,2,2"
+    held = {f"{ship}.pilot": "3" for ship in ("Gull", "Old Ox")}
+    for more, kept in (({}, "table"), (held, "set")):
+        found = ask("fix", view="roster", setup=setup_of(ships=ships, set=BRIEF | more))
+        best = found["proposals"][0]
+        assert (best["scene"], bool(best[kept])) == ("fight", True)
+        assert "pilot" in json.dumps(best[kept]) and not (best["set"] and best["table"])
+
+
+def test_a_pairs_fix_outranks_the_sides_own_changes(here):
+    sides = {"a": seat("sloop", "raker"), "b": seat("frigate", "brawler")}
+    setup = setup_of(**sides, set={"a.shoot": "0", "a.pilot": "2", "a.boxes": "1"}, battles="20000")
+    best = ask("fix", view="battle", setup=setup)["proposals"][0]
+    assert all(re.match(r"[ab]\.1\.", key) for key in best["set"])
+    kept = answered("battle", setup | {"set": setup["set"] | best["set"]})["kept"]
+    assert json.loads(kept)["score"]["value"] == pytest.approx(0.5, abs=0.05 + error_of(0.5, 20000))
+
+
+def test_a_fix_that_is_stopped_gives_the_best_so_far():
+    seen = []
+
+    def going_on(step, done, best):
+        seen.append(best)
+        return not best
+
+    found = reply("fix", going_on, view="roster", setup=setup_of(ships=UNFAIR, set=BRIEF))["value"]
+    assert seen[-1] == "The nearest so far: no change."
+    assert found["blocks"][0]["text"].startswith("The search was interrupted")
+
+
+@pytest.mark.parametrize("is_sound", [True, False])
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_crew_changes_no_answer_even_if_it_fails(system, is_sound, monkeypatch, cache):
+    asked = {"view": "roster", "setup": setup_of(system=system, set={"max_rounds": "2"})}
+    asked["setup"]["ships"] = "name,base,cost\nx,sloop,2\ny,frigate,1\nz,sloop,3"
+    parcels = []
+
+    def send(parcel):
+        parcels.append(parcel)
+        return crew.work(**json.loads(parcel))["done"] if is_sound else ""
+
+    monkeypatch.setattr(_browser, "resolve_name", lambda name: lambda promised: promised)
+    shared = json.loads(call("broken", json.dumps(asked), lambda *_: True, 2, send))
+    assert parcels and shared == reply("broken", **asked) and shared["value"]["blocks"]

@@ -6,11 +6,14 @@ Each question is a command's request, read from files, so that the command line 
 import json
 import warnings
 from collections.abc import Callable
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 from sim.core.progress import Progress, Status
 from sim.errors import InputError, RunError
-from weathergage._browser import answers, controls, downloads, dropped, plans
+from weathergage._browser import answers, balance, controls, downloads, dropped, plans
+from weathergage._browser.crew import CREW, Crew, work
 from weathergage._browser.messages import for_the_page
 from weathergage._browser.relay import PROGRESS
 from weathergage._browser.setup import TABLE
@@ -31,21 +34,41 @@ _METHODS: dict[str, Callable[..., dict[str, Any]]] = {
         answers.show,
         answers.recall,
         downloads.download,
+        balance.broken,
+        balance.fix,
+        work,
     )
 }
 
 
-class _Cancelled(BaseException):
-    """Like Ctrl-C, it is no error of the work that it ends."""
+class _Cancelled(KeyboardInterrupt):
+    """As with Ctrl-C, a search then ends with the best that it has."""
 
 
-def call(method: str, arguments: str, going_on: Callable[[str, float], bool]) -> str:
-    """`going_on` is told the step and the share of it that is done, and may end the work."""
+def call(
+    method: str,
+    arguments: str,
+    going_on: Callable[[str, float, str], bool],
+    crew: int = 0,
+    send: Callable[[str], Any] | None = None,
+) -> str:
+    """`going_on` is told the step, the share of it that is done and the best so far. It may end the work.
+
+    `send` gives work to one of a `crew` of other workers, and returns a promise.
+    """
+    is_cancelled = False
 
     def tell(status: Status) -> None:
-        if not going_on(status.step, status.done):
+        nonlocal is_cancelled
+        if not is_cancelled and not going_on(status.step, status.done, status.best):
+            is_cancelled = True
             raise _Cancelled
 
+    def sent(parcel: str) -> Callable[[], str]:
+        assert send
+        return partial(resolve_name("pyodide.ffi:run_sync"), send(parcel))
+
+    CREW.set(Crew(crew, sent) if crew else None)
     told = str if method == "sort" else for_the_page  # a file that is being dropped keeps its name
     before = PROGRESS.set(Progress(tell))
     try:

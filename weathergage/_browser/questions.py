@@ -164,6 +164,16 @@ def _encounter(setup: Setup) -> Call:
     return _call("encounter", setup, sides, **wishes)
 
 
+def overview_of(setup: Setup) -> Call:
+    return _call("overview", setup, ()).given(battles=CELL_BATTLES, skill=None)
+
+
+def tuning_of(view: str, setup: Setup) -> Call:
+    """A saved expert knows only the game as it stands, so `expert` takes its place."""
+    setup = _replaced(setup, [TRAINED], "")
+    return _call("tune", setup, () if view == "roster" else _sides(setup))
+
+
 def call_of(view: str, setup: Setup) -> Call:
     if saved_expert_is_unfit(setup):
         setup = _replaced(setup, [TRAINED], "")

@@ -117,6 +117,15 @@ export type Answer = Told & {
   brief: string;
   kept: string;
 };
+/** What `tune` proposes, as edits to a setup. `table` has new values for ships, by their names. */
+export type Proposal = {
+  words: string;
+  set: Record<string, string>;
+  table: Record<string, Record<string, string>>;
+  house: string[];
+  scene: string;
+};
+export type Found = { blocks: Block[]; proposals?: Proposal[]; command?: string };
 export type Sorted = Told & { name: string; kind: Dropped["kind"] | "trained"; text: string };
 
 export type Methods = {
@@ -131,6 +140,9 @@ export type Methods = {
   play(given: Request & { start: number; stop: number; glance?: boolean }): { tallies: string };
   show(given: Request & { tallies: string[]; final: boolean }): Answer;
   recall(given: Request & { kept: string; brief: string }): Answer;
+  broken(given: Request): Found;
+  fix(given: Request): Found;
+  work(given: object): { done: string };
   download(given: Request & { kept: string; form: string; backup: string }): {
     files: Record<string, string>;
   };

@@ -2,12 +2,12 @@
 
 import engine from "virtual:engine";
 import type { Methods } from "./api.ts";
-import type { News, Order } from "./worker.ts";
+import type { Delivery, News, Order } from "./worker.ts";
 
 /** Bad input, in the engine's words. */
 export class Refusal extends Error {}
 
-export type Watch = (step: string, done: number) => void;
+export type Watch = (step: string, done: number, best?: string) => void;
 
 const folder = new URL(engine.folder, document.baseURI).href;
 // Each takes some 200 MB, and a phone kills a tab that is short of memory.
@@ -42,11 +42,20 @@ export class Engine {
     for (const [id, tell] of this.#waiting) tell({ id, failure });
   }
 
+  /** With no helper free, the parcel comes back undone, as two searches could wait for each other. */
+  async #passOn({ parcel, json }: { parcel: number; json: string }, signal?: AbortSignal) {
+    const helper = helpers.find((each) => each.isIdle);
+    const found = await helper?.call("work", JSON.parse(json), signal).catch(() => null);
+    this.#worker?.postMessage({ parcel, done: found?.done ?? "" } satisfies Delivery);
+  }
+
+  /** A search shares its work with the helpers, and gives its best so far once it has `enough`. */
   call<M extends keyof Methods>(
     method: M,
     given: Parameters<Methods[M]>[0],
     signal?: AbortSignal,
     watch?: Watch,
+    enough?: AbortSignal,
   ): Promise<ReturnType<Methods[M]>> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
@@ -57,8 +66,11 @@ export class Engine {
         reject(signal?.reason);
       };
       signal?.addEventListener("abort", cancel);
+      if (enough?.aborted) URL.revokeObjectURL(token);
+      enough?.addEventListener("abort", () => URL.revokeObjectURL(token));
       this.#waiting.set(id, (news) => {
-        if ("step" in news) return signal?.aborted || watch?.(news.step, news.done);
+        if ("step" in news) return signal?.aborted || watch?.(news.step, news.done, news.best);
+        if ("parcel" in news) return this.#passOn(news, signal);
         this.#waiting.delete(id);
         if (this.isIdle) setTimeout(() => idling.dispatchEvent(new Event("idle")));
         signal?.removeEventListener("abort", cancel);
@@ -68,7 +80,8 @@ export class Engine {
         return value ? resolve(value) : reject(new Refusal(refusal));
       });
       this.#worker ??= this.#started();
-      const order: Order = { id, method, json: JSON.stringify(given), token, folder };
+      const crew = enough ? Math.min(helpers.length, cores) - 1 : 0;
+      const order: Order = { id, method, json: JSON.stringify(given), token, folder, crew };
       this.#worker.postMessage(order);
     });
   }

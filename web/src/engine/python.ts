@@ -7,12 +7,18 @@ import { solverKernel } from "./solver.ts";
 export const PACKAGES = "packages.zip";
 export const KERNELS = "kernels.wasm";
 
-/** `goingOn` is told the step and the share of it that is done. False ends the work. */
-export type Call = (
-  method: string,
-  json: string,
-  goingOn: (step: string, done: number) => boolean,
-) => string;
+/** It is told the step, the share of it that is done, and the best so far. False ends the work. */
+type GoingOn = (step: string, done: number, best: string) => boolean;
+export type Call = ((method: string, json: string, goingOn: GoingOn) => string) & {
+  /** Python may then wait for what it sends to a crew of other workers. */
+  callPromising(
+    method: string,
+    json: string,
+    goingOn: GoingOn,
+    crew: number,
+    send: (parcel: string) => Promise<string>,
+  ): Promise<string>;
+};
 
 export function started(pyodide: PyodideAPI, kernels: Uint8Array<ArrayBuffer>): Call {
   accelerate(pyodide, kernels);

@@ -3,9 +3,19 @@
 import type { loadPyodide } from "pyodide";
 import { type Call, KERNELS, PACKAGES, started } from "./python.ts";
 
-export type Order = { id: number; method: string; json: string; token: string; folder: string };
+export type Order = {
+  id: number;
+  method: string;
+  json: string;
+  token: string;
+  folder: string;
+  crew: number;
+};
+/** What another worker made of a parcel. It is empty if that failed. */
+export type Delivery = { parcel: number; done: string };
 export type News = { id: number } & (
-  | { step: string; done: number }
+  | { step: string; done: number; best: string }
+  | { parcel: number; json: string }
   | { reply: string }
   | { failure: string }
 );
@@ -68,12 +78,28 @@ function isWanted(token: string): boolean {
 const canCancel = isWanted(URL.createObjectURL(new Blob(["."])));
 const tell = (news: News) => postMessage(news);
 
-addEventListener("message", async ({ data }: MessageEvent<Order>) => {
-  const { id, method, json, token, folder } = data;
+const canWait = "Suspending" in WebAssembly;
+const awaited = new Map<number, (done: string) => void>();
+let parcels = 0;
+
+function send(id: number, json: string): Promise<string> {
+  return new Promise((deliver) => {
+    awaited.set(++parcels, deliver);
+    tell({ id, parcel: parcels, json });
+  });
+}
+
+addEventListener("message", async ({ data }: MessageEvent<Order | Delivery>) => {
+  if ("parcel" in data) {
+    awaited.get(data.parcel)?.(data.done);
+    awaited.delete(data.parcel);
+    return;
+  }
+  const { id, method, json, token, folder, crew } = data;
   let due = 0;
-  function goingOn(step: string, done: number): boolean {
+  function goingOn(step: string, done: number, best: string): boolean {
     if (performance.now() < due) return true;
-    if (step) tell({ id, step, done });
+    if (step) tell({ id, step, done, best });
     const wanted = !canCancel || !token || isWanted(token);
     due = performance.now() + EVERY_MS;
     return wanted;
@@ -81,7 +107,11 @@ addEventListener("message", async ({ data }: MessageEvent<Order>) => {
   try {
     python ??= Promise.race([failureToInstantiate(), load(folder)]);
     const call = await python;
-    tell({ id, reply: goingOn("", 0) ? call(method, json, goingOn) : "{}" });
+    const work = () =>
+      crew && canWait
+        ? call.callPromising(method, json, goingOn, crew, (parcel) => send(id, parcel))
+        : call(method, json, goingOn);
+    tell({ id, reply: goingOn("", 0, "") ? await work() : "{}" });
   } catch (error) {
     tell({ id, failure: String(error).trim().split("\n").at(-1) ?? "" });
   }

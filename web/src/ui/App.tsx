@@ -4,6 +4,7 @@ import { described, isLoaded, loadFailure } from "../state/answers.ts";
 import { VIEWS, type View } from "../state/setup.ts";
 import * as store from "../state/store.ts";
 import { Details, Summary } from "./Answer.tsx";
+import { Balance } from "./Balance.tsx";
 import { Wishes } from "./Encounter.tsx";
 import { HouseRules } from "./HouseRules.tsx";
 import { Messages } from "./Messages.tsx";
@@ -101,6 +102,7 @@ export function App() {
         </div>
         <div class="answers">
           {view === "ships" ? isKnown && <ShipTable /> : <Summary />}
+          {isKnown && (view === "battle" || view === "roster") && <Balance view={view} />}
           {view !== "ships" && <Details />}
         </div>
       </main>

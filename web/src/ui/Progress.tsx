@@ -2,7 +2,9 @@
 
 import { progress, stopTraining } from "../engine/training.ts";
 import { isCurrent, run } from "../state/answers.ts";
+import { fixes } from "../state/balance.ts";
 import { cancel, failure, findOpponents, isInSight, search } from "../state/search.ts";
+import { view } from "../state/store.ts";
 import { Problem } from "./fields.tsx";
 
 export function Progress({ step, done }: { step: string; done?: number }) {
@@ -29,6 +31,9 @@ export function Behind() {
   return (
     <aside class="behind" aria-label="Work that goes on">
       {search.value && !isInSight.value && job("Still building the encounter", cancel)}
+      {fixes.going.value &&
+        !fixes.goingFor(view.value) &&
+        job("Still looking for a fix", () => fixes.stop())}
       {trainings.length > 0 && !isTrainingInSight && job("Still training", stopTraining, done)}
     </aside>
   );

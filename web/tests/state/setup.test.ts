@@ -8,6 +8,7 @@ import {
   withShip,
 } from "../../src/state/fleets.ts";
 import { BadLink, read, written } from "../../src/state/link.ts";
+import { applying } from "../../src/state/proposals.ts";
 import { keyOf, requestOf } from "../../src/state/request.ts";
 import { formOf, fresh, type Setup } from "../../src/state/setup.ts";
 import { renamed, rowsOf, type Shown, withValue } from "../../src/state/table.ts";
@@ -127,5 +128,30 @@ describe("the table of ships", () => {
     const after = { ...before, ...renamed(before, rowsOf(before, read, before)[1] as Shown, "Ox") };
     expect(after.b.fleet[0]?.ship).toBe("Ox");
     expect(rowsOf(after, read, before).map((each) => each.name)).toEqual(["sloop", "Ox"]);
+  });
+});
+
+describe("a proposal", () => {
+  const none = { words: "", set: {}, table: {}, house: [], scene: "" };
+  const roster = {
+    has_own_ships: false,
+    roster: ["sloop", "galleon"].map((name) => ({ name, values: { pilot: "3", shoot: "2" } })),
+  };
+
+  test("edits the table, and keeps the ships that it does not change", () => {
+    const table = { galleon: { pilot: "2", shoot: "1" } };
+    const edits = applying(plain, roster, { ...none, table, scene: "fight" });
+    expect(edits.scene).toBe("fight");
+    expect(edits.table?.map(({ name, values }) => [name, values])).toEqual([
+      ["sloop", { pilot: "3", shoot: "2" }],
+      ["galleon", { pilot: "2", shoot: "1" }],
+    ]);
+  });
+
+  test("changes ships and switches together, and adds to the house rules", () => {
+    const set = { "a.1.shoot": "3", "a.3.pilot": "1", max_invokes: "1" };
+    const before = { ...fleet, house: ["reload"] };
+    const after = { ...before, ...applying(before, roster, { ...none, set, house: ["crew"] }) };
+    expect([settingsOf(after), after.house]).toEqual([set, ["reload", "crew"]]);
   });
 });
