@@ -93,6 +93,19 @@ def test_a_class_keeps_its_character():
     assert {"brig.shoot": 4, "corsair.shoot": 2} not in barred
 
 
+def test_two_classes_of_one_cost_are_not_made_the_same():
+    ships = {
+        "hare": {"base": "sloop", "pilot": 3, "shoot": 2, "cost": 2},
+        "hound": {"base": "sloop", "pilot": 2, "shoot": 3, "cost": 2},
+    }
+    aims = {"tolerance": 0.03, "lock": ["physique", "boxes", "consequences"], "battles": 5000}
+    data = wg.tune(ships=ships, **SHORT, **aims).to_dict()
+    assert data["whole_roster"]["flaws"]
+    for each in data["proposals"] + data["nearest"]:
+        hare, hound = each["mended"]["ships"]
+        assert hare["pilot"] > hound["pilot"] and hound["shoot"] > hare["shoot"]
+
+
 def test_out_of_time_it_still_answers():
     result = wg.tune(ships=THREE, **SHORT, time=1e-9, battles=500)
     assert said(result).startswith("The search was stopped at the time limit")

@@ -4,7 +4,7 @@ Screening gives each stat's usual effect, and a Gaussian process for each pair a
 A second one corrects that by what strong play has shown.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ class PairBeliefs:
 
     origin: Choice
     error: float  # of screening, in log odds
+    is_barred: Callable[[Choice], bool]  # which can be told without a battle
     screened: dict[Choice, Sequence[float]] = field(default_factory=dict)
     judged: dict[Choice, Sequence[Estimate]] = field(default_factory=dict)
     illegal: set[Choice] = field(default_factory=set)
@@ -86,7 +87,8 @@ class PairBeliefs:
             if found := self.judged.get(change):
                 lows, highs = np.array([(each["low"], each["high"]) for each in found], float).T
                 row = [log_odds(lows), log_odds(highs), np.full_like(mean, _SURE)]
-            self._rows[change] = np.array(row, float) * (np.nan if change in self.illegal else 1)
+            is_out = change in self.illegal or self.is_barred(change)
+            self._rows[change] = np.array(row, float) * (np.nan if is_out else 1)
 
     def of(self, changes: Sequence[Choice]) -> Belief:
         """An illegal change has no numbers."""

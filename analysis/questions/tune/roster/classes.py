@@ -5,7 +5,8 @@ from itertools import combinations, product
 from typing import TypeAlias, cast
 
 from analysis.present.flaws import Roster
-from analysis.questions.tune.axes import Axes, Option, reach_of
+from analysis.questions.tune.axes import Axes, Choice, Option, reach_of
+from sim.scenario.matchup import Written
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import Field
 from sim.scenario.sides import class_key
@@ -38,6 +39,29 @@ def class_axes(scenario: Scenario) -> Axes:
             values = _values(now, [each[stat] for each in roster.sheets.values()], spec)
             axes[key] = [Option({} if v == now else {key: v}, abs(v - now)) for v in values]
     return {key: each for key, each in axes.items() if each[1:]}
+
+
+def loses_an_edge(roster: Roster, pair: tuple[str, str], axes: Axes, change: Choice) -> bool:
+    """Of two classes of one cost, one that bettered the other in some stat must still do so."""
+    cost, other = (roster.costs[name] for name in pair)
+    if cost is None or cost != other:
+        return False
+    before = [roster.sheets[name] for name in pair]
+    values = {
+        k: v for own, n in zip(axes.values(), change, strict=True) for k, v in own[n].values.items()
+    }
+    after = [
+        {stat: values.get(f"{class_key(each['name'])}.{stat}", each[stat]) for stat in roster.stats}
+        for each in before
+    ]
+
+    def leads(mine: Written, theirs: Written) -> bool:
+        return any(
+            mine[stat] > theirs[stat] if stat in roster.boons else mine[stat] < theirs[stat]
+            for stat in roster.stats
+        )
+
+    return any(leads(*before[::way]) and not leads(*after[::way]) for way in (1, -1))
 
 
 def clashes(scenario: Scenario, axes: Axes) -> Iterator[Clash]:

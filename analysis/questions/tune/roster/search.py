@@ -6,6 +6,7 @@ best plan rests on, and plans again. It is cautious until it has a fix, and then
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -17,7 +18,7 @@ from analysis.questions.tune.limit import Limit
 from analysis.questions.tune.request import TuneRequest
 from analysis.questions.tune.result import RosterState
 from analysis.questions.tune.roster.beliefs import PairBeliefs, fit_usual_effects
-from analysis.questions.tune.roster.classes import clashes, roster_of
+from analysis.questions.tune.roster.classes import clashes, loses_an_edge, roster_of
 from analysis.questions.tune.roster.planning import Bound, Planner, Temper
 from analysis.questions.tune.search import PROPOSALS, Search, Trial, includes
 from analysis.results import Estimate
@@ -65,11 +66,14 @@ class RosterSearch(Search):
         before = request.matchups(scenario)
         self.pace = _QUICK if all(each.system.kind_of(each) for each in before) else _SLOW
         bearing = [self._axes_for(pair) for pair in self.pairs]
+        self._axes = [{self.keys[n]: axes[self.keys[n]] for n in own} for own in bearing]
         self._grids = [
-            Grid(scenario, {self.keys[n]: axes[self.keys[n]] for n in own}, [target])
-            for own, target in zip(bearing, targets, strict=True)
+            Grid(scenario, own, [target]) for own, target in zip(self._axes, targets, strict=True)
         ]
-        self.beliefs = [PairBeliefs(each.origin, self.pace.error) for each in self._grids]
+        self.beliefs = [
+            PairBeliefs(grid.origin, self.pace.error, cache(partial(self._is_barred, n)))
+            for n, grid in enumerate(self._grids)
+        ]
         self.planner = Planner(
             self.grid,
             bearing,
@@ -97,6 +101,11 @@ class RosterSearch(Search):
 
     def _axes_for(self, pair: tuple[str, str]) -> list[int]:
         return [n for n, key in enumerate(self.keys) if self._whose(key) in (None, *pair)]
+
+    def _is_barred(self, pair: int, change: Choice) -> bool:
+        return self.request.keeps_character and loses_an_edge(
+            self.roster, self.pairs[pair], self._axes[pair], change
+        )
 
     def _bound(self, span: Span) -> Bound:
         measure = self.measures.index(span.measure)
