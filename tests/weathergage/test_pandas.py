@@ -130,3 +130,7 @@ def test_a_frame_serves_a_study_and_only_as_ships(here):
     assert "'notes': '=quick'" in (here / "report/study.ipynb").read_text()
     with pytest.raises(wg.InputError, match="rules cannot be a DataFrame"):
         wg.ships(rules=frame)
+
+
+def test_an_opponent_with_one_of_our_scripts_can_be_passed_on_with_its_empty_strategies():
+    assert wg.battle(*DUEL, battles=50, strategies={}) == wg.battle(*DUEL, battles=50)

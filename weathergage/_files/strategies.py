@@ -30,6 +30,7 @@ def read_strategies(
 
     Besides the `custom` names, a list may name what any of our house rules defines.
     """
+    sources = [each for each in sources if each != {}]  # as a result has, for one of our scripts
     questions = (
         system.questions_with(custom | CustomNames.by(system.cookbook.values())) if sources else {}
     )
