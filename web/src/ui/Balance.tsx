@@ -56,9 +56,11 @@ function Fix({ found }: { found: Found }) {
     <>
       <Texts found={found} />
       {best && (
-        <button type="button" class="chief" onClick={() => apply(best)}>
-          Apply this change
-        </button>
+        <p>
+          <button type="button" class="chief" onClick={() => apply(best)}>
+            Apply this change
+          </button>
+        </p>
       )}
       {table && <Grid table={table} />}
       {others.map((each, at) => (

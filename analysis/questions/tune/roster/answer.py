@@ -65,7 +65,8 @@ class RosterAnswer:
         if left := " ".join(each.text for each in self.now.told(self.left)):
             blocks.append(Text(f"What is left: {left}", "warning"))
         elif self.flaws:
-            blocks.append(Text(f"Its worst flaw today: {self.was.told(self.flaws)[0].text}"))
+            worst = f"Its worst flaw today: {self.was.told(self.flaws)[0].text}"
+            blocks.append(Text(worst, in_browser=""))  # the page has every flaw just above
         played = zip(self.pairs, self.data["targets"], self.best["targets"], strict=True)
         rows = [
             [*map(self.was.priced, pair), rounded(was["baseline"]["score"]), rounded(now["score"])]

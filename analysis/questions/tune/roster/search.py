@@ -147,7 +147,8 @@ class RosterSearch(Search):
         ready = self.lab.experts.pretrained(list(legal.values()))
         battles = min(SCREENING, self.lab.most)
         runs = [Run((each,), self.lab.seed, 0, battles, False) for each in ready]
-        played = self.lab.doing(f"Glancing at changes ({len(self.planned)} so far)").run(runs)
+        seen = sum(len(each.screened) for each in self.beliefs) + len(runs)
+        played = self.lab.doing(f"Glancing at changes ({seen} so far)").run(runs)
         for (pair, change), matchup, (tally,) in zip(legal, ready, played, strict=True):
             self.beliefs[pair].screened[change] = [
                 r["value"] for r in self._measured(matchup, tally)
