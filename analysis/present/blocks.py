@@ -136,6 +136,7 @@ class Text:
     # On a page: the figure or the file that it leads to, and a command that is folded away.
     link: str = ""
     command: str = ""
+    is_spare: bool = False  # it is the first to go from an answer that is too long
     in_browser: str | None = None  # what the web page has instead, where the text names an option
 
 

@@ -25,6 +25,7 @@ from sim import VERSION
 
 WIDTH, MOST_LINES = 100, 30
 _FEWEST_ROWS, _IN_PART = 4, " (in part)"
+_MORE = "That list is cut short."
 
 
 def text_of(cell: Any) -> str:
@@ -100,7 +101,9 @@ def as_text(blocks: Iterable[Block]) -> str:
 
 
 def _cut(blocks: list[Block]) -> list[Block] | None:
-    """With one row fewer; or else without the last item, or the last note."""
+    """Without a spare text, or with one row fewer; or else without the last item, or the last note."""
+    if spare := [at for at, each in enumerate(blocks) if isinstance(each, Text) and each.is_spare]:
+        return blocks[: spare[-1]] + blocks[spare[-1] + 1 :]
     for at, block in enumerate(blocks):
         if isinstance(block, Table) and block.name == ANSWER and len(block.rows) > _FEWEST_ROWS:
             title = block.title.removesuffix(_IN_PART) + _IN_PART
@@ -111,7 +114,15 @@ def _cut(blocks: list[Block]) -> list[Block] | None:
             ]
     for kind in ("item", "note", "plain"):
         if own := [at for at, b in enumerate(blocks) if isinstance(b, Text) and b.style == kind]:
-            return blocks[: own[-1]] + blocks[own[-1] + 1 :]
+            after = blocks[own[-1] + 1 :]
+            if (
+                kind == "item"
+                and after
+                and isinstance(after[0], Text)
+                and after[0].style == "aside"
+            ):
+                after[0] = replace(after[0], text=_MORE)  # what it said is true only of all of them
+            return blocks[: own[-1]] + after
     return None
 
 

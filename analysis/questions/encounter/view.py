@@ -170,10 +170,10 @@ def answer(data: EncounterResult) -> list[Block]:
             ("", "opponent", *columns),
             rows,
         ),
-        Text(f"Against the first: {how_it_goes(entries[0])}"),
+        Text(f"Against the first: {how_it_goes(entries[0])}", is_spare=True),
         *_advice(entries[0]),
         Text(" ".join(assumptions(data)), "note"),
-        Text(printing, "note"),
+        Text(printing, "note", is_spare=True),
     ]
 
 

@@ -97,7 +97,7 @@ def _moving(matchup: Matchup) -> Iterator[list[Habit]]:
                 for n, has in {"the upper hand": "upper_hand", **banks}.items()
             ),
             _acts("At long range, stay there and create advantages.", wait),
-            *([_NOTHING] if rules.long_range_penalty is not None else []),
+            *([_NOTHING] if runs or rules.long_range_penalty is not None else []),
         ]
 
 

@@ -9,10 +9,12 @@ import pytest
 from markupsafe import escape
 
 import weathergage as wg
+from analysis.present import render
 from analysis.questions.encounter import command as encounter
 from analysis.questions.encounter.constraints import EncounterConstraints, Figures
 from analysis.questions.encounter.opponents import Opponent, Stage, variations
 from analysis.questions.encounter.screening import Screener
+from sim.learn import habits
 from sim.run.runner import Runner
 from sim.scenario.wording.scripts import how_to_play
 from tests.helpers import cli, lab_for, matchup, refused, said
@@ -354,6 +356,24 @@ def test_the_advice_scores_what_it_says_and_its_mistake_costs_something(found):
         assert 3 <= len(each["advice"]) <= 5
         assert advised["score"]["low"] > each["careless"]["score"]["high"]
         assert advised["mistake"]["score"]["high"] < advised["score"]["low"]
+
+
+def test_a_party_that_is_told_to_flee_is_not_also_told_to_close_in(monkeypatch):
+    monkeypatch.setattr(habits, "_RUNS", 10)
+    monkeypatch.setattr(habits, "_BATTLES", 10_000)
+    data = wg.encounter("sloop", "frigate:brawler", scene="escape", **SHORT).to_dict()
+    advice = " ".join(data["encounters"][0]["advice"])
+    assert "Flee whenever" in advice and "At long range" not in advice
+
+
+def test_the_advices_chance_is_printed_only_under_all_of_it(found, monkeypatch):
+    advice, seen = found.to_dict()["encounters"][0]["advice"], set()
+    for lines in range(18, 36):
+        monkeypatch.setattr(render, "MOST_LINES", lines)
+        text = " ".join(str(found).split())
+        seen.add(is_whole := all(each in text for each in advice))
+        assert ("Following that" in text, "cut short" in text) == (is_whole, not is_whole)
+    assert seen == {True, False}
 
 
 def test_a_typical_battle_shows_both_sides_turns():
