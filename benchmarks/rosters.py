@@ -3,6 +3,7 @@
 import json
 import random
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,7 @@ def mended(system: str, seed: int) -> None:
         ran = run("tune", "--system", system, "--ships", path, "--json")
         best, *_ = (found := ran.json)["proposals"] or found["nearest"]
         show(f"{system} roster {seed}: flaws as it stands", len(found["whole_roster"]["flaws"]))
-        show("  flaws that are left", len(best["flaws"]))
+        show("  flaws that are left", len(best["mended"]["flaws"]))
         show("  points of change", best["size"])
         show("  in millions of compiled battles", 5 * ran.seconds / loop, most=1000)
         options = {"system": system, "ships": path, "rules": best["rules_file"]}
@@ -68,5 +69,6 @@ def mended(system: str, seed: int) -> None:
 
 
 def rosters() -> None:
+    warnings.filterwarnings("ignore", ".* has no effect")  # a roster's fix, in one of its pairs
     for each in UNSEEN:
         mended(*each)
