@@ -29,10 +29,9 @@ def _as_before(notebook: bytes, path: Path) -> bytes | None:
     return None
 
 
-def _tidied(notebook: Any) -> bytes:
+def tidied(notebook: Any) -> bytes:
     """Without what differs from run to run. A progress bar leaves an empty output."""
-    for key in ("language_info", "widgets"):
-        notebook["metadata"].pop(key, None)
+    notebook["metadata"].pop("language_info", None)
     for cell in (each for each in notebook["cells"] if "outputs" in each):
         outputs = (each for each in cell["outputs"] if each.get("name") != "stderr")
         cell["outputs"] = [each for each in outputs if each.get("data") != {}]
@@ -74,7 +73,7 @@ def executed(
         for error in failures:
             why = getattr(error, "evalue", error)
             announce(f"{path} could not be run here, so it has no outputs: {show(str(why))}")
-        return notebook if failures else _tidied(book)
+        return notebook if failures else tidied(book)
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()

@@ -33,7 +33,6 @@ def our_notebooks() -> dict[str, bytes]:
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":
                 cell |= {"outputs": [], "execution_count": None, "metadata": {}}
-        notebook["metadata"].pop("widgets", None)
         found[path.name] = packed(notebook)
     return found
 
