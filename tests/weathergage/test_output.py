@@ -144,6 +144,9 @@ def test_files_of_format_1_still_open(system):
         stored["a"], stored["b"], system=system, battles=stored["battles"], **files
     ).to_dict()
     assert again["counts"] == stored["counts"]
-    assert wg.ships(system=system, ships=folder / "ships.csv") == wg.ships(
-        system=system, ships=files["ships"]
+    sheet, tables = (
+        wg.ships(system=system, ships=folder / name).to_dict()
+        for name in ("ships.csv", "ships.toml")
     )
+    notes = {"cutter": "quick and fragile", "Black Gull": "the players' ship"}  # only a sheet's
+    assert sheet == tables | {"ship_notes": notes if system == "fate" else {}}
