@@ -13,9 +13,9 @@ from typing import Any
 from sim.core.progress import Progress, Status
 from sim.errors import InputError, RunError
 from weathergage._browser import answers, balance, controls, downloads, dropped, plans
-from weathergage._browser.crew import CREW, Crew, work
+from weathergage._browser.crew import Crew, work
 from weathergage._browser.messages import for_the_page
-from weathergage._browser.relay import PROGRESS
+from weathergage._browser.relay import CREW, PROGRESS
 from weathergage._browser.setup import TABLE
 from weathergage._files.text import Notice
 

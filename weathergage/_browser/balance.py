@@ -10,8 +10,8 @@ from sim.core.driver import SIDES
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import written
 from sim.scenario.wording.words import capital
-from weathergage._browser.crew import with_the_crew
 from weathergage._browser.questions import Call, overview_of, tuning_of
+from weathergage._browser.relay import whole
 from weathergage._browser.setup import Setup, among, files_of
 from weathergage._browser.shown import shown
 from weathergage._commands import KINDS
@@ -19,7 +19,7 @@ from weathergage._commands import KINDS
 
 def broken(view: str, setup: Setup) -> dict[str, Any]:
     with among(files_of(setup)):
-        data = cast(Any, overview_of(setup).answered_by(with_the_crew(), final=True)._data)
+        data = cast(Any, whole(overview_of(setup))._data)
     return {"blocks": shown(what_is_broken(data)[1:])}
 
 
@@ -38,11 +38,14 @@ def _for_the_sides(call: Call, before: Scenario, entry: Proposal) -> dict[str, A
 def _edits(call: Call, data: TuneResult, entry: Proposal) -> dict[str, Any]:
     """A class is edited in the table of ships, unless a rule has set that stat."""
     scenario, table = call.scenario(), dict[str, dict[str, str]]()
-    settings = _for_the_sides(call, scenario, entry) if call.sides else dict(entry["set"])
-    for key in [] if call.sides else settings.keys() - scenario.settings.in_one_layer.values.keys():
-        whom, _, field = key.rpartition(".")
-        name = scenario.keys.ship(whom.removeprefix("ship.")).name
-        table.setdefault(name, {})[field] = written(settings.pop(key))
+    if call.sides:
+        settings = _for_the_sides(call, scenario, entry)
+    else:
+        settings = dict(entry["set"])
+        for key in settings.keys() - scenario.settings.in_one_layer.values.keys():
+            whom, _, field = key.rpartition(".")
+            name = scenario.keys.ship(whom.removeprefix("ship.")).name
+            table.setdefault(name, {})[field] = written(settings.pop(key))
     scene = data.get("scene") if not scenario.settings.scene else None
     return {
         "words": capital(change(entry, data)),
@@ -57,7 +60,7 @@ def fix(view: str, setup: Setup) -> dict[str, Any]:
     """If it is cancelled, it gives the best so far."""
     with among(files_of(setup)):
         call = tuning_of(view, setup)
-        data = cast(TuneResult, call.answered_by(with_the_crew(), final=True)._data)
+        data = cast(TuneResult, whole(call)._data)
         entries = (each for each in data["proposals"] or data["nearest"][:1] if each["size"])
         proposals = [_edits(call, data, each) for each in entries]
     told = KINDS["tune"].told(data)

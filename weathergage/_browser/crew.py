@@ -6,25 +6,14 @@ It has to wait for them in the middle of a call, which takes a browser that can 
 import base64
 import json
 from collections.abc import Callable, Mapping, Sequence
-from contextvars import ContextVar
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim.run import tasks
 from sim.run.machine import Machine
-from sim.run.runner import Runner
 from sim.run.trainer import Training
 from sim.run.waves import Watch, Wave
 from weathergage._browser.relay import PROGRESS
-
-
-class Crew(NamedTuple):
-    size: int  # not counting this worker
-    # Sends the arguments of `work`. What it returns waits for the result, which is empty if that failed.
-    send: Callable[[str], Callable[[], str]]
-
-
-CREW = ContextVar[Crew | None]("crew", default=None)
 
 
 def _text(data: bytes) -> str:
@@ -52,16 +41,21 @@ def work(packed: list[str], sizes: list[int]) -> dict[str, Any]:
     }
 
 
-class _Shared(Machine):
-    def __init__(self, crew: Crew) -> None:
+class Crew(Machine):
+    """`send` gives the arguments of `work` to one of `size` other workers.
+
+    What it returns waits for the result, which is empty if that failed.
+    """
+
+    def __init__(self, size: int, send: Callable[[str], Callable[[], str]]) -> None:
         super().__init__(1)
-        self._crew = crew
+        self._size, self._send = size, send
 
     def wave(self, waiting: Mapping[int, tasks.Task], watch: Watch) -> Wave:
-        numbers, hands = sorted(waiting, key=lambda n: -tasks.cost(waiting[n])), self._crew.size + 1
+        numbers, hands = sorted(waiting, key=lambda n: -tasks.cost(waiting[n])), self._size + 1
         mine, *others = (numbers[hand::hands] for hand in range(hands))
         sent = [
-            (own, self._crew.send(json.dumps(_parcel([waiting[n] for n in own]))))
+            (own, self._send(json.dumps(_parcel([waiting[n] for n in own]))))
             for own in others
             if own
         ]
@@ -72,8 +66,3 @@ class _Shared(Machine):
                 continue
             for number, each in zip(own, json.loads(text), strict=True):
                 yield number, base64.b64decode(each) if isinstance(each, str) else each
-
-
-def with_the_crew() -> Runner:
-    crew = CREW.get()
-    return Runner(1, None, PROGRESS.get(), machine=_Shared(crew) if crew else None)

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from sim.core.progress import Progress
+from sim.run.machine import Machine
 from sim.run.runner import Runner
 from sim.run.trainer import Training
 from sim.run.worker import Played, Run
@@ -15,6 +16,7 @@ from weathergage._browser.questions import Call
 from weathergage._result import Result
 
 PROGRESS = ContextVar[Progress]("progress")
+CREW = ContextVar[Machine | None]("crew", default=None)
 
 
 class _Wanted(Exception):
@@ -49,7 +51,7 @@ class _TrainingRelay(Runner):
 
 
 def here() -> Runner:
-    return Runner(1, None, PROGRESS.get())
+    return Runner(1, None, PROGRESS.get(), machine=CREW.get())
 
 
 def whole(call: Call) -> Result:
