@@ -214,11 +214,16 @@ class Grid:
         )
         return filter(None, map(self.candidate, dict.fromkeys(ends)))
 
+    def _options(self, choice: Choice) -> list[Option]:
+        return [axis[index] for axis, index in zip(self.axes, choice, strict=True)]
+
+    def values(self, choice: Choice) -> dict[str, Any]:
+        return {key: value for each in self._options(choice) for key, value in each.values.items()}
+
     def candidate(self, choice: Choice) -> Candidate | None:
         """None if it makes no legal matchup, or if two of its parts set one key."""
-        options = [axis[index] for axis, index in zip(self.axes, choice, strict=True)]
-        values = {key: value for option in options for key, value in option.values.items()}
-        named = [option.rule for option in options if option.rule]
+        values = self.values(choice)
+        named = [option.rule for option in self._options(choice) if option.rule]
         try:
             scenario = under(self.scenario, named)
         except InputError:

@@ -5,7 +5,7 @@ from itertools import combinations, product
 from typing import TypeAlias, cast
 
 from analysis.present.flaws import Roster
-from analysis.questions.tune.axes import Axes, Choice, Option, reach_of
+from analysis.questions.tune.axes import Axes, Option, reach_of
 from sim.scenario.matchup import Written
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import Field
@@ -41,15 +41,12 @@ def class_axes(scenario: Scenario) -> Axes:
     return {key: each for key, each in axes.items() if each[1:]}
 
 
-def loses_an_edge(roster: Roster, pair: tuple[str, str], axes: Axes, change: Choice) -> bool:
+def loses_an_edge(roster: Roster, pair: tuple[str, str], values: Written) -> bool:
     """Of two classes of one cost, one that bettered the other in some stat must still do so."""
     cost, other = (roster.costs[name] for name in pair)
     if cost is None or cost != other:
         return False
     before = [roster.sheets[name] for name in pair]
-    values = {
-        k: v for own, n in zip(axes.values(), change, strict=True) for k, v in own[n].values.items()
-    }
     after = [
         {stat: values.get(f"{class_key(each['name'])}.{stat}", each[stat]) for stat in roster.stats}
         for each in before

@@ -66,9 +66,9 @@ class RosterSearch(Search):
         before = request.matchups(scenario)
         self.pace = _QUICK if all(each.system.kind_of(each) for each in before) else _SLOW
         bearing = [self._axes_for(pair) for pair in self.pairs]
-        self._axes = [{self.keys[n]: axes[self.keys[n]] for n in own} for own in bearing]
         self._grids = [
-            Grid(scenario, own, [target]) for own, target in zip(self._axes, targets, strict=True)
+            Grid(scenario, {self.keys[n]: axes[self.keys[n]] for n in own}, [target])
+            for own, target in zip(bearing, targets, strict=True)
         ]
         self.beliefs = [
             PairBeliefs(grid.origin, self.pace.error, cache(partial(self._is_barred, n)))
@@ -104,7 +104,7 @@ class RosterSearch(Search):
 
     def _is_barred(self, pair: int, change: Choice) -> bool:
         return self.request.keeps_character and loses_an_edge(
-            self.roster, self.pairs[pair], self._axes[pair], change
+            self.roster, self.pairs[pair], self._grids[pair].values(change)
         )
 
     def _bound(self, span: Span) -> Bound:
