@@ -100,6 +100,10 @@ def as_text(blocks: Iterable[Block]) -> str:
     return "\n\n".join(parts)
 
 
+def _is_a(style: str, block: Block) -> bool:
+    return isinstance(block, Text) and block.style == style
+
+
 def _cut(blocks: list[Block]) -> list[Block] | None:
     """Without a spare text, or with one row fewer; or else without the last item, or the last note."""
     if spare := [at for at, each in enumerate(blocks) if isinstance(each, Text) and each.is_spare]:
@@ -113,15 +117,10 @@ def _cut(blocks: list[Block]) -> list[Block] | None:
                 *blocks[at + 1 :],
             ]
     for kind in ("item", "note", "plain"):
-        if own := [at for at, b in enumerate(blocks) if isinstance(b, Text) and b.style == kind]:
+        if own := [at for at, b in enumerate(blocks) if _is_a(kind, b)]:
             after = blocks[own[-1] + 1 :]
-            if (
-                kind == "item"
-                and after
-                and isinstance(after[0], Text)
-                and after[0].style == "aside"
-            ):
-                after[0] = replace(after[0], text=_MORE)  # what it said is true only of all of them
+            if kind == "item" and after and _is_a("aside", after[0]):
+                after[0] = Text(_MORE, "aside")  # what it said is true only of all of them
             return blocks[: own[-1]] + after
     return None
 
