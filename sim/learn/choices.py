@@ -59,7 +59,8 @@ def check_saved(matchup: Matchup) -> None:
         for network in side.strategy.learned.networks if side.strategy.learned else ():
             for question, choices in choices_of(matchup).items():
                 known = network.heads[question].choices if question in network.heads else ()
-                if set(known) != set(choices):
+                is_asked = known or matchup.system.circumstances(matchup, question)
+                if is_asked and set(known) != set(choices):
                     raise OtherChoices(_other_choices(side.strategy.name, question, known, choices))
 
 

@@ -96,7 +96,10 @@ class Model:
         outputs: Mapping[str, Sequence[str]],
         spreads: Mapping[str, float] | None = None,
     ) -> "Model":
-        """For these inputs and outputs. A new input changes nothing until it is learned."""
+        """For these inputs and outputs. A new input changes nothing until it is learned.
+
+        A new question starts with the hidden units of the first, and no liking for any choice.
+        """
         old = self.layout
         spread = {**(spreads or {}), **dict(zip(old.usual, old.spread, strict=True))}
         model = Model(
@@ -109,11 +112,15 @@ class Model:
         )
         columns, old_columns = _common([*usual, ""], [*old.usual, ""])
         for key, path in model._paths.items():
-            first, *middle, last = ((model.layers[name], self.layers[name]) for name in path)
+            like = key if key in old.outputs else next(iter(old.outputs))
+            first, *middle, last = (
+                (model.layers[name], self.layers[was])
+                for name, was in zip(path, self._paths[like], strict=True)
+            )
             first[0][:, columns] = first[1][:, old_columns]
             for layer, was in middle:
                 layer[:] = was
-            rows, old_rows = _common(outputs[key], old.outputs[key])
+            rows, old_rows = _common(outputs[key], old.outputs.get(key, ()))
             last[0][:] = last[1].mean(axis=0)  # a new choice starts as an average one
             last[0][rows] = last[1][old_rows]
         return model

@@ -74,7 +74,7 @@ def grown(start: bytes, matchups: Sequence[Matchup]) -> Learner:
     spreads = {name: min(top, LARGEST_INPUT) / 2 for name, top in tracks.items() if top > 1}
     return Learner(
         actor.grown(own, {key: tuple(each) for key, each in choices.items()}, spreads),
-        critic.grown(everything, critic.layout.outputs, spreads),
+        critic.grown(everything, dict.fromkeys(choices, ("",)), spreads),
     )
 
 
