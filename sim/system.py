@@ -144,6 +144,7 @@ class Learning:
     # the starting weights meet no scene.
     party: Mapping[str, Sequence[object]] = field(default_factory=dict)
     opponents: tuple[str, ...] = ()
+    characters: Mapping[str, Sequence[object]] = field(default_factory=dict)  # and for their fields
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,7 @@ class Topic(NamedTuple):
 
     line: int  # of the advice
     habits: Sequence[Habit]
+    who: str = ""  # the players that its line is for, if it is not for everyone
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from sim.scenario.conditions import Expression
 from sim.scenario.house_rules.definition import House, Move, Track
 from sim.scenario.house_rules.measures import sections_of
 from sim.scenario.house_rules.modifiers import Modifier
-from sim.scenario.house_rules.names import ACTION, ANYTHING
+from sim.scenario.house_rules.names import ACTION, ANYTHING, SUPPORT
 from sim.scenario.house_rules.reader import HouseReader
 from sim.scenario.reporting import Metric
 from sim.scenario.scene.definition import Scene
@@ -121,6 +121,9 @@ class Matchup:
     def is_duel(self) -> bool:
         return all(len(side.ships) == 1 for side in self.sides)
 
+    def has_supporters(self, side: int) -> bool:
+        return any(ship.characters[1:] for ship in self.sides[side].ships)
+
     @property
     def has_optimal(self) -> bool:
         return any(side.strategy.optimal for side in self.sides)
@@ -167,6 +170,10 @@ class Matchup:
     def metrics(self) -> Mapping[str, Sequence[Metric]]:
         """By owner: a, b, a.1 and so on, and battle."""
         return self.system.measures.metrics(self)
+
+    def owner_of(self, side: int, index: int) -> str:
+        """Of the metrics for one ship."""
+        return SIDES[side] if self.is_duel else f"{SIDES[side]}.{index + 1}"
 
     @property
     def coarse(self) -> dict[str, int]:
@@ -224,7 +231,14 @@ class Matchup:
         return self.sides[named[0][0]].ships[named[0][1]].name
 
     def modifiers_of(self, side: int, index: int = 0) -> tuple[Modifier, ...]:
-        return tuple(each for each in self.modifiers if self.covers(each.ship, side, index))
+        """A stunt is among them only if its character is aboard."""
+        aboard = self.sides[side].ships[index].characters
+        return tuple(
+            each
+            for each in self.modifiers
+            if self.covers(each.ship, side, index)
+            and (not each.character or any(map(each.is_of, aboard)))
+        )
 
     def track_of(self, track: Track, side: int, index: int = 0) -> tuple[int, int]:
         """Where it starts for this ship, and the most that it can be."""
@@ -235,9 +249,11 @@ class Matchup:
 
     def keen(self, script: Strategy) -> Strategy:
         """The same script, but that it takes a new action wherever it can."""
-        first = (Rule(tuple(each.key for each in self.house.actions)),) * bool(self.house.actions)
-        lists = tuple((k, first * (k == ACTION) + rules) for k, rules in script.lists)
-        return replace(script, lists=lists)
+        lists = dict(script.lists)
+        for key, moves in ((ACTION, self.house.actions), (SUPPORT, self.house.supports)):
+            if moves:
+                lists[key] = (Rule(tuple(each.key for each in moves)), *lists.get(key, ()))
+        return replace(script, lists=tuple(lists.items()))
 
     def led_by(self, side: str) -> Self:
         """The same matchup, with this side acting first."""

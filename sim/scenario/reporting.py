@@ -11,6 +11,14 @@ if TYPE_CHECKING:
 OddsRow: TypeAlias = Mapping[str, str | float]
 PlaybookRow: TypeAlias = Mapping[str, Any]
 
+# Among a character's metrics: before the share of each support, and the share that were of use.
+TOOK, USEFUL = "took_", "useful"
+
+
+def section_of(member: int) -> str:
+    """Of a ship's metrics, for one of its characters. `member` is from 0."""
+    return f"character_{member + 1}"
+
 
 @dataclass(frozen=True, eq=False)
 class Metric:

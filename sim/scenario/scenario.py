@@ -12,6 +12,7 @@ from sim.scenario.house_rules.names import CustomNames
 from sim.scenario.matchup import GOALS, Matchup, Side
 from sim.scenario.scene.definition import SCENE
 from sim.scenario.scene.referee import check_opening
+from sim.scenario.settings.aboard import check_aboard
 from sim.scenario.settings.changes import Changes
 from sim.scenario.settings.fields import BaseShip
 from sim.scenario.settings.keys import Keys, missing
@@ -193,6 +194,7 @@ class Scenario:
         )
         if not any_size:
             _check_places(replace(layer, charms=matchup.charms).whose, sides)
+            check_aboard(self.settings, matchup)
         for seat in self._contested:
             if name := matchup.namesake(seat):
                 raise InputError(

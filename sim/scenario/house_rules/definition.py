@@ -28,6 +28,7 @@ class HouseRuleParts:
     # For a form: what may set a trigger off, in words; and each effect's words and amounts.
     causes: Mapping[str, str]
     offered: Mapping[str, tuple[str, Sequence[tuple[str, str]]]]
+    yielded: frozenset[str] = frozenset()  # its own names, that a house rule may take over
 
 
 def _set(**written: object) -> dict[str, Any]:
@@ -87,6 +88,7 @@ class Move:
     against: str | int | None = None
     then: tuple[Entry, ...] = ()
     says: str = ""  # in a replay
+    support: bool = False  # a character may take it too
 
     @cached_property
     def key(self) -> str:
@@ -123,6 +125,7 @@ class Move:
             against=self.against,
             then=[each.to_dict() for each in self.then],
             says=self.says,
+            support=self.support or None,
         )
 
 
@@ -155,6 +158,10 @@ class House:
     @property
     def moves(self) -> tuple[Move, ...]:
         return self.actions + self.triggers
+
+    @cached_property
+    def supports(self) -> tuple[Move, ...]:
+        return tuple(each for each in self.actions if each.support)
 
     @property
     def named(self) -> list[tuple[str, Track | Move]]:

@@ -27,7 +27,8 @@ def _of(move: Move) -> Iterator[Metric]:
     yield metric("battles", f"battles in which it is {verb}", "ever")
     works = "takes effect"
     if not move.on:
-        yield Metric(f"actions.{move.key}", move.title, measured(move, "used"), "turns", share=True)
+        by_the_ship = measured(move, "actions")
+        yield Metric(f"actions.{move.key}", move.title, by_the_ship, "turns", share=True)
         yield metric("legal", "turns on which it is legal, for each battle", "legal", share=False)
         yield metric("chosen", "chosen, where it is legal", "used", "legal")
         if move.roll is not None:

@@ -11,6 +11,7 @@ from sim.errors import fold
 
 TRACKS, ACTIONS, TRIGGERS, FORBIDS, CHARMS = "tracks", "actions", "trigger", "forbid", "charms"
 ACTION = "action"  # the question, and the name of the action that is being rolled
+SUPPORT, CHARACTER = "support", "character"  # a question, and whom it is about
 _T = TypeVar("_T")
 
 
@@ -73,7 +74,8 @@ class CustomNames:
         """A condition's names, with each ship's tracks."""
         if self.anything:
             return _Open(own, Name("a house rule's", custom=True))
-        prefixes = whose or dict.fromkeys(name[: name.find(".") + 1] for name in own)
+        of_ships = (name for name in own if not name.startswith(f"{CHARACTER}."))
+        prefixes = whose or dict.fromkeys(name[: name.find(".") + 1] for name in of_ships)
         more = {
             prefix + key: Name(f"the track {key}", custom=True)
             for prefix in prefixes
@@ -97,5 +99,6 @@ ANYTHING = CustomNames(anything=True)
 
 @cache
 def _question(custom: CustomNames, question: Question) -> Question:
-    options = custom.actions(question.options) if question.key == ACTION else question.options
+    acts = question.key in (ACTION, SUPPORT)
+    options = custom.actions(question.options) if acts else question.options
     return replace(question, names=custom.names(question.names), options=options)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from sim.scenario.house_rules.names import ACTION
+from sim.scenario.house_rules.names import ACTION, SUPPORT
 from sim.scenario.matchup import Matchup
+from sim.scenario.strategy.lists import Strategy
 from sim.scenario.wording.words import spaced
 
 
@@ -20,6 +21,13 @@ def strangers(matchup: Matchup) -> Iterator[str]:
             yield (
                 f"The script {spaced(script.name)} names {spaced(', '.join(absent))}, which these rules lack, so "
                 f"{'they are' if absent[1:] else 'it is'} passed over."
+            )
+        ours = [*matchup.system.questions[SUPPORT].options] if SUPPORT in questions else []
+        supports = [*ours, *(each.key for each in matchup.house.supports)]
+        for name in (each for each in _supports_of(script) if each not in supports):
+            yield (
+                f"The script {spaced(script.name)} names {spaced(name)} as a support, and it is "
+                "passed over: only an action with support = true is one."
             )
         if tracks:
             yield (
@@ -39,8 +47,14 @@ def strangers(matchup: Matchup) -> Iterator[str]:
             )
 
 
+def _supports_of(script: Strategy) -> list[str]:
+    return [*dict.fromkeys(do for rule in dict(script.lists).get(SUPPORT, ()) for do in rule.do)]
+
+
 def _may_take(action: str, matchup: Matchup, side: int) -> bool:
     strategy = matchup.sides[side].strategy
     if not strategy.scripted or action in strategy.actions:
         return True
+    if matchup.has_supporters(side) and action in _supports_of(strategy):
+        return any(action == each.key for each in matchup.house.supports)
     return action in matchup.system.last_resorts(matchup, side)

@@ -26,6 +26,7 @@ from sim.scenario.house_rules.names import (
     ACTION,
     ACTIONS,
     FORBIDS,
+    SUPPORT,
     TRACKS,
     TRIGGERS,
     CustomNames,
@@ -43,6 +44,7 @@ MAX = Field("whole", "the most that a track can be", 1, low=1, high=HIGHEST)
 START = Field("whole", "where a track starts", 0, high=HIGHEST)
 CHANGE = Field("whole", "added to a track", 0, low=-HIGHEST, high=HIGHEST)
 _SAYS = Text("text", "what a replay says", "")
+_IS_A_SUPPORT = Field("flag", "a character may take it too", False)
 _OF_CONDITIONS = ("true", "false", "min", "max", "abs", "me", "enemy", "ally")
 
 
@@ -139,7 +141,7 @@ class HouseReader:
             *self.house_parts.effects,
             *_OF_CONDITIONS,
             *("name", "base", "used", "whole"),
-        }
+        } - self.house_parts.yielded
 
     def track(self, name: str, written: object) -> Track:
         with place(title_of(TRACKS, name)):
@@ -236,9 +238,12 @@ class HouseReader:
         with place(title_of(ACTIONS, name)):
             name = _name(name)
             self._unused(key_of(name), asked.options, "actions")
-            self._unused(key_of(name), (*self.system.modifiable, TURN), "names")
-            keys = ("when", "roll", "against", "then", "ship", "says")
-            return self._move(name, _table(written, keys), asked.names)
+            ours = {*self.system.modifiable, TURN} - self.house_parts.yielded
+            self._unused(key_of(name), ours, "names")
+            table = _table(written, ("when", "roll", "against", "then", "ship", "says", SUPPORT))
+            if support := _IS_A_SUPPORT.read(SUPPORT, table.get(SUPPORT, False)):
+                self._unused(key_of(name), self.system.questions[SUPPORT].options, "supports")
+            return replace(self._move(name, table, asked.names), support=support)
 
     def trigger(self, number: int, written: object) -> Move:
         name = written.get("name") if isinstance(written, Mapping) else None

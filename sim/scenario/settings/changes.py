@@ -17,7 +17,7 @@ from sim.scenario.house_rules.names import (
     key_of,
 )
 from sim.scenario.house_rules.reader import check_count
-from sim.scenario.settings.fields import BaseCharm
+from sim.scenario.settings.fields import BaseCharm, plain
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Changes:
 
     def to_dict(self) -> dict[str, Any]:
         """The same layer as a rules file holds it."""
-        written = {k: list(v) if isinstance(v, tuple) else v for k, v in self.values.items()}
+        written = {key: plain(each) for key, each in self.values.items()}
         if self.modifiers:
             written["modifier"] = [each.to_dict() for each in self.modifiers]
         if self.charms:

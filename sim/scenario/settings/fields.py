@@ -5,13 +5,15 @@ The same declaration checks a value from TOML, a spreadsheet or `--set`, and fee
 """
 
 import dataclasses
+import json
 import math
 import numbers
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import MISSING, dataclass
 from functools import cache, cached_property
+from itertools import zip_longest
 from typing import Any, ClassVar, Self, TypeAlias, cast
 from unicodedata import category
 
@@ -24,7 +26,7 @@ _WHOLE = re.compile(r"[+-]?\d{1,19}(\.0*)?", re.ASCII)
 _DASHES = str.maketrans(dict.fromkeys("\u2212\u2013\u2014\u2010\u2011", "-"))
 
 
-Setting: TypeAlias = int | float | bool | str | tuple[int, ...] | None  # a checked value
+Setting: TypeAlias = int | float | bool | str | tuple[Any, ...] | None  # a checked value
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,22 @@ class Field:
             return (True, False)
         return (self.default, *self.others) if self.others else self.words
 
+    def shown(self, value: Any) -> str:
+        """A value as a cell of a table has it, which reads back as the same."""
+        return written(value).strip("[]") if self.kind == "slots" else written(value)
+
+    def points(self, value: Any) -> int:
+        """Where a stat stands."""
+        return int(value)
+
+    def turned(self, value: Any, by: int) -> Any:
+        """A stat with some points more or fewer; None where that would pass its limits."""
+        return value + by if self.low <= value + by <= self.high else None
+
+    def betters(self, value: Any, other: Any) -> bool:
+        """Is it more of a stat, whichever way that is weighed?"""
+        return bool(value > other)
+
     def read(self, key: str, value: object) -> Any:
         """The checked value, from its own type or from text."""
         plain = value.translate(_DASHES).strip() if isinstance(value, str) else value
@@ -102,7 +120,7 @@ class Field:
     def _word(self, value: object) -> str | None:
         return fold(value) if isinstance(value, str) and fold(value) in self.words else None
 
-    def _list(self, value: object, separators: str) -> list[Any]:
+    def listed(self, value: object, separators: str) -> list[Any]:
         if isinstance(value, str):
             value = [part for part in re.split(separators, value.strip("[]")) if part]
         return [
@@ -110,12 +128,68 @@ class Field:
         ]
 
     def _slots(self, value: object) -> tuple[int, ...] | None:
-        slots = [] if str(value).lower() == "none" else self._list(value, r"[+,;\s]+")
+        slots = [] if str(value).lower() == "none" else self.listed(value, r"[+,;\s]+")
         return None if None in slots or len(set(slots)) < len(slots) else tuple(sorted(slots))
 
     def _wholes(self, value: object) -> tuple[int, ...] | None:
-        wholes = self._list(value, r"[/,;\s]+")
+        wholes = self.listed(value, r"[/,;\s]+")
         return None if None in wholes or len(wholes) != len(self.words) else tuple(wholes)
+
+
+@dataclass(frozen=True)
+class Slots(Field):
+    """A number of the usual `slots`, or else a tuple of what each is worth."""
+
+    most_listed: int = 0
+    most_worth: int = 0
+
+    @property
+    def allowed(self) -> str:
+        names = ", ".join(name for name, _ in self.slots)
+        return (
+            f"{super().allowed}, or a list of up to {self.most_listed} slots, each by its name "
+            f"({names}) or its worth from 1 to {self.most_worth}, such as [2, 2, 4, 6]"
+        )
+
+    @property
+    def one(self) -> Field:
+        """What one slot is worth."""
+        return Field("whole", "", 0, low=1, high=self.most_worth, ladder=self.slots)
+
+    def _whole(self, value: object) -> Any:
+        if not isinstance(value, str | list | tuple) or _WHOLE.fullmatch(str(value)):
+            return super()._whole(value)
+        worths = self.one.listed(value, r"\s*[+,;/]\s*")
+        if None in worths or len(worths) > self.most_listed or value == "":
+            return None
+        usual = [worth for _, worth in self.slots]
+        return len(worths) if worths == usual[: len(worths)] else tuple(worths)
+
+    def shown(self, value: Any) -> str:
+        """With no brackets, `2,2` would pass for a decimal."""
+        return str(plain(value))
+
+    def worths(self, value: int | Sequence[int]) -> tuple[int, ...]:
+        return (
+            tuple(each for _, each in self.slots[:value]) if isinstance(value, int) else (*value,)
+        )
+
+    def points(self, value: Any) -> int:
+        return len(self.worths(value))
+
+    def turned(self, value: Any, by: int) -> Any:
+        """As with a count, a point less drops the last slot, and one more adds the next size up."""
+        if isinstance(value, int):
+            return super().turned(value, by)
+        worths = list(value)
+        for _ in range(by):
+            larger = (each for _, each in self.slots if each > max(worths))
+            worths.append(next(larger, self.most_worth))
+        return self._whole(worths[: len(value) + by]) if len(value) + by >= 0 else None
+
+    def betters(self, value: Any, other: Any) -> bool:
+        own, theirs = (sorted(self.worths(each), reverse=True) for each in (value, other))
+        return own != theirs and all(a >= b for a, b in zip_longest(own, theirs, fillvalue=0))
 
 
 @dataclass(frozen=True)
@@ -134,16 +208,33 @@ class Text(Field):
         return f"text of up to {_LONGEST_TEXT} characters"
 
 
+def plain(value: object) -> Any:
+    """A switch's or a field's value as JSON holds it."""
+    if isinstance(value, BaseCharacter):
+        return {"name": value.name, **value.written}
+    if isinstance(value, Mapping):
+        return {key: plain(each) for key, each in value.items()}
+    return [plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
 def written(value: object) -> str:
     """A switch's or a field's value as `--set` takes it."""
-    if isinstance(value, list | tuple):
-        return ",".join(map(str, value)) or "none"
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+    if not isinstance(value, list | tuple):
+        return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+    if (parts := plain(value)) and all(isinstance(each, Mapping) for each in parts):
+        people = [{key: own for key, own in each.items() if own != 0} for each in parts]
+        # An equals sign would end the key.
+        return json.dumps(people, ensure_ascii=False, default=str).replace("=", "\\u003d")
+    is_one_number = len(parts) == 1 and isinstance(parts[0], int)  # which alone would be a count
+    return str(parts) if is_one_number else ",".join(map(str, parts)) or "none"
+
+
+def declared(spec: Field) -> Any:
+    return dataclasses.field(default=spec.default, metadata={"spec": spec})
 
 
 def declare(kind: str, default: Any, meaning: str, **more: Any) -> Any:
-    spec = Field(kind, meaning, default, **more)
-    return dataclasses.field(default=default, metadata={"spec": spec})
+    return declared(Field(kind, meaning, default, **more))
 
 
 def whole(default: Any, low: int, high: int, meaning: str, **more: Any) -> Any:
@@ -180,10 +271,8 @@ class Record:
     @cached_property
     def written(self) -> Mapping[str, Any]:
         """Its fields as JSON holds them."""
-        values = {key: getattr(self, spec.attribute) for key, spec in fields_of(type(self)).items()}
-        return {
-            key: list(each) if isinstance(each, tuple) else each for key, each in values.items()
-        }
+        specs = fields_of(type(self))
+        return {key: plain(getattr(self, spec.attribute)) for key, spec in specs.items()}
 
 
 class BaseRules(Record):
@@ -193,11 +282,18 @@ class BaseRules(Record):
     first: str  # who acts first: a and b are among its words
 
 
+class BaseCharacter(Record):
+    """Someone aboard a ship."""
+
+    name: str
+
+
 class BaseShip(Record):
-    """A system's ship. Every system's has these two."""
+    """A system's ship. Every system's has a name and a cost."""
 
     name: str
     cost: float | None
+    characters: tuple[BaseCharacter, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from sim.scenario.house_rules.names import TRACKS, CustomNames
 from sim.scenario.house_rules.reader import START
 from sim.scenario.scene.definition import PREFIX, SCENE, choice_of, keys_of
 from sim.scenario.settings import rule_keys
+from sim.scenario.settings.character_keys import CharacterKey
+from sim.scenario.settings.characters import CHARACTERS, Characters
 from sim.scenario.settings.fields import BaseShip, Field, fields_of
 from sim.scenario.sides import ENEMY, class_key, seat_in
 from sim.system import System, other_systems
@@ -57,6 +59,8 @@ class Keys:
             return ".".join(rule_keys.parts_of(written)), rule_keys.spec_of(
                 written, self.system, self.custom
             )
+        if found := self._character_key(written):
+            return found
         whom, _, name = written.rpartition(".")
         fields = fields | dict.fromkeys(self.custom.of(TRACKS), START)
         if not whom and fold(name) in fields:
@@ -67,6 +71,24 @@ class Keys:
         if fold(name) not in fields:
             raise missing("field", name, self.system, lambda each: fields_of(each.ship), *fields)
         return f"{whom}.{fold(name)}", fields[fold(name)]
+
+    def _character_key(self, written: str) -> tuple[str, Field] | None:
+        """The word `characters` may be left out of it, as in `gull.helm.pilot`."""
+        spec, (path, _, name) = fields_of(self.system.ship).get(CHARACTERS), written.rpartition(".")
+        cuts = [(path[:at], path[at + 1 :]) for at, letter in enumerate(path) if letter == "."]
+        own = [each for each in cuts if self._is_a_ship(each[0]) and not each[1].isdigit()]
+        if not (own and isinstance(spec, Characters)) or self._is_a_ship(path):
+            return None
+        (whom, character), fields = own[-1], fields_of(spec.record)
+        if fold(name) not in fields:
+            raise unknown("field of a character", name, fields)
+        key = CharacterKey(
+            self.whom(whom), fold(character).removeprefix(f"{CHARACTERS}."), fold(name)
+        )
+        return str(key), fields[key.field]
+
+    def _is_a_ship(self, whom: str) -> bool:
+        return bool(seat_in(whom)) or fold(whom).removeprefix("ship.") in self.nameable
 
     def is_for_scene(self, key: str) -> bool:
         """A user's ship that is named `scene` keeps its fields."""
@@ -81,6 +103,8 @@ class Keys:
 
     def whose(self, key: str) -> str:
         """The ship, side or place that a checked key is for; empty if it is for the battle."""
+        if of_a_character := CharacterKey.of(key):
+            return of_a_character.whom
         general = key in fields_of(self.system.rules) or self.is_for_scene(key)
         return "" if general or self.is_for_a_rule(key) else key.rpartition(".")[0]
 

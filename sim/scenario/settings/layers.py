@@ -4,13 +4,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from sim.errors import InputError, place, unknown
+from sim.errors import InputError, fold, place, unknown
 from sim.scenario.house_rules.definition import Track
+from sim.scenario.house_rules.names import TRACKS
 from sim.scenario.house_rules.reader import START
 from sim.scenario.matchup import Additions, Matchup
 from sim.scenario.scene.definition import NO_SCENE, PREFIX, SCENE, Scene, overlaid
 from sim.scenario.settings import rule_keys
 from sim.scenario.settings.changes import Changes, added
+from sim.scenario.settings.character_keys import CharacterKey, with_fields
+from sim.scenario.settings.characters import CHARACTERS
 from sim.scenario.settings.fields import BaseRules, BaseShip, fields_of
 from sim.scenario.settings.keys import Keys
 from sim.scenario.sides import owners, seat_in
@@ -83,16 +86,22 @@ class Layers:
 
     def refitted(self, ship: BaseShip, *places: str) -> BaseShip:
         """A ship under the house rules. Within a layer its place beats its side and its class."""
-        fields = fields_of(self.keys.system.ship)
-        whose = owners(ship.name, *places)
-        values = {
-            spec.attribute: layer.values[f"{whom}.{name}"]
-            for layer in self.layers
-            if layer.values
-            for whom in whose
-            for name, spec in fields.items()
-            if f"{whom}.{name}" in layer.values
+        tracks = self.keys.custom.of(TRACKS)
+        fields = {
+            k: spec for k, spec in fields_of(self.keys.system.ship).items() if k not in tracks
         }
+        whose = owners(ship.name, *places)
+        values: dict[str, Any] = {}
+        for layer in (each.values for each in self.layers if each.values):
+            values |= {
+                spec.attribute: layer[f"{whom}.{name}"]
+                for whom in whose
+                for name, spec in fields.items()
+                if f"{whom}.{name}" in layer
+            }
+            for whom in whose if values.get(CHARACTERS, ship.characters) else ():
+                aboard = values.get(CHARACTERS, ship.characters)
+                values[CHARACTERS] = with_fields(aboard, whom, layer)
         with place(ship.name):
             return replace(ship, **values) if values else ship
 
@@ -116,6 +125,15 @@ class Layers:
             if spec.attribute:
                 return getattr(matchup.rules, spec.attribute)
             return getattr(matchup.scene or Scene(), key.removeprefix(PREFIX))
+        if own := CharacterKey.of(key):
+            ships = (
+                matchup.sides[s].ships[n]
+                for s, n in matchup.places
+                if matchup.covers(own.whom, s, n)
+            )
+            for character in (each for ship in ships for each in ship.characters):
+                if fold(character.name) == own.character:
+                    return getattr(character, own.field)
         whom, _, name = key.rpartition(".")
         track = next((each for each in matchup.house.tracks if each.name == name), None)
         for number, side in enumerate(matchup.sides):

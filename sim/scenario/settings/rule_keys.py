@@ -12,6 +12,7 @@ from sim.scenario.house_rules.names import (
     ACTIONS,
     ANYTHING,
     CHARMS,
+    SUPPORT,
     TRACKS,
     TRIGGERS,
     CustomNames,
@@ -79,7 +80,7 @@ def _numbers(table: object, path: str = "") -> Iterator[tuple[str, Any, Any]]:
         if isinstance(each, list | dict):
             yield from _numbers(each, f"{path}{key}.")
         elif (
-            isinstance(each, int)
+            (isinstance(each, int) and key != SUPPORT)
             or key in ("roll", "against")
             or ".me." in f".{path}"
             or ".enemy." in f".{path}"

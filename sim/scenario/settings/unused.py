@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from sim.errors import fold
 from sim.scenario.house_rules.definition import title_of
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import PREFIX, SCENE
 from sim.scenario.settings.changes import Changes
+from sim.scenario.settings.character_keys import named_by
 from sim.scenario.settings.fields import written
 from sim.scenario.settings.rule_keys import numbers_of
 from sim.scenario.sides import seat_in
@@ -19,6 +21,7 @@ def idle_settings(scenario: Scenario, matchups: Sequence[Matchup]) -> Iterator[s
         for name, whom in _settings_of(layer, scenario):
             if why := _unmatched(whom, matchups):
                 yield f"{name}{within} has no effect: {why}."
+        yield from _ashore(layer, matchups)
         yield from _outranked(layer, matchups, scenario)
         yield from _without_a_rule(layer, matchups, scenario)
 
@@ -35,6 +38,14 @@ def _settings_of(layer: Changes, scenario: Scenario) -> Iterator[tuple[str, str]
         yield title_of(kind, rule.name), rule.ship
     for number, forbid in enumerate(layer.house.forbids, 1):
         yield f"forbid {number} ({', '.join(forbid.actions)})", forbid.ship
+
+
+def _ashore(layer: Changes, matchups: Sequence[Matchup]) -> Iterator[str]:
+    """Stunts and keys whose characters are in none of these battles."""
+    for setting, whom, name in named_by(layer):
+        aboard = (c for m in matchups for s in m.sides for ship in s.ships for c in ship.characters)
+        if not _unmatched(whom, matchups) and all(fold(name) != fold(c.name) for c in aboard):
+            yield f"{setting} has no effect: {name} is not in this battle."
 
 
 def _without_a_rule(

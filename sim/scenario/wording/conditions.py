@@ -10,7 +10,13 @@ from sim.scenario.wording.names import owning
 from sim.scenario.wording.phrasebook import Phrasebook
 from sim.scenario.wording.words import listed, spaced
 
-_SUBJECTS = {"": "it", "me": "it", "enemy": "the enemy", "ally": "the ally"}
+_SUBJECTS = {
+    "": "it",
+    "me": "it",
+    "enemy": "the enemy",
+    "ally": "the ally",
+    "character": "the character",
+}
 _OF_THE_BATTLE = {
     "round": "the round",
     "rounds_left": "the number of rounds left",

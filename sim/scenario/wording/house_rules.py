@@ -8,7 +8,9 @@ from sim.scenario.house_rules.definition import TURN, Entry, Forbid, Move
 from sim.scenario.house_rules.effects import Effect
 from sim.scenario.house_rules.modifiers import Modifier
 from sim.scenario.matchup import Matchup
+from sim.scenario.wording.characters import told
 from sim.scenario.wording.conditions import amount_in_words, condition_in_words
+from sim.scenario.wording.names import owning
 from sim.scenario.wording.phrasebook import Phrasebook
 from sim.scenario.wording.words import capital, listed, spaced
 
@@ -19,7 +21,10 @@ def _only_if(when: Expression | None, phrases: Phrasebook) -> str:
 
 def modifier_in_words(modifier: Modifier, phrases: Phrasebook) -> str:
     said = f"{modifier.add:+} to {spaced(modifier.to)}{_only_if(modifier.when, phrases)}"
-    return f"{modifier.name}: {said}" if modifier.name else said
+    name = modifier.name
+    if modifier.character:
+        name = f"{owning(modifier.character)} {name or 'stunt'}"
+    return f"{name}: {said}" if name else said
 
 
 def forbid_in_words(forbid: Forbid, phrases: Phrasebook) -> str:
@@ -55,7 +60,7 @@ def _roll(move: Move) -> str:
 
 
 def move_in_words(move: Move, phrases: Phrasebook) -> str:
-    cause = "an action"
+    cause = "an action or a support" if move.support else "an action"
     if move.on:
         after = f"after its {listed(list(map(spaced, move.on)), 'or')}"
         cause = "as its turn begins" if TURN in move.on else after
@@ -75,8 +80,9 @@ def _rules(matchup: Matchup, wanted: Callable[[str], bool]) -> Iterator[str]:
 
 
 def stunts(matchup: Matchup, side: int, index: int) -> Iterator[str]:
-    """One ship's modifiers, and what else the house rules give it."""
+    """One ship's characters and modifiers, and what else the house rules give it."""
     system = matchup.system
+    yield from map(told, matchup.sides[side].ships[index].characters)
     yield from (
         modifier_in_words(each, system.phrases) for each in matchup.modifiers_of(side, index)
     )

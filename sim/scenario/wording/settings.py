@@ -1,28 +1,44 @@
 """Keys and their values in words, and all that a user has changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from sim.core.driver import SIDES
+from sim.scenario.house_rules.modifiers import Modifier
 from sim.scenario.house_rules.names import TRACKS
 from sim.scenario.matchup import Side
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import SCENE, Scene
-from sim.scenario.settings.fields import BaseRules, BaseShip, Record, fields_of, written
+from sim.scenario.settings.character_keys import CharacterKey
+from sim.scenario.settings.characters import CHARACTERS
+from sim.scenario.settings.fields import (
+    BaseRules,
+    BaseShip,
+    Record,
+    Slots,
+    fields_of,
+    plain,
+    written,
+)
 from sim.scenario.settings.rule_keys import parts_of
 from sim.scenario.sides import seat_in
 from sim.scenario.wording.house_rules import forbid_in_words, modifier_in_words
 from sim.scenario.wording.names import Named, SideNames, owning, the
-from sim.scenario.wording.words import listed, spaced
+from sim.scenario.wording.words import capital, listed, spaced
 from sim.system import System
 
 _ORDINALS = ("first", "second")
 
 
-def value_in_words(value: object) -> str:
+def value_in_words(value: object, key: str = "", system: System | None = None) -> str:
+    """Given its key, a list of slots keeps the brackets that tell it from a count."""
+    if system and isinstance(spec := fields_of(system.ship).get(key.rpartition(".")[2]), Slots):
+        return spec.shown(value)
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, list | tuple):
-        return listed(list(map(str, value))) or "none"
+        parts = (each["name"] if isinstance(each, dict) else each for each in plain(value))
+        return listed(list(map(str, parts))) or "none"
     return written(value).replace("_", " ")
 
 
@@ -37,6 +53,8 @@ def owner_in_words(whom: str, pair: SideNames | None = None) -> str:
 
 
 def key_in_words(key: str, system: System, pair: SideNames | None = None) -> str:
+    if person := CharacterKey.of(key):
+        return f"{owning(capital(spaced(person.character)))} {spaced(person.field)}"
     whom, _, name = key.rpartition(".")
     if key in fields_of(system.rules) or not whom:
         return f"the {whom} of {spaced(name)}" if whom else f'"{spaced(key)}"'
@@ -60,30 +78,37 @@ def settings_in_words(
         if key == SCENE:
             return f"the scene {value_in_words(value)}"
         at = "" if isinstance(value, bool) else "at "
-        return f"{key_in_words(key, system, pair)} {at}{value_in_words(value)}"
+        return f"{key_in_words(key, system, pair)} {at}{value_in_words(value, key, system)}"
 
     return listed([told(*each) for each in values.items()]) or "no change"
 
 
-def _differences(was: Record, now: Record) -> Iterator[tuple[str, str]]:
+def _differences(was: Record, now: Record, system: System) -> Iterator[tuple[str, str]]:
     """Each field that differs, with its value, and with the old one if that tells anything."""
     for key, value in now.written.items():
         if value != (old := was.written[key]):
-            is_plain = isinstance(value, bool) or old in (None, [])
-            yield key, value_in_words(value) + ("" if is_plain else f" (not {value_in_words(old)})")
+            said, before = (value_in_words(each, key, system) for each in (value, old))
+            is_plain = isinstance(value, bool) or old in (None, []) or said == before
+            yield key, said + ("" if is_plain else f" (not {before})")
 
 
 def switches_changed(rules: BaseRules, system: System, scene: Scene | None) -> list[str]:
     """From the usual ones, or from a built-in scene's."""
     own = system.scenes.built_in.get(scene.name, {}) if system.scenes and scene else {}
     usual = system.rules.read({k: v for k, v in own.items() if k in fields_of(system.rules)})
-    return [f"{key_in_words(key, system)} is {value}" for key, value in _differences(usual, rules)]
+    return [
+        f"{key_in_words(key, system)} is {value}"
+        for key, value in _differences(usual, rules, system)
+    ]
 
 
 def _refits(scenario: Scenario, whose: Sequence[tuple[str, BaseShip]]) -> Iterator[str]:
+    # One character's field is told by its own key.
+    replaces_them = any(key.endswith(CHARACTERS) for key in scenario.settings.in_one_layer.values)
+    told = () if replaces_them else (CHARACTERS,)
     for subject, ship in dict.fromkeys(whose):
-        changed = _differences(scenario.keys.ship(ship.name), ship)
-        if said := [f"{spaced(key)} {value}" for key, value in changed]:
+        changed = _differences(scenario.keys.ship(ship.name), ship, scenario.system)
+        if said := [f"{spaced(key)} {value}" for key, value in changed if key not in told]:
             yield f"{subject} has {listed(said)}"
 
 
@@ -111,6 +136,12 @@ def changes_in_words(scenario: Scenario, sides: Sequence[Side]) -> list[str]:
         owner = Named.of(sides[0]).subject if is_the_party else whom and owner_in_words(whom, pair)
         return f"{owner or 'every ship'} has {said}"
 
+    def stunt(modifier: Modifier) -> str:
+        said = modifier.name or modifier_in_words(replace(modifier, character=""), system.phrases)
+        return (
+            f"{modifier.character} has {said}" if modifier.character else whose(said, modifier.ship)
+        )
+
     rules: dict[str, list[str]] = {}
     for move in layer.house.moves:
         rules.setdefault(move.ship, []).append(move.title)
@@ -120,7 +151,7 @@ def changes_in_words(scenario: Scenario, sides: Sequence[Side]) -> list[str]:
             for whom, own in rules.items()
         ),
         *(
-            whose(each.name or modifier_in_words(each, system.phrases), each.ship)
+            stunt(each)
             for each in layer.modifiers
             if all(each.name != move.name for move in layer.house.moves)  # else it is that rule's
         ),
@@ -129,11 +160,16 @@ def changes_in_words(scenario: Scenario, sides: Sequence[Side]) -> list[str]:
     ]
     if not sides:
         seated = {k: v for k, v in layer.values.items() if seat_in(scenario.keys.whose(k))}
-        added += [f"{key_in_words(k, system)} is {value_in_words(v)}" for k, v in seated.items()]
+        added += [
+            f"{key_in_words(k, system)} is {value_in_words(v, k, system)}"
+            for k, v in seated.items()
+        ]
     numbers = {
         k: v
         for k, v in layer.values.items()
-        if scenario.keys.is_for_a_rule(k) or (TRACKS, k.rpartition(".")[2]) in layer.custom.rules
+        if scenario.keys.is_for_a_rule(k)
+        or CharacterKey.of(k)
+        or (TRACKS, k.rpartition(".")[2]) in layer.custom.rules
     }
     added += [f"{key_in_words(k, system, pair)} is {value_in_words(v)}" for k, v in numbers.items()]
     switches = switches_changed(settings.rules, system, settings.scene)
