@@ -40,6 +40,17 @@ ROLLING = (
     "action != 'advantage'",
     "abs(margin) * 2 < 5",
 )
+REROLLING = ("dice <= -2", "dice < 0", "defending", "all_in >= 2", "supports_left == 1")
+SUPPORTING = (
+    "helpers >= 1",
+    "character.pilot > character.craft",
+    "character.helps_shoot",
+    "character.helps_pilot",
+    "character.guile + character.nerve > enemy.supporters",
+    "supports_left > 1",
+    "shoot_help + pilot_help == 1",
+)
+PEOPLE = ("Ann", "Bo", "Cy", "Di")
 SAILING = (
     "bilge >= flood_at",
     "tempo > cost.ram",
@@ -131,6 +142,57 @@ def _fate_strategy():
 
 
 @cache
+def _character():
+    skills = dict.fromkeys(("pilot", "shoot", "guile", "nerve", "craft"), integers(-1, 5))
+    return _table(**skills, fate_points=one_of([0, 0, 1]))
+
+
+@cache
+def _crew_lists(house):
+    asked = FACING[::2] + PURSE
+    supports = ["prepare", "advantage", "help", "help", "hold", *NEW * house]
+    return st.fixed_dictionaries(
+        {
+            "support": _rules(supports, asked + SUPPORTING * 3, True, 4),
+            "reroll": _rules(["reroll", "keep"], asked + ROLLING + REROLLING * 4, True),
+        }
+    )
+
+
+def _crewed(draw, case, small):
+    """The same case with characters, their stunts, and scripts that support and reroll."""
+    rules, ships, strategies = (case.options[key] or {} for key in ("rules", "ships", "strategies"))
+    rules["rerolls"] = draw(st.booleans())
+    rules["prepare_difficulty"] = draw(one_of([2, 0, 3]))
+    for name, ship in ships.items():
+        people = PEOPLE[: draw(integers(2 * (name == "x"), 3 if small else 4))]
+        ship["characters"] = [{"name": each, **draw(_character())} for each in people]
+    house = "actions" in rules
+    for action in rules["actions"].values() if house else ():
+        action["support"] = draw(st.booleans())
+        if "roll" in action and draw(integers(0, 3)) == 3:
+            action["roll"] = "craft"
+    targets = ["support", "advantage", "pilot", "shoot", "craft", "rake", *NEW * house]
+    stunt = _table(
+        {"to": one_of(targets), "add": one_of([2, -1])},
+        character=one_of(PEOPLE[:2]),
+        when=one_of(FACING[:4]),
+    )
+    rules["modifier"] += draw(st.lists(stunt, max_size=3))
+    sides = []
+    for number, side in enumerate((case.a, case.b)):
+        fleet, name = side.split(":")
+        own = {
+            **(strategies.get(name) or FATE.strategies[name].written),
+            **draw(_crew_lists(house)),
+        }
+        own["action"] = [{"when": "shoot_help > 0", "do": "broadside"}, *own["action"]]
+        strategies[f"crew{number}"] = {key: each for key, each in own.items() if key != "name"}
+        sides.append(f"{fleet}:crew{number}")
+    return Case(*sides, {"rules": rules, "ships": ships, "strategies": strategies})
+
+
+@cache
 def _fate_sheet(small):
     sheet = dict.fromkeys(("pilot", "shoot", "physique"), integers(-1, 5))
     sheet |= {
@@ -155,6 +217,9 @@ def _fate_ship(draw, small):
     for key, of in (("marked_boxes", "boxes"), ("filled_consequences", "consequences")):
         if ship[of] and draw(integers(0, 3)) == 3:
             ship[key] = draw(st.lists(integers(1, ship[of]), min_size=1, max_size=2, unique=True))
+    if (slots := ship["consequences"]) and draw(integers(0, 3)) == 3:
+        worths = one_of([2, 2, 4, 3, "severe"])
+        ship["consequences"] = draw(st.lists(worths, min_size=slots, max_size=slots + 1))
     return ship
 
 
@@ -296,7 +361,7 @@ def _keen(draw, strategies, names):
 
 
 @st.composite
-def fate(draw, fleets=False, small=False, rounds=None, scene=False, house=False):
+def fate(draw, fleets=False, small=False, rounds=None, scene=False, house=False, crewed=False):
     """`small` keeps a duel quick to solve."""
     rules = draw(_fate_switches(small))
     rules["max_rounds"] = draw(integers(*rounds or ((1, 4) if small else (3, 12))))
@@ -328,7 +393,8 @@ def fate(draw, fleets=False, small=False, rounds=None, scene=False, house=False)
         for name, kinds in zip(names, ("xyz", "yzx"), strict=True)
     )
     ships = {name: draw(_fate_ship(small)) for name in "xyz"}
-    return Case(a, b, {"rules": rules, "ships": ships, "strategies": strategies})
+    case = Case(a, b, {"rules": rules, "ships": ships, "strategies": strategies})
+    return _crewed(draw, case, small) if crewed else case
 
 
 @cache

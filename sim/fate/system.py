@@ -23,7 +23,7 @@ from sim.fate.reporting.odds import ONE_BROADSIDE
 from sim.fate.reporting.phrases import CAUSES, OFFERED_EFFECTS, PHRASES
 from sim.fate.reporting.reasons import TELLTALES, reasons
 from sim.fate.rules.actions import ACTIONS, RATINGS
-from sim.fate.rules.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, QUESTIONS
+from sim.fate.rules.questions import ACTION, MODIFIABLE, MODIFIER_NAMES, NAMES, QUESTIONS, YIELDED
 from sim.fate.rules.sequence import EFFECTS, OUT
 from sim.fate.rules.ships import ALIASES, LATE_FIELDS, SHIPS, SYNONYMS, TRACKS, Ship
 from sim.fate.rules.switches import HOUSE_RULES, LEVERS, SPLITS_FROM, UNSWITCHED_RULINGS, Rules
@@ -125,6 +125,7 @@ def kind_of(matchup: Matchup) -> Hashable | None:
         matchup.house,
         firsts(matchup),
         *(side.strategy for side in matchup.sides),
+        *(len(side.ships[0].characters) for side in matchup.sides),  # each has metrics of their own
     )
 
 
@@ -138,7 +139,7 @@ def chunk(matchup: Matchup) -> int:
 def _unspent(matchup: Matchup) -> Iterator[str]:
     for number, side in enumerate(matchup.sides):
         has = any(ship.fate_points for ship in ships_of(matchup, number))
-        if has and side.strategy.scripted and not may_spend_fate_points(side.strategy):
+        if has and side.strategy.scripted and not may_spend_fate_points(matchup, number):
             yield (
                 f"The script {spaced(side.strategy.name)} never spends its side's fate points. "
                 f"The strategies {DEFAULT} and {EXPERT} do."
@@ -182,6 +183,7 @@ SYSTEM = System(
         names=NAMES,
         causes=CAUSES,
         offered=OFFERED_EFFECTS,
+        yielded=YIELDED,
         cookbook={
             path.stem: path.read_text("utf-8")
             for path in sorted((Path(__file__).parent / "house_rules").glob("*.toml"))
@@ -221,8 +223,14 @@ SYSTEM = System(
             "fate_points": (0, 0, 0, 0, 0, 0, 1, 2, 3, 6),
             "start_range": ("long", "long", "long", "close"),
             "allow_flee": (False, False, False, False, True),
+            "rerolls": (False, False, False, True),
         },
         party={"fate_points": (0, 0, 0, 1, 2, 3, 3, 4, 6, 9, 9, 12)},
+        characters={
+            **dict.fromkeys(("pilot", "shoot", "craft"), (0, 0, 0, 0, 1, 1, 2, 2, 3, 3, 4)),
+            **dict.fromkeys(("guile", "nerve"), (0, 0, 0, 0, 0, 0, 1, 2, 3, 4)),
+            "fate_points": (0, 0, 0, 1, 2, 3, 3),
+        },
         opponents=(*FIGHTERS, *RUNNERS),
     ),
     headings=Headings(aliases=ALIASES, synonyms=SYNONYMS, late_fields=LATE_FIELDS, tracks=TRACKS),

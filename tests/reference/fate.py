@@ -1,6 +1,8 @@
 """The Fate rules for one battle, duel or fleet."""
 
+import math
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 from sim.core.dice import TurnDice, battle_keys
@@ -11,6 +13,7 @@ from tests.reference.house import House
 from tests.reference.script import Names, decide, rules_of, value
 
 ATTACKS = ("rake", "broadside")
+PERSONAL = ("pilot", "shoot", "guile", "nerve", "craft")
 
 
 def armed_hit(margin, striker, struck, armed=True):
@@ -22,16 +25,33 @@ class Boat:
     def __init__(self, matchup, side, who, listed):
         self.sheet, self.rules = matchup.sides[side].ships[listed], matchup.rules
         self.side, self.who, self.listed = side, who, listed
-        self.modifiers = matchup.modifiers_of(side, listed)
+        self.crew, self.suppliers, self.craft = self.sheet.characters, {}, 0
+        for character in self.crew:
+            self.sheet = replace(
+                self.sheet, fate_points=self.sheet.fate_points + character.fate_points
+            )
+            for skill in PERSONAL if self.rules.crew_skills == "best" else ():
+                if (own := getattr(character, skill)) > getattr(self.sheet, skill, self.craft):
+                    self.suppliers[skill] = character
+                    if skill == "craft":
+                        self.craft = own
+                    else:
+                        self.sheet = replace(self.sheet, **{skill: own})
+        aboard = ["", *(each.name for each in self.crew)]
+        self.modifiers = [
+            each
+            for each in matchup.modifiers
+            if matchup.covers(each.ship, side, listed) and each.character in aboard
+        ]
         self.formation = (side, matchup.sides[side].formations[listed])
         self.boxes = [k for k in range(1, self.sheet.boxes + 1) if k not in self.sheet.marked_boxes]
         if self.rules.stress == "condensed":
             self.boxes = [1] * len(self.boxes)
-        self.slots = [
-            k
-            for k in range(1, self.sheet.consequences + 1)
-            if k not in self.sheet.filled_consequences
-        ]
+        slots = self.sheet.consequences
+        usual = slots if isinstance(slots, tuple) else range(2, 2 * slots + 1, 2)
+        step = self.rules.consequence_step
+        self.worth = {k: math.ceil(each * step / 2) for k, each in enumerate(usual, 1)}
+        self.slots = [k for k in self.worth if k not in self.sheet.filled_consequences]
         self.bank, self.fate, self.hand = 0, self.sheet.fate_points, self.sheet.start_upper_hand
         self.out, self.acted, self.targeted = None, False, 0
         self.near, self.counts, self.left = set(), Counter(), False
@@ -48,7 +68,7 @@ class Boat:
 
     @property
     def can_absorb(self):
-        return self.stress_left + self.rules.consequence_step * sum(self.slots)
+        return self.stress_left + sum(self.worth[k] for k in self.slots)
 
     @property
     def whole(self):
@@ -57,11 +77,11 @@ class Boat:
             if self.rules.stress == "condensed"
             else sum(range(self.sheet.boxes + 1))
         )
-        return boxes + self.rules.consequence_step * sum(range(self.sheet.consequences + 1))
+        return boxes + sum(self.worth.values())
 
     @property
     def used(self):
-        return self.whole - sum(self.boxes) - self.rules.consequence_step * sum(self.slots)
+        return self.whole - sum(self.boxes) - sum(self.worth[k] for k in self.slots)
 
     def clear_box(self):
         marked = [k for k in range(1, self.sheet.boxes + 1) if k not in self.boxes]
@@ -76,14 +96,14 @@ class Boat:
             return 0
         condensed = self.rules.stress == "condensed"
         ways = [
-            (sum(slots), box, slots)
+            (sum(worths), box, worths, slots)
             for box in (range(len(self.boxes) + 1) if condensed else [0, *self.boxes])
             for size in range(len(self.slots) + 1)
             for slots in combinations(self.slots, size)
-            if box + self.rules.consequence_step * sum(slots) >= hit
+            if box + sum(worths := sorted(self.worth[k] for k in slots)) >= hit
         ]
         first = 1 if self.rules.absorb == "boxes_first" else -1
-        _, box, slots = min(ways, key=lambda way: (way[:2][::first], len(way[2]), way[2]))
+        _, box, _, slots = min(ways, key=lambda way: (way[:2][::first], len(way[2]), way[2:]))
         self.boxes = self.boxes[box:] if condensed else [k for k in self.boxes if k != box]
         self.slots = [k for k in self.slots if k not in slots]
         self.counts["wounded"] += len(slots)
@@ -122,6 +142,7 @@ class Battle:
             boat.closed = bool(boat.near)
         self.last_left, self.outcome, self.by_round = [None, None], None, []
         self.hand_turns = [0, 0]
+        self.acting, self.supporter, self.helpers = None, None, []
         holders = [
             side for side in (self.order[0].side, 1 - self.order[0].side) if self.holds(side)
         ]
@@ -156,8 +177,9 @@ class Battle:
             "stress_left": lambda: boat.stress_left,
             "free_boxes": lambda: len(boat.boxes),
             "free_consequences": lambda: len(boat.slots),
-            "consequences_taken": lambda: sheet.consequences - len(boat.slots),
-            "crippled": lambda: sheet.consequences > 0 and not boat.slots,
+            "consequences_taken": lambda: len(boat.worth) - len(boat.slots),
+            "consequences": lambda: len(boat.worth),
+            "crippled": lambda: bool(boat.worth) and not boat.slots,
             "wounds": lambda: 100 * boat.used // max(boat.whole, 1),
             "engaged": lambda: any(not b.out for b in boat.near),
             "has_closed": lambda: boat.closed,
@@ -165,6 +187,15 @@ class Battle:
             "allies": lambda: sum(b is not boat for b in self.present(boat.side)),
             "formation_size": lambda: len(self.mates(boat)),
             "place": lambda: self.mates(boat).index(boat) + 1,
+            "supporters": lambda: len(boat.crew[1:]),
+            "supports_left": lambda: (
+                len(self.acting.crew) - self.acting.crew.index(self.supporter)
+                if self.supporter
+                else 0
+            ),
+            "helpers": lambda: len(self.helpers),
+            "pilot_help": lambda: len(self.helping(boat, "pilot")),
+            "shoot_help": lambda: len(self.helping(boat, "shoot")),
             "can_move": lambda: not any(b.acted for b in self.mates(boat, afloat=False)),
         }
         if name in facts:
@@ -217,16 +248,61 @@ class Battle:
                 )
         return None
 
-    def bonus(self, me, other, to):
-        names = self.names(me, other)
+    def bonus(self, me, other, to, supporter=None):
+        names, is_skill = self.names(me, other), to in (*PERSONAL, "physique")
+        whose = supporter and [supporter.name] + [""] * (not is_skill)
         return sum(
-            m.add for m in me.modifiers if m.to == to and (not m.when or value(m.when.text, names))
+            m.add
+            for m in me.modifiers
+            if m.to == to
+            and (not whose or m.character in whose)
+            and (not m.when or value(m.when.text, names))
         )
 
-    def skill(self, me, other, name):
+    def skill(self, me, other, name, supporter=None):
         if name == "guard":
-            return max(self.skill(me, other, "pilot"), self.skill(me, other, "physique"))
-        return getattr(me.sheet, name) + self.bonus(me, other, name)
+            return max(self.skill(me, other, each, supporter) for each in ("pilot", "physique"))
+        own = getattr(supporter, name, getattr(me.sheet, name, me.craft))
+        return own + self.bonus(me, other, name, supporter)
+
+    def can_help(self, boat, character, skill):
+        return getattr(character, str(skill), 0) >= 1 and boat.suppliers.get(skill) is not character
+
+    def helping(self, boat, skill):
+        return [e for e in self.helpers if boat is self.acting and self.can_help(boat, e, skill)]
+
+    def added(self, me, other, action, skill):
+        """To the actor's roll: its modifiers, and any help."""
+        if supporter := self.supporter:
+            return sum(self.bonus(me, other, to, supporter) for to in (action, "support"))
+        for each in (helpers := self.helping(me, skill)):
+            me.counts[f"character_{me.crew.index(each) + 1}_useful"] += 1
+        return self.bonus(me, other, action) + len(helpers)
+
+    def throw(self, number, me, other, action, margin_for):
+        """The actor's dice, the defender's, or those against return fire, after any reroll."""
+
+        def dice(purpose):
+            return int((*self.dice.fudge_pair(purpose), self.dice.fudge_third())[number][0])
+
+        self.paid, rolled = 0, dice(0)
+        if not self.rules.rerolls or not (me.bank or min(me.fate, self.rules.fate_points_per_roll)):
+            return rolled
+        margin = margin_for(rolled)
+        seen = {
+            "action": action,
+            "margin": margin,
+            "all_in": margin + self.rules.invoke_bonus * (me.bank - other.bank),
+            "dice": rolled,
+            "defending": number > 0,
+        }
+        purpose = f"reroll {('invoke', 'defend', 'return_fire')[number]}"
+        if self.ask("reroll", me, other, purpose=purpose, **seen) == "keep":
+            return rolled
+        self.paid = int(not me.bank)
+        me.bank, me.fate = me.bank - 1 + self.paid, me.fate - self.paid
+        me.counts.update(rerolls=1, spent=1 - self.paid, fate_points=self.paid)
+        return dice(PURPOSES["new dice"])
 
     def spend(self, question, me, other, action, margin, harm):
         """Try each number of invokes in turn until the rule's goal is met."""
@@ -252,7 +328,7 @@ class Battle:
             keep, by = (value(rule.get(key, 0), names) for key in ("keep", "by"))
             may = max(me.bank - keep, 0)
             if value(rule.get("fate_points", "false"), names) and not keep:
-                may += min(me.fate, rules.fate_points_per_roll)
+                may += min(me.fate, rules.fate_points_per_roll - self.paid)
             amount = {"none": 0, "one": min(may, 1), "all": may, "random": may}.get(option)
             if amount is None:
                 goal = goals[option]
@@ -279,13 +355,13 @@ class Battle:
         rules, close = self.rules, foe in me.near
         pairs = [("shoot", "guard") if action in ATTACKS else ("pilot", "pilot")]
         if action == "advantage":
-            guile = self.skill(me, foe, "guile") > 0 and (close or rules.flags)
+            guile = self.skill(me, foe, "guile", self.supporter) > 0 and (close or rules.flags)
             pairs = [("shoot", "guard"), ("pilot", "pilot")] + [("guile", "nerve")] * guile
-        mine, theirs = max(
-            ((self.skill(me, foe, a), self.skill(foe, me, b)) for a, b in pairs),
+        mine, theirs, skill = max(
+            ((self.skill(me, foe, a, self.supporter), self.skill(foe, me, b), a) for a, b in pairs),
             key=lambda p: p[0] - p[1],
         )
-        mine += self.bonus(me, foe, action) + rules.rake_bonus * (action == "rake")
+        mine += self.added(me, foe, action, skill) + rules.rake_bonus * (action == "rake")
         if action in ATTACKS:
             mine, theirs = (
                 mine - (0 if close else rules.long_range_penalty),
@@ -301,9 +377,10 @@ class Battle:
             capped = foe.sheet.merchant and rules.merchant_cap == "after"
             return armed_hit(min(margin, foe.sheet.shoot) if capped else margin, foe, me, armed)
 
-        own, other = (int(dice[0]) for dice in self.dice.fudge_pair())
+        own = self.throw(0, me, foe, action, lambda dice: mine + dice - theirs)
         invoked = self.spend("invoke", me, foe, action, mine + own - theirs, hit)
-        margin = mine + own + invoked - theirs - other
+        margin = mine + own + invoked - theirs
+        margin -= self.throw(1, foe, me, action, lambda dice: margin - dice)
         margin -= self.spend("defend", foe, me, action, margin, hit)
         if action not in ATTACKS:
             return margin, 0, 0
@@ -315,11 +392,8 @@ class Battle:
                 if foe.sheet.merchant and rules.merchant_cap == "before"
                 else back
             )
-            back -= (
-                self.skill(me, foe, "physique")
-                + self.bonus(me, foe, "return_fire")
-                + int(self.dice.fudge_third()[0])
-            )
+            back -= self.skill(me, foe, "physique") + self.bonus(me, foe, "return_fire")
+            back -= self.throw(2, me, foe, "return_fire", lambda dice: back - dice)
             back -= self.spend("defend", me, foe, "return_fire", back, backfire)
             suffered = backfire(back)
             if rules.return_fire_boosts:
@@ -456,6 +530,7 @@ class Battle:
 
     def turn(self, me):
         self.dice = TurnDice(self.keys, self.round, me.side, me.who)
+        self.acting, self.helpers = me, []
         if (
             self.many
             and me.hand
@@ -467,6 +542,12 @@ class Battle:
         target = self.pick("target", me, self.present(1 - me.side))
         target.targeted += not me.acted
         self.house.fire("turn", me, target)
+        for member, character in enumerate(me.crew[1:], 1):
+            if not (me.out or target.out or scene.decided(self)):
+                self.dice = TurnDice(self.keys, self.round, me.side, me.who, member)
+                self.supporter = character
+                self.support(me, target, member)
+        self.dice, self.supporter = TurnDice(self.keys, self.round, me.side, me.who), None
         if not (me.acted or me.out or target.out or scene.decided(self)):
             self.margin = 0
             action, takers = self.act(me, target)
@@ -476,6 +557,49 @@ class Battle:
             if not boat.left and boat.out:
                 boat.left = True
                 self.last_left[boat.side] = None if self.present(boat.side) else boat.out
+
+    def support(self, me, target, member):
+        house, character, bank, before = self.house, self.supporter, me.bank, me.counts.copy()
+
+        def legal(option, rule=None):
+            if option == "advantage" or house.actions.get(option, {}).get("support"):
+                return self.legal(option, me, target)
+            return option in ("prepare", "help", "hold")
+
+        def of_character(name):
+            if name.startswith("helps_"):
+                return self.can_help(me, character, name.removeprefix("helps_"))
+            return getattr(character, name)
+
+        for name in house.actions:
+            me.counts[f"rule_{name}_legal"] += bool(legal(name))
+        option, worked = (
+            self.ask("support", me, target, legal, character=Names(of_character)),
+            False,
+        )
+        if option == "help":
+            self.helpers.append(character)
+        elif option == "advantage":
+            self.contest(option, me, target)
+        elif option == "prepare":
+            margin = self.skill(me, target, "craft", character) + int(self.dice.fudge_pair()[0][0])
+            margin += self.bonus(me, target, "support", character) - self.rules.prepare_difficulty
+            self.rolled, self.margin = option, margin
+            me.earn((margin >= 0) + (margin >= self.rules.style_margin and self.style(me, target)))
+        elif option != "hold":
+            me.counts[f"rule_{option}_used"] += 1
+            margin = house.roll(option, me, target)
+            worked = "roll" not in house.actions[option] or margin >= house.succeeds_at(option)
+        new = me.counts - before
+        own = {
+            "turns": 1,
+            f"took_{option}": 1,
+            "useful": bool(me.bank > bank or new["gains"] or new["strips"] or worked),
+        }
+        me.counts.update({f"character_{member + 1}_{key}": int(n) for key, n in own.items()})
+        if option in house.actions:
+            house.apply_action(option, me, target, margin)
+            house.fire(option, me, target, margin)
 
     def act(self, me, target):
         """Returns the action, and the ships that took it."""
@@ -530,7 +654,8 @@ class Battle:
             target.out, target.hand = "conceded", False
             target.counts["concede"] += 1
         elif action in self.house.actions:
-            self.margin = self.house.act(action, me, target)
+            self.margin = self.house.roll(action, me, target)
+            self.house.apply_action(action, me, target, self.margin)
         elif action != "hold":
             self.contest(action, me, target)
         return counted, movers

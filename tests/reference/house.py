@@ -39,24 +39,32 @@ class House:
     def succeeds_at(self, action):
         return next(m.succeeds_at for m in self.battle.matchup.house.actions if m.key == action)
 
-    def rating(self, me, foe, written):
-        return written if isinstance(written, int) else self.battle.skill(me, foe, written)
+    def rating(self, me, foe, written, supporter=None):
+        if isinstance(written, int):
+            return written
+        return self.battle.skill(me, foe, written, supporter)
 
-    def act(self, action, me, foe):
+    def roll(self, action, me, foe):
         """Returns the margin."""
-        battle, rule, margin = self.battle, self.actions[action], 0
-        if "roll" in rule:
-            own, other = (int(dice[0]) for dice in battle.dice.fudge_pair())
-            margin = self.rating(me, foe, rule["roll"]) + battle.bonus(me, foe, action) + own
-            margin -= self.rating(foe, me, rule["against"])
-            margin += battle.spend("invoke", me, foe, action, margin, None)
-            if isinstance(rule["against"], str):
-                margin -= other
-                margin -= battle.spend("defend", foe, me, action, margin, None)
+        battle, rule = self.battle, self.actions[action]
+        if "roll" not in rule:
+            return 0
+        margin = self.rating(me, foe, rule["roll"], battle.supporter)
+        margin += battle.added(me, foe, action, rule["roll"]) - self.rating(
+            foe, me, rule["against"]
+        )
+        margin += battle.throw(0, me, foe, action, lambda dice: margin + dice)
+        margin += battle.spend("invoke", me, foe, action, margin, None)
+        if isinstance(rule["against"], str):
+            margin -= battle.throw(1, foe, me, action, lambda dice: margin - dice)
+            margin -= battle.spend("defend", foe, me, action, margin, None)
+        return margin
+
+    def apply_action(self, action, me, foe, margin):
+        rule = self.actions[action]
         applied = self.then(action, rule, me, foe, margin)
         worked = margin >= self.succeeds_at(action) if "roll" in rule else applied
         me.counts[f"rule_{action}_worked"] += worked
-        return margin
 
     def fire(self, cause, me, foe, margin=0):
         battle = self.battle
@@ -69,7 +77,7 @@ class House:
             key, rolled = key_of(rule["name"]), margin
             if "roll" in rule:
                 nth = sum(each["name"] == rule["name"] for each in self.triggers[:number])
-                dice = TurnDice(battle.keys, battle.round, me.side, me.who)
+                dice = TurnDice(battle.keys, battle.round, me.side, me.who, battle.dice.member)
                 own, other = dice.fudge_pair(PURPOSES + zlib.crc32(f"{key} {nth}".encode()))
                 rolled = self.rating(me, foe, rule["roll"]) + int(own[0])
                 rolled -= self.rating(foe, me, rule["against"])

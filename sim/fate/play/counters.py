@@ -11,6 +11,7 @@ from sim.core.arrays import (
     Lanes,
     Mask,
     added,
+    as_lanes,
     both,
     but,
     count,
@@ -31,6 +32,7 @@ from sim.fate.rules.hull import TAKEN_OUT
 from sim.fate.rules.sequence import CLEAR_BOXES, HIT, INVOKES, UPPER_HAND
 from sim.fate.rules.ships import MOST_CONSEQUENCES
 from sim.scenario.house_rules.definition import SECTION, measured
+from sim.scenario.reporting import TOOK, USEFUL, section_of
 from sim.scenario.scene import referee
 
 ENDINGS = {
@@ -41,6 +43,7 @@ ENDINGS = {
 }
 FEATS = {"sunk": "takes {} out", "conceded": "makes {} concede"}
 SERIES = tuple(f"{key}.upper_hand" for key in SIDES)
+_OF_A_MOVE = ("used", "worked", "legal", "supports")
 Add = Callable[[str, Column], None]
 
 
@@ -69,11 +72,16 @@ def clock_of(setup: Setup, turn: int) -> Iterator[int]:
     return itertools.count(turn * setup.ticks + 1)
 
 
+def of_character(member: int, what: str) -> str:
+    return f"{section_of(member)}_{what}"
+
+
 def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Declared:
     """A side's counters. In a fleet, those that each ship reports are kept for each."""
     rules, ships, foes = setup.rules, sizes[side], sizes[1 - side]
     own, theirs = setup.rosters[side].ships, setup.rosters[1 - side].ships
     rounds, turns = rules.max_rounds, rules.max_rounds * (ships + foes)
+    acts = turns * setup.acts  # actions and supports
     # A ship takes no more than its hull absorbs, and one last hit.
     taken, each_foe = (
         max(setup.hulls.absorbs(ship) for ship in each) + setup.largest for each in (own, theirs)
@@ -81,11 +89,11 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
     sequence = setup.sequence
     house = sequence.house
     if sequence.most(CLEAR_BOXES):
-        taken = each_foe = turns * (setup.largest + sequence.most(HIT))
-    # A turn brings at most two boosts, and each of the enemy's consequences one invoke.
+        taken = each_foe = acts * (setup.largest + sequence.most(HIT))
+    # Each brings at most two boosts, and each of the enemy's consequences one invoke.
     invokes = (
-        (2 + sequence.most(INVOKES)) * turns
-        + foes * max(ship.consequences for ship in theirs)
+        (2 + sequence.most(INVOKES)) * acts
+        + foes * max(len(ship.slots) for ship in theirs)
         + ships * max(ship.start_invokes for ship in own)
     )
     each = partial(Counter, places=ships if fleet else 0)
@@ -96,8 +104,9 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
         "fled": Counter(ships),
         "wounded": Counter(ships * MOST_CONSEQUENCES),
         "hand_turns": Counter(turns),
-        **dict.fromkeys(("gains", "steals"), each(turns * (1 + sequence.most(UPPER_HAND)))),
-        "strips": each(turns),
+        **dict.fromkeys(("gains", "steals"), each(acts * (1 + sequence.most(UPPER_HAND)))),
+        "strips": each(acts),
+        "rerolls": Counter(2 * acts),
         "first_gain": Counter((turns + ships + foes) * setup.ticks, Kind.FIRST),
         "first": Counter(1, Kind.LAST),
         "departed": Counter(len(setup.matchup.endings), Kind.LAST),
@@ -120,9 +129,12 @@ def declared(setup: Setup, side: int, sizes: Sequence[int], fleet: bool) -> Decl
         found |= {"drained": Counter(invokes), "put_out": Counter(ships)}
         found["fallbacks"] = Counter(ships * rounds)
     for move in house.moves:
-        times = ships * rounds * sum(move.key == other.key for other in house.moves)
-        found |= {measured(move, what): Counter(times) for what in ("used", "worked", "legal")}
+        times = ships * rounds * setup.acts * sum(move.key == other.key for other in house.moves)
+        found |= {measured(move, what): Counter(times) for what in _OF_A_MOVE}
         found[measured(move, "ended")] = Counter(1)
+    for member in range(1, setup.rosters[side].supporters + 1):
+        names = ("turns", USEFUL, *(TOOK + option for option in sequence.supports))
+        found |= {of_character(member, name): each(rounds) for name in names}
     if fleet:
         taken, each_foe = (each + sequence.most(HIT) for each in (taken, each_foe))
         # As the target. What a ship deals and takes as the attacker is counted with each attack.
@@ -184,7 +196,8 @@ def count_exchange(exchange: Exchange, counts: Sequence[Counts], moment: int) ->
 
 def count_part(add: Add, part: Part) -> None:
     for roll in part.rolls:
-        add("spent", less(roll.invokes, roll.fate_points))
+        add("spent", less(total(roll.invokes, count(roll.rerolled)), roll.fate_points))
+        add("rerolls", roll.rerolled)
         add("fate_points", roll.fate_points)
     add("wounded", part.consequences)
     add("earned", part.earned)
@@ -206,6 +219,12 @@ def ship_columns(counts: Counts, setup: Setup) -> dict[str, Column]:
     columns["wounds"] = facts["wounds"].take(hull, mode="wrap")
     columns["consequences"] = facts["consequences_taken"].take(hull, mode="wrap")
     columns["sunk"] = counts["hull"] == TAKEN_OUT
+    for member in range(1, setup.acts):
+        if (
+            turns := of_character(member, "turns")
+        ) in columns:  # it is declared, but never added to
+            took = (of_character(member, TOOK + each) for each in setup.sequence.supports)
+            columns[turns] = added(*(columns[each] for each in took))
     return columns
 
 
@@ -226,7 +245,13 @@ def concluded(
         del own["first_gain"]
         own["won"] = won = outcome == code
         own["ships"], own["whole"] = size, 100 * size
-        own["turns"] = added(*(own[counter_of(name)] for name in setup.sequence.actions))
+        for move in setup.sequence.house.actions:
+            used, supports = (as_lanes(own[measured(move, n)]) for n in ("used", "supports"))
+            own[measured(move, "actions")] = less(used, supports)
+        own["turns"] = added(
+            *(own[name] for name in ACTIONS),
+            *(own[measured(move, "actions")] for move in setup.sequence.house.actions),
+        )
         for move in setup.sequence.house.moves:
             own[measured(move, "ever")] = own[measured(move, "used")] > 0
         own["first_hand"] = first = both(mine > 0, either(theirs == 0, mine < theirs))

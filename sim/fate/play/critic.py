@@ -8,10 +8,11 @@ from sim.core.policy import Value, View
 from sim.fate.play.duel import LoneShip
 from sim.fate.play.fleet.squadron import Berth
 from sim.fate.play.situation import Situation
+from sim.fate.rules.crew import SUPPORTERS
 from sim.scenario.scene.definition import SideStatus
 
 _HULL, _SKILLS = ("can_absorb", "stress_left"), ("pilot", "shoot", "guard")
-_TOTALS = ("turns", "invokes", "fate_points", "upper hands", *_HULL, *_SKILLS)
+_TOTALS = ("turns", "invokes", "fate_points", "upper hands", *_HULL, *_SKILLS, SUPPORTERS)
 _STATUS = ("hurt", "fled", "merchants_out", "merchants_fled")
 UNSEEN = (
     "our turn",
@@ -59,4 +60,5 @@ def _each(at: Situation, yet_to_act: Mask) -> list[Lanes]:
         count(ships.upper_hand),
         *map(ships.hull_fact, _HULL),
         *map(at.skill, _SKILLS),
+        ships.sheet[SUPPORTERS],
     ]

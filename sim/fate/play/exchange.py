@@ -1,8 +1,8 @@
 """One action between two ships, in many battles at once. The duel and the fleet share it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 from sim.core.arrays import (
     Lanes,
@@ -14,18 +14,19 @@ from sim.core.arrays import (
     either,
     is_zero,
     negate,
+    pick,
     some,
     total,
     when,
 )
-from sim.core.policy import Amounts, Policies, agrees
+from sim.core.policy import Amounts, Options, Policies, agrees
 from sim.fate.play import contests
 from sim.fate.play.situation import Rolling, Situation
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules import awards, resolution
-from sim.fate.rules.actions import CONCEDE, Roll
+from sim.fate.rules.actions import CONCEDE, PREPARE, Roll
 from sim.fate.rules.awards import ACTOR, DEFENDER, Award, Outcome
-from sim.fate.rules.questions import ACTION, QUESTIONS, RANGE
+from sim.fate.rules.questions import ACTION, PURPOSES, QUESTIONS, RANGE, REROLL
 from sim.fate.rules.rolls import ROLL_STEPS, RollStep, Terms, Totals, draws_fire
 
 
@@ -34,8 +35,10 @@ class Spending:
     """One roll's dice, and what was put into it."""
 
     dice: Lanes
-    invokes: Lanes
-    fate_points: Lanes  # those of the invokes that were not from the bank
+    invokes: Lanes  # for their bonus
+    fate_points: Lanes  # those of the invokes, and of the reroll, that were not from the bank
+    rerolled: Mask = False
+    first_dice: Lanes = 0  # that it gave up
 
 
 @dataclass(slots=True)
@@ -68,6 +71,10 @@ class Part:
             other.ship = other.ship.holding(but(other.ship.upper_hand, self.gains))
 
 
+def _may_be_held_off(roll: Roll) -> bool:
+    return roll.award is not None and roll.opposed
+
+
 class Exchange:
     """Construct it to roll and take the hits; move the upper hand; then `finish`.
 
@@ -96,7 +103,7 @@ class Exchange:
         self.yields: Mask = may_yield and self._yields()
         found = []
         for name, lanes in actions.items():
-            action, resisted = self.sequence.actions[name], lanes
+            action, resisted = self.sequence.table[name], lanes
             if action.unopposed:
                 resisted = action.may_be_allowed and anywhere(but(lanes, allowed))
                 found.append(action.unopposed(but(lanes, resisted)))
@@ -115,7 +122,7 @@ class Exchange:
                 found.append(award_for(outcome))
         self.award = award = awards.merged(found)
         self._origin = self._view(DEFENDER) if award.defender_picks_range is not False else None
-        if (contested := self._where(self._rolls(lambda roll: roll.award))) is not False:
+        if (contested := self._where(self._rolls(_may_be_held_off))) is not False:
             awards.hold_off(award, contested, self.margin, self.rules)
         self._claim(self.actor, award.actor_style, award.actor_seizes)
         self._claim(self.defender, award.defender_style, False)
@@ -150,15 +157,39 @@ class Exchange:
             self.returning = totals[1]
         elif lanes is not self.rolling:
             dice = when(lanes, dice)
-        totals = step.thrown(totals, dice, terms)
-        margin, beside = step.shown(totals)
+        lanes = but(lanes, rolls.get(PREPARE.name, False))  # which takes no invokes
+        thrown, policy = step.thrown(totals, dice, terms), self.policies[step.who]
+        margin, beside = step.shown(thrown)
         asked = rolls if step.return_fire else self.rolled
-        view = self._view(step.who, Rolling(asked, margin, step.return_fire, beside))
-        legal = Amounts(lanes, part.ship.spendable)
-        invokes = self.policies[step.who].choose(step.question, view, legal)
-        part.ship, points = part.ship.spend(invokes)
-        part.rolls.append(Spending(dice, invokes, points))
-        return step.invoked(totals, invokes, terms)
+        view = self._view(step.who, Rolling(asked, margin, step.return_fire, beside, dice=dice))
+        part.rolls.append(spent := Spending(dice, 0, 0))
+        if lanes is False:
+            return thrown
+        if self.rules.rerolls and (again := self._rerolls(step, view, lanes)) is not False:
+            part.ship, spent.fate_points = part.ship.spend(part.ship.setup.narrow(count(again)))
+            spent.rerolled, spent.first_dice = again, dice
+            spent.dice = pick(again, self._new_dice[ROLL_STEPS.index(step)], dice)
+            margin, beside = step.shown(thrown := step.thrown(totals, spent.dice, terms))
+            roll = replace(view.roll, margin=margin, beside=beside, origin=view)
+            view = self._view(step.who, replace(roll, rerolled=again, points=spent.fate_points))
+        spent.invokes = policy.choose(step.question, view, Amounts(lanes, view.spendable))
+        part.ship, points = part.ship.spend(spent.invokes)
+        spent.fate_points = total(spent.fate_points, points)
+        return step.invoked(thrown, spent.invokes, terms)
+
+    def _rerolls(self, step: RollStep, view: Situation, lanes: Mask) -> Mask:
+        if not some(able := both(lanes, view.spendable > 0)):
+            return False
+        chosen = self.policies[step.who].choose(REROLL, view, Options(able, tuple(REROLL.options)))
+        return chosen.options.get(REROLL.key, False)
+
+    @cached_property
+    def _new_dice(self) -> list[Lanes]:
+        """For each of the three rolls. They change no other dice."""
+        dice = self.at.moment.dice
+        assert dice
+        faces = (*dice.fudge_pair(PURPOSES["new dice"]), dice.fudge_third())
+        return [self.at.me.setup.narrow(each) for each in faces]
 
     def _roll(self) -> None:
         at, rules, rolled, dice = self.at, self.rules, self.rolled, self.at.moment.dice
@@ -193,6 +224,13 @@ class Exchange:
         gains, boosted = resolution.claim(style, seizes, part.ship.upper_hand)
         part.gains, part.boosted = anywhere(but(gains, part.sunk)), anywhere(boosted)
         part.may_strip = anywhere(but(either(boosted, but(seizes, gains)), part.sunk))
+
+    @property
+    def helpers(self) -> Lanes:
+        """The supporters whose help went into the roll."""
+        return total(
+            *(when(lanes, contests.helpers(n, self.at)) for n, lanes in self.rolled.items())
+        )
 
     def finish(self) -> Award:
         """Bank what was earned, then let a defender who may choose the range do so."""

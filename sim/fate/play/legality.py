@@ -15,10 +15,12 @@ from sim.fate.rules.questions import (
     PASS,
     QUESTIONS,
     RANGE,
+    REROLL,
     REWARD,
     SPLIT,
     STEAL,
     STRIP,
+    SUPPORT,
     TARGET,
 )
 from sim.fate.rules.sequence import sequence_of
@@ -76,6 +78,8 @@ def circumstances(matchup: Matchup, key: str, sides: Sequence[int] = (0, 1)) -> 
     rules, question, found = rules_of(matchup), QUESTIONS[key], []
     if (
         (question in _FOR_FLEETS and matchup.is_duel)
+        or (question is SUPPORT and not any(map(matchup.has_supporters, sides)))
+        or (question is REROLL and not rules.rerolls)
         or (question is COST and not rules.succeed_at_cost)
         or (question is OPPOSE and not rules.allow_escape)
         or (question in (COST, RANGE, REWARD) and rules.stays_close)
@@ -108,6 +112,9 @@ def circumstances(matchup: Matchup, key: str, sides: Sequence[int] = (0, 1)) -> 
                 *sequence.choices,
                 *(o for s in matchup.sides for o in s.strategy.actions),
             } - may
+        elif question is SUPPORT:
+            sure = {*sure} - ({"advantage"} if matchup.house.forbids else set())
+            closed = {*matchup.questions[key].options} - {*sequence.supports}
         found.append(Circumstances(sure - closed, closed, known))
     return found
 

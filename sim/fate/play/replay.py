@@ -2,20 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from sim.core.arrays import only
 from sim.core.driver import SIDES
 from sim.fate.play import contests
 from sim.fate.play.effects import Change, Firing
 from sim.fate.play.exchange import Exchange, Part, Spending
+from sim.fate.play.roster import Entry
 from sim.fate.play.setup import Setup
 from sim.fate.play.vessel import Vessel
-from sim.fate.rules.actions import ACTIONS, ATTACKS
-from sim.scenario.wording.words import plural, spaced
+from sim.fate.rules.actions import ACTIONS, ATTACKS, PREPARE, SUPPORT
+from sim.fate.rules.crew import bit_of, own
+from sim.scenario.settings.fields import written
+from sim.scenario.wording.characters import told
+from sim.scenario.wording.words import listed, plural, spaced
 from sim.system import Event, event
 
-Skill = tuple[str | int, int]  # by name or as a number, and with every bonus
+
+class Skill(NamedTuple):
+    name: str | int  # or the number that is rolled in its place
+    value: int  # with every bonus
+    member: int = 0  # the supporter who rolls it
+    helpers: Sequence[str] = ()
 
 
 def _told(text: str, enemy: str) -> str:
@@ -24,16 +33,26 @@ def _told(text: str, enemy: str) -> str:
     return said if said.endswith((".", "!", "?")) else f"{said}."
 
 
+def _printed(ship: Vessel, skill: str, member: int) -> int:
+    """Without modifiers."""
+    names = ("pilot", "physique") if skill == "guard" else (skill,)
+    return max(only(ship.sheet[own(member, each)]) for each in names)
+
+
 class Recorder:
     def __init__(self, setup: Setup, events: list[Event]) -> None:
         self.setup, self.events = setup, events
 
     def name(self, side: int, who: int) -> str:
-        listed = self.setup.rosters[side].entries[who].listed
-        return f"{self.setup.matchup.sides[side].ship_label(listed)} ({SIDES[side]})"
+        index = self.setup.rosters[side].entries[who].listed
+        return f"{self.setup.matchup.sides[side].ship_label(index)} ({SIDES[side]})"
 
     def of(self, ship: Vessel) -> str:
         return self.name(ship.sheet.roster.side, only(ship.station.who))
+
+    @staticmethod
+    def _entry(ship: Vessel) -> Entry:
+        return ship.sheet.roster.entries[only(ship.station.who)]
 
     def note(self, round_: int, kind: str, text: str, *details: str, **data: object) -> None:
         self.events.append(event(round_, kind, text, details, **data))
@@ -55,10 +74,11 @@ class Recorder:
             extras += [f"{spaced(each)} {columns[f'start {each}']}" for each in tracks]
             extras += ["merchant"] * ship.merchant + ["upper hand"] * ship.start_upper_hand
             stats = [
-                f"{k} {getattr(ship, k)}"
+                f"{k} {written(getattr(ship, k))}"
                 for k in ("pilot", "shoot", "physique", "boxes", "consequences")
             ]
             details.append(f"{name}: {', '.join(stats + extras)}.")
+            details += [f"Aboard {name}: {told(each)}." for each in ship.characters]
         text = f"Range is {self.setup.rules.start_range}. Order of acting: {', '.join(names)}."
         self.note(0, "start", text, *details, *more, order=names)
 
@@ -74,10 +94,17 @@ class Recorder:
             data["margin"] = only(exchange.margin)
         if only(exchange.award.closes) or only(exchange.award.opens):
             details.append(f"Range is now {'close' if only(exchange.award.closes) else 'long'}.")
-        text = f"{lead}{me} {_told(self.setup.sequence.actions[action].told, enemy)}"
+        member, sequence, who = exchange.at.moment.member, self.setup.sequence, me
+        text = _told(sequence.table[action].told, enemy)
+        if aboard := self._entry(actor.ship).ship.characters:
+            data["character"] = aboard[member].name
+            who = f"{aboard[member].name}, {'aboard' if member else 'for'} {me},"
+        if member:
+            action = next(key for key, each in sequence.supports.items() if each.name == action)
+        text = f"{lead * (not member)}{who} {text}"
         self.note(
             exchange.at.moment.round,
-            "turn",
+            SUPPORT if member else "turn",
             text,
             *details,
             *after,
@@ -90,16 +117,20 @@ class Recorder:
             **data,
         )
 
-    @staticmethod
-    def _skills(exchange: Exchange, action: str) -> tuple[list[Skill], list[Skill]]:
+    def _skills(self, exchange: Exchange, action: str) -> tuple[list[Skill], list[Skill]]:
         """What the actor and the defender rolled, in the order of their rolls."""
         at = exchange.at
         ways = [way for way in contests.ways(action, at) if only(way[3])]
         names = max(ways, key=lambda way: only(way[1] - way[2]))[0]
         mine, lead = (only(each) for each in contests.contest(action, at))
         exposed = action in ATTACKS and ATTACKS[action].return_fire
-        brace = [("physique", only(contests.brace(at)))] * exposed
-        return [(names[0], mine), *brace], [(names[1], mine - lead)]
+        brace = [Skill("physique", only(contests.brace(at)))] * exposed
+        aboard, helpers = self._entry(at.me).ship.characters, only(exchange.helpers)
+        helped = [e.name for n, e in enumerate(aboard) if n and helpers & bit_of(n)]
+        return (
+            [Skill(names[0], mine, at.moment.member, helped), *brace],
+            [Skill(names[1], mine - lead)],
+        )
 
     def firing(self, firing: Firing) -> None:
         """A new action's effects join its turn. A trigger that does nothing at all is left out."""
@@ -139,7 +170,7 @@ class Recorder:
             for n, (at, name) in enumerate(zip(views, roll.skills[0], strict=True)):
                 rolls = [Spending(firing.dice[n], 0, 0)] * (roll.opposed or not n)
                 part = Part(at.me, at.me, rolls)
-                yield self._first_roll(part, (name, only(at.skill(name))))
+                yield self._first_roll(part, Skill(name, only(at.skill(name))))
             yield f"Margin {only(firing.margin):+}."
 
     def _changed(self, change: Change) -> Iterator[str]:
@@ -165,12 +196,13 @@ class Recorder:
         return {
             "rolls": [
                 {
-                    "skill": value,
+                    "skill": skill.value,
                     "dice": only(roll.dice),
                     "invokes": only(roll.invokes),
                     "fate_points": only(roll.fate_points),
+                    **({"first_dice": only(roll.first_dice)} if only(roll.rerolled) else {}),
                 }
-                for roll, (_, value) in zip(part.rolls, skills, strict=False)
+                for roll, skill in zip(part.rolls, skills, strict=False)
             ],
             "hit": only(part.hit),
             **self._standing(part.ship),
@@ -190,30 +222,33 @@ class Recorder:
         }
 
     def _slots(self, ship: Vessel) -> tuple[list[int], list[int]]:
-        return self.setup.hulls.slots(
-            ship.sheet.roster.ships[only(ship.station.who)], only(ship.hull)
-        )
+        return self.setup.hulls.slots(self._entry(ship).ship, only(ship.hull))
 
     def _roll(self, part: Part, roll: Spending, skill: Skill) -> str:
-        (name, value), bonus = skill, self.setup.rules.invoke_bonus
-        printed = only(part.before.sheet[name]) if isinstance(name, str) else name
-        dice = only(roll.dice)
-        invokes, points = only(roll.invokes), only(roll.fate_points)
-        terms = [
-            f"{name if isinstance(name, str) else 'rating'} {printed}",
-            *([f"modifiers {value - printed:+}"] if value != printed else []),
-            f"dice {dice:+}",
-        ]
+        (name, value, member, helpers), bonus = skill, self.setup.rules.invoke_bonus
+        printed = name if isinstance(name, int) else _printed(part.before, name, member)
+        dice, invokes, points = only(roll.dice), only(roll.invokes), only(roll.fate_points)
+        terms = [f"{name if isinstance(name, str) else 'rating'} {printed}"]
+        if modifiers := value - printed - len(helpers):
+            terms.append(f"modifiers {modifiers:+}")
+        terms += [f"help from {listed(helpers)} {len(helpers):+}"] if helpers else []
+        if only(roll.rerolled):
+            paid = points > invokes  # fate points come last, so all that followed were such too
+            price, points = "a fate point" if paid else "an invoke", points - paid
+            terms.append(f"dice {only(roll.first_dice):+} rerolled for {price} to {dice:+}")
+        else:
+            terms.append(f"dice {dice:+}")
         for number, noun in ((invokes - points, "invoke"), (points, "fate point")):
             if number:
                 terms.append(f"{plural(number, noun)} {number * bonus:+}")
-        return f"{self.of(part.ship)}: {', '.join(terms)} = {value + dice + invokes * bonus}"
+        who = self._entry(part.ship).ship.characters[member].name if member else self.of(part.ship)
+        return f"{who}: {', '.join(terms)} = {value + dice + invokes * bonus}"
 
     def _first_roll(self, part: Part, skill: Skill) -> str:
         return (
             f"{self._roll(part, part.rolls[0], skill)}."
             if part.rolls
-            else f"Difficulty {skill[1]}."
+            else f"Difficulty {skill.value}."
         )
 
     def _rolls(
@@ -229,7 +264,7 @@ class Recorder:
             else "a tie"
             if margin == 0
             else "a failure"
-            if margin > -style
+            if margin > -style or not defender.rolls
             else "a failure"
             if only(exchange.award.at_a_cost)
             else "held off"
@@ -237,7 +272,7 @@ class Recorder:
         lines = [
             self._first_roll(actor, skills[0][0]),
             self._first_roll(defender, skills[1][0]),
-            f"Margin {margin:+}{f': {verdict}' * (action in ACTIONS)}.",
+            f"Margin {margin:+}{f': {verdict}' * (action in (*ACTIONS, PREPARE.name))}.",
         ]
         if actor.rolls[1:]:
             brace = self._roll(actor, actor.rolls[1], skills[0][1])
@@ -285,7 +320,7 @@ class Recorder:
         if only(part.sunk):
             return f"{struck}, can absorb only {only(part.before.hull_fact('can_absorb'))}, and is taken out."
         (old_boxes, old_slots), (boxes, slots) = self._slots(part.before), self._slots(part.ship)
-        step = self.setup.rules.consequence_step
+        worths = self._entry(part.ship).ship.slots_at(self.setup.rules.consequence_step)
         used = [f"box {box}" for box in boxes if box not in old_boxes]
-        used += [f"consequence {s} (worth {s * step})" for s in slots if s not in old_slots]
+        used += [f"consequence {s} (worth {worths[s - 1]})" for s in slots if s not in old_slots]
         return f"{struck}: {' and '.join(used)}."

@@ -1,11 +1,14 @@
 """The numbers on one side's ship sheets, as lanes."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from sim.core.arrays import Lanes, Width, folded
+from sim.fate.rules.actions import RATINGS
+from sim.fate.rules.crew import SUPPORTERS, own
 from sim.fate.rules.hull import Hulls
 from sim.fate.rules.ships import STATS, Ship
 from sim.scenario.house_rules.modifiers import Modifier
@@ -17,6 +20,23 @@ class Entry(NamedTuple):
     formation: int
     listed: int  # its index on its side, as the user wrote it
     house: tuple[tuple[str, int], ...]  # its columns for house rules: which it has, and its tracks
+    crew: tuple[tuple[str, int], ...]  # and those for its characters
+
+    def has(self, modifier: Modifier, member: int) -> bool:
+        """Does it count for this supporter's rolls, or for the ship's if that is member 0?"""
+        if modifier not in self.modifiers or not member:
+            return modifier in self.modifiers
+        if modifier.character:
+            return any(map(modifier.is_of, self.ship.characters[member : member + 1]))
+        return modifier.to not in RATINGS
+
+
+class Contest(NamedTuple):
+    """With every bonus but help, dice and invokes."""
+
+    skill: Lanes  # the actor's
+    lead: Lanes  # over the defender's
+    helping: Lanes  # the supporters whose help would count
 
 
 class Sheet:
@@ -27,8 +47,8 @@ class Sheet:
     def __init__(self, roster: "Roster", look_up: Callable[[str], Lanes]) -> None:
         self.roster, self._look_up = roster, look_up
         self._known = dict(roster.alike)
-        # What `resolution` keeps, by action, for the enemy whose sheet has that identity.
-        self.contests: dict[str, tuple[object, Lanes, Lanes]] = {}
+        # What `contests` keeps, by action, for the enemy whose sheet has that identity.
+        self.contests: dict[str, tuple[object, Contest]] = {}
         self.identity = object()
 
     def __getitem__(self, name: str) -> Lanes:
@@ -55,11 +75,15 @@ class Roster:
             name: [getattr(ship, name) for ship in ships]
             for name in (*STATS, "fate_points", "start_invokes", "start_upper_hand")
         }
+        values["consequences"] = [len(ship.slots) for ship in ships]
+        crews = [dict(each.crew) for each in entries]
+        values |= {name: [each.get(name, 0) for each in crews] for name in max(crews, key=len)}
+        self.supporters = max(values[SUPPORTERS])  # on any one ship
         self.modifiers: dict[str, list[tuple[Modifier, str]]] = {}  # by what they add to
-        for number, modifier in enumerate(modifiers):
-            if any(adds := [modifier.add * (modifier in each.modifiers) for each in entries]):
-                values[f"modifier {number}"] = adds
-                self.modifiers.setdefault(modifier.to, []).append((modifier, f"modifier {number}"))
+        for member, (number, modifier) in product(range(self.supporters + 1), enumerate(modifiers)):
+            if any(adds := [modifier.add * each.has(modifier, member) for each in entries]):
+                values[column := own(member, f"modifier {number}")] = adds
+                self.modifiers.setdefault(own(member, modifier.to), []).append((modifier, column))
         self._columns = {name: np.array(each, width) for name, each in values.items()}
         self._columns["hull"] = np.array([hulls.span(ship).start for ship in ships], hulls.dtype)
         self._columns["whole"] = np.array([max(hulls.absorbs(ship), 1) for ship in ships], np.int16)

@@ -23,10 +23,10 @@ from sim.fate.play.situation import Situation
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules import resolution
 from sim.fate.rules.actions import ATTACKS
-from sim.fate.rules.questions import DEFEND, INVOKE, QUESTIONS
+from sim.fate.rules.questions import DEFEND, INVOKE, QUESTIONS, REROLL
 from sim.fate.rules.sequence import sequence_of
 from sim.scenario.matchup import Matchup
-from sim.scenario.strategy.lists import Rule, Strategy
+from sim.scenario.strategy.lists import Rule
 from sim.scenario.strategy.script import ANY_AMOUNT, NOTHING, Script
 
 _WAYS_TO_SPEND = {*INVOKE.options, *DEFEND.options}
@@ -64,10 +64,16 @@ def last_resorts(matchup: Matchup) -> tuple[str, ...]:
     return sequence_of(matchup.house).last_resorts if restricted else ()
 
 
-def may_spend_fate_points(strategy: Strategy) -> bool:
-    return any(
+def may_reroll(matchup: Matchup, side: int) -> bool:
+    strategy = matchup.sides[side].strategy
+    wants = not strategy.scripted or any(REROLL.key in rule.do for rule in strategy.rules)
+    return rules_of(matchup).rerolls and wants
+
+
+def may_spend_fate_points(matchup: Matchup, side: int) -> bool:
+    return may_reroll(matchup, side) or any(
         key == "fate_points" and allowed.text.lower() not in ("false", "0")
-        for rule in strategy.rules
+        for rule in matchup.sides[side].strategy.rules
         if rule.do[0] != NOTHING
         for key, allowed in rule.extras
     )
@@ -102,7 +108,7 @@ def _allowance(rule: Rule, at: Situation) -> Lanes:
     if not is_zero(me.fate) and some(
         points := both(rule.extra("fate_points", at, False) != 0, keep == 0)
     ):
-        may = total(may, when(points, least(me.fate, at.rules.fate_points_per_roll)))
+        may = total(may, when(points, at.fate_to_spend))
     return may
 
 

@@ -8,9 +8,10 @@ from sim.core.arrays import WIDEST, Lanes, Mask, Width, narrowest
 from sim.core.dice import SET_UP, Dice, Words
 from sim.fate.play.roster import Entry, Roster
 from sim.fate.rules.actions import ATTACKS, CONCEDE
+from sim.fate.rules.crew import columns_of, crewed
 from sim.fate.rules.hull import Hulls
 from sim.fate.rules.sequence import CLEAR_BOXES, UPPER_HAND, sequence_of
-from sim.fate.rules.ships import SKILLS, Ship
+from sim.fate.rules.ships import PERSONAL_SKILLS, SKILLS, Ship
 from sim.fate.rules.switches import Rules
 from sim.scenario.matchup import Matchup
 
@@ -22,8 +23,14 @@ def rules_of(matchup: Matchup) -> Rules:
     return matchup.rules
 
 
-def ships_of(matchup: Matchup, side: int) -> list[Ship]:
+def listed_ships(matchup: Matchup, side: int) -> list[Ship]:
     return [ship for ship in matchup.sides[side].ships if isinstance(ship, Ship)]
+
+
+def ships_of(matchup: Matchup, side: int) -> list[Ship]:
+    """As they sail: with their characters' skills and fate points."""
+    rules, listed = rules_of(matchup), listed_ships(matchup, side)
+    return [crewed(ship, rules) if ship.characters else ship for ship in listed]
 
 
 def _house_columns(matchup: Matchup, side: int, index: int) -> Iterator[tuple[str, int]]:
@@ -36,7 +43,7 @@ def _house_columns(matchup: Matchup, side: int, index: int) -> Iterator[tuple[st
 
 def _entries(matchup: Matchup, side: int) -> list[Entry]:
     """In a canonical order, so that the order of listing changes no roll."""
-    formations = matchup.sides[side].formations
+    formations, listed = matchup.sides[side].formations, listed_ships(matchup, side)
     entries = [
         Entry(
             ship,
@@ -44,6 +51,7 @@ def _entries(matchup: Matchup, side: int) -> list[Entry]:
             formations[index],
             index,
             tuple(_house_columns(matchup, side, index)),
+            tuple(columns_of(listed[index], rules_of(matchup))),
         )
         for index, ship in enumerate(ships_of(matchup, side))
     ]
@@ -75,8 +83,10 @@ class Setup:
         house = self.matchup.house
         self.sequence = sequence = sequence_of(house)
         self.hulls = Hulls(ships, rules, mends=sequence.most(CLEAR_BOXES) > 0)
+        characters = [each for ship in ships for each in ship.characters]
+        self.acts = max(1, *(len(ship.characters) for ship in ships))  # the most in one turn
         # The most times in one turn at which an upper hand can be gained.
-        self.ticks = 1 + 2 * sequence.most(UPPER_HAND) * len(self.matchup.places)
+        self.ticks = self.acts * (1 + 2 * sequence.most(UPPER_HAND) * len(self.matchup.places))
         self.track_tops = {each.name: each.max for each in house.tracks}
         self.track_width = self.holding(2 * max(self.track_tops.values(), default=0))
         # How a ship leaves by a house rule: one more than the number of that ending.
@@ -85,11 +95,14 @@ class Setup:
         fate = min(rules.fate_points_per_roll, max(ship.fate_points for ship in ships))
         skills = [0, *(getattr(ship, skill) for ship in ships for skill in SKILLS)]
         skills += [n for m in house.moves for n in (m.roll, m.against) if isinstance(n, int)]
+        skills += [getattr(each, skill) for each in characters for skill in PERSONAL_SKILLS]
+        skills += [rules.prepare_difficulty] if characters else []
         # No total, margin or gap between a margin and a goal can pass this.
         self.largest: int = (
             max(skills)
             - min(skills)
             + 8
+            + (self.acts - 1)
             + max(ship.weapon for ship in ships)
             + max(ship.armour for ship in ships)
             + (rules.max_invokes + fate + 1) * rules.invoke_bonus
@@ -98,7 +111,12 @@ class Setup:
             + (rules.long_range_penalty or 0)
             + 2 * sum(abs(each.add) for each in self.matchup.modifiers)
         )
-        self.width = self.holding(self.largest + self.hulls.width + rules.style_margin + 2)
+        self.width = self.holding(
+            max(
+                self.largest + self.hulls.width + rules.style_margin + 2,
+                *(ship.fate_points for ship in ships),
+            )
+        )
         a, b = (
             Roster(
                 side,
@@ -111,6 +129,8 @@ class Setup:
             for side in (0, 1)
         )
         self.rosters = (a, b)
+        # For each side: does anything come before a ship's action?
+        self.has_prelude = [bool(sequence.opening or each.supporters) for each in self.rosters]
         # For each side, the number in its roster of each matchup's first ship.
         self.leading = [
             np.array([numbers[side][each] for each in listed[side][: len(matchups)]], np.intp)
@@ -129,7 +149,7 @@ class Setup:
         self.steady = not (
             self.matchup.modifiers
             or rules.long_range_penalty
-            or any(ship.guile > 0 for ship in ships)
+            or any(each.guile > 0 for own in (ships, characters) for each in own)
         )
 
     def holding(self, bound: int) -> Width:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from sim.core.arrays import (
     both,
     count,
     either,
+    is_zero,
+    least,
     less,
     most,
     negate,
@@ -22,15 +24,27 @@ from sim.core.arrays import (
     when,
 )
 from sim.core.dice import TurnDice
+from sim.core.places import has, how_many
 from sim.core.policy import Options, Question, Value, View
 from sim.fate.play.vessel import AMONG_OTHERS, Vessel
 from sim.fate.rules.actions import BREAK_AWAY, CONCEDE, ESCAPE, RATINGS, RETURN_FIRE, ROLLS
+from sim.fate.rules.crew import SUPPORTERS, bit_of, helping, own
 from sim.fate.rules.hull import FACTS
-from sim.fate.rules.questions import ACTION, PURPOSES, SWITCHES
-from sim.fate.rules.ships import STATS
+from sim.fate.rules.questions import (
+    ACTION,
+    DEFEND,
+    HELPED,
+    INVOKE,
+    ON_THE_SHEET,
+    PURPOSES,
+    REROLL,
+    SWITCHES,
+    YIELDED,
+)
+from sim.fate.rules.ships import PERSONAL_SKILLS
 from sim.fate.rules.switches import Rules
 from sim.scenario.house_rules.definition import Forbid, Move
-from sim.scenario.house_rules.names import word_in
+from sim.scenario.house_rules.names import CHARACTER, word_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +56,8 @@ class Moment:
     first: int = 0  # in a duel, the side that acts first in each round
     battle: Integers | None = None
     dice: TurnDice | None = None
+    member: int = 0  # the character whose support it is; 0 for the ship's own action
+    helped: Lanes = 0  # the supporters who have helped so far
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +67,13 @@ class Rolling:
     actions: Mapping[str, Mask]  # where each is rolled, among the lanes that are asked
     margin: Lanes = 0
     return_fire: bool = False  # the roll is against that, and not for the action itself
-    # Only `optimal` looks at these: an attack's other number, and the two ships before an award.
+    # Only `optimal` looks at these: an attack's other number, and the two ships as they were before
+    # an award, or before a reroll was paid for.
     beside: Lanes = 0
     origin: "Situation | None" = None
+    dice: Lanes = 0  # the roller's own, as it is asked to reroll
+    rerolled: Mask = False
+    points: Lanes = 0  # the fate points that the reroll took
 
 
 _NO_ROLL = Rolling({})
@@ -110,6 +130,28 @@ class Situation(View):
     def options(self, lanes: Mask) -> Options:
         return Options(lanes, self.me.setup.sequence.choices, self.allows)
 
+    def allows_support(self, option: str) -> Mask:
+        return self.me.setup.sequence.allows_support(option, self)
+
+    def supports(self, lanes: Mask) -> Options:
+        return Options(lanes, tuple(self.me.setup.sequence.supports), self.allows_support)
+
+    @property
+    def is_acting(self) -> bool:
+        return self.moment.actor == self.me.sheet.roster.side
+
+    @property
+    def fate_to_spend(self) -> Lanes:
+        """The fate points that this roll may still take."""
+        if is_zero(fate := self.me.fate):
+            return 0
+        return least(fate, less(self.rules.fate_points_per_roll, self.roll.points))
+
+    @property
+    def spendable(self) -> Lanes:
+        """The most invokes that it can still put into this roll."""
+        return total(self.me.bank, self.fate_to_spend)
+
     def holds(self, rule: Move | Forbid) -> Mask:
         has: Mask = not rule.ship or self.me.sheet[f"is {rule.ship}"] != 0
         return some(has) and both(has, rule.when.holds(self) if rule.when else True)
@@ -120,7 +162,9 @@ class Situation(View):
     def source(self, name: str) -> tuple[Value, Callable[[Any], Value] | None]:
         """A network takes skills with their modifiers, as it knows what a skill is worth."""
         theirs, _, fact = name.rpartition(".")
-        if fact in RATINGS and self.me.setup.matchup.modifiers:
+        if fact in PERSONAL_SKILLS and theirs == CHARACTER:
+            return self.skill(fact, self.moment.member), None
+        if fact in RATINGS and self.me.setup.matchup.modifiers and fact not in self.me.tracks:
             return (self.foe if theirs else self).skill(fact), None
         if fact not in FACTS:
             return self.value(name), None
@@ -141,7 +185,10 @@ class Situation(View):
     def draw(self, question: Question, limit: Lanes) -> Lanes:
         assert self.moment.dice
         key = CONCEDE if question is ACTION and self.roll.actions else question.key
-        purpose = PURPOSES[RETURN_FIRE if self.roll.return_fire else key]
+        if question is REROLL:
+            key = INVOKE.key if self.is_acting else DEFEND.key
+        key = RETURN_FIRE if self.roll.return_fire else key
+        purpose = PURPOSES[f"{question.key} {key}" if question is REROLL else key]
         return self.moment.dice.below(purpose, limit)
 
     def describe(self, lanes: Mask) -> str:
@@ -152,17 +199,18 @@ class Situation(View):
             f"{'with' if holds.flat[first] else 'without'} the upper hand"
         )
 
-    def skill(self, name: str | int) -> Lanes:
-        """With its modifiers. A number stands for itself."""
+    def skill(self, name: str | int, member: int = 0) -> Lanes:
+        """The ship's or a supporter's, with its modifiers. A number stands for itself."""
         if isinstance(name, int):
             return name
-        if not self.me.sheet.roster.modifiers:
+        if not (member or self.me.sheet.roster.modifiers):
             return self.me.sheet[name]
-        if (key := f"skill {name}") not in self.known:
+        column = own(member, name)
+        if (key := f"skill {column}") not in self.known:
             self.known[key] = (
-                most(self.skill("pilot"), self.skill("physique"))
+                most(self.skill("pilot", member), self.skill("physique", member))
                 if name == "guard"
-                else total(self.me.sheet[name], self.bonus(name))
+                else total(self.me.sheet[column], self.bonus(column))
             )
         found: Lanes = self.known[key]
         return found
@@ -198,6 +246,25 @@ def _all_in(at: Situation) -> Lanes:
     return (at.me.bank - at.enemy.bank) * at.rules.invoke_bonus + at.roll.margin
 
 
+def _help(at: Situation, skill: str = "") -> Lanes:
+    """How many of its own have helped; or of those, how many count for a skill."""
+    if is_zero(helped := at.moment.helped) or not at.is_acting:
+        return 0
+    return how_many(helped & at.me.sheet[helping(skill)] if skill else helped)
+
+
+def _supports_left(at: Situation) -> Lanes:
+    member, ship = at.moment.member, at.me if at.is_acting else at.enemy
+    return member and ship.sheet[SUPPORTERS] - (member - 1)
+
+
+def _of_character(fact: str, at: Situation) -> Value:
+    member = at.moment.member
+    if skill := fact.partition("helps_")[2]:
+        return has(at.me.sheet[helping(skill)], bit_of(member))
+    return at.me.sheet[own(member, fact)]
+
+
 _OF_BATTLE: dict[str, Callable[[Situation], Value]] = {
     "range": lambda at: count(at.close),
     "round": lambda at: at.moment.round,
@@ -205,6 +272,12 @@ _OF_BATTLE: dict[str, Callable[[Situation], Value]] = {
     "action": _action,
     "margin": lambda at: at.roll.margin,
     "all_in": _all_in,
+    "dice": lambda at: at.roll.dice,
+    "defending": lambda at: at.roll.return_fire or not at.is_acting,
+    "helpers": _help,
+    **{f"{skill}_help": partial(_help, skill=skill) for skill in HELPED},
+    "supports_left": _supports_left,
+    "prepare_difficulty": lambda at: at.rules.prepare_difficulty,
     "edge": _edge,
     "enemy.edge": lambda at: -_edge(at),
     "ally.edge": lambda at: -_edge(at),
@@ -220,6 +293,18 @@ _OF_SHIP: dict[str, Callable[[Vessel], Value]] = {
 
 @cache
 def _reader(name: str) -> Callable[[Situation], Value]:
+    theirs, _, fact = name.rpartition(".")
+    if theirs == CHARACTER:
+        return partial(_of_character, fact)
+    ours = _reader_of_ours(name)
+    if fact not in YIELDED:
+        return ours
+    return lambda at: (
+        (at.enemy if theirs else at.me).tracks[fact] if fact in at.me.tracks else ours(at)
+    )
+
+
+def _reader_of_ours(name: str) -> Callable[[Situation], Value]:
     if name in _OF_BATTLE:
         return _OF_BATTLE[name]
     if name in SWITCHES:
@@ -231,7 +316,7 @@ def _reader(name: str) -> Callable[[Situation], Value]:
     def of(ship: Vessel, other: Vessel, close: Mask) -> Value:
         if fact in _OF_SHIP:
             return _OF_SHIP[fact](ship)
-        if fact in STATS:
+        if fact in ON_THE_SHEET:
             return ship.sheet[fact]
         if fact in FACTS:
             return ship.hull_fact(fact)

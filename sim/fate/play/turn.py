@@ -1,22 +1,27 @@
 """A Fate ship's turn, in a duel or in a fleet."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sim.battle.battle import Battle
 from sim.battle.sides import Actor
-from sim.core.arrays import Lanes, Mask, both, but, count, some, when
+from sim.core.arrays import Lanes, Mask, both, but, count, is_zero, some, total, when
 from sim.core.counters import Counters
 from sim.core.policy import Policies
 from sim.fate.play import counters as counted
+from sim.fate.play.character_counters import count_help, count_support
 from sim.fate.play.effects import Firing, Pair, follow
 from sim.fate.play.exchange import Exchange
 from sim.fate.play.house_counters import count_choice, count_firing
 from sim.fate.play.replay import Recorder
 from sim.fate.play.setup import Setup
 from sim.fate.play.situation import Moment, Situation
-from sim.fate.rules.questions import ACTION
+from sim.fate.rules.actions import HELP
+from sim.fate.rules.crew import SUPPORTERS, bit_of
+from sim.fate.rules.questions import ACTION, SUPPORT
+from sim.fate.rules.sequence import Step
 from sim.scenario.house_rules.definition import TURN
 
 
@@ -75,13 +80,12 @@ class Turn(ABC):
         recorder.turn(exchange)
 
     def play(self, asked: Mask) -> None:
-        """`asked` is where the ship has its action. Its opening steps are played even without one."""
+        """`asked` is where the ship has its action. What comes before that is played even without one."""
         sequence, battle, own = self.setup.sequence, self.battle, self.counts[0]
-        if sequence.opening:
-            gone = follow(sequence.opening, self.pair(), {TURN: self.actor.lanes}, 0, self._watch)
-            battle.judge(self.actor.lanes)
-            if not some(asked := but(both(asked, battle.progress.going), gone)):
-                return
+        if self.setup.has_prelude[self.actor.side] and not some(
+            asked := both(asked, self._prelude())
+        ):
+            return
 
         at = self.facing()
         chosen = self.policies[0].choose(ACTION, at, at.options(asked))
@@ -99,6 +103,8 @@ class Turn(ABC):
         )
         if held:
             self._count(exchange, self.acting(asked), held)
+            if not is_zero(self.moment.helped):
+                count_help(own, exchange)
         if self.recorder:
             self.record(self.recorder, exchange)
 
@@ -106,6 +112,46 @@ class Turn(ABC):
             margin = when(exchange.rolling, exchange.margin)
             follow(sequence.following, pair, causes, margin, self._watch)
         battle.judge(asked)
+
+    def _prelude(self) -> Mask:
+        """The opening steps, and the supports. Returns where the ship and its target are still there."""
+        lanes, ships_own = self.actor.lanes, self.moment
+        if opening := self.setup.sequence.opening:
+            lanes = self._after(opening, {TURN: lanes}, 0, lanes)
+        helped: Lanes = 0
+        for member in range(1, self.setup.rosters[self.actor.side].supporters + 1):
+            dice = self.actor.aboard(member).dice
+            self.moment = replace(ships_own, member=member, dice=dice, helped=helped)
+            lanes, helps = self._support(lanes)
+            helped = total(helped, when(helps, bit_of(member)))
+        self.moment = replace(ships_own, helped=helped)
+        return lanes
+
+    def _after(
+        self, steps: Sequence[Step], causes: Mapping[str, Mask], margin: Lanes, lanes: Mask
+    ) -> Mask:
+        gone = follow(steps, self.pair(), causes, margin, self._watch)
+        self.battle.judge(lanes)
+        return but(both(lanes, self.battle.progress.going), gone)
+
+    def _support(self, lanes: Mask) -> tuple[Mask, Mask]:
+        """One character's. Returns where the turn goes on, and where they help."""
+        at, sequence, own = self.facing(), self.setup.sequence, self.counts[0]
+        if not some(asked := both(lanes, at.me.sheet[SUPPORTERS] >= self.moment.member)):
+            return lanes, False
+        taken = self.policies[0].choose(SUPPORT, at, at.supports(asked)).options
+        actions = {sequence.supports[option].name: each for option, each in taken.items()}
+        exchange = Exchange(at, self.policies, actions, False)
+        self.keep(exchange, (0, 0))
+        if own.on:
+            count_support(own, exchange, asked, taken)
+            counted.count_exchange(exchange, self.counts, next(self.clock))
+        if self.recorder:
+            self.record(self.recorder, exchange)
+        if causes := {m.key: taken[m.key] for m in sequence.house.supports if m.key in taken}:
+            margin = when(exchange.rolling, exchange.margin)
+            lanes = self._after(sequence.following, causes, margin, lanes)
+        return lanes, taken.get(HELP, False)
 
     def _watch(self, firing: Firing) -> None:
         if self.counts[0].on:

@@ -9,16 +9,19 @@ from sim.core.driver import SIDES
 from sim.fate.play.legality import flights
 from sim.fate.play.setup import ships_of
 from sim.fate.reporting.habits import topics
-from sim.fate.rules.actions import ACTIONS, ATTACKS
+from sim.fate.rules.actions import ACTIONS, ATTACKS, SUPPORT, SUPPORTS
+from sim.fate.rules.crew import crewed
 from sim.fate.rules.ships import SKILLS, TRACKS, Ship
 from sim.fate.rules.switches import Rules
 from sim.scenario.encounters import Encounters, Highlight, ShipState, ShipStates, StatBlock, Track
 from sim.scenario.matchup import Matchup
+from sim.scenario.settings.characters import CHARACTERS
 from sim.scenario.settings.fields import BaseRules, BaseShip
 from sim.scenario.wording.words import plural, spaced
 from sim.system import Event
 
 FIGHTERS = ("brawler", "berserker", "marauder", "privateer", "raker")
+_TOLD = ("turn", "trigger", SUPPORT)
 RUNNERS = ("runner", "shepherd")
 
 
@@ -38,7 +41,8 @@ def _careless(matchup: Matchup, side: int) -> str:
 
 
 def _stat_block(sheet: BaseShip, switches: BaseRules) -> StatBlock:
-    ship, rules = cast(Ship, sheet), cast(Rules, switches)
+    rules = cast(Rules, switches)
+    ship = crewed(cast(Ship, sheet), rules)
     stats = [
         (name, f"{getattr(ship, name):+}")
         for name in (*SKILLS, "weapon", "armour")
@@ -52,8 +56,8 @@ def _stat_block(sheet: BaseShip, switches: BaseRules) -> StatBlock:
         for n in range(1, ship.boxes + 1)
     ]
     slots = [
-        (str(n * rules.consequence_step), n in ship.filled_consequences)
-        for n in range(1, ship.consequences + 1)
+        (str(worth), n in ship.filled_consequences)
+        for n, worth in enumerate(ship.slots_at(rules.consequence_step), 1)
     ]
     tracks = [
         Track("stress", boxes),
@@ -68,7 +72,7 @@ def _state(ship: Ship, rules: BaseRules, now: Mapping[str, Any], holds: bool) ->
     marked: dict[str, Any] = {
         key: tuple(now.get(key, getattr(ship, key))) for key in TRACKS.values()
     }
-    tracks = _stat_block(replace(ship, fate_points=0, **marked), rules).tracks
+    tracks = _stat_block(replace(ship, fate_points=0, characters=(), **marked), rules).tracks
     counts = {
         "invoke": now.get("invokes", ship.start_invokes),
         "fate point": now.get("fate_points", ship.fate_points),
@@ -130,7 +134,7 @@ def _by_a_house_rule(turn: Mapping[str, Any]) -> tuple[int, str]:
     harm = [each for each in turn["details"] if re.search(r" takes \d| is out of", each)]
     leaves = any(each.endswith(("taken out.", "afloat.")) for each in harm)
     text = ", and ".join(each.rstrip(".") for each in (turn["text"], *harm))
-    return 9 if leaves else 3 if harm else 1, text if harm or turn["kind"] == "turn" else ""
+    return 9 if leaves else 3 if harm else 1, text if harm or turn["kind"] != "trigger" else ""
 
 
 def _manoeuvre(turn: Mapping[str, Any]) -> tuple[int, str]:
@@ -147,9 +151,24 @@ def _manoeuvre(turn: Mapping[str, Any]) -> tuple[int, str]:
     return 1, f"{me} holds" if action == "hold" else f"{me} fails to {action}"
 
 
+def _swing(turn: Mapping[str, Any]) -> Iterator[Highlight]:
+    """A support is worth telling only where it moves the upper hand."""
+    for ship, words in (
+        (turn["ship"], "wins {} the upper hand"),
+        (turn["target"], "gives {} the upper hand"),
+    ):
+        if f"{ship} gains the upper hand." in turn["details"]:
+            yield Highlight(
+                turn["round"], turn["side"], 2, f"{turn['character']} {words.format(ship)}"
+            )
+
+
 def _highlights(matchup: Matchup, events: Sequence[Event]) -> Iterator[Highlight]:
-    for turn in (cast(Mapping[str, Any], e) for e in events if e["kind"] in ("turn", "trigger")):
+    for turn in (cast(Mapping[str, Any], e) for e in events if e["kind"] in _TOLD):
         action = turn.get("action")
+        if turn["kind"] == SUPPORT and action in SUPPORTS:
+            yield from _swing(turn)
+            continue
         tell = (
             _by_a_house_rule
             if action not in ACTIONS
@@ -169,7 +188,7 @@ ENCOUNTERS = Encounters(
     _scripts,
     _careless,
     topics,
-    ("fate_points", "marked_boxes", "filled_consequences", "start_invokes", "start_upper_hand"),
+    ("fate_points", *TRACKS.values(), "start_invokes", "start_upper_hand", CHARACTERS),
     _stat_block,
     _highlights,
     _standings,

@@ -5,6 +5,7 @@ from functools import partial
 
 from sim.fate.play.legality import flights
 from sim.fate.play.setup import rules_of, ships_of
+from sim.fate.reporting.supports import players_of
 from sim.fate.rules.actions import ATTACKS, RETURN_FIRE
 from sim.scenario.encounters import Habit, Topic
 from sim.scenario.matchup import Matchup
@@ -303,6 +304,40 @@ def _the_rest(matchup: Matchup) -> Iterator[list[Habit]]:
         yield answers("escape", {"oppose": "", "allow": "Let an enemy escape."})
 
 
+def _rerolling(matchup: Matchup) -> Iterator[list[Habit]]:
+    rolls = {"any roll": "true", "an attack, or under fire": _UNDER_FIRE}
+    if rules_of(matchup).rerolls:
+        yield [
+            Habit("Never reroll.", {}),
+            *(
+                Habit(
+                    f"On {words}, reroll dice of {most} or worse.",
+                    {"reroll": [_rule("reroll", f"dice <= {most} and {when}")]},
+                    f"rerolling dice of {most}" if most == -1 and when == "true" else "",
+                )
+                for words, when in rolls.items()
+                for most in (-3, -2, -1)
+            ),
+        ]
+
+
 def topics(matchup: Matchup) -> list[Topic]:
-    lines = (_moving, _attacking, _spending, _defending, _the_rest)
-    return [Topic(line, habits) for line, own in enumerate(lines) for habits in own(matchup)]
+    ship, *others = ships_of(matchup, 0)
+    first = ship.characters[0].name if ship.characters and not others else ""
+    acting = [
+        Topic(0 if first else line, habits, first)
+        for line, own in enumerate((_moving, _attacking))
+        for habits in own(matchup)
+    ]
+    players = list(players_of(matchup, 2))
+    lines = ((_spending, _rerolling), (_defending,), (_the_rest,))
+    return [
+        *acting,
+        *players,
+        *(
+            Topic(line, habits)
+            for line, parts in enumerate(lines, 2 + len(players))
+            for own in parts
+            for habits in own(matchup)
+        ),
+    ]

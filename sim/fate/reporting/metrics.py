@@ -1,10 +1,27 @@
 """What a Fate result reports, and which of it is drawn or raised as a finding."""
 
+from functools import lru_cache
+
 from sim.core.driver import SIDES
+from sim.fate.play.counters import of_character
+from sim.fate.play.setup import rules_of
 from sim.fate.rules.actions import ACTIONS, ATTACKS
+from sim.fate.rules.sequence import TurnSequence, sequence_of
 from sim.scenario.house_rules.measures import metrics_of
 from sim.scenario.matchup import Matchup
-from sim.scenario.reporting import Advice, Alarm, Exhibit, Fleets, Metric, Series, Tip
+from sim.scenario.reporting import (
+    TOOK,
+    USEFUL,
+    Advice,
+    Alarm,
+    Exhibit,
+    Fleets,
+    Metric,
+    Series,
+    Tip,
+    section_of,
+)
+from sim.scenario.wording.words import spaced
 
 SECTIONS = {
     "cost": "What it costs each side, for each battle",
@@ -127,6 +144,8 @@ def metrics(matchup: Matchup) -> dict[str, list[Metric]]:
     own = [*_SIDE, SCAR] if matchup.scene else _SIDE
     if house := matchup.house:
         own = [*own, *_UNDER_HOUSE_RULES, *metrics_of(house)]
+    if rules_of(matchup).rerolls:
+        own = [*own, Metric("invokes.rerolls", "rerolls, among all those spent", "rerolls")]
     declared = {"a": own, "b": own, "battle": _BATTLE}
     if not matchup.is_duel:
         for key, side in zip(SIDES, matchup.sides, strict=True):
@@ -136,7 +155,24 @@ def metrics(matchup: Matchup) -> dict[str, list[Metric]]:
             ]
             declared[key] = [*own, *_DAMAGE, *_FLEET_HANDS, *losses]
             declared |= {f"{key}.{number}": _SHIP for number in range(1, len(side.ships) + 1)}
+    for number, index in matchup.places:
+        owner = matchup.owner_of(number, index)
+        for member in range(1, len(matchup.sides[number].ships[index].characters)):
+            declared[owner] = [*declared[owner], *_of_supporter(member, sequence_of(matchup.house))]
     return declared
+
+
+@lru_cache(maxsize=64)
+def _of_supporter(member: int, sequence: TurnSequence) -> list[Metric]:
+    def metric(name: str, label: str, share: bool = False) -> Metric:
+        key, per = f"{section_of(member)}.{name}", of_character(member, "turns") * share
+        return Metric(key, label, of_character(member, name), per, share)
+
+    return [
+        metric("turns", "supports, for each battle"),
+        *(metric(TOOK + each, spaced(each), share=True) for each in sequence.supports),
+        metric(USEFUL, "of use", share=True),
+    ]
 
 
 EXHIBITS = (

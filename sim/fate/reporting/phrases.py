@@ -1,7 +1,7 @@
 """Fate's names, choices and effects, as they are said at a table."""
 
 from sim.fate.rules.actions import ATTACKS
-from sim.fate.rules.questions import DEFEND, INVOKE, SWITCHES
+from sim.fate.rules.questions import DEFEND, HELPED, INVOKE, SWITCHES
 from sim.fate.rules.sequence import CLEAR_BOXES, HIT, INVOKES, OUT, UPPER_HAND
 from sim.scenario.matchup import Matchup
 from sim.scenario.wording.phrasebook import Phrasebook
@@ -11,9 +11,11 @@ from sim.scenario.wording.words import spaced
 def _lines(matchup: Matchup, side: int) -> list[dict[str, str]]:
     targets = {"target": "Its target", "steal": "Whose upper hand it takes"}
     return [
+        {"support": "Each character but the first"} if matchup.has_supporters(side) else {},
         {"action": "On its turn, passing over what it cannot do"},
         {"invoke": "Invokes on its own roll"},
         {"defend": "Invokes in defence"},
+        {"reroll": "Once it has seen its dice"},
         {
             "reward": "Offered style or a boost",
             "cost": "When its approach fails",
@@ -36,6 +38,14 @@ PHRASES = Phrasebook(
         "has_closed": ("{it} has been at close range", "{it} has never been close"),
         "near_merchant": ("{it} is close to a merchant", "{it} is close to no merchant"),
         "bank_full": ("{it} can bank no more invokes", "{it} can bank more invokes"),
+        "defending": ("it is defending", "it is acting"),
+        **{
+            f"helps_{skill}": (
+                f"their help counts for {skill}",
+                f"their help is no use for {skill}",
+            )
+            for skill in HELPED
+        },
         "can_move": ("{its} formation has yet to act", "{its} formation has acted"),
     },
     nouns={
@@ -43,6 +53,11 @@ PHRASES = Phrasebook(
         "can_absorb": "the largest hit that {it} can survive",
         "stress_left": "the largest hit that {its} boxes can take",
         "wounds": "the percentage of {its} hull that is used up",
+        "dice": "the total of its dice",
+        "helpers": "the number who have helped",
+        "supports_left": "the number of supports to come",
+        "prepare_difficulty": "the difficulty of preparing",
+        **{f"{skill}_help": f"the help to its {skill}" for skill in HELPED},
         "all_in": "the margin with both banks spent",
         "place": "{its} place in the order of acting",
         **{
@@ -56,6 +71,7 @@ PHRASES = Phrasebook(
                 "free_consequences": "free consequence slots",
                 "consequences_taken": "consequences",
                 "allies": "allies",
+                "supporters": "supporting characters",
             }.items()
         },
         **{key: f"the {spaced(key)}" for key in SWITCHES},
@@ -99,6 +115,8 @@ PHRASES = Phrasebook(
         "none": "spend none",
         "random": "spend any number, at random",
         "reduce": "spend until nothing gets through",
+        "support.advantage": "create an advantage",
+        "reroll.keep": "keep them",
         "reward.style": "take style",
         "reward.boost": "take the boost",
         "cost.pay": "succeed at a cost",
@@ -125,7 +143,7 @@ PHRASES = Phrasebook(
         "round == 1",
     ),
     lines=_lines,
-    unsaid=("strip.boost", "pass.keep", "split.stay"),
+    unsaid=("strip.boost", "pass.keep", "split.stay", "reroll.keep"),
 )
 
 CAUSES = {

@@ -5,18 +5,18 @@ this table. No field has a default that could hide a forgotten part of a new act
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Protocol
 
 from sim.core.arrays import Mask, both, but, either, negate, some
 from sim.fate.rules.awards import ACTOR, DEFENDER, Award, Outcome
-from sim.fate.rules.ships import SKILLS
+from sim.fate.rules.ships import CRAFT, SKILLS
 from sim.fate.rules.switches import Rules
 from sim.scenario.house_rules.definition import Forbid, Move
 
 RETURN_FIRE = "return_fire"
-RATINGS = (*SKILLS, "guard")
+RATINGS = (*SKILLS, "guard", CRAFT)
 
 
 class Position(Protocol):
@@ -68,7 +68,7 @@ class Roll:
     skills: tuple[tuple[str | int, str | int], ...]
     resister: Resister
     succeeds_at: Callable[[Rules], int]  # the least margin at which it does what it is for
-    # Besides a hit, and being held off. With none, the roll brings not even that.
+    # Besides a hit, and being held off by an enemy who rolls. With none, it brings not even that.
     award: Callable[[Outcome], Award] | None
     attack: Attack | None
 
@@ -150,6 +150,10 @@ def _escape(roll: Outcome) -> Award:
     )
 
 
+def _advantage(roll: Outcome) -> Award:
+    return Award(actor_boost=roll.at_least(0), actor_style=roll.style)
+
+
 _PILOTS = (("pilot", "pilot"),)
 
 # In the order that `optimal` breaks ties: fighting before waiting.
@@ -210,7 +214,7 @@ _ACTIONS = (
             skills=(("shoot", "guard"), ("pilot", "pilot"), ("guile", "nerve")),
             resister=Resister.TARGET,
             succeeds_at=lambda rules: 0,
-            award=lambda roll: Award(actor_boost=roll.at_least(0), actor_style=roll.style),
+            award=_advantage,
             attack=None,
         ),
         unopposed=None,
@@ -276,6 +280,33 @@ ROLLS = (*ACTIONS, RETURN_FIRE)  # the words of a condition's `action`
 CONCEDE, HOLD = "concede", "hold"
 # In a fleet: the choice to take ESCAPE alone, and what a ship does if its formation cannot move.
 BREAK_AWAY, ESCAPE, IF_BLOCKED = "break_away", "escape", "advantage"
+
+SUPPORT, HELP = "support", "help"
+# Only a character takes it. No house rule's action can have this name, though one may be `prepare`.
+PREPARE = Action(
+    name="to prepare",
+    meaning="roll craft against a fixed difficulty, for an invoke",
+    told="prepares",
+    legal=lambda at: True,
+    roll=Roll(
+        skills=((CRAFT, 0),),  # `contests` puts in the difficulty
+        resister=Resister.TARGET,
+        succeeds_at=lambda rules: 0,
+        award=_advantage,
+        attack=None,
+    ),
+    unopposed=None,
+    whole_formation=False,
+)
+# In the order that `optimal` breaks ties: what risks nothing comes first.
+SUPPORTS = {
+    "prepare": PREPARE,
+    "advantage": ACTIONS["advantage"],
+    HELP: replace(
+        ACTIONS[HOLD], name="to help", meaning="add 1 to the ship's action", told="helps"
+    ),
+    HOLD: ACTIONS[HOLD],
+}
 
 
 def roll_of(move: Move) -> Roll | None:

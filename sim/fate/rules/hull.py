@@ -32,8 +32,7 @@ class Shape:
     """What the damage rules need to know of a ship and the switches."""
 
     boxes: int
-    slots: int
-    step: int
+    slots: tuple[int, ...]  # what each consequence absorbs
     condensed: bool
     boxes_first: bool
     start: int  # a bit for each marked box, and above them one for each filled consequence
@@ -46,8 +45,7 @@ class Shape:
         bits = [*marked, *(ship.boxes + slot for slot in ship.filled_consequences)]
         return cls(
             ship.boxes,
-            ship.consequences,
-            rules.consequence_step,
+            ship.slots_at(rules.consequence_step),
             condensed,
             rules.absorb == "boxes_first",
             sum(1 << (bit - 1) for bit in bits),
@@ -58,22 +56,23 @@ class Shape:
     def worth(self) -> list[int]:
         """What each box absorbs, and then each consequence."""
         boxes = [1 if self.condensed else box for box in range(1, self.boxes + 1)]
-        return boxes + [self.step * slot for slot in range(1, self.slots + 1)]
+        return [*boxes, *self.slots]
+
+    def absorbed_by(self, slots: Sequence[int]) -> int:
+        return sum(self.slots[slot - 1] for slot in slots)
 
     def ways(self) -> list[tuple[int, tuple[int, ...]]]:
         """Each (box, consequence slots) that could absorb a hit, the ship's favourite first."""
         sets = [
-            tuple(slot + 1 for slot in range(self.slots) if bits >> slot & 1)
-            for bits in range(1 << self.slots)
+            tuple(slot + 1 for slot in range(len(self.slots)) if bits >> slot & 1)
+            for bits in range(1 << len(self.slots))
         ]
 
         def order(way: tuple[int, tuple[int, ...]]) -> tuple[Any, ...]:
             box, slots = way
-            return (
-                *((sum(slots), box) if self.boxes_first else (box, sum(slots))),
-                len(slots),
-                slots,
-            )
+            worths = sorted(self.slots[slot - 1] for slot in slots)
+            first = (sum(worths), box) if self.boxes_first else (box, sum(worths))
+            return (*first, len(slots), worths, slots)
 
         return sorted(((box, slots) for box in range(self.boxes + 1) for slots in sets), key=order)
 
@@ -91,11 +90,11 @@ class Hull:
 
 @lru_cache(maxsize=256)
 def hull_of(shape: Shape) -> Hull:
-    marks = np.arange(1 << (shape.boxes + shape.slots), dtype=np.intp)
+    marks = np.arange(1 << len(shape.worth), dtype=np.intp)
     boxes = marks & ((1 << shape.boxes) - 1)
     marked = np.bitwise_count(boxes).astype(np.intp)
     worth = shape.worth
-    after = np.full((len(marks), shape.boxes + sum(worth[shape.boxes :]) + 2), -1, np.int16)
+    after = np.full((len(marks), shape.boxes + sum(worth[shape.boxes :]) + 2), -1, np.int32)
     stress_left = np.zeros_like(marks)
     for box, slots in reversed(shape.ways()):
         # Condensed boxes are all alike, so `box` is how many, marked from the lowest free one up.
@@ -105,7 +104,7 @@ def hull_of(shape: Shape) -> Hull:
         fits = taken < 1 << shape.boxes
         taken = taken | sum(1 << (shape.boxes + slot - 1) for slot in slots)
         free = np.flatnonzero(fits & (marks & taken == 0))
-        after[free, : box + shape.step * sum(slots) + 1] = (marks | taken)[free, None]
+        after[free, : box + shape.absorbed_by(slots) + 1] = (marks | taken)[free, None]
         if not slots:
             stress_left[free] = np.maximum(stress_left[free], box)
 
@@ -127,9 +126,9 @@ def hull_of(shape: Shape) -> Hull:
         "can_absorb": (after[kept] >= 0).sum(axis=1, dtype=np.intp) - 1,
         "stress_left": stress_left[kept],
         "free_boxes": shape.boxes - marked[kept],
-        "free_consequences": shape.slots - filled,
+        "free_consequences": len(shape.slots) - filled,
         "consequences_taken": filled,
-        "crippled": (filled == shape.slots) & (filled > 0),
+        "crippled": (filled == len(shape.slots)) & (filled > 0),
         "wounds": 100 * used // max(sum(worth), 1),
     }
     return Hull(kept, number[after[kept]], number[mended[kept]], facts, used)
@@ -151,7 +150,7 @@ class Hulls:
         self.facts: dict[str, Integers] = {
             name: np.concatenate(
                 [[100 * (name == "wounds")], *(hull.facts[name] for hull in hulls.values())]
-            ).astype(np.int8)
+            ).astype(narrowest(self.width))
             for name in FACTS
         }
         after = np.zeros((sizes[-1], self.width), np.int64)
@@ -206,5 +205,5 @@ class Hulls:
         marks = int(self.marks[hull])
         return (
             [box + 1 for box in range(ship.boxes) if marks >> box & 1],
-            [slot + 1 for slot in range(ship.consequences) if marks >> (ship.boxes + slot) & 1],
+            [slot + 1 for slot in range(len(ship.slots)) if marks >> (ship.boxes + slot) & 1],
         )

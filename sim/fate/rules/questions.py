@@ -1,21 +1,26 @@
 """Every choice that the Fate rules leave to a side, and what its conditions may read."""
 
 from sim.core.policy import Name, Question
+from sim.fate.rules import actions
 from sim.fate.rules.actions import ACTIONS, ATTACKS, BREAK_AWAY, CONCEDE, RETURN_FIRE, ROLLED, ROLLS
+from sim.fate.rules.crew import SUPPORTERS
 from sim.fate.rules.hull import FACTS
-from sim.fate.rules.ships import HIGHEST_SKILL, LOWEST_SKILL, SKILLS, STATS
+from sim.fate.rules.ships import CRAFT, HIGHEST_SKILL, LOWEST_SKILL, SKILLS, STATS, Character
 from sim.fate.rules.switches import Rules
 from sim.scenario.settings.fields import fields_of
 from sim.scenario.sides import MOST_SHIPS
+from sim.scenario.wording.words import spaced
 
 SWITCHES = ("max_invokes", "invoke_bonus", "style_margin", "rake_bonus", "return_fire_bonus")
+ON_THE_SHEET = (*STATS, SUPPORTERS)
 _SHIP = {
-    **{name: f"its {name}, as on the sheet" for name in (*SKILLS, "weapon", "armour")},
+    **{name: f"its {name}, without modifiers" for name in (*SKILLS, "weapon", "armour")},
     "guard": "the better of its pilot and physique",
     "edge": "its shoot and guard together, less the other ship's, plus one for each ship more on its side; below 0 it is outgunned",
     "boxes": "its stress boxes, marked or not",
     "consequences": "its consequence slots, filled or not",
     "merchant": "it is a merchant",
+    SUPPORTERS: "its characters besides the first",
     **FACTS,
     "upper_hand": "it holds the upper hand",
     "engaged": "some enemy is at close range to it",
@@ -48,7 +53,7 @@ _BOUNDS = {
 def _of(facts: dict[str, str], *others: str) -> dict[str, Name]:
     prefixes = ["", *(f"{other}." for other in others)]
     return {
-        prefix + name: Name(meaning, bound=_BOUNDS.get(name), steady=name in STATS)
+        prefix + name: Name(meaning, bound=_BOUNDS.get(name), steady=name in ON_THE_SHEET)
         for prefix in prefixes
         for name, meaning in facts.items()
     }
@@ -57,20 +62,38 @@ def _of(facts: dict[str, str], *others: str) -> dict[str, Name]:
 # A modifier cannot read invokes or fate points, which change in the middle of the roll it changes.
 MODIFIER_NAMES = _of(_SHIP, "enemy") | _RANGE | _BATTLE
 NAMES = _of(_SHIP | _PURSE, "enemy") | _RANGE | _BATTLE
-_ACTING = NAMES | {"can_move": Name("no ship of its formation has acted this round")}
+HELPED = ("pilot", "shoot")  # the skills for which a condition can read the help
+_HELP = {f"{skill}_help": Name(f"what help adds to its {skill} this turn") for skill in HELPED}
+_LEFT = {"supports_left": Name("the supports still to come in this turn, with the one at hand")}
+_ACTING = NAMES | _HELP | {"can_move": Name("no ship of its formation has acted this round")}
+_CHARACTER = {
+    **{key: f"the character's own {spaced(key)}, as listed" for key in fields_of(Character)},
+    **{f"helps_{skill}": f"their help would count, if the ship rolls {skill}" for skill in HELPED},
+}
+_SUPPORTING = {
+    **NAMES,
+    **{f"character.{key}": Name(meaning) for key, meaning in _CHARACTER.items()},
+    "prepare_difficulty": Name("that switch", steady=True),
+    "helpers": Name("how many have helped so far this turn"),
+    **_HELP,
+    **_LEFT,
+}
 _ROLLING = NAMES | {
     "action": Name("the action being rolled", ROLLS),
     "margin": Name(
         "the actor's margin so far; before the defender rolls, as if it rolled 0",
         steps=tuple(range(-3, 7)),
     ),
+    **_LEFT,
 }
+_ALL_IN = {"all_in": Name("the margin if both ships spent their whole banks")}
 
 MODIFIABLE = {
-    **dict.fromkeys(SKILLS, "that skill, in every roll"),
+    **dict.fromkeys((*SKILLS, CRAFT), "that skill, in every roll"),
     **dict.fromkeys(ROLLED, "the roll for that action"),
     "defence": "the roll against a broadside or a rake",
     "return_fire": "the firer's roll against return fire",
+    actions.SUPPORT: "a character's roll for any support",
 }
 
 _AMOUNTS = {
@@ -99,6 +122,13 @@ ACTION = Question(
     _ACTING,
     surrender=(CONCEDE,),
 )
+SUPPORT = Question(
+    actions.SUPPORT,
+    "what each character but the first does, before the ship's action",
+    {option: action.meaning for option, action in actions.SUPPORTS.items()},
+    _SUPPORTING,
+    ({"do": "prepare"},),
+)
 INVOKE = Question(
     "invoke",
     "what to spend on its own roll",
@@ -108,7 +138,7 @@ INVOKE = Question(
         "for_style": "enough to succeed with style",
         "to_sink": "enough to take the target out",
     },
-    _ROLLING | {"all_in": Name("the margin if both ships spent their whole banks")},
+    _ROLLING | _ALL_IN,
     ({"do": "none"},),
     _SPENDING | {"by": "aim this far past the goal"},
     at_random=False,
@@ -131,6 +161,18 @@ DEFEND = Question(
     _SPENDING,
     at_random=False,
     answer="amount",
+)
+REROLL = Question(
+    "reroll",
+    "with rerolls on, whether to spend an invoke or a fate point on new dice",
+    {"keep": "keep the dice", "reroll": "roll all four again"},
+    _ROLLING
+    | _ALL_IN
+    | {
+        "dice": Name("the total of its own four dice", steps=(-2, -1, 0)),
+        "defending": Name("the roll is against the enemy's, or against return fire"),
+    },
+    ({"do": "keep"},),
 )
 REWARD = Question(
     "reward",
@@ -226,8 +268,19 @@ QUESTIONS = {
         STRIP,
         PASS,
         SPLIT,
+        SUPPORT,
+        REROLL,
     )
 }
+# Rules files could give these names to their own tracks and actions before we had them, and still may.
+YIELDED = frozenset(
+    {
+        *(each.rpartition(".")[2] for each in (*_SUPPORTING, *REROLL.names)),
+        *("characters", "rerolls", "crew_skills", actions.SUPPORT),
+    }
+    - {*_ROLLING, *_ALL_IN, *_SHIP, *_PURSE}
+    | {SUPPORTERS, *_LEFT}
+)
 
 # Dice slots for choices made at random. Slot 0 is the turn's three 4dF rolls.
 PURPOSES = {
@@ -242,4 +295,9 @@ PURPOSES = {
     "strip": 9,
     "split": 10,
     "concede": 11,  # the action, of a ship that is being attacked
+    "support": 12,
+    "reroll invoke": 13,
+    "reroll defend": 14,
+    "reroll return_fire": 15,
+    "new dice": 16,  # not a choice: the three rolls again
 }

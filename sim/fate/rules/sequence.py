@@ -1,7 +1,7 @@
 """A turn under one set of house rules: what is legal, what is rolled, and what follows.
 
-The duel, the fleet and the solver all read this. A turn is its opening steps, an action, and the
-steps that follow that action.
+The duel, the fleet and the solver all read this. A turn is its opening steps, each character's
+support, and the ship's action. Steps may follow that action, or a support that is a house rule's.
 """
 
 import zlib
@@ -17,6 +17,7 @@ from sim.fate.rules.actions import (
     BREAK_AWAY,
     HOLD,
     IF_BLOCKED,
+    SUPPORTS,
     Position,
     Roll,
     action_of,
@@ -63,7 +64,10 @@ class TurnSequence:
     def __init__(self, house: House) -> None:
         self.house = house
         self.actions = ACTIONS | {move.key: action_of(move) for move in house.actions}
-        self.rolled = {name: each.roll for name, each in self.actions.items() if each.roll}
+        # By the word that a strategy has for each.
+        self.supports = SUPPORTS | {move.key: self.actions[move.key] for move in house.supports}
+        self.table = self.actions | {each.name: each for each in self.supports.values()}
+        self.rolled = {name: each.roll for name, each in self.table.items() if each.roll}
         self.choices = (*self.actions, BREAK_AWAY)
         self.last_resorts = (*(move.key for move in house.actions), IF_BLOCKED, HOLD)
         steps = [*(Step(move, (move.key,)) for move in house.actions), *_triggers(house)]
@@ -85,6 +89,12 @@ class TurnSequence:
             others = either(*(self.allows(each, at) for each in self.last_resorts[:-1]))
             return either(legal, negate(others))
         return legal
+
+    def allows_support(self, option: str, at: Position) -> Mask:
+        if option not in self.supports:
+            return False
+        name = self.supports[option].name
+        return name == HOLD or name not in self.actions or self.allows(name, at)
 
     def most(self, effect: str) -> int:
         """Of one effect, that all the steps of a turn can bring to one ship."""

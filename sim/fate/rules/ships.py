@@ -1,14 +1,26 @@
-"""A Fate ship, and the four that come with the rules."""
+"""A Fate ship, the characters aboard it, and the four ships that come with the rules."""
 
 from dataclasses import MISSING, dataclass
 from typing import Any
 
 from sim.errors import InputError
-from sim.scenario.settings.fields import BaseShip, declare, flag, price, whole
+from sim.scenario.settings.characters import CHARACTERS, characters
+from sim.scenario.settings.fields import (
+    BaseCharacter,
+    BaseShip,
+    Slots,
+    declare,
+    declared,
+    flag,
+    price,
+    whole,
+)
 
 SKILLS = ("pilot", "shoot", "physique", "guile", "nerve")
 LOWEST_SKILL, HIGHEST_SKILL = -10, 20
-MOST_BOXES, MOST_CONSEQUENCES = 10, 4
+CRAFT = "craft"
+PERSONAL_SKILLS = ("pilot", "shoot", "guile", "nerve", CRAFT)
+MOST_BOXES, MOST_CONSEQUENCES = 10, 6
 # Fate Condensed's, which has two rungs more than Fate Core's; and the older word for -3.
 _RUNGS = (
     "horrifying catastrophic terrible poor mediocre average fair good great superb fantastic epic "
@@ -16,11 +28,47 @@ _RUNGS = (
 )
 _LADDER = (*((word, rung) for rung, word in enumerate(_RUNGS.split(), -4)), ("abysmal", -3))
 _BOXES = tuple(("", worth) for worth in range(1, MOST_BOXES + 1))
-_CONSEQUENCES = (("mild", 2), ("moderate", 4), ("severe", 6), ("extreme", 8))
+_NAMED_SLOTS = (("mild", 2), ("moderate", 4), ("severe", 6), ("extreme", 8))
+_CONSEQUENCES = Slots(
+    "whole",
+    "consequence slots",
+    MISSING,
+    high=len(_NAMED_SLOTS),
+    stat=True,
+    slots=_NAMED_SLOTS,
+    most_listed=MOST_CONSEQUENCES,
+    most_worth=8,
+)
+
+ALIASES = {
+    "stress_boxes": "boxes",
+    "stress_box": "boxes",
+    "stress": "boxes",
+    "box": "boxes",
+    "consequence": "consequences",
+    "consequence_slot": "consequences",
+    "consequence_slots": "consequences",
+    "is_merchant": "merchant",
+    "piloting": "pilot",
+    "shooting": "shoot",
+    "fate_point": "fate_points",
+    "fp": "fate_points",
+}
 
 
 def _skill(default: Any, meaning: str) -> Any:
     return whole(default, LOWEST_SKILL, HIGHEST_SKILL, meaning, stat=True, ladder=_LADDER)
+
+
+@dataclass(frozen=True)
+class Character(BaseCharacter):
+    name: str
+    pilot: int = _skill(0, "skill at manoeuvre")
+    shoot: int = _skill(0, "skill at gunnery")
+    guile: int = _skill(0, "their best personal skill to attack with")
+    nerve: int = _skill(0, "their best personal skill to resist with")
+    craft: int = _skill(0, "the best of any other skill that they can bring to bear")
+    fate_points: int = whole(0, 0, 20, "fate points at the start", stat=True)
 
 
 @dataclass(frozen=True)
@@ -30,9 +78,7 @@ class Ship(BaseShip):
     shoot: int = _skill(MISSING, "skill at gunnery")
     physique: int = _skill(MISSING, "strength of the hull")
     boxes: int = whole(MISSING, 0, MOST_BOXES, "stress boxes", stat=True, slots=_BOXES)
-    consequences: int = whole(
-        MISSING, 0, MOST_CONSEQUENCES, "consequence slots", stat=True, slots=_CONSEQUENCES
-    )
+    consequences: int | tuple[int, ...] = declared(_CONSEQUENCES)
     merchant: bool = flag(False, "its return fire is at most its shoot")
     guile: int = _skill(0, "the captain's best personal skill to attack with")
     nerve: int = _skill(0, "the captain's best personal skill to resist with")
@@ -48,14 +94,26 @@ class Ship(BaseShip):
     start_invokes: int = whole(0, 0, 20, "invokes banked at the start")
     start_upper_hand: bool = flag(False, "starts with the upper hand")
     cost: float | None = price()
+    characters: tuple[Character, ...] = characters(Character, ALIASES)
 
     @property
     def guard(self) -> int:
         return max(self.pilot, self.physique)
 
+    @property
+    def slots(self) -> tuple[int, ...]:
+        """What each consequence slot is worth, at the usual `consequence_step` of 2."""
+        return _CONSEQUENCES.worths(self.consequences)
+
+    def slots_at(self, step: int) -> tuple[int, ...]:
+        return tuple(-(-worth * step // 2) for worth in self.slots)
+
     def __post_init__(self) -> None:
-        for key, of in (("marked_boxes", "boxes"), ("filled_consequences", "consequences")):
-            slots, have = getattr(self, key), getattr(self, of)
+        for key, of, have in (
+            ("marked_boxes", "boxes", self.boxes),
+            ("filled_consequences", "consequences", len(self.slots)),
+        ):
+            slots = getattr(self, key)
             if slots and slots[-1] > have:
                 allowed = f"1 to {have}" if have else "none"
                 raise InputError(
@@ -73,20 +131,6 @@ SHIPS = {
     )
 }
 
-ALIASES = {
-    "stress_boxes": "boxes",
-    "stress_box": "boxes",
-    "stress": "boxes",
-    "box": "boxes",
-    "consequence": "consequences",
-    "consequence_slot": "consequences",
-    "consequence_slots": "consequences",
-    "is_merchant": "merchant",
-    "piloting": "pilot",
-    "shooting": "shoot",
-    "fate_point": "fate_points",
-    "fp": "fate_points",
-}
 SYNONYMS = {
     **dict.fromkeys(("sail", "sailing", "drive", "driving"), "pilot"),
     **{
@@ -96,7 +140,7 @@ SYNONYMS = {
     },
     "physical_consequences": "consequences",
 }
-LATE_FIELDS = {"weapon": "weapon", "armour": "armour", "armor": "armour"}
+LATE_FIELDS = {"weapon": "weapon", "armour": "armour", "armor": "armour", CHARACTERS: CHARACTERS}
 TRACKS = {"boxes": "marked_boxes", "consequences": "filled_consequences"}
 
 # Those that conditions read.

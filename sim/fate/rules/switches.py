@@ -100,6 +100,24 @@ class Rules(BaseRules):
         "interrupt: a ship may also concede as it is attacked, before the roll",
         ruling="Does conceding take an action? In Fate Core it can interrupt one.",
     )
+    rerolls: bool = flag(
+        False,
+        "an invoke may reroll the dice, once for each roll",
+        ruling="May an invoke reroll the dice? In Fate Core it may.",
+    )
+    crew_skills: str = word(
+        ("best", "ship"),
+        "a ship rolls the best of its own skills and its characters', or only its own",
+        ruling="Does a ship roll the best skill of those aboard?",
+    )
+    prepare_difficulty: int = whole(
+        2,
+        -10,
+        20,
+        "what a character rolls craft against, to prepare",
+        ruling="How hard is it for a character to prepare an advantage?",
+        others=(1, 3),
+    )
     allow_flee: bool = flag(False, "a ship at long range may flee, for a stalemate")
     allow_escape: bool = flag(True, "a ship at close range may escape, or break away")
     start_range: str = word(("long", "close"), "the range at the start")
@@ -118,7 +136,7 @@ class Rules(BaseRules):
 
 
 UNSWITCHED_RULINGS = (
-    "Boosts and free invokes form one bank, and each gives a flat bonus. There are no rerolls.",
+    "Boosts and free invokes form one bank, and each gives a flat bonus.",
     "The actor spends invokes before the defender rolls; the defender then spends last.",
     "Fate points are spent only once the bank is empty.",
     "Return fire takes the target's weapon and the firer's armour, from a margin of 0.",
@@ -127,6 +145,10 @@ UNSWITCHED_RULINGS = (
     "Ships alternate, one action a turn.",
     "An escape follows Fate's overcome action: style at the style margin, held off at its opposite.",
     "A ship absorbs hits by a fixed order. Its captain has no say.",
+    "The first character takes the ship's action, and each of the others one support before it.",
+    "Characters pool their fate points with the ship's, and are never attacked.",
+    "Help adds 1 to the ship's action, from each who has the skill and does not supply it.",
+    "A roll is rerolled once at most, and the new dice stand.",
     "In a fleet, ships act by pilot, and that order settles every tie.",
     "In a fleet, moving takes the action of the whole formation, and its lowest pilot rolls.",
     "In a fleet, the best pilot among those who want to opposes an escape, once for all.",

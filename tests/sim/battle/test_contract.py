@@ -17,6 +17,15 @@ CASES = {
         "sloop+frigate:wolf_pack",
         {"max_rounds": 10, "allow_flee": True},
     ),
+    "crewed": matchup(
+        "sloop+frigate:random",
+        "galleon:hothead",
+        {
+            "a.characters": [{"name": name, "shoot": 2} for name in "ABC"],
+            "rerolls": True,
+            "max_rounds": 14,
+        },
+    ),
     "tempo": matchup(
         "sloop:random", "frigate", {"charms": {"gust": CHARM}, "max_rounds": 12}, system="tempo"
     ),

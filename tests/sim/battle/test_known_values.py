@@ -14,6 +14,7 @@ def _read(name):
 
 LATER = _read("known-values-2.csv")
 ROWS = [*_read("known-values.csv"), *({"system": "fate", **row} for row in LATER)]
+CREWED = [row for row in _read("known-values-3.csv") if row["kind"] in ("characters", "rerolls")]
 RATES = {"a": "win_a", "b": "win_b", "both_lost": "both_lost", "stalemate": "stalemate"}
 
 
@@ -61,6 +62,25 @@ def test_exact(row):
     result = wg.solve(row["a"], row["b"], **options(row)).to_dict()
     assert result["score"]["value"] == pytest.approx(float(row["score"]), abs=1e-8)
     assert sum(rate["value"] for rate in result["rates"].values()) == pytest.approx(1, abs=1e-12)
+
+
+@pytest.mark.parametrize("row", CREWED, ids=lambda row: f"{row['a']}-{row['b']}")
+@pytest.mark.parametrize("battles", [50_000, None], ids=["sampled", "solved"])
+def test_characters_and_rerolls(row, battles):
+    given = {
+        "ships": ROOT / "tests/data/known-3/fate-ships.toml",
+        "strategies": ROOT / "tests/data/known-3/strategies.toml",
+        "scene": row["scene"] or None,
+        "set": row["set"].split(),
+    }
+    if battles:
+        result = wg.battle(row["a"], row["b"], battles=battles, **given)
+    else:
+        result = wg.solve(row["a"], row["b"], **given)
+    sizes = [each for each in (battles, int(row["battles"])) if each]
+    for key, column in RATES.items():
+        found = result.to_dict()["rates"][key]["value"]
+        assert found == pytest.approx(float(row[column]), abs=error_of(float(row[column]), *sizes))
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ FATE_COUNTS = (
     "lost",
     "left",
     "fate_points",
+    "rerolls",
     "gains",
     "steals",
     "strips",
@@ -151,6 +152,26 @@ def agree_under_house_rules(case, battles):
             ship = f"{'ab'[boat.side]}.{boat.listed + 1}"
             for name in SHIP_COUNTS:
                 assert column(played, f"{ship}.{name}")[lane] == boat.counts[name], name
+    return played, plain
+
+
+def crewed(fleets):
+    kinds = ({}, {"scene": True}, {"house": True}, {"house": True, "scene": True})
+    return st.one_of([arbitrary.fate(fleets, crewed=True, **each) for each in kinds])
+
+
+@settings(max_examples=70)
+@given(crewed(False) | crewed(True))
+def test_characters_and_rerolls_agree_with_the_reference(case):
+    case = case.matchup
+    played, plain = (
+        agree_under_house_rules(case, 5) if case.house else agree(case, fate, FATE_COUNTS, 5)
+    )
+    for lane, battle in enumerate(plain):
+        for boat in battle.order:
+            owner = case.owner_of(boat.side, boat.listed)
+            for name in (e.column for e in case.metrics[owner] if e.key.startswith("character")):
+                assert column(played, f"{owner}.{name}")[lane] == boat.counts[name], name
 
 
 @settings(max_examples=50)
@@ -220,7 +241,7 @@ def test_what_a_result_says_of_the_upper_hand_and_the_winner(sides):
 
 
 @settings(max_examples=20)
-@given(arbitrary.fate() | arbitrary.fate(scene=True) | arbitrary.fate(house=True))
+@given(arbitrary.fate() | arbitrary.fate(scene=True) | arbitrary.fate(house=True) | crewed(False))
 def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(case):
     duel = case.matchup
     fleet, dice = Fleet(Setup([duel])), Dice.of(3, 0, 1500)
@@ -260,11 +281,13 @@ def test_dropping_finished_battles_changes_none(case):
 
 @settings(max_examples=15)
 @given(
-    arbitrary.fate() | arbitrary.fate(scene=True) | arbitrary.fate(house=True),
+    arbitrary.fate() | arbitrary.fate(scene=True) | arbitrary.fate(house=True) | crewed(False),
     st.lists(st.tuples(*[st.sampled_from("xyz")] * 2), min_size=2, max_size=5),
 )
 def test_duels_played_in_one_pass_come_out_as_they_do_alone(case, pairs):
     duels = [case._replace(a=a + case.a[1:], b=b + case.b[1:]).matchup for a, b in pairs]
+    crews = [[len(side.ships[0].characters) for side in each.sides] for each in duels]
+    duels = [each for each, own in zip(duels, crews, strict=True) if own == crews[0]]
     runs = [worker.Run((each,), 1, 10, 410, first_moves=200) for each in duels]
     assert worker.play(runs) == [worker.play([run])[0] for run in runs]
 

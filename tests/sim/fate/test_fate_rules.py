@@ -4,6 +4,8 @@ import pytest
 
 import weathergage as wg
 from sim.core.driver import OUTCOMES
+from sim.fate.rules.hull import Hulls
+from tests.helpers import matchup
 from tests.scripted import fate
 
 HOLD = {"action": "hold", "defend": "none"}
@@ -236,3 +238,27 @@ def test_return_fire_takes_the_targets_weapon_and_the_firers_armour(dice, hit):
     rules = {"start_range": "close", "b.weapon": 3, "a.armour": 1}
     _, (turn, _) = fate(("sloop", "berserker"), ("sloop", {"action": "hold"}), [0, 0, dice], rules)
     assert (turn["actor"]["hit"], turn["actor"]["invokes"]) == (hit, 0)
+
+
+@pytest.mark.parametrize("slots", [[2, 2, 4, 6], "2, 2, 4, 6", ["mild", "Mild", 4, "severe"]])
+def test_consequences_listed_by_slot_absorb_what_they_are_worth(slots):
+    case = matchup("galleon", "sloop", {"a.consequences": slots, "a.marked_boxes": "1+2+3+4"})
+    ship = case.sides[0].ships[0]
+    hulls = Hulls([ship], case.rules)
+
+    def after(hit):
+        return int(hulls.absorb(hulls.span(ship).start, hit)[0])
+
+    assert ship.written["consequences"] == [2, 2, 4, 6]
+    assert [hulls.slots(ship, after(hit))[1] for hit in (1, 4, 7, 14)] == [
+        [1],
+        [3],
+        [1, 4],
+        [1, 2, 3, 4],
+    ]
+    assert after(15) == 0
+
+
+def test_the_usual_slots_are_the_same_ship_as_their_number():
+    listed = matchup("sloop", "sloop", {"a.consequences": [2, 4, 6]})
+    assert listed == matchup("sloop", "sloop", {"a.consequences": 3})

@@ -61,7 +61,7 @@ class Fleet(BattleEngine[Squadron, bool]):
         self, battle: Battle[Squadron, bool], actor: Actor, policies: Policies, counters: Counters
     ) -> None:
         asked = but(actor.lanes, has(battle.sides[actor.side].acted, actor.place))
-        if self.setup.sequence.opening or some(asked):
+        if self.setup.has_prelude[actor.side] or some(asked):
             FleetTurn(self.setup, battle, actor, policies, counters, self.recorder).play(asked)
 
     def count_start(self, state: Battle[Squadron, bool], counters: Counters) -> None:

@@ -20,9 +20,9 @@ class Manoeuvre(NamedTuple):
     """How a ship took its action."""
 
     ships: Bits  # that took it
-    together: Mask
-    alone: Mask  # it broke away from its formation
-    blocked: Mask  # its formation could not move
+    together: Mask = False
+    alone: Mask = False  # it broke away from its formation
+    blocked: Mask = False  # its formation could not move
 
 
 class FleetRecorder(Recorder):

@@ -46,8 +46,8 @@ class FleetTurn(Turn):
             policy, ship, asked, moment
         )
         self.ship = ship = ship.holding(but(ship.upper_hand, self.passed_to != 0))
-        # Where a move has spent its action, it needs a target only for its opening steps.
-        lanes = self.actor.lanes if self.setup.sequence.opening else asked
+        # Where a move has spent its action, it needs a target only for what comes before that.
+        lanes = self.actor.lanes if self.setup.has_prelude[side] else asked
         self.picked = self.foes.target(policy, TARGET, partial(choices.facing, ship, moment), lanes)
         self.foes.note_target(self.picked, asked)
         self.counts[0].add("passes", self.passed_to != 0, self.actor.places)
@@ -56,7 +56,7 @@ class FleetTurn(Turn):
         super().play(asked)
 
     def facing(self) -> Situation:
-        if self.setup.sequence.opening:
+        if self.setup.has_prelude[self.actor.side]:
             self.ship = self.own.ship(self.actor.places, self.foes)
         self.target = self.foes.ship(self.picked, self.own)
         close = has(berth(self.ship).near, self.picked.bits)
@@ -83,7 +83,9 @@ class FleetTurn(Turn):
 
     def record(self, recorder: Recorder, exchange: Exchange) -> None:
         assert isinstance(recorder, FleetRecorder)
-        how = Manoeuvre(self.moving, self.together, self.alone, self.blocked)
+        how = Manoeuvre(self.actor.place)
+        if not self.moment.member:
+            how = Manoeuvre(self.moving, self.together, self.alone, self.blocked)
         recorder.fleet_turn(exchange, self.ship, how, self.victims)
 
     def causes(self, actions: Mapping[str, Mask]) -> Iterator[tuple[Pair, dict[str, Mask]]]:
@@ -143,6 +145,9 @@ class FleetTurn(Turn):
             best = resister is not Resister.SLOWEST_OF_FORMATION
             against = pick(lanes, choices.pilot_of(among, mover, moment, best), against)
         enemy = self._instead(at.enemy, against, foes, own)
+        if mover is not at.me and not is_zero(moment.helped):  # they help only their own ship
+            helped = when(berth(mover).bit == self.actor.place, moment.helped)
+            moment = replace(moment, helped=helped)
         if mover is not at.me or enemy is not at.enemy:
             at = Situation(mover, enemy, at.close, moment)
         return at, either(*allowed)
