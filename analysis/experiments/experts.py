@@ -10,6 +10,7 @@ from analysis.experiments.solvable import (
     EXACT,
     UNDER_HOUSE_RULES,
     games_for,
+    games_in_haste,
     learning_for,
     solving,
     work_to_solve,
@@ -39,7 +40,7 @@ _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
 _IN_LEGS = Schedule(0.9, first_entropy=0.03, last_entropy=0.01, led=0.2, passes=2, legs=6)
 # A system's margins were measured for one matchup at normal effort. These multiply them.
 _WIDER_BY_EFFORT = {"quick": 1.5, "normal": 1.0, "thorough": 0.7}
-_WIDER_UNDER_HOUSE_RULES, _WIDEST_WHEN_SHARED = 1.5, 2.0
+_WIDER_UNDER_HOUSE_RULES, _WIDER_WITH_SUPPORTS, _WIDEST_WHEN_SHARED = 1.5, 1.5, 2.0
 
 Groups: TypeAlias = Sequence[Sequence[Matchup]]
 
@@ -78,12 +79,14 @@ class Experts:
         exactly: bool = False,
         apart: bool = False,
         patience: float = 0,
+        hasty: bool = False,
     ) -> list[list[Matchup]]:
         """With a solved or a learned strategy in place of each `expert`.
 
         A group's members are compared, so all are solved or none, and each is told which it is.
         `exactly` solves each in full, however long that takes.
-        `apart` gives each its own training. `patience` is the least effort for solving.
+        `apart` gives each its own training. `patience` is the least effort for solving, and `hasty`
+        spends a part of it.
         """
         for matchup in (each for group in groups for each in group if each.networks):
             if not matchup.networks.keys() <= {each.digest for each in self._trained.values()}:
@@ -93,7 +96,7 @@ class Experts:
             return [list(group) for group in groups]
         self.used = True
         trainings = 1 if self.effort == NO_EFFORT else trainings
-        games = self._games(groups, patience) if solver else learning_for(groups)
+        games = self._games(groups, patience, hasty) if solver else learning_for(groups)
         if exactly and self.effort != NO_EFFORT:
             games = [EXACT] * len(groups)
         groups = [
@@ -136,6 +139,8 @@ class Experts:
             return None
         if matchup.house.moves:
             margin *= _WIDER_UNDER_HOUSE_RULES
+        if matchup.has_supporters(0) or matchup.has_supporters(1):
+            margin *= _WIDER_WITH_SUPPORTS
         margin *= _WIDER_BY_EFFORT[self.effort] * min(sharing**0.2, _WIDEST_WHEN_SHARED)
         return round(margin, 3)
 
@@ -216,12 +221,14 @@ class Experts:
         }
         return cast(Header, {**result, **more})
 
-    def _games(self, groups: Groups, patience: float = 0) -> list[Coarse | None]:
+    def _games(
+        self, groups: Groups, patience: float = 0, hasty: bool = False
+    ) -> list[Coarse | None]:
         if self.effort == NO_EFFORT or self.only == "learned":
             return learning_for(groups)
         if self.only == "exact":
             return [EXACT] * len(groups)
-        return games_for(groups, max(EFFORTS[self.effort], patience))
+        return (games_in_haste if hasty else games_for)(groups, max(EFFORTS[self.effort], patience))
 
     def training(self, matchups: tuple[Matchup, ...], number: int, share: float = 1) -> Training:
         """`number` gives it dice of its own."""

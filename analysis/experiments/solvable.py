@@ -12,7 +12,7 @@ EXACT: Coarse = ()
 # The most work for one duel at normal effort, as the solver counts it: exactly, and coarsely. A
 # command with many duels takes the first pair under which they all fit.
 _BOUNDS = ((6.5, 3.0), (2.0, 2.0), (0.7, 0.7), (0.2, 0.2))
-_FOR_ALL = 30.0
+_FOR_ALL, _HASTE = 30.0, 0.25
 UNDER_HOUSE_RULES = 2  # times the training, for actions and triggers that the weights never met
 _AT_LAST_IN = 3.0  # at any effort the coarsest game may take this, since training is no quicker
 _MOST_IN_ALL, _TO_SET_UP = 300.0, 0.4  # beyond that, a training that all share is quicker
@@ -65,6 +65,19 @@ def games_for(groups: Sequence[Sequence[Matchup]], effort: float) -> list[Coarse
             break
     too_many = sum(works) + _TO_SET_UP * len(works) > _MOST_IN_ALL * max(effort, 1)
     return learning_for(groups) if too_many else games
+
+
+def games_in_haste(groups: Sequence[Sequence[Matchup]], effort: float) -> list[Coarse | None]:
+    """For a side question, whose games are coarser. What could be solved alone is never learned, as that is slower."""
+
+    def coarsest(group: Sequence[Matchup]) -> Coarse | None:
+        solving = group[0].system.solving
+        if not solving or games_for([group], effort) == [None]:
+            return None
+        return [*solving.solver(1).coarse_games][-1]
+
+    games = games_for(groups, effort * _HASTE)
+    return [coarsest(g) if game is None else game for g, game in zip(groups, games, strict=True)]
 
 
 def learning_for(groups: Sequence[Sequence[Matchup]]) -> list[Coarse | None]:

@@ -12,10 +12,12 @@ from sim.core.progress import Report, ignore, share_of
 from sim.errors import InputError
 from sim.fate.play.duel import firsts
 from sim.fate.play.legality import circumstances
+from sim.fate.play.script import may_reroll
 from sim.fate.play.setup import Setup
 from sim.fate.rules.actions import ROLLED
 from sim.fate.rules.questions import ACTION
 from sim.fate.solver.coarse import GAMES
+from sim.fate.solver.helpers import phases_of
 from sim.fate.solver.states import States, reads_round, rounds_of
 from sim.run.cache import Cache
 from sim.scenario.matchup import Matchup
@@ -25,10 +27,12 @@ from sim.system import Exact
 
 MOST_STATES = 8_000_000
 MOST_STEPS = 300_000_000  # states times turns; `optimal` keeps nine bytes for each
+MOST_WITHIN = 60_000_000
 MOST_SPENT = 15
 MOST_PURSES = 4096
 _STEP_SECONDS, _GRAPH_SECONDS = 4e-7, 0.1
 _WITH_NEW_ACTIONS = 1.5  # times as long
+_A_SUPPORT, _REROLLS = 0.16, 0.9  # of a turn: for each kind of help; and for each side that may
 _NETWORK_STEPS, _NETWORK_GRAPHS = 25, 8  # times as long, where a network must be asked
 
 
@@ -49,11 +53,13 @@ class FateSolver:
             raise _refusal(
                 matchup, f"this battle has {ships} ships, and the limit is 2, one a side"
             )
-        states = States(Setup([matchup]), 0)
+        states = States(setup := Setup([matchup]), 0)
         mine, theirs = states.mine, states.theirs
+        helps = max(_kinds_of_help(setup, side) for side in (0, 1))
         for size, limit, what in (
             (states.size, MOST_STATES, "states"),
             (states.size * 2 * rounds_of(matchup), MOST_STEPS, "states over all its turns"),
+            (states.size * helps, MOST_WITHIN, "states within one turn, with its supports"),
             (max(mine.most_spent, theirs.most_spent), MOST_SPENT, "invokes that one roll can take"),
             (mine.purses * theirs.purses, MOST_PURSES, "ways to hold invokes and fate points"),
         ):
@@ -68,10 +74,15 @@ class FateSolver:
         except InputError:
             return math.inf
         turns = 2 * rounds_of(matchup) * len(firsts(matchup))
-        steps = States(Setup([matchup]), 0).size * turns * _STEP_SECONDS
+        setup = Setup([matchup])
+        supports = sum(_kinds_of_help(setup, side) for side in (0, 1)) / 2
+        longer = (1 + _A_SUPPORT * supports) * (
+            1 + _REROLLS * sum(may_reroll(matchup, side) for side in (0, 1))
+        )
+        steps = States(setup, 0).size * turns * _STEP_SECONDS * longer
         if matchup.house.actions:
             steps *= _WITH_NEW_ACTIONS
-        graphs = turns * _GRAPH_SECONDS * reads_round(matchup)
+        graphs = turns * _GRAPH_SECONDS * longer * reads_round(matchup)
         if any(side.strategy.learned for side in matchup.sides):
             return steps * _NETWORK_STEPS + graphs * _NETWORK_GRAPHS
         return steps + graphs
@@ -125,6 +136,11 @@ class FateSolver:
             text = memoryview(json.dumps(work()).encode())
             cache.put(key, text)
         return json.loads(bytes(text))
+
+
+def _kinds_of_help(setup: Setup, side: int) -> int:
+    """That a side's supports are worked out for, all together."""
+    return sum(len(each.helped) for each in phases_of(setup, side) if each.member)
 
 
 def _refusal(matchup: Matchup, why: str) -> InputError:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from sim.core.driver import OUTCOMES
 from sim.core.progress import Report, share_of
 from sim.errors import InputError
 from sim.fate.play.setup import Setup
-from sim.fate.rules.actions import ACTIONS
+from sim.fate.rules.actions import ACTIONS, SUPPORTS
 from sim.fate.rules.questions import ACTION
 from sim.fate.solver import kernel
 from sim.fate.solver.ends import GOES_ON, Ends, ends_of
 from sim.fate.solver.graph import TurnGraph
+from sim.fate.solver.helpers import phases_of
 from sim.fate.solver.states import ROUNDS, States, Values, reads_round, rounds_of, turned
 from sim.fate.solver.steps import Stage, Steps
 from sim.run.cache import Cache
@@ -30,7 +31,15 @@ from sim.scenario.strategy.script import Script
 _PARTS = 4
 MOST_CELLS = 160_000_000  # states, times the stages that can follow an action
 _ONE_PART_FROM = 40_000_000  # cells, as each part carries the odds on into a copy of its own
-_MOST_KEPT = 200_000_000  # bytes
+_MOST_KEPT, _MOST_WITHIN = 200_000_000, 100_000_000  # bytes: of graphs, and of values within turns
+
+
+class Solved(NamedTuple):
+    """One phase of one turn. Its states have a copy for each kind of help so far."""
+
+    later: Any  # what its leaves lead to
+    values: Any  # to the side that acts
+    chosen: Any
 
 
 class _Turns:
@@ -39,7 +48,8 @@ class _Turns:
     def __init__(self, matchup: Matchup, forbid: str) -> None:
         setup, self.forbid = Setup([matchup]), forbid
         self.states, self.timely = (States(setup, 0), States(setup, 1)), reads_round(matchup)
-        self._kept: dict[tuple[int, int], TurnGraph] = {}
+        self.phases = phases_of(setup, 0), phases_of(setup, 1)
+        self._kept: dict[tuple[int, int], list[TurnGraph]] = {}
         self._size = 0
         referee = Referee.of(matchup)
         self.opens_rounds = bool(referee and referee.reads_round)
@@ -54,14 +64,19 @@ class _Turns:
     def ends(self, side: int, round_: int) -> Ends:
         return self._ends(side, round_ if self.opens_rounds else 1)
 
-    def of(self, side: int, round_: int) -> TurnGraph:
+    def of(self, side: int, round_: int) -> list[TurnGraph]:
+        """A graph for each phase."""
         key = side, round_ if self.timely else 1
         if key not in self._kept:
             if self._size > _MOST_KEPT and len(self._kept) > 1:
-                self._size -= self._kept.popitem()[1].size
-            self._kept[key] = TurnGraph(self.steps(*key), key[1], "" if side else self.forbid)
-            self._size += self._kept[key].size
-            _check_copies(self._kept[key])
+                self._size -= sum(each.size for each in self._kept.popitem()[1])
+            self._kept[key] = [
+                TurnGraph(self.steps(*key), key[1], *phases, "" if side else self.forbid)
+                for phases in zip(self.phases[side], [*self.phases[side][1:], None], strict=True)
+            ]
+            for each in self._kept[key]:
+                self._size += each.size
+                _check_copies(each)
         return self._kept[key]
 
 
@@ -86,21 +101,21 @@ class Game:
         self.begins = self.turns - 2 * rounds_of(matchup)
         payoff = np.array(GOALS[matchup.goal] * len(matchup.endings), float)
         self.payoffs = (payoff, -payoff)
-        self.values: Any = None  # [turn, state], to the side that acts, as it picks an action
+        self.values: Any = None  # [turn, state], to the side that acts, as its first phase begins
         self.chosen: Any = None
-        self._last: tuple[int, Any] = (-1, None)
+        self._within: dict[int, list[Solved]] = {}  # by turn
 
     def mover(self, turn: int) -> int:
         return (self.first + turn) % 2
 
-    def turn(self, number: int) -> TurnGraph:
+    def turn(self, number: int) -> list[TurnGraph]:
         return self._graphs.of(self.mover(number), number // 2 + 1)
 
     def ends(self, turn: int) -> Ends:
         return self._graphs.ends(self.mover(turn), turn // 2 + 1)
 
-    def graphs(self, turn: int) -> kernel.Graphs:
-        return self.turn(turn).graphs._replace(ends=self.ends(turn).leaving)
+    def graphs(self, turn: int, plan: TurnGraph) -> kernel.Graphs:
+        return plan.graphs._replace(ends=self.ends(turn).leaving)
 
     def _closing(self, turn: int) -> Integers:
         """Where the battle ends after this turn with both ships there."""
@@ -124,7 +139,9 @@ class Game:
         return ended
 
     def _flat(self, values: Any, turn: int) -> Any:
-        return values.reshape(*self.states[self.mover(turn)].shape[:4], -1)
+        """As the kernel takes one or more copies of the states."""
+        shape = self.states[self.mover(turn)].shape
+        return values.reshape(-1, *shape[1:4], shape[4] * shape[5])
 
     def _opening_steps(self, turn: int) -> Stage:
         return self._graphs.steps(self.mover(turn), turn // 2 + 1).after(TURN, 0)
@@ -140,41 +157,88 @@ class Game:
             values = self._settle(self._before(stage, values, turn), self._opening(turn), turn)
         return values.ravel()
 
-    def later(self, turn: int) -> Any:
-        """From the kept values. A turn's questions all ask for the same."""
-        if self._last[0] != turn:
-            following = self.values[turn + 1 - self.begins] if turn + 1 < self.turns else None
-            self._last = turn, self._acted(turn, following)
-        return self._last[1]
+    def within(self, turn: int, threads: int) -> list[Solved]:
+        """Each phase, from the kept values. To keep every turn's would take many times the memory."""
+        if turn not in self._within:
+            row = turn - self.begins
+            following = self.values[row + 1] if turn + 1 < self.turns else None
+            first = self._flat(self.values[row], turn), self._flat(self.chosen[row], turn)
+            self._keep(turn, self._work_out(turn, following, threads, first))
+        return self._within[turn]
 
-    def _acted(self, turn: int, following: Values | None) -> Any:
-        """What each state is worth to this turn's mover once it has acted, for each stage to come."""
-        side = self.mover(turn)
+    def _keep(self, turn: int, phases: list[Solved]) -> None:
+        """Each side's last turn is always kept, as a coarse game's first two stand for many."""
+        self._within[turn] = phases
+        sizes = {t: sum(each.later.nbytes for each in own) for t, own in self._within.items()}
+        while len(sizes) > 2 and sum(sizes.values()) > _MOST_WITHIN:
+            oldest = next(iter(sizes))
+            del sizes[oldest], self._within[oldest]
+
+    def _work_out(
+        self,
+        turn: int,
+        following: Values | None,
+        threads: int,
+        first: tuple[Any, Any] | None = None,
+    ) -> list[Solved]:
+        """From the values as the next turn begins. `first` is the first phase's, if those are known."""
+        side, found = self.mover(turn), list[Solved]()
         if following is None:
             values = np.zeros(self.states[side].size, float)
         else:
             values = -turned(self._begun(turn + 1, following).reshape(self.states[1 - side].shape))
         values = self._settle(self._flat(values, turn), self._closing(turn), turn)
-        if len(stages := self.turn(turn).stages) == 1:
-            return values
-        found = np.empty((len(stages), *values.shape), float)
-        for row, stage in zip(found, stages, strict=True):
-            row[...] = self._before(stage, values, turn)
-        return found.reshape(-1, *values.shape[1:])
+        for number, plan in reversed(list(enumerate(self.turn(turn)))):
+            later = self._staged(plan, values, turn)
+            values, chosen = (
+                first if first and not number else self._backward(turn, plan, later, threads)
+            )
+            if number or not first:
+                self._settle(values, self._ended_at_once(turn, number), turn)
+            found.insert(0, Solved(later, values, chosen))
+        return found
 
-    def _ended_at_once(self, turn: int) -> Integers | None:
-        """Where the battle is over as the mover comes to pick an action."""
-        return self.ends(turn).called if self._opening_steps(turn) else self._opening(turn)
+    def _staged(self, plan: TurnGraph, values: Any, turn: int) -> Any:
+        """What each state is worth once a phase's action is over, for each stage that may follow."""
+        if not any(stage for _, stage in plan.stages):
+            return values
+        kinds = values.reshape(-1, plan.states.size)
+        found = np.empty((len(plan.stages), plan.states.size), float)
+        for row, (kind, stage) in zip(found, plan.stages, strict=True):
+            row[...] = self._before(stage, kinds[kind], turn).ravel()
+        return self._flat(found, turn)
+
+    def _backward(self, turn: int, plan: TurnGraph, later: Any, threads: int) -> tuple[Any, Any]:
+        values = self._flat(np.empty(len(plan.phase.helped) * plan.states.size, float), turn)
+        chosen = np.empty(values.shape, np.int8)
+        new = range(len(SUPPORTS if plan.phase.member else ACTIONS), len(plan.names))
+        ties = np.zeros((2 if plan.graphs.free and new else 0, *chosen.shape), np.uint32)
+        given = (later, self.payoffs[self.mover(turn)], values, chosen, ties)
+        self._in_parts(turn, plan, threads, kernel.backward, [given] * min(threads, _PARTS))
+        if len(ties):
+            _favour(chosen, ties, new)
+        return values, chosen
+
+    def _ended_at_once(self, turn: int, phase: int = 0) -> Integers | None:
+        """Where the battle is over as a phase begins."""
+        if self.matchup.house.supports if phase else self._opening_steps(turn):
+            return self.ends(turn).called
+        return None if phase else self._opening(turn)
 
     def _in_parts(
-        self, turn: int, threads: int, work: Callable[..., int], arguments: list[tuple[Any, ...]]
+        self,
+        turn: int,
+        plan: TurnGraph,
+        threads: int,
+        work: Callable[..., int],
+        arguments: list[tuple[Any, ...]],
     ) -> list[int]:
-        """Threads last for one turn, since a forked child would wait for ever on its parent's."""
-        graphs, tiling, parts = self.graphs(turn), self.turn(turn).tiling, len(arguments)
+        """Threads last for one phase, since a forked child would wait for ever on its parent's."""
+        graphs, parts = self.graphs(turn, plan), len(arguments)
 
         def part(number: int) -> int:
             room = kernel.room_for(graphs)
-            return work(graphs, room, *tiling.part(number, parts), *arguments[number])
+            return work(graphs, room, *plan.tiling.part(number, parts), *arguments[number])
 
         if threads == 1:
             return [part(number) for number in range(parts)]
@@ -188,16 +252,11 @@ class Game:
         chosen = np.zeros((rows, self.states[0].size), np.int8)
         now = None
         for turn in reversed(range(self.begins, self.turns)):
-            row = (turn - self.begins) % rows
-            later, now = self._acted(turn, now), values[row]
-            graphs, choices = self.graphs(turn), self._flat(chosen[row], turn)
-            weighs = graphs.free and self.matchup.house.actions
-            ties = np.zeros((2 if weighs else 0, *choices.shape), np.uint32)
-            given = (later, self.payoffs[self.mover(turn)], self._flat(now, turn), choices, ties)
-            self._in_parts(turn, threads, kernel.backward, [given] * min(threads, _PARTS))
-            if weighs:
-                _favour(choices, ties, range(len(ACTIONS), len(self.turn(turn).names)))
-            self._settle(self._flat(now, turn), self._ended_at_once(turn), turn)
+            row, phases = (turn - self.begins) % rows, self._work_out(turn, now, threads)
+            now = values[row]
+            now[...], chosen[row] = phases[0].values.ravel(), phases[0].chosen.ravel()
+            if keep and phases[1:]:
+                self._keep(turn, phases)
             report((self.turns - turn) / (self.turns - self.begins))
         if keep:
             self.values, self.chosen = values, chosen
@@ -224,37 +283,51 @@ class Game:
         if solved:
             self.prepare(threads, share_of(report, 0, 0.5))
             report = share_of(report, 0.5, 0.5)
-        size = self.states[0].size
-        odds = np.zeros(size, float)
+        odds = np.zeros(self.states[0].size, float)
         found = np.zeros((self.turns // 2, len(self.payoffs[0])), float)
         odds[self.states[self.first].start] = 1
         for turn in range(self.turns):
-            side, plan, here = self.mover(turn), self.turn(turn), self._flat(odds, turn)
-            found[turn // 2] += self._stop(here, self._opening(turn))
-            if stage := self._opening_steps(turn):
-                here = self._flat(_through(stage, here, found[turn // 2]), turn)
-                found[turn // 2] += self._stop(here, self._ended_at_once(turn))
-            later = self.later(turn) if solved else here
-            chosen = self._flat(
-                np.array(self.chosen[turn], np.int8) if solved else np.zeros(size, np.int8), turn
-            )
-            copies = _PARTS if len(plan.stages) * size < _ONE_PART_FROM else 1
-            onward = np.zeros((copies, len(plan.stages) * len(here), *here.shape[1:]), float)
-            ended = np.zeros((copies, found.shape[1]), float)
-            given = (here, later, self.payoffs[side], chosen, solved)
-            parts = [(*given, *own) for own in zip(onward, ended, strict=True)]
-            stuck = max(self._in_parts(turn, threads, kernel.forward, parts))
-            if stuck >= 0 and isinstance(script := plan.scripts[0], Script):
-                raise script.stuck(ACTION, plan.at(*divmod(stuck, 3)), True)
-            after, *others = np.split(reduce(operator.iadd, onward), len(plan.stages))
-            for stage, own in zip(list(plan.stages)[1:], others, strict=True):
-                after += self._flat(_through(stage, own, found[turn // 2]), turn)
-            found[turn // 2] += ended.sum(axis=0, dtype=float) + self._stop(
-                after, self._closing(turn)
-            )
-            odds = turned(after.reshape(self.states[side].shape))
+            here, ended = self._flat(odds, turn), found[turn // 2]
+            ended += self._stop(here, self._opening(turn))
+            here = self._flat(_through(self._opening_steps(turn), here, ended), turn)
+            for number, plan in enumerate(self.turn(turn)):
+                ended += self._stop(here, self._ended_at_once(turn, number))
+                own = self.within(turn, threads)[number] if solved else None
+                here = self._forward(turn, plan, here, own, threads, ended)
+            ended += self._stop(here, self._closing(turn))
+            odds = turned(here.reshape(self.states[self.mover(turn)].shape))
             report((turn + 1) / self.turns)
         return found.reshape(len(found), -1, len(OUTCOMES))
+
+    def _forward(
+        self,
+        turn: int,
+        plan: TurnGraph,
+        odds: Any,
+        solved: Solved | None,
+        threads: int,
+        ended: Values,
+    ) -> Any:
+        """The odds of each state after a phase. Those of the battles that it ends are added to `ended`."""
+        size = plan.states.size
+        copies = _PARTS if len(plan.stages) * size < _ONE_PART_FROM else 1
+        onward = np.zeros((copies, len(plan.stages), size), float)
+        over = np.zeros((copies, len(ended)), float)
+        later = solved.later if solved else odds
+        chosen = np.array(solved.chosen, np.int8) if solved else np.zeros(odds.shape, np.int8)
+        given = (odds, later, self.payoffs[self.mover(turn)], chosen, solved is not None)
+        parts = [
+            (*given, self._flat(own, turn), each) for own, each in zip(onward, over, strict=True)
+        ]
+        stuck = max(self._in_parts(turn, plan, threads, kernel.forward, parts))
+        if stuck >= 0 and isinstance(script := plan.scripts[0], Script):
+            raise script.stuck(ACTION, plan.at(*divmod(stuck, 3)), True)
+        after = reduce(operator.iadd, onward)
+        for (kind, stage), own in zip(plan.stages, after, strict=True):
+            if stage:
+                after[kind] += _through(stage, own, ended)
+        ended += over.sum(axis=0, dtype=float)
+        return self._flat(after[: sum(not stage for _, stage in plan.stages)], turn)
 
 
 def _favour(chosen: Integers, ties: Integers, new: range) -> None:

@@ -5,7 +5,8 @@ a node has a value for each pair of purses. Blocks that share a graph are worked
 lanes of a tile, so that the inner loops are long enough for vector instructions.
 
 Values are the mover's: it maximises them, and the enemy minimises. A leaf's range also says which copy
-of the states it leads to, where steps follow an action.
+of the states it leads to, where steps or another phase follow. The states that a phase begins in have a
+copy for each kind of help so far. An action has a root for each kind, and those share their nodes.
 
 numba bakes constants into its cache, and compiles again only when this file changes. So this file
 imports nothing of ours: what it needs is defined here or passed in.
@@ -29,20 +30,22 @@ SUNK, I_FLEE, I_CONCEDE, IT_CONCEDES = range(4)  # how a ship leaves
 # Columns of a node: its kind and its children; then who decides and by what script, or for a
 # leaf the new range and upper hand, the hits and the boosts. An END says in WHO how.
 KIND, FIRST, COUNT, WHO, SCRIPT, CLOSE, HOLDER, MY_HIT, ITS_HIT, MY_BOOSTS, ITS_BOOSTS = range(11)
+LEAST = CLOSE  # of a decision: its first option that may be taken
+BARRED = 2.0  # further from 0 than any value
+ROOTS = 2  # the column of a span at which they begin
 
 
 class Graphs(NamedTuple):
-    """A turn, as the arrays that the kernel reads."""
+    """One phase of a turn, as the arrays that the kernel reads."""
 
     nodes: Any
     children: Any
     program: Any  # [range, upper hand, my hull, its hull]
-    spans: Any  # [program, action]: its first node and its last, the root; -1 if it is not legal
+    spans: Any  # [program, action]: its first node, its last, and its roots; -1 if it is not legal
     scripts: Any  # [script]: where its bits begin in `bits`, and their four strides
     bits: Any
-    acting: (
-        Any  # [range, upper hand]: the script that picks the action, or if `free` the legal ones
-    )
+    # [help, range, upper hand]: the script that picks the action, or if `free` the legal ones
+    acting: Any
     free: bool
     after: Any  # [who, hull, hit]: the next hull, or -1
     consequences: Any
@@ -180,8 +183,12 @@ def _evaluate(
                 )
         elif nodes[node, SCRIPT] == UNSCRIPTED:
             who, child = nodes[node, WHO], value[children[start] - first]
-            for n in range(cells):
-                out[n] = child[n]
+            if nodes[node, LEAST]:
+                for n in range(cells):
+                    out[n] = -BARRED if who == ME else BARRED
+            else:
+                for n in range(cells):
+                    out[n] = child[n]
             for option in range(1, nodes[node, COUNT]):
                 child = value[children[start + option] - first]
                 runs = g.runs[who, option * (kind == SPEND)]
@@ -227,11 +234,57 @@ def _best(g: Graphs, node: int, first: int, pair: int, lane: int, lanes: int, va
     """The first option that is as good as any."""
     who, spends = g.nodes[node, WHO], g.nodes[node, KIND] == SPEND
     best = value[node - first, pair * lanes + lane]
-    for option in range(g.nodes[node, COUNT]):
+    for option in range(g.nodes[node, LEAST], g.nodes[node, COUNT]):
         paid, child = g.pays[who, option * spends, pair], g.children[g.nodes[node, FIRST] + option]
         if paid >= 0 and abs(value[child - first, paid * lanes + lane] - best) <= TIE:
             return option
-    return 0
+    return int(g.nodes[node, LEAST])
+
+
+@_inner
+def _read_acts(g: Graphs, tile: Any, acts: Any) -> None:
+    """For each kind of help, a bit for each action that may be taken."""
+    scripts = g.acting[:, tile[0, RANGE], tile[0, HAND]]
+    for help_ in range(len(scripts)):
+        if help_ and scripts[help_] == scripts[0]:
+            for cell in range(acts.shape[1]):
+                acts[help_, cell] = acts[0, cell]
+        else:
+            _read_script(g, np.int64(scripts[help_]), tile, acts[help_])
+
+
+@_inner
+def _any_of(acts: Any, cells: int) -> int:
+    found = 0
+    for help_ in range(len(acts)):
+        for cell in range(cells):
+            found |= acts[help_, cell]
+    return found
+
+
+@_inner
+def _decide(
+    free: bool, wanted: int, acts: Any, worth: Any, cells: int, best: Any, picks: Any
+) -> None:
+    """In each cell: the best action's worth, or the mean of a script's; and the first that has it."""
+    for cell in range(cells):
+        best[cell], picks[cell] = -np.inf if free else 0.0, 0
+    for action in range(len(worth)):
+        own, bit = worth[action], np.uint32(1 << action)
+        if wanted & bit and free:
+            for cell in range(cells):
+                best[cell] = (
+                    own[cell] if (acts[cell] & bit != 0) & (own[cell] > best[cell]) else best[cell]
+                )
+        elif wanted & bit:
+            for cell in range(cells):
+                if acts[cell] & bit:
+                    best[cell] += own[cell] / _ones(acts[cell])
+    for action in range(len(worth) - 1, -1, -1):
+        own, bit = worth[action], np.uint32(1 << action)
+        for cell in range(cells if wanted & bit else 0):
+            is_best = (acts[cell] & bit != 0) & (own[cell] >= best[cell] - TIE)
+            picks[cell] = action if is_best else picks[cell]
 
 
 @_compiled
@@ -250,44 +303,49 @@ def backward(
 
     Unless it is empty, `ties` gets a bit for each best action in [0], and for each legal one in [1].
     """
-    actions, pairs = g.spans.shape[1], g.pays.shape[2]
-    worth, acts = np.zeros((actions, len(room.picks)), np.float64), np.zeros_like(room.picks)
+    actions, pairs, helps = g.spans.shape[1], g.pays.shape[2], len(g.acting)
+    worth = np.zeros((helps, actions, len(room.picks)), np.float64)
+    acts, best = np.zeros((helps, len(room.picks)), np.uint32), np.zeros_like(worth[0, 0])
+    picks = np.zeros(len(room.picks), np.int8)
     for number in range(len(tiles)):
         tile = blocks[tiles[number, 0] : tiles[number, 1]]
-        close, holder, lanes, wanted = tile[0, RANGE], tile[0, HAND], len(tile), 0
+        close, holder, lanes = tile[0, RANGE], tile[0, HAND], len(tile)
         spans = g.spans[g.program[close, holder, tile[0, MINE], tile[0, ITS]]]
-        _read_script(g, np.int64(g.acting[close, holder]), tile, acts)
-        for cell in range(pairs * lanes):
-            wanted |= acts[cell]
+        _read_acts(g, tile, acts)
+        wanted = _any_of(acts, pairs * lanes)
         for action in range(actions):
             if wanted >> action & 1:
-                first, root = np.int64(spans[action, 0]), np.int64(spans[action, 1])
-                _evaluate(g, first, root, tile, later, payoff, room)
-                for cell in range(pairs * lanes):
-                    worth[action, cell] = room.value[root - first, cell]
-        for lane in range(lanes):
-            for pair in range(pairs):
-                cell = pair * lanes + lane
-                state, open_ = (close, holder, tile[lane, MINE], tile[lane, ITS], pair), acts[cell]
-                best = -np.inf if g.free else 0.0
-                for action in range(actions):
-                    if open_ >> action & 1:
-                        own = worth[action, cell]
-                        best = max(best, own) if g.free else best + own / _ones(open_)
-                now[state] = best
-                for action in range(actions - 1, -1, -1):
-                    if open_ >> action & 1 and worth[action, cell] >= best - TIE:
-                        chosen[state] = action
-                        if len(ties):
-                            ties[0][state] |= 1 << action
-                            ties[1][state] = open_
+                first, last = np.int64(spans[action, 0]), np.int64(spans[action, 1])
+                _evaluate(g, first, last, tile, later, payoff, room)
+                for help_ in range(helps):
+                    root, own = (
+                        room.value[spans[action, ROOTS + help_] - first],
+                        worth[help_, action],
+                    )
+                    for cell in range(pairs * lanes):
+                        own[cell] = root[cell]
+        for help_ in range(helps):
+            _decide(g.free, wanted, acts[help_], worth[help_], pairs * lanes, best, picks)
+            for lane in range(lanes):
+                block = help_ * len(g.program) + close, holder, tile[lane, MINE], tile[lane, ITS]
+                values, choices = now[block], chosen[block]
+                for pair in range(pairs):
+                    values[pair], choices[pair] = (
+                        best[pair * lanes + lane],
+                        picks[pair * lanes + lane],
+                    )
+                for pair in range(pairs if len(ties) else 0):
+                    open_ = ties[1][block][pair] = acts[help_, pair * lanes + lane]
+                    for action in range(actions):
+                        tied = worth[help_, action, pair * lanes + lane] >= values[pair] - TIE
+                        ties[0][block][pair] |= open_ & tied << action
 
 
 @_inner
 def _push(
     g: Graphs,
     first: int,
-    root: int,
+    last: int,
     tile: Any,
     lane: int,
     room: _Room,
@@ -295,10 +353,10 @@ def _push(
     onward: Any,
     ended: Any,
 ) -> None:
-    """Carry one block's odds at an action's root down to the next states, leaving `mass` at zero."""
+    """Carry one block's odds at an action's roots down to the next states, leaving `mass` at zero."""
     nodes, children, after, taken = g.nodes, g.children, g.after, g.consequences
     mine, its, pairs = tile[lane, MINE], tile[lane, ITS], mass.shape[1]
-    for node in range(root, first - 1, -1):
+    for node in range(last, first - 1, -1):
         row, kind, start = node - first, nodes[node, KIND], nodes[node, FIRST]
         here = 0.0
         for pair in range(pairs):
@@ -358,39 +416,49 @@ def forward(
     onward: Any,
     ended: Any,
 ) -> int:
-    """Play one turn from these odds of each state. Returns a position with no action, or -1."""
-    actions, pairs = g.spans.shape[1], g.pays.shape[2]
-    mass, acts = np.zeros((len(room.value), pairs), np.float64), np.zeros_like(room.picks)
+    """Play one phase from these odds of each state. Returns a position with no action, or -1."""
+    actions, pairs, helps = g.spans.shape[1], g.pays.shape[2], len(g.acting)
+    mass = np.zeros((len(room.value), pairs), np.float64)
+    acts = np.zeros((helps, len(room.picks)), np.uint32)
     for number in range(len(tiles)):
         tile = blocks[tiles[number, 0] : tiles[number, 1]]
-        close, holder, lanes, wanted = tile[0, RANGE], tile[0, HAND], len(tile), 0
+        close, holder, lanes = tile[0, RANGE], tile[0, HAND], len(tile)
         spans = g.spans[g.program[close, holder, tile[0, MINE], tile[0, ITS]]]
-        _read_script(g, np.int64(g.acting[close, holder]), tile, acts)
-        for lane in range(lanes):
-            for pair in range(pairs):
-                cell = pair * lanes + lane
-                state = close, holder, tile[lane, MINE], tile[lane, ITS], pair
-                if odds[state] == 0:
-                    acts[cell] = 0
-                elif g.free:
-                    acts[cell] = 1 << chosen[state]
-                elif not acts[cell]:
-                    return int(3 * close + holder)
-                wanted |= acts[cell]
+        _read_acts(g, tile, acts)
+        for help_ in range(helps):
+            for lane in range(lanes):
+                block = help_ * len(g.program) + close, holder, tile[lane, MINE], tile[lane, ITS]
+                here, choices = odds[block], chosen[block]
+                for pair in range(pairs):
+                    cell = help_, pair * lanes + lane
+                    if here[pair] == 0:
+                        acts[cell] = 0
+                    elif g.free:
+                        acts[cell] = 1 << choices[pair]
+                    elif not acts[cell]:
+                        return int(3 * close + holder)
+        wanted = _any_of(acts, pairs * lanes)
         for action in range(actions):
             if not wanted >> action & 1:
                 continue
-            first, root = np.int64(spans[action, 0]), np.int64(spans[action, 1])
+            first, last = np.int64(spans[action, 0]), np.int64(spans[action, 1])
             if solved:
-                _evaluate(g, first, root, tile, later, payoff, room)
+                _evaluate(g, first, last, tile, later, payoff, room)
             for lane in range(lanes):
-                here, taken = odds[close, holder, tile[lane, MINE], tile[lane, ITS]], False
-                for pair in range(pairs):
-                    open_ = acts[pair * lanes + lane]
-                    if open_ >> action & 1:
-                        mass[root - first, pair], taken = here[pair] / _ones(open_), True
+                taken = False
+                for help_ in range(helps):
+                    copy, root = (
+                        help_ * len(g.program) + close,
+                        spans[action, ROOTS + help_] - first,
+                    )
+                    here = odds[copy, holder, tile[lane, MINE], tile[lane, ITS]]
+                    for pair in range(pairs):
+                        open_ = acts[help_, pair * lanes + lane]
+                        if open_ >> action & 1:
+                            mass[root, pair] += here[pair] / _ones(open_)
+                            taken = True
                 if taken:
-                    _push(g, first, root, tile, lane, room, mass, onward, ended)
+                    _push(g, first, last, tile, lane, room, mass, onward, ended)
     return -1
 
 

@@ -94,6 +94,18 @@ def test_they_agree_under_house_rules(case, solved, goal):
     agree(case, solved, goal)
 
 
+@settings(max_examples=16)
+@given(
+    st.sampled_from([{}, {"scene": True}, {"house": True}, {"house": True, "scene": True}]).flatmap(
+        lambda kind: arbitrary.fate(small=True, rounds=(1, 3), crewed=True, **kind)
+    ),
+    SOLVED,
+    GOALS,
+)
+def test_they_agree_with_characters_and_rerolls(case, solved, goal):
+    agree(case, solved, goal)
+
+
 def agree(case, solved, goal):
     case, battles = replace(case.matchup, goal=goal), 20_000
     case = case.with_strategies(

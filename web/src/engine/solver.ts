@@ -11,6 +11,7 @@ const [LEAF, END, ROLL, SPEND] = [0, 1, 2, 4];
 const [ME, UNSCRIPTED] = [0, -1];
 const [RANGE, HAND, MINE, ITS, BLOCK] = [0, 1, 2, 3, 4]; // a block's columns, and their number
 const [KIND, FIRST, COUNT, WHO, SCRIPT, CLOSE, HOLDER] = [0, 1, 2, 3, 4, 5, 6];
+const [LEAST, BARRED, ROOTS] = [CLOSE, 2, 2];
 const [MY_HIT, ITS_HIT, MY_BOOSTS, ITS_BOOSTS, NODE] = [7, 8, 9, 10, 11];
 
 /** A typed array. The graph keeps every index in bounds, which `number` would have us check. */
@@ -95,7 +96,7 @@ class Walk {
   moveTo(tiles: Numbers, number: number): number {
     this.tile = tiles[2 * number] * BLOCK;
     this.lanes = tiles[2 * number + 1] - tiles[2 * number];
-    return this.g.program.data[this.placeOf(0)] * this.g.spans.shape[1] * 2;
+    return this.g.program.data[this.placeOf(0)] * this.g.spans.shape[1] * this.g.spans.shape[2];
   }
 
   /** The pair of purses after an option, or -1. */
@@ -187,7 +188,9 @@ class Walk {
     const who = nodes[node * NODE + WHO];
     const spends = nodes[node * NODE + KIND] === SPEND;
     const eldest = this.child(node, 0, first);
-    (value as Float64Array).copyWithin(out, eldest, eldest + lanes * this.pairs);
+    const [row, cells] = [value as Float64Array, lanes * this.pairs];
+    if (nodes[node * NODE + LEAST]) row.fill(who === ME ? -BARRED : BARRED, out, out + cells);
+    else row.copyWithin(out, eldest, eldest + cells);
     for (let option = 1; option < nodes[node * NODE + COUNT]; option++) {
       const child = this.child(node, option, first);
       let run = (who * shape[1] + (spends ? option : 0)) * shape[2] * 3;
@@ -225,24 +228,27 @@ class Walk {
   best(node: number, first: number, pair: number, lane: number): number {
     const { value, lanes } = this;
     const best = value[(node - first) * this.width + pair * lanes + lane];
-    for (let option = 0; option < this.g.nodes.data[node * NODE + COUNT]; option++) {
+    const least = this.g.nodes.data[node * NODE + LEAST];
+    for (let option = least; option < this.g.nodes.data[node * NODE + COUNT]; option++) {
       const paid = this.paid(node, option, pair);
       const cell = this.child(node, option, first) + paid * lanes + lane;
       if (paid >= 0 && Math.abs(value[cell] - best) <= TIE) return option;
     }
-    return 0;
+    return least;
   }
 }
 
 type Solved = { now: Numbers; chosen: Numbers; ties: Numbers };
+/** For one kind of help: where its copy of the states begins, and each action's bit and worth. */
+type Help = { copy: number; acts: Numbers; worth: Numbers };
 
 /** The value of each state in the tile, from the worth of each action that is open in it. */
-function decide(walk: Walk, free: boolean, acts: Numbers, worth: Numbers, to: Solved) {
+function decide(walk: Walk, free: boolean, { copy, acts, worth }: Help, to: Solved) {
   const { lanes, pairs, width } = walk;
   const { now, chosen, ties } = to;
   const actions = worth.length / width;
   for (let lane = 0; lane < lanes; lane++) {
-    let state = walk.placeOf(lane) * pairs;
+    let state = copy + walk.placeOf(lane) * pairs;
     for (let cell = lane; cell < pairs * lanes; cell += lanes, state++) {
       const open = acts[cell];
       let best = free ? -Infinity : 0;
@@ -272,24 +278,32 @@ function backward(...given: [...Given, PyProxy, PyProxy, PyProxy]): void {
     const to = { now: lend(now).data, chosen: lend(chosen).data, ties: lend(ties).data };
     const { width, g: graphs } = walk;
     const [tiles, spans, actions] = [lend(tiling).data, graphs.spans.data, graphs.spans.shape[1]];
-    const worth = new Float64Array(actions * width);
-    const acts: Numbers = new Uint32Array(width);
+    const [kinds, ranges, holders] = Array.from(graphs.acting.shape);
+    const helps = Array.from({ length: kinds }, (_, kind) => ({
+      copy: (kind * to.now.length) / kinds,
+      acts: new Uint32Array(width) as Numbers,
+      worth: new Float64Array(actions * width),
+    }));
     const free: boolean = g.free;
     for (let number = 0; 2 * number < tiles.length; number++) {
       const span = walk.moveTo(tiles, number);
-      const position = walk.blocks[walk.tile + RANGE] * graphs.acting.shape[1];
-      walk.readScript(graphs.acting.data[position + walk.blocks[walk.tile + HAND]], acts);
+      const position = walk.blocks[walk.tile + RANGE] * holders + walk.blocks[walk.tile + HAND];
       const cells = walk.pairs * walk.lanes;
       let wanted = 0;
-      for (let cell = 0; cell < cells; cell++) wanted |= acts[cell];
+      for (const [kind, { acts }] of helps.entries()) {
+        walk.readScript(graphs.acting.data[kind * ranges * holders + position], acts);
+        for (let cell = 0; cell < cells; cell++) wanted |= acts[cell];
+      }
       for (let action = 0; action < actions; action++) {
         if (!((wanted >>> action) & 1)) continue;
-        const [first, root] = [spans[span + 2 * action], spans[span + 2 * action + 1]];
-        walk.evaluate(first, root);
-        const start = (root - first) * width;
-        worth.set((walk.value as Float64Array).subarray(start, start + cells), action * width);
+        const own = span + (ROOTS + kinds) * action;
+        walk.evaluate(spans[own], spans[own + 1]);
+        for (const [kind, { worth }] of helps.entries()) {
+          const start = (spans[own + ROOTS + kind] - spans[own]) * width;
+          worth.set((walk.value as Float64Array).subarray(start, start + cells), action * width);
+        }
       }
-      decide(walk, free, acts, worth, to);
+      for (const help of helps) decide(walk, free, help, to);
     }
   });
 }
@@ -300,7 +314,8 @@ function answer(...given: [...Given, number, PyProxy, PyProxy]): void {
     const walk = new Walk(lend, g, room, [blocks, later, payoff]);
     const [tiles, asks, out] = [lend(tiling).data, lend(asked).data, lend(found).data];
     for (let number = 0, row = 0; 2 * number < tiles.length; number++) {
-      const first = walk.g.spans.data[walk.moveTo(tiles, number) + 2 * action];
+      const { spans } = walk.g;
+      const first = spans.data[walk.moveTo(tiles, number) + spans.shape[2] * action];
       const begun = row;
       let last = -1;
       for (; row < out.length && asks[3 * row] < tiles[2 * number + 1]; row++) {
