@@ -11,6 +11,7 @@ from sim.learn.features import with_context
 from sim.scenario.matchup import GOALS, Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import SCENE
+from sim.scenario.settings.characters import CHARACTERS
 from sim.scenario.settings.fields import Field, fields_of
 from sim.scenario.strategy.lists import DEFAULT, UNTRAINED
 from sim.system import System
@@ -22,6 +23,9 @@ _IN_SCENES, _UNDER_HOUSE_RULES = 0.5, 0.15  # of the matchups, where a system ha
 _MATES = 23  # further pairs of ships that are drawn, to share an engine if they can
 _SCRIPTED_IN_SCENES = 0.4  # as the opponent of an encounter is
 _FLEET_SIZES = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 8)
+_WITH_CHARACTERS = 0.45  # of the matchups
+_CREWED_SIDES = ("a", "a", "a", "b", "ab", "ab")
+_PARTY_SIZES = (1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6)
 
 
 def _one(values: Any, rng: Generator) -> Any:
@@ -51,6 +55,14 @@ def _side(system: System, sizes: Sequence[int], rng: Generator) -> str:
     size = _one(sizes, rng) if sizes[1:] else 1
     classes = [_one(system.ships, rng) for _ in range(1 + (rng.random() < 0.4))]
     return "+".join(sorted(_one(classes, rng) for _ in range(size)))
+
+
+def _party(system: System, size: int, rng: Generator) -> list[dict[str, Any]]:
+    values = system.learning.characters
+    return [
+        {"name": str(number), **{key: _one(each, rng) for key, each in values.items()}}
+        for number in range(size)
+    ]
 
 
 def drawing(system: System, fleets: bool) -> Callable[[Generator], list[Matchup]]:
@@ -95,6 +107,8 @@ def _under_one_set_of_rules(
     if system.cookbook and rng.random() < _UNDER_HOUSE_RULES:
         scenario = scenario.changed(_one(system.cookbook.values(), rng))
     stats = {key: spec for key, spec in fields_of(system.ship).items() if spec.stat}
+    crewed = bool(system.learning.characters) and rng.random() < _WITH_CHARACTERS
+    parties = {side: _one(_PARTY_SIZES, rng) for side in _one(_CREWED_SIDES, rng) if crewed}
     while True:
         a, b = (_side(system, each, rng) for each in sizes)
         if fleets and "+" not in a + b:
@@ -111,6 +125,9 @@ def _under_one_set_of_rules(
         }
         for key, values in system.learning.party.items() if scenes and not plain else ():
             refits |= {f"a.{n}.{key}": _one(values, rng) for n in range(1, a.count("+") + 2)}
+        for side, size in parties.items():
+            aboard = _party(system, size - int(rng.random() < 0.25), rng)
+            refits[f"{side}.1.{CHARACTERS}"] = aboard
         try:
             yield with_context(scenario.changed(refits).matchup(a, b).with_strategies(*plays))
         except InputError:

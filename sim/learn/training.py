@@ -56,10 +56,12 @@ class Stage:
 def _trace(matchup: Matchup, ships: int) -> float:
     """A short trace has less noise, but the reward for a long plan never reaches its first step.
 
-    Play then stays in a rut, such as a stalemate. A fleet's plans take far more choices.
+    Play then stays in a rut, such as a stalemate. A fleet's plans take far more choices, and so
+    do a party's.
     """
     trace = max(matchup.system.learning.trace, _UNDER_HOUSE_RULES * bool(matchup.house))
-    return float(trace ** ((2 / ships) ** 4))
+    actors = sum(max(len(ship.characters), 1) for side in matchup.sides for ship in side.ships)
+    return float(trace ** ((2 / ships) ** 4 * (ships / actors) ** 2))
 
 
 def improve(
