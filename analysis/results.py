@@ -185,6 +185,21 @@ class Fight(TypedDict):
     strategies: dict[str, Written]
 
 
+class Without(Brief):
+    rates: dict[str, Estimate]
+
+
+class Contribution(TypedDict):
+    """What one character adds."""
+
+    side: str
+    ship: str
+    name: str
+    supports: dict[str, Measure]  # the share of each; empty for whoever takes the ship's action
+    useful: Measure | None  # the share that came to anything
+    without: Without  # the same battle, with them ashore
+
+
 class BattleResult(MatchupResult, Margin):
     battles: int
     seed: int
@@ -202,6 +217,7 @@ class BattleResult(MatchupResult, Margin):
     single_attack: list[OddsRow] | None
     ways: dict[str, Way] | None  # in a scene, by outcome
     fight: Fight | None  # where the plain rules mostly stall
+    characters: list[Contribution]
     request: Written  # so that one cell of a table is just what `battle` gives
 
 

@@ -137,6 +137,7 @@ class Text:
     link: str = ""
     command: str = ""
     is_spare: bool = False  # it is the first to go from an answer that is too long
+    is_kept: bool = False  # it is the last to go
     in_browser: str | None = None  # what the web page has instead, where the text names an option
 
 

@@ -104,8 +104,12 @@ def _is_a(style: str, block: Block) -> bool:
     return isinstance(block, Text) and block.style == style
 
 
+def _is_kept(block: Block) -> bool:
+    return isinstance(block, Text) and block.is_kept
+
+
 def _cut(blocks: list[Block]) -> list[Block] | None:
-    """Without a spare text, or with one row fewer; or else without the last item, or the last note."""
+    """Without a spare text, or with one row fewer; or else without the last item, note or other text."""
     if spare := [at for at, each in enumerate(blocks) if isinstance(each, Text) and each.is_spare]:
         return blocks[: spare[-1]] + blocks[spare[-1] + 1 :]
     for at, block in enumerate(blocks):
@@ -117,12 +121,15 @@ def _cut(blocks: list[Block]) -> list[Block] | None:
                 *blocks[at + 1 :],
             ]
     for kind in ("item", "note", "plain"):
-        if own := [at for at, b in enumerate(blocks) if _is_a(kind, b)]:
+        if own := [at for at, b in enumerate(blocks) if _is_a(kind, b) and not _is_kept(b)]:
             after = blocks[own[-1] + 1 :]
             if kind == "item" and after and _is_a("aside", after[0]):
                 after[0] = Text(_MORE, "aside")  # what it said is true only of all of them
             return blocks[: own[-1]] + after
-    return None
+    kept = [at for at, each in enumerate(blocks) if _is_kept(each)]
+    # What leads into a list goes with the last of its items.
+    last = kept[-2:] if kept[1:] and not _is_a("item", blocks[kept[-2]]) else kept[-1:]
+    return [each for at, each in enumerate(blocks) if at not in last] if kept else None
 
 
 def as_short_text(blocks: list[Block], last_line: str) -> str:

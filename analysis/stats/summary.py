@@ -308,5 +308,6 @@ def summary(
         "ways": ways_of(matchup, tally) if matchup.scene else None,
         "new_actions": usage,
         "fight": None,
+        "characters": [],
         "request": {"command": "battle", "a": inputs["a"], "b": inputs["b"]},
     }

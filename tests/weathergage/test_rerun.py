@@ -80,6 +80,10 @@ def test_a_result_that_has_inputs_and_no_request(here, name):
     if name == "encounter":  # the tests screen opponents more briefly, and may find others
         assert found["wishes"] == saved["wishes"]
         assert found["search"]["options"] == saved["search"]["options"]
+    elif name == "audit":  # later releases have more rulings to try
+        was, now = ({str(r["set"]): r["score"] for r in each["rulings"]} for each in (saved, found))
+        assert not any(_differences(was, now))
+        assert "rulings had 18 entries" in again.stderr
     else:
         assert (again.stderr, found["kind"]) == ("", saved["kind"])
 

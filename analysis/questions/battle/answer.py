@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import cast
 
-from analysis.present import house, scene
+from analysis.present import characters, house, scene
 from analysis.present.blocks import ANSWER, Block, Table, Text, rounded
 from analysis.present.expert import leaning
 from analysis.present.scene import WORTH_A_WORD, Played, never
@@ -103,7 +103,7 @@ def reasons(data: Played, matchup: Matchup) -> list[Block]:
         bool(metrics),
     )
     said = " ".join(matchup.system.measures.reasons(measured))
-    return [Text(said)] if said else []
+    return [Text(said, is_spare=bool(data.get("characters")))] if said else []
 
 
 def _lost(data: BattleResult, matchup: Matchup, side: int) -> float:
@@ -143,6 +143,7 @@ def battle(data: BattleResult) -> list[Block]:
         Text(verdict(data, matchup) + leaning(data, SideNames.of(matchup)), "lead"),
         *reasons(data, matchup),
         *(Text(each, "item") for each in house.verdicts(data)),
+        *characters.in_words(data, matchup),
         _small_table(data, matchup),
         *scene_hint(data, matchup),
         *captain_note(data),

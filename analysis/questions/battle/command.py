@@ -12,6 +12,7 @@ from analysis.options import Option, whole_number
 from analysis.present.expert import ONE_SCORE
 from analysis.present.kinds import ResultKind
 from analysis.questions.battle import answer, log, view
+from analysis.questions.battle.characters import contributions
 from analysis.questions.battle.records import records, replay
 from analysis.results import BattleResult, Odds, ReplayResult
 from analysis.stats.summary import brief, rates_of, stalled
@@ -60,8 +61,7 @@ def as_a_fight(matchup: Matchup, found: Odds) -> Matchup | None:
     return replace(matchup, rules=system.rules.read(switches), scene=scene)
 
 
-def _played(lab: Lab, request: BattleRequest) -> BattleResult:
-    (matchup,) = lab.each_ready([request.matchup])
+def _played(lab: Lab, request: BattleRequest, matchup: Matchup) -> BattleResult:
     # Under perfect play the slack is 0, and costs nothing.
     wanted = request.slack or all(side.strategy.optimal for side in matchup.sides)
     if not (wanted and matchup.has_expert and lab.experts.effort != NO_EFFORT):
@@ -72,10 +72,17 @@ def _played(lab: Lab, request: BattleRequest) -> BattleResult:
 
 
 def battle(lab: Lab, request: BattleRequest) -> BattleResult:
-    # A fight may follow, which is next to nothing only beside a long run.
-    is_last = request.matchup.scene is not None or lab.most > BATTLES
-    result = _played(replace(lab, last=lab.last and is_last), request)
-    if lab.final and (fought := as_a_fight(request.matchup, result)):
+    # A fight or the characters may follow, which is next to nothing only beside a long run.
+    asked = request.matchup
+    is_crewed = any(ship.characters for side in asked.sides for ship in side.ships)
+    is_last = (asked.scene is not None and not is_crewed) or lab.most > BATTLES
+    first = replace(lab, last=lab.last and is_last)
+    (matchup,) = first.each_ready([asked])
+    result = _played(first, request, matchup)
+    if lab.final and is_crewed:
+        without = replace(lab.doing("Leaving each character ashore"), seen={})
+        result["characters"] = contributions(without, asked, matchup, result)
+    if lab.final and (fought := as_a_fight(asked, result)):
         # What had no effect is judged by the battle that was asked for.
         lab = replace(lab.doing("Playing it as a fight", last=True).at_most(BATTLES), seen={})
         (fought,) = lab.each_ready([fought])

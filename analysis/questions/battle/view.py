@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from analysis.present import scene
+from analysis.present import characters, scene
 from analysis.present.blocks import (
     Bars,
     Block,
@@ -231,6 +231,7 @@ def battle(data: BattleResult) -> list[Block]:
             data.get("first_move"),
         ),
         *slack_table(data),
+        *characters.table(data),
         endings_table(data, matchup),
         *lengths_of(data["rounds"]["counts"], matchup.rules.max_rounds, data["battles"]),
     ]
