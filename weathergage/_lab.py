@@ -53,7 +53,8 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
     files = [file for source in several(rules) for file in rules_files(source, system)]
     others = [*variants, options.get("scene"), options.get("set"), *(file.table for file in files)]
     custom = names_defined_by(others, system)
-    ships = read_ships(several(options.get("ships")), system)
+    of_stress: list[str] = []
+    ships = read_ships(several(options.get("ships")), system, of_stress.append)
     scenario = Scenario.of(
         system,
         ships,
@@ -83,7 +84,10 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
         last = [read_settings(settings, scenario)] if (settings := options.get("set")) else []
     if usual_scene and not any(SCENE in each.values for each in last):
         scenario = scenario.staged(usual_scene)
-    return scenario.changed(last[0]) if last else scenario
+    scenario = scenario.changed(last[0]) if last else scenario
+    if of_stress and scenario.settings.rules.written.get("stress") != "condensed":
+        announce(of_stress[0])
+    return scenario
 
 
 def _size(options: Options, usual: int) -> tuple[int, float | None]:

@@ -11,10 +11,11 @@ from analysis.results import Settings
 from sim.core.driver import SIDES
 from sim.errors import InputError, place, show
 from sim.scenario.conditions import outside_brackets
-from sim.scenario.matchup import Matchup
+from sim.scenario.matchup import Matchup, Written
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import Field, Setting, fields_of
 from sim.scenario.sides import seat_in
+from sim.system import System
 
 _WHOLE = re.compile(r"[+-]?\d{1,18}", re.ASCII)
 Vary = str | Iterable[str] | Mapping[str, Any]
@@ -94,17 +95,13 @@ class Parameter:
     """One stat of one class on one side, or one switch."""
 
     label: str
-    values: Mapping[str, int]  # each key that it sets, and where that stands
+    values: Mapping[str, Any]  # each key that it sets, and where that stands
     spec: Field
 
-    def turned(self, by: int) -> dict[str, int] | None:
+    def turned(self, by: int) -> dict[str, Any] | None:
         """None where that would pass the field's limits."""
-        values = {key: value + by for key, value in self.values.items()}
-        return (
-            values
-            if all(self.spec.low <= each <= self.spec.high for each in values.values())
-            else None
-        )
+        values = {key: self.spec.turned(value, by) for key, value in self.values.items()}
+        return None if None in values.values() else values
 
 
 def ship_parameters(matchup: Matchup, stats: Iterable[str]) -> list[Parameter]:
@@ -126,6 +123,12 @@ def ship_parameters(matchup: Matchup, stats: Iterable[str]) -> list[Parameter]:
                     Parameter(f"{whom or f'{key}.{name}'}.{stat}", values, fields[stat])
                 )
     return parameters
+
+
+def in_points(system: System, sheet: Written) -> Written:
+    """A ship whose stats can be ranked, as listed slots are counted."""
+    specs = fields_of(system.ship)
+    return {**sheet, **{key: specs[key].points(sheet[key]) for key in system.tuning.tunable}}
 
 
 def switch_parameters(matchup: Matchup) -> list[Parameter]:

@@ -37,14 +37,15 @@ _LABELS = {"rates.stalemate": "stalemates", LENGTH: "battles of the length that 
 
 def _changes(scenario: Scenario, layer: Changes, before: Sequence[Matchup]) -> Iterator[Text]:
     for key, value in layer.values.items():
-        name = key_in_words(key, scenario.system)
+        name, now = key_in_words(key, scenario.system), value_in_words(value, key, scenario.system)
         try:
             was = value_now(scenario, key, before)
         except InputError:  # it is for a ship that these battles lack
-            yield Text(f"{capital(name)} is {value_in_words(value)}.", "item")
+            yield Text(f"{capital(name)} is {now}.", "item")
         else:
             meaning = scenario.keys.parse(key)[1].meaning
-            said = f"{capital(name)} is {value_in_words(value)}, in place of {value_in_words(was)} ({meaning})."
+            before_it = value_in_words(was, key, scenario.system)
+            said = f"{capital(name)} is {now}, in place of {before_it} ({meaning})."
             yield from ([Text(said, "item")] if was != value else [])
     added = sorted(spaced(key) for _, key in layer.custom.rules)
     added += (

@@ -14,7 +14,11 @@ from analysis.questions.price.command import PRICE
 from analysis.questions.price.result import PriceResult
 from analysis.questions.price.view import sheet_of
 from sim.errors import fold
+from sim.scenario.settings.characters import CHARACTERS
+from sim.scenario.settings.fields import plain
 from sim.system import System, system_named
+from weathergage._files import character_sheets
+from weathergage._files.aboard import read_characters
 from weathergage._files.cells import Grid
 from weathergage._files.grids import MARKDOWN, Header
 from weathergage._files.sheets import Sheet, costs_in
@@ -107,17 +111,19 @@ def _as_workbook(path: Path, sheet: Sheet, cells: Mapping[tuple[int, int], Any])
 
 def _as_toml(source: Source | None, data: PriceResult, system: System) -> bytes:
     prices = {fold(name): each for name, each in data["prices"].items()}
-    if source is None:
+    if source is None or character_sheets.is_sheet(own := read_tables(source, system)):
         tables = {each.pop("name"): each for each in sheet_of(data)}
     else:
+        folder = Path() if isinstance(source, Mapping) else path_of(source).parent
         tables = {
             name: {
-                k: v
+                # The copy may go to another folder, from which a sheet's path would lead nowhere.
+                k: plain(read_characters(v, system, folder)) if fold(k) == CHARACTERS else v
                 for k, v in table.items()
                 if v is not None and (fold(k) != "cost" or fold(name) not in prices)
             }
             | ({"cost": prices[fold(name)]} if fold(name) in prices else {})
-            for name, table in named_in(read_tables(source, system))
+            for name, table in named_in(own)
         }
     return toml_text(tables, system.name, "--ships").encode()
 

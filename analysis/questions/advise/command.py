@@ -35,12 +35,16 @@ class AdviseRequest(PairRequest):
 
     @classmethod
     def read(cls, given: Mapping[str, Any], scenario: Scenario) -> Self:
-        """A duel that can be solved is, unless the user named an expert."""
+        """A duel that can be solved is, unless the user named an expert or has supports to choose.
+
+        Those need a playbook that is a list of rules.
+        """
         request = super().read(given, scenario)
         if "exact" in given:
             return request
         matchup = scenario.matchup(request.a, request.b)
         learned = bool(matchup.networks) or scenario.names_expert(request.a, request.b)
+        learned |= matchup.has_supporters(0)
         solved = matchup.has_optimal or (not learned and work_to_solve(matchup) < math.inf)
         return replace(request, exact=solved and not matchup.has_ordinary)
 

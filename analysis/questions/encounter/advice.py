@@ -18,7 +18,7 @@ def _lines(topics: Sequence[Topic], picks: Picks) -> list[str]:
     said: dict[int, list[str]] = {}
     for topic, pick in zip(topics, picks, strict=True):
         if words := topic.habits[pick].says:
-            said.setdefault(topic.line, []).append(words)
+            said.setdefault(topic.line, [f"{topic.who}:"] * bool(topic.who)).append(words)
     return [" ".join(each) for each in said.values()]
 
 

@@ -161,7 +161,12 @@ class Stage:
         """Else to the commonest alone, so that there is little to remember. The core is spared if it can be."""
         added = [name for name in opponent.ships if name not in self.core] or opponent.ships
         names = dict.fromkeys(opponent.ships) if every_class else [max(added, key=added.count)]
-        return [(name, stat) for name in names for stat in self.scenario.system.tuning.tunable]
+        return [
+            (name, stat)
+            for name in names
+            for stat in self.scenario.system.tuning.tunable
+            if isinstance(self._sheet(name, 1).written[stat], int)  # and is not a list of slots
+        ]
 
     def _sheets(self, opponent: Opponent) -> Iterator[tuple[dict[str, Setting], dict[Tweak, str]]]:
         fields = fields_of(self.scenario.system.ship)

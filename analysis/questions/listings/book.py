@@ -7,11 +7,13 @@ from analysis.present.blocks import as_typed
 from analysis.present.html import templates
 from analysis.present.render import escaped
 from analysis.questions.listings.result import ShipsResult
-from sim.scenario.settings.fields import BaseRules, BaseShip, Field, fields_of, written
+from sim.scenario.settings.characters import CHARACTERS
+from sim.scenario.settings.fields import BaseCharacter, BaseRules, BaseShip, Field, Slots, fields_of
 from sim.scenario.wording.words import capital, spaced
 from sim.system import System, system_named
 
 _MARKS = {False: "\u2610", True: "\u2612"}
+_ABOARD = "Character"
 _IN_A_GROUP = 5  # marks, where they have no numbers
 
 
@@ -28,20 +30,31 @@ def _value(spec: Field, value: Any) -> str:
         return "/".join(f"{each:+}" for each in value)
     if word := next((word for word, rung in spec.ladder if rung == value), ""):
         return f"{word.title()} ({value:+})" if spec.low < 0 else word.title()
-    return as_typed(value) if spec.kind == "number" else written(value)
+    return as_typed(value) if spec.kind == "number" else spec.shown(value)
 
 
-def _drawn(spec: Field, marks: Sequence[tuple[str, bool]]) -> str:
+def _drawn(spec: Field, value: Any, marks: Sequence[tuple[str, bool]]) -> str:
     if not spec.slots:
         row = "".join(_MARKS[ticked] for _, ticked in marks)
         groups = (row[at : at + _IN_A_GROUP] for at in range(0, len(row), _IN_A_GROUP))
         return f"{len(row)} ({' '.join(groups)})"
-    drawn = []
-    for (label, ticked), (name, worth) in zip(marks, spec.slots, strict=False):
+    if not isinstance(spec, Slots):
+        return " ".join(_MARKS[ticked] + label for label, ticked in marks)
+    drawn, names = [], {worth: name.title() for name, worth in spec.slots}
+    for (label, ticked), worth in zip(marks, spec.worths(value), strict=True):
         # Where a house rule has changed what a named slot is worth, its name alone is true.
-        named = f" {name.title()} ({worth})" if label == str(worth) else f" {name.title()}"
-        drawn.append(_MARKS[ticked] + (named if name else label))
+        number = f" ({worth})" if label == str(worth) or worth not in names else ""
+        drawn.append(f"{_MARKS[ticked]} {names.get(worth, 'Slot')}{number}")
     return " ".join(drawn)
+
+
+def _aboard(character: BaseCharacter) -> str:
+    specs = fields_of(type(character))
+    rated = {key: each for key, each in character.written.items() if each} or {next(iter(specs)): 0}
+    skills = (
+        f"{spaced(key)} {each:{'+' * bool(specs[key].ladder)}}" for key, each in rated.items()
+    )
+    return f"{character.name} ({', '.join(skills)})"
 
 
 def _stats(system: System, ship: BaseShip, rules: BaseRules) -> Iterator[tuple[str, str]]:
@@ -54,7 +67,9 @@ def _stats(system: System, ship: BaseShip, rules: BaseRules) -> Iterator[tuple[s
         value = getattr(ship, spec.attribute)
         is_usual = value == spec.default and (not value or spec.kind == "flag")
         if key in tracks and key in headings.tracks:
-            yield capital(tracks[key].name), _drawn(spec, tracks[key].marks)
+            yield capital(tracks[key].name), _drawn(spec, value, tracks[key].marks)
+        elif key == CHARACTERS:
+            yield from ((f"{_ABOARD} {n}", _aboard(each)) for n, each in enumerate(value, 1))
         elif not (is_usual or key in in_marks):
             yield capital(spaced(key)), _value(spec, value)
 
@@ -71,7 +86,8 @@ def _stat_blocks(data: ShipsResult) -> Iterator[StatBlock]:
 def as_markdown(data: ShipsResult) -> str:
     parts = ["# Ships"]
     for name, stats, notes in _stat_blocks(data):
-        parts += [f"## {escaped(name)}", "\n".join(f"- **{key}:** {each}" for key, each in stats)]
+        lines = (f"- **{k}:** {escaped(v) if k.startswith(_ABOARD) else v}" for k, v in stats)
+        parts += [f"## {escaped(name)}", "\n".join(lines)]
         parts += [f"**Notes:** {escaped(notes)}"] if notes else []
     return "\n\n".join(parts) + "\n"
 

@@ -14,12 +14,15 @@ from analysis.questions.listings.result import (
     StrategiesResult,
 )
 from sim.scenario.matchup import Written
-from sim.scenario.settings.fields import written
+from sim.scenario.settings.characters import CHARACTERS
+from sim.scenario.settings.fields import Field, fields_of, written
 from sim.system import system_named
 
 
-def _cell(value: Any) -> Any:
-    return value if type(value) in (int, float) else written(value)
+def _cell(value: Any, spec: Field | None = None) -> Any:
+    if type(value) in (int, float):
+        return value
+    return spec.shown(value) if spec else written(value)
 
 
 def _field_table(fields: list[FieldRow]) -> Table:
@@ -47,30 +50,45 @@ def _listed_ships(data: ShipsResult) -> tuple[Sequence[Written], tuple[str, ...]
 
 def ships(data: ShipsResult) -> list[Block]:
     fields, (found, whose) = data["fields"], _listed_ships(data)
+    specs = fields_of(system_named(data["system"]).ship)
     shown = [
         f["name"]
         for f in fields
         if f["required"] or any(ship[f["name"]] != f["default"] for ship in found)
+        if f["name"] != CHARACTERS
     ]
     return [
         Table(
             "roster",
             f"Ships of the {data['system']} system",
             (*whose, *shown),
-            [[_cell(s[k]) for k in (*whose, *shown)] for s in found],
+            [[_cell(s[k], specs.get(k)) for k in (*whose, *shown)] for s in found],
         ),
+        *_characters(found, whose),
     ]
+
+
+def _characters(found: Sequence[Written], whose: tuple[str, ...]) -> list[Block]:
+    aboard = [(ship, each) for ship in found for each in ship.get(CHARACTERS, ())]
+    if not aboard:
+        return []
+    rows = [[*(ship[key] for key in whose), *each.values()] for ship, each in aboard]
+    return [Table(CHARACTERS, "Characters aboard", ("ship", *whose[1:], *aboard[0][1]), rows)]
 
 
 def ship_fields(data: ShipsResult) -> list[Block]:
     names, (found, whose) = [each["name"] for each in data["fields"]], _listed_ships(data)
+    specs = fields_of(system_named(data["system"]).ship)
     return [
         _field_table(data["fields"]),
         Table(
             "ships",
             "Every field",
             (*whose, *names),
-            [[None if s[k] is None else _cell(s[k]) for k in (*whose, *names)] for s in found],
+            [
+                [None if s[k] is None else _cell(s[k], specs.get(k)) for k in (*whose, *names)]
+                for s in found
+            ],
             detail=True,
             restates=True,
         ),

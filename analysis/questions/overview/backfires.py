@@ -19,6 +19,7 @@ from analysis.stats.summary import score_of
 from sim.core.driver import SIDES
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
+from sim.scenario.settings.fields import fields_of, plain
 
 STEP = 2  # points, as one seldom shows it
 NOTABLE = 0.05  # of score
@@ -45,12 +46,14 @@ class _Probe(NamedTuple):
         return 1 - 2 * self.side
 
     @property
-    def was(self) -> int:
-        return int(getattr(self.duel.played.sides[self.side].ships[0], self.stat))
+    def was(self) -> Any:
+        return self.duel.played.sides[self.side].ships[0].written[self.stat]
 
     @property
     def raised(self) -> Settings:
-        return {f"side.{SIDES[self.side]}.{self.stat}": self.was + STEP}
+        """Its value is None, which no matchup takes, where it would pass its limit."""
+        spec = fields_of(self.duel.played.system.ship)[self.stat]
+        return {f"side.{SIDES[self.side]}.{self.stat}": plain(spec.turned(self.was, STEP))}
 
     def matchups(self, lab: Lab, switch: Mapping[str, Any]) -> list[Matchup]:
         """Before and after; or none, if either is illegal or would have to be learned."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from analysis.experiments.parameters import in_points
 from analysis.present.flaws import Roster, Told
 from analysis.questions.matrix.result import grid
 from analysis.questions.overview.result import Answer, Backfire, OverviewResult
@@ -95,7 +96,8 @@ def _backfire(found: Backfire, system: System) -> Told:
 
 def broken(data: OverviewResult) -> list[Told]:
     """The worst first."""
-    roster = Roster.of(system_named(data["system"]), data["roster"])
+    system = system_named(data["system"])
+    roster = Roster.of(system, [in_points(system, each) for each in data["roster"]])
     found = [each for own in filter(is_even, data["answers"]) for each in _in_a_fight(roster, own)]
     found += [_backfire(each, roster.system) for each in data.get("backfires", ())]
     return sorted(found, key=lambda each: -each.weight)

@@ -18,7 +18,7 @@ class Backfire(Sides):
     stat: str
     scene: str  # empty for the user's own
     side: str
-    was: int
+    was: int | list[int]
     set: Settings  # that raises it
     before: Estimate  # side a's score
     after: Estimate

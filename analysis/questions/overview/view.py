@@ -12,6 +12,7 @@ from analysis.results import BattleResult, Estimate
 from analysis.stats.estimates import estimate
 from sim.core.driver import SIDES, SideKey
 from sim.scenario.matchup import Matchup, Written
+from sim.scenario.settings.characters import CHARACTERS
 from sim.scenario.wording.names import the
 from sim.scenario.wording.scenes import setting
 from sim.scenario.wording.words import capital, listed, per_cent
@@ -27,8 +28,13 @@ def ships(system: System, rows: Sequence[Written]) -> list[Block]:
     roster = Roster.of(system, rows)
     return [
         Text("The ships", "heading"),
-        *(Text(roster.described(n), "item") for n in roster.sheets),
+        *(Text(roster.described(each["name"]) + _aboard(each), "item") for each in rows),
     ]
+
+
+def _aboard(ship: Written) -> str:
+    names = [each["name"] for each in ship.get(CHARACTERS, ())]
+    return f" Aboard, with skills of their own: {listed(names)}." if names else ""
 
 
 def wins(answer: Answer) -> dict[str, dict[str, Estimate]]:

@@ -64,9 +64,9 @@ def _improved(trials: Trials, pair: Pair, stat: str, side: int) -> tuple[Matchup
     matchup, names = trials.matchup(pair), [trials.name(each) for each in pair]
     spec = ship_parameters(matchup, [stat])[0].spec
     values = {
-        f"side.{SIDES[side]}.{number}.{stat}": getattr(ship, stat) + 1
+        f"side.{SIDES[side]}.{number}.{stat}": more
         for number, ship in enumerate(matchup.sides[side].ships, 1)
-        if getattr(ship, stat) < spec.high
+        if (more := spec.turned(getattr(ship, stat), 1)) is not None
     }
     changed = attempt(trials.lab.scenario, values, *names)
     return (changed, len(values)) if changed and values else None

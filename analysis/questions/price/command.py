@@ -22,6 +22,7 @@ from analysis.results import header
 from analysis.stats.estimates import mean_of_few
 from sim.errors import InputError
 from sim.scenario.scenario import Scenario
+from sim.scenario.settings.fields import fields_of
 
 MOST_CLASSES, MOST_BUDGET = 20, 1_000_000
 USUAL_BUDGET, USUAL_SIZE = 40, 3.0  # and how many ships of the middle price it buys
@@ -179,10 +180,8 @@ def price(lab: Lab, request: PriceRequest) -> PriceResult:
     if not scenario.system.fleets:
         return _ratings(lab)
     ships = [scenario.settings.ship(name) for name in scenario.roster]
-    sums = [
-        max(sum(getattr(ship, stat) for stat in scenario.system.tuning.tunable), 1)
-        for ship in ships
-    ]
+    specs, stats = fields_of(scenario.system.ship), scenario.system.tuning.tunable
+    sums = [max(sum(specs[k].points(getattr(ship, k)) for k in stats), 1) for ship in ships]
     own = [ship.cost for ship in ships if ship.cost]
     baselines: dict[str, Sequence[float]] = {
         "stats": sums,

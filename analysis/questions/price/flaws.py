@@ -15,6 +15,7 @@ from analysis.stats.summary import measure_of, measures
 from sim.core.driver import SIDES
 from sim.run.tally import Tally
 from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import fields_of
 from sim.scenario.sides import MOST_SHIPS
 
 CLEARLY = 0.6  # a score that is surely above this beats the other side
@@ -84,6 +85,7 @@ def _outclassed(lab: Lab, prices: Sequence[int]) -> Iterator[Flaw]:
     """Where whole numbers leave a class no cheaper than one that is as good in every way."""
     scenario, stats = lab.scenario, lab.scenario.system.tuning.tunable
     sheets = [scenario.settings.ship(name).written for name in scenario.roster]
+    specs = fields_of(scenario.system.ship)
     ruled = {each.lower() for each in scenario.settings.in_force.owners}
 
     def betters(one: int, other: int) -> bool:
@@ -94,7 +96,9 @@ def _outclassed(lab: Lab, prices: Sequence[int]) -> Iterator[Flaw]:
         return (
             plain
             and bool(changed)
-            and all(key in stats and sheets[one][key] > sheets[other][key] for key in changed)
+            and all(
+                k in stats and specs[k].betters(sheets[one][k], sheets[other][k]) for k in changed
+            )
         )
 
     for worse, name in enumerate(scenario.roster):

@@ -15,7 +15,7 @@ from analysis.present.blocks import (
 )
 from analysis.questions.price.answer import WAYS, by_the_ratings, price_table
 from analysis.questions.price.result import Bout, PriceResult
-from sim.scenario.settings.fields import fields_of, written
+from sim.scenario.settings.fields import fields_of
 from sim.system import system_named
 
 
@@ -34,8 +34,11 @@ def sheet_of(data: PriceResult) -> list[dict[str, Any]]:
 
 
 def _sheet(data: PriceResult) -> Table:
-    sheet = sheet_of(data)
-    rows = [[v if type(v) in (int, str) else written(v) for v in each.values()] for each in sheet]
+    sheet, specs = sheet_of(data), fields_of(system_named(data["system"]).ship)
+    rows = [
+        [v if type(v) in (int, str) else specs[key].shown(v) for key, v in each.items()]
+        for each in sheet
+    ]
     return Table("price", "The roster, with its new costs", list(sheet[0]), rows, detail=True)
 
 

@@ -29,6 +29,9 @@ from sim.system import system_named
 
 WAYS: Final = ("up", "down")
 _MOST_ROWS = 8
+_OF_SLOTS = (
+    "Where slots are listed, one up adds a slot of the next size, and one down drops the last."
+)
 
 
 def _told(values: Settings, data: Experiment) -> str:
@@ -56,10 +59,13 @@ def sweep(data: SweepResult) -> list[Block]:
         said.append(
             f"At {idle} of the {len(tried)} points most battles are stalemates, which is no fair fight."
         )
-    is_few = len(tried) <= 2 * _MOST_ROWS
+    is_few, system = len(tried) <= 2 * _MOST_ROWS, system_named(data["system"])
     rows = [
         [
-            *(v if type(v) is int else value_in_words(v) for v in each["set"].values()),
+            *(
+                v if type(v) is int else value_in_words(v, k, system)
+                for k, v in each["set"].items()
+            ),
             rounded(each["score"]),
             rounded(each["stalemate"]),
         ]
@@ -76,6 +82,10 @@ def sweep(data: SweepResult) -> list[Block]:
 
 def difference_of(trial: Trial | None) -> Estimate | None:
     return trial["difference"] if trial else None
+
+
+def value_of(row: Weight) -> int | str:
+    return row["value"] if isinstance(row["value"], int) else str(row["value"])
 
 
 def is_idle(row: Weight) -> bool:
@@ -99,10 +109,11 @@ def weights(data: WeightsResult) -> list[Block]:
             f"The change in the score of {pair[0]}, in points",
             ("stat", "now", "one up", "one down"),
             [
-                [_key(r["key"], data), r["value"], *(points(difference_of(r[w])) for w in WAYS)]
+                [_key(r["key"], data), value_of(r), *(points(difference_of(r[w])) for w in WAYS)]
                 for r in rows[:_MOST_ROWS]
             ],
         ),
+        *[Text(_OF_SLOTS, "note")] * any(isinstance(row["value"], list) for row in rows),
         score_note(data["goal"]),
         *captain_note(data),
     ]

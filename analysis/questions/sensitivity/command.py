@@ -29,7 +29,7 @@ from analysis.stats.summary import brief
 from sim.errors import InputError, place
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
-from sim.scenario.settings.fields import Setting, fields_of
+from sim.scenario.settings.fields import Setting, fields_of, plain
 
 MOST_POINTS = 2500
 
@@ -53,7 +53,7 @@ class SweepRequest(PairRequest):
     @classmethod
     def read(cls, given: Mapping[str, Any], scenario: Scenario) -> Self:
         ranges = read_ranges(scenario, given.get("vary") or (), MOST_POINTS)
-        return super().read({**given, "vary": ranges}, scenario)
+        return super().read({**given, "vary": plain(ranges)}, scenario)
 
 
 def sweep(lab: Lab, request: SweepRequest) -> SweepResult:
@@ -72,7 +72,7 @@ def sweep(lab: Lab, request: SweepRequest) -> SweepResult:
     return {
         **opening("sweep", lab, baseline),
         "vary": ranges,
-        "now": now,
+        "now": plain(now),
         "points": [
             {"set": point, **brief(matchup, tally), "adapted": game}
             for point, matchup, tally, game in zip(points, matchups, tallies, games, strict=True)
@@ -96,7 +96,7 @@ def _tried(
         played,
         baseline,
         [
-            {"set": each, **next(results)} if m and each is not None else None
+            {"set": plain(each), **next(results)} if m and each is not None else None
             for each, m in zip(changes, matchups, strict=True)
         ],
     )
@@ -127,7 +127,7 @@ def weights(lab: Lab, request: WeightsRequest) -> WeightsResult:
     rows: list[Weight] = [
         {
             "key": parameter.label,
-            "value": next(iter(parameter.values.values())),
+            "value": plain(next(iter(parameter.values.values()))),
             "up": up,
             "down": down,
         }

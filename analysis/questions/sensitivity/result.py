@@ -23,7 +23,7 @@ class Trial(Paired):
 
 class Weight(TypedDict):
     key: str
-    value: int
+    value: int | list[int]
     up: Trial | None
     down: Trial | None
 

@@ -17,7 +17,7 @@ from analysis.present.blocks import (
 )
 from analysis.present.sentences import pair_in
 from analysis.questions.compare.view import MOST_DRAWN, PAIRED
-from analysis.questions.sensitivity.answer import WAYS, difference_of, is_idle
+from analysis.questions.sensitivity.answer import WAYS, difference_of, is_idle, value_of
 from analysis.questions.sensitivity.result import AuditResult, SweepResult, WeightsResult
 from analysis.stats.estimates import estimate
 from analysis.stats.summary import stalled
@@ -111,7 +111,7 @@ def weights(data: WeightsResult) -> list[Block]:
             "weights",
             "The worth of one point, weightiest first",
             ("stat", "now", "one up", "one down"),
-            [[r["key"], r["value"], *(gap(difference_of(r[w])) for w in WAYS)] for r in rows],
+            [[r["key"], value_of(r), *(gap(difference_of(r[w])) for w in WAYS)] for r in rows],
         ),
         *(
             [Text(f"These never came into play with these strategies: {listed(idle)}.", "note")]

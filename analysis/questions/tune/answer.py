@@ -21,13 +21,13 @@ UNCONFIRMED = " That is a rough figure, as there was no time to confirm it."
 
 
 def _order(key: str, was: object, to: object, data: TuneResult) -> str:
-    name = key_in_words(key, system_named(data["system"]), _pair(data))
+    name = key_in_words(key, system := system_named(data["system"]), _pair(data))
     if isinstance(to, bool):
         return f"turn {name} {value_in_words(to)}"
     verb = "change"
     if isinstance(was, int) and isinstance(to, int):
         verb = "raise" if to > was else "lower"
-    return f"{verb} {name} from {value_in_words(was)} to {value_in_words(to)}"
+    return f"{verb} {name} from {value_in_words(was, key, system)} to {value_in_words(to, key, system)}"
 
 
 def _pair(data: TuneResult) -> SideNames | None:

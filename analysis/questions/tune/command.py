@@ -43,6 +43,7 @@ from sim.run.tally import Tally
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import FIGHT
+from sim.scenario.settings.fields import plain
 
 _IN_HASTE = 2000  # battles, for what must still be played once the search has been stopped
 
@@ -203,9 +204,9 @@ def _entry(lab: Lab, search: Search, trial: Trial, roster: list[RosterEffect]) -
             )
     before, changed = request.matchups(scenario), under(scenario, found.named).changed(found.values)
     return {
-        "set": found.values,
+        "set": plain(found.values),
         "house_rules": found.named,
-        "was": {key: value_now(scenario, key, before) for key in found.values},
+        "was": {key: plain(value_now(scenario, key, before)) for key in found.values},
         "size": found.size,
         "in_character": in_character(before, found.asked),
         "confirmed": trial.confirmed,

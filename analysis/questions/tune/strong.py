@@ -21,6 +21,7 @@ from analysis.questions.tune.search import PROPOSALS, Search, Trial, includes, n
 from analysis.stats.games import Floats
 from analysis.stats.gaussian_process import posterior, scaled
 from sim.scenario.matchup import Matchup
+from sim.scenario.settings.fields import fields_of
 
 SCREENING, FIRST_LOOK = 400, 3000  # battles: under the starting weights, and to drop a clear miss
 BUDGET = 90.0  # of work for confirming, at normal effort
@@ -39,8 +40,12 @@ def in_character(before: Sequence[Matchup], after: Sequence[Matchup]) -> bool:
     """No stat shifts by more than a point or a quarter, and none overtakes the enemy's."""
     for was, now in zip(before, after, strict=True):
         for stat in was.system.tuning.tunable:
+            points = fields_of(was.system.ship)[stat].points
             a, b = (
-                [(getattr(x, stat), getattr(y, stat)) for x, y in zip(*ships, strict=True)]
+                [
+                    (points(getattr(x, stat)), points(getattr(y, stat)))
+                    for x, y in zip(*ships, strict=True)
+                ]
                 for ships in ((s.ships, t.ships) for s, t in zip(was.sides, now.sides, strict=True))
             )
             if any(abs(new - old) > reach_of(old) for old, new in (*a, *b)):

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import weathergage as wg
-from sim.scenario.settings.fields import fields_of
+from sim.scenario.settings.characters import Characters
+from sim.scenario.settings.fields import Slots, fields_of
 from sim.system import system_named
 from tests.helpers import cli, refused
 
@@ -77,7 +78,13 @@ def any_ship(system):
             return st.booleans()
         if spec.kind == "number":
             return st.integers(0, 10**6).map(lambda each: each / 1000)
+        if isinstance(spec, Characters):
+            skills = {key: values(each) for key, each in fields_of(spec.record).items()}
+            person = st.fixed_dictionaries({"name": st.sampled_from(ODD)}, optional=skills)
+            return st.lists(person, max_size=8, unique_by=lambda each: each["name"])
         whole = st.integers(spec.low, min(spec.high, 70))
+        if isinstance(spec, Slots):
+            return whole | st.lists(st.integers(1, spec.most_worth), max_size=spec.most_listed)
         return st.lists(whole, min_size=5, max_size=5) if spec.kind == "wholes" else whole
 
     specs = fields_of(system_named(system).ship).items()

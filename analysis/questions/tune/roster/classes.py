@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import combinations, product
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias
 
 from analysis.present.flaws import Roster
 from analysis.questions.tune.axes import Axes, Option, reach_of
 from sim.scenario.matchup import Written
 from sim.scenario.scenario import Scenario
-from sim.scenario.settings.fields import Field
+from sim.scenario.settings.fields import Field, fields_of
 from sim.scenario.sides import class_key
 
 Clash: TypeAlias = tuple[tuple[int, int], tuple[int, int]]  # two options, each by axis and index
@@ -19,15 +19,15 @@ def roster_of(scenario: Scenario) -> Roster:
     return Roster.of(scenario.system, [{"name": each.name, **each.written} for each in ships])
 
 
-def _values(now: int, others: list[int], spec: Field) -> list[int]:
+def _steps(value: Any, others: list[Any], spec: Field) -> list[int]:
     """None passes another class's, and a ship keeps some of whatever it has."""
-    reach = reach_of(now)
-    steps = sorted({-reach, -(reach // 2), 0, reach // 2, reach})
+    reach = reach_of(now := spec.points(value))
     low = spec.low + 1 if spec.low == 0 and now else spec.low
     return [
-        value
-        for value in (now + step for step in steps)
-        if low <= value <= spec.high and all((now - each) * (value - each) >= 0 for each in others)
+        step
+        for step in sorted({-reach, -(reach // 2), 0, reach // 2, reach})
+        if low <= now + step and spec.turned(value, step) is not None
+        if all((now - each) * (now + step - each) >= 0 for each in map(spec.points, others))
     ]
 
 
@@ -36,8 +36,8 @@ def class_axes(scenario: Scenario) -> Axes:
     for (name, sheet), stat in product(roster.sheets.items(), roster.stats):
         if (now := sheet[stat]) or stat not in scenario.system.tuning.optional:
             key, spec = scenario.keys.parse(f"{class_key(name)}.{stat}")
-            values = _values(now, [each[stat] for each in roster.sheets.values()], spec)
-            axes[key] = [Option({} if v == now else {key: v}, abs(v - now)) for v in values]
+            steps = _steps(now, [each[stat] for each in roster.sheets.values()], spec)
+            axes[key] = [Option({key: spec.turned(now, by)} if by else {}, abs(by)) for by in steps]
     return {key: each for key, each in axes.items() if each[1:]}
 
 
@@ -54,7 +54,9 @@ def loses_an_edge(roster: Roster, pair: tuple[str, str], values: Written) -> boo
 
     def leads(mine: Written, theirs: Written) -> bool:
         return any(
-            mine[stat] > theirs[stat] if stat in roster.boons else mine[stat] < theirs[stat]
+            fields_of(roster.system.ship)[stat].betters(mine[stat], theirs[stat])
+            if stat in roster.boons
+            else mine[stat] < theirs[stat]
             for stat in roster.stats
         )
 
@@ -64,16 +66,18 @@ def loses_an_edge(roster: Roster, pair: tuple[str, str], values: Written) -> boo
 def clashes(scenario: Scenario, axes: Axes) -> Iterator[Clash]:
     """Options of two classes that would swap their order in a stat, as one goes up and the other down."""
 
-    def now(key: str) -> int:
+    def move(key: str, to: object) -> tuple[str, int, int]:
         whom, _, stat = key.rpartition(".")
-        return int(scenario.settings.ship(whom.removeprefix("ship.")).written[stat])
+        now = scenario.settings.ship(whom.removeprefix("ship.")).written[stat]
+        points = fields_of(scenario.system.ship)[stat].points
+        return stat, points(now), points(to)
 
     moves = [
-        (key.rpartition(".")[2], now(key), option.values[key], (axis, index))
+        (*move(key, option.values[key]), (axis, index))
         for axis, (key, options) in enumerate(axes.items())
         for index, option in enumerate(options)
         if option.values
     ]
     for (stat, was, to, one), (its, other_was, other_to, other) in combinations(moves, 2):
-        if stat == its and (was - other_was) * (cast(int, to) - cast(int, other_to)) < 0:
+        if stat == its and (was - other_was) * (to - other_to) < 0:
             yield one, other
