@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any, Self
 
 from sim.errors import InputError, show
-from sim.scenario.settings.fields import Field
+from sim.scenario.settings.fields import Field, Slots
 
 MOST_ROWS, MOST_COLUMNS = 5000, 200
 Grid = list[list[str]]
@@ -58,18 +58,27 @@ def tidy(text: str) -> str:
     return text[1:] if re.match(r"'[=+\-@\d]", text) else text
 
 
+def _plainly(text: str) -> str:
+    return re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", tidy(text))).lower()
+
+
+def is_blank(text: str) -> bool:
+    return _plainly(text) in _BLANK
+
+
 def read_cell(key: str, spec: Field, value: object) -> Any:
     """The checked value; None for a blank, which leaves the field to its base or default."""
     if not isinstance(value, str):
         return spec.read(key, value)
-    text = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", tidy(value))).lower()
-    if text in _BLANK:
+    if (text := _plainly(value)) in _BLANK:
         return None
     plain: object = text
     if spec.kind == "flag":
         plain = True if text in _YES else False if text in _NO else text
     elif spec.kind in ("whole", "number"):
         plain = _number(key, spec, text, value)
+    if isinstance(spec, Slots) and not NUMBER.fullmatch(str(plain)):
+        plain = None  # a list that can mean only one thing has been read as a track
     try:
         return spec.read(key, plain)
     except InputError:

@@ -1,12 +1,15 @@
 """A ship as a file gives it, before its base fills in the rest."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError
-from sim.scenario.settings.fields import fields_of, written
+from sim.scenario.settings.characters import CHARACTERS
+from sim.scenario.settings.fields import fields_of
 from sim.system import System
-from weathergage._files.cells import read_cell, tidy
+from weathergage._files.aboard import read_characters
+from weathergage._files.cells import is_blank, read_cell, tidy
 from weathergage._files.drawn import read_ticks, read_track
 
 
@@ -18,6 +21,7 @@ class Entry:
     values: dict[str, Any] = field(default_factory=dict)  # by attribute
     one_point_boxes: bool = False  # as drawn
     notes: str = ""
+    folder: Path = Path()  # where the paths of its characters' sheets start
 
     def put(self, key: str, value: object, system: System) -> None:
         if value is None:
@@ -29,7 +33,10 @@ class Entry:
             self.base = tidy(str(value))
             return
         spec = fields_of(system.ship)[key]
-        if isinstance(value, str) and (track := read_track(key, spec, tidy(value))):
+        if key == CHARACTERS:
+            if not (isinstance(value, str) and is_blank(value)):
+                self.values[key] = read_characters(value, system, self.folder)
+        elif isinstance(value, str) and (track := read_track(key, spec, tidy(value))):
             self.values[spec.attribute] = track.size
             self.one_point_boxes |= track.one_point_boxes
             if track.marked:
@@ -41,7 +48,7 @@ class Entry:
             first = self.values.setdefault(spec.attribute, read)
             if first != read:
                 raise InputError(
-                    f"{key} is given both as {written(first)} and as {written(read)}, as a track "
+                    f"{key} is given both as {spec.shown(first)} and as {spec.shown(read)}, as a track "
                     "is drawn with marks. Keep the one that is meant."
                 )
 

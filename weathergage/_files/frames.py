@@ -1,7 +1,9 @@
 """A pandas DataFrame of ships, as the table that a sheet would give."""
 
+import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import PurePath
 from typing import Any
 
 from analysis.present.blocks import as_typed
@@ -21,8 +23,13 @@ def _text(value: Any) -> str:
     """A column of whole numbers turns to floats when it has a gap."""
     import pandas as pd
 
-    if isinstance(value, list | tuple):
-        return "+".join(map(_text, value))
+    if pd.api.types.is_list_like(value) and not isinstance(value, Mapping):
+        parts = list(value)
+        if any(
+            isinstance(each, Mapping | PurePath) or _text(each).endswith(".json") for each in parts
+        ):
+            return json.dumps(parts, default=str)  # of characters
+        return f"[{', '.join(map(_text, parts))}]" if parts else "none"
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     return as_typed(value) if pd.api.types.is_float(value) else str(value)

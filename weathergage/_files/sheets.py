@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sim.errors import InputError, fold, place, show
+from sim.scenario.settings.characters import CHARACTERS
 from sim.scenario.settings.fields import fields_of
 from sim.system import System
+from weathergage._files.aboard import lists_characters
 from weathergage._files.cells import NUMBER, Grid, Merged, MergedAcross, Unusable, read_cell, tidy
 from weathergage._files.entries import Entry
 from weathergage._files.grids import MARKDOWN, delimiter_of
@@ -26,6 +28,7 @@ class _Row(NamedTuple):
     cells: dict[str, tuple[str, str]]  # by key: the column, and its text
     at: int  # in the grid
     notes: str
+    folder: Path  # of its file
 
 
 class Costs(NamedTuple):
@@ -62,6 +65,7 @@ def _across(cell: str) -> bool:
 
 def _rows(tables: Tables, span: tuple[int, int], system: System, path: object) -> list[_Row]:
     (top, end), grid, found = span, tables.grid, []
+    folder = path.parent if isinstance(path, Path) else Path()
     header = _header(tables, top, end, system)
     keys, notes = columns_of(header, system, tables, top)
     if "name" not in keys.values():
@@ -71,9 +75,19 @@ def _rows(tables: Tables, span: tuple[int, int], system: System, path: object) -
     for index, heading in enumerate(header):
         if (key := late_field(heading, system)) and key not in keys.values():
             below = (row[index : index + 1] for row in grid[top + 1 : end] if row != grid[top])
+            own = [each for row in below for each in row if not _across(each)]
             column = f"{tables.column(top, index)} ({show(tidy(heading))})"
+            if key == CHARACTERS:
+                if any(map(lists_characters, own)) or {*map(fold, own)} <= {"none", ""}:
+                    keys[index] = key
+                    notes.pop(index, None)
+                else:
+                    notes[index] = (
+                        f"{column} is not used, as it has no list or sheet of characters."
+                    )
+                continue
             try:
-                for cell in (each for row in below for each in row if not _across(each)):
+                for cell in own:
                     read_cell(key, fields_of(system.ship)[key], cell)
             except InputError as error:
                 notes[index] = f"{column} is not used, as {error}"
@@ -112,12 +126,12 @@ def _rows(tables: Tables, span: tuple[int, int], system: System, path: object) -
             if not name:
                 raise InputError("it has values, but no name.")
             said = (each for n in of_notes for each in row[n : n + 1] if not _across(each))
-            found.append(_Row(where, checked_name(tidy(name)), cells, at, " ".join(said)))
+            found.append(_Row(where, checked_name(tidy(name)), cells, at, " ".join(said), folder))
     return found
 
 
 def _entry(row: _Row, system: System) -> Entry:
-    entry = Entry(row.where, row.name)
+    entry = Entry(row.where, row.name, folder=row.folder)
     entry.put("notes", row.notes, system)
     for key, (column, text) in row.cells.items():
         with place(column):

@@ -1,13 +1,16 @@
 """A user's ships, from TOML, JSON or a table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError, fold, place, show
-from sim.scenario.settings.fields import BaseShip, fields_of
+from sim.scenario.settings.fields import BaseShip, fields_of, plain
 from sim.scenario.settings.keys import missing
 from sim.system import System
+from weathergage._files.aboard import name_from
+from weathergage._files.character_sheets import EXPORTS, as_ship, is_sheet
 from weathergage._files.entries import Entry
 from weathergage._files.frames import tables_of
 from weathergage._files.grids import MARKDOWN
@@ -40,7 +43,7 @@ class FromFrame(dict[str, Any]):
         for each in self.entries:
             words = {"base": each.base, "notes": each.notes}
             self[each.name] = {key: text for key, text in words.items() if text}
-            self[each.name] |= {keys[name]: value for name, value in each.values.items()}
+            self[each.name] |= {keys[name]: plain(value) for name, value in each.values.items()}
 
 
 def named_in(tables: Mapping[str, Any]) -> Iterator[tuple[Any, Any]]:
@@ -58,14 +61,28 @@ def named_in(tables: Mapping[str, Any]) -> Iterator[tuple[Any, Any]]:
             yield row["name"], own | ({"notes": notes[str(row["name"])]} if has_notes else {})
 
 
+def _from_a_sheet(tables: Mapping[str, Any], path: Path | None, system: System) -> Entry:
+    ship = as_ship(tables, system, name_from(path) if path else "ship")
+    entry = Entry("its sheet", checked_name(ship.name), one_point_boxes=ship.one_point_boxes)
+    for key, value in ship.values.items():
+        entry.put(key, value, system)
+    for note in ship.notes:
+        announce(f"{path or 'ships'}: {note}")
+    return entry
+
+
 def _from_toml(source: Source, system: System) -> Iterator[Entry]:
-    for name, table in named_in(read_tables(source, system)):
+    path = None if isinstance(source, Mapping) else path_of(source)
+    if is_sheet(tables := read_tables(source, system)):
+        yield _from_a_sheet(tables, path, system)
+        return
+    for name, table in named_in(tables):
         if not isinstance(table, Mapping):
             raise InputError(
                 f"{name} = {show(table)} is not a ship. Give each ship a table of its own: [brig], "
-                'or in JSON {"brig": {"base": "sloop"}}.'
+                f'or in JSON {{"brig": {{"base": "sloop"}}}}. Also allowed: {EXPORTS}.'
             )
-        entry = Entry(f"[{name}]", checked_name(name))
+        entry = Entry(f"[{name}]", checked_name(name), folder=path.parent if path else Path())
         seen: dict[str, str] = {}
         with place(entry.where):
             for heading, value in table.items():
@@ -132,8 +149,13 @@ def _named_entries(source: Source, system: System) -> dict[str, Entry]:
     return entries
 
 
-def read_ships(sources: Sequence[Source], system: System) -> dict[BaseShip, str]:
-    """Each with its notes. A base may be in any of the files. Of two with one name, the later counts."""
+def read_ships(
+    sources: Sequence[Source], system: System, of_stress: Callable[[str], None] = announce
+) -> dict[BaseShip, str]:
+    """Each with its notes. A base may be in any of the files. Of two with one name, the later counts.
+
+    `of_stress` takes the note on boxes of one point, which the rules may make needless.
+    """
     entries: dict[str, Entry] = {}
     files: dict[str, str] = {}  # by ship
     for source in sources:
@@ -153,9 +175,9 @@ def read_ships(sources: Sequence[Source], system: System) -> dict[BaseShip, str]
         with place(files[key]):
             ships[_build(entry, entries, system)] = entry.notes
     for key in [key for key, each in entries.items() if each.one_point_boxes][:1]:
-        announce(
+        of_stress(
             f"{files[key]}: {entries[key].name} has boxes of one point each. They play that way "
-            "only if stress is set to condensed."
+            "only if stress is set to condensed: --set stress=condensed."
         )
     for key in (key for key in entries if key in system.ships):
         announce(f"{files[key]}: its {entries[key].name} replaces the built-in one.")

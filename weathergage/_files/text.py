@@ -19,7 +19,7 @@ from sim.system import System, system_named
 
 ENDINGS = (".toml", ".json")
 MOST_BYTES = 2 << 20
-DEEPEST = 12
+DEEPEST = 40  # Fari's sheets nest 14 deep, and Foundry's add whatever its modules keep
 LONGEST_NAME = 80
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 Source = str | os.PathLike[str] | Mapping[str, Any]

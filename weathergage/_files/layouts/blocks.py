@@ -1,11 +1,13 @@
 """Stat lines and stat blocks: which lines of a text belong to each ship, and what it is called."""
 
+import json
 import re
 from dataclasses import dataclass, field
 
 from sim.errors import InputError, fold, place, show
+from sim.scenario.settings.characters import CHARACTERS
 from sim.system import System
-from weathergage._files.headings import is_whole, meaning
+from weathergage._files.headings import is_whole, late_field, meaning
 from weathergage._files.layouts.lines import NOTES, Line, lines_of
 from weathergage._files.layouts.phrases import DASH, Phrases, Stat
 from weathergage._files.layouts.tables import Placed, Tables
@@ -20,6 +22,8 @@ _SIZE = re.compile(
 )
 _AFTER_A_NAME = re.compile(rf"{DASH}|: |, ")
 _BOOK = re.compile(r"(?m)^<!-- weathergage ships checksum")  # which `ships --out` ends with
+_ABOARD = re.compile(r"Character \d+: ", re.I)
+_RATED = re.compile(r"([a-z][a-z _]*) ([+\u2212\u2013-]?\d+)", re.I)
 _MOST_LABELS = 4  # before a line's stats
 
 
@@ -29,6 +33,7 @@ class _Ship:
     titles: list[Line]  # the other lines above it that may be its name
     name: Placed | None = None
     stats: list[tuple[Stat, int]] = field(default_factory=list)  # each with its line
+    characters: list[tuple[dict[str, str], int]] = field(default_factory=list)  # likewise
     notes: list[Placed] = field(default_factory=list)
 
     @property
@@ -59,6 +64,8 @@ class _Reader:
             self.headings = [each for each in self.headings if each.level < line.level]
         if self.only_items and line.style != "item":
             self.in_prose = self.only_items = False
+        if line.style != "heading" and self._comes_aboard(line):
+            return
         label, _, rest = line.text.partition(":")
         if NOTES.match(line.text) and line.style != "heading":
             self._note(Placed(rest, f"line {line.number}"))
@@ -91,11 +98,33 @@ class _Reader:
         self.headings += [heading] if is_a_name else []
         self.titles, self.under, self.in_prose = [], "", False
 
-    def _note(self, note: Placed) -> None:
-        """Only one that follows a ship's stats is surely that ship's."""
+    @property
+    def _follows_a_ship(self) -> bool:
+        """Only a line that follows a ship's stats is surely that ship's."""
         heading = self.headings[-1] if self.headings else None
-        if self.ships and not self.titles and self.ships[-1].heading == heading:
+        return bool(self.ships) and not self.titles and self.ships[-1].heading == heading
+
+    def _note(self, note: Placed) -> None:
+        if self._follows_a_ship:
             self.ships[-1].notes.append(note)
+
+    def _comes_aboard(self, line: Line) -> bool:
+        """Takes a line such as `Character 1: Helm (pilot +4, fate points 3)`."""
+        lead = _ABOARD.match(line.text)
+        if not (lead and self._follows_a_ship and late_field(CHARACTERS, self.system)):
+            return False
+        name, _, skills = line.text[lead.end() :].removesuffix(")").rpartition(" (")
+        rated = [_RATED.fullmatch(each.strip()) for each in skills.split(",")]
+        if name and all(rated):
+            values = {each[1]: each[2] for each in rated if each}
+            self.ships[-1].characters.append(({**values, "name": name}, line.number))
+            return True
+        if self.is_our_book:
+            raise InputError(
+                f"{show(line.text)} is not a character. Allowed: a name and then skills, as in "
+                "Character 1: Helm (pilot +4, fate points 3)."
+            )
+        return False
 
     def _with_a_dash(self, line: Line) -> str:
         """After a name that only bold type or a bracket parts from its stats."""
@@ -246,6 +275,10 @@ def stat_blocks(text: str, system: System) -> tuple[Tables, list[str]]:
         name = reader.name_of(ship)
         header = [Placed(stat.heading, f"line {number}") for stat, number in ship.stats]
         row = [Placed(stat.value, f"line {number}") for stat, number in ship.stats]
+        if ship.characters:
+            aboard, numbers = zip(*ship.characters, strict=True)
+            header.append(Placed(CHARACTERS, where := f"line {numbers[0]}"))
+            row.append(Placed(json.dumps(aboard), where))
         header += [Placed("notes", each.place) for each in ship.notes]
         found.add([[Placed("name", name.place), *header], [name, *row, *ship.notes]])
     return found, reader.notes

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sim.errors import InputError, show
+from sim.scenario.settings.characters import CHARACTERS
 from sim.scenario.settings.fields import Field, fields_of
 from sim.system import System
 from weathergage._files.drawn import is_drawn
@@ -16,7 +17,7 @@ DASH = r" [\u2013\u2014|-] |\u2014"
 _NUMBER = r"[+\u2212\u2013-]?\d+(?:\.\d+)?"
 _LONGEST_LABEL = 4  # words
 _LABEL = re.compile(r"[^\W\d_][^\d:,;\[\]]*")
-_BETWEEN = re.compile(rf"(?:{DASH}| / |[,;\u2022\u00b7]|\.(?: |$))(?![^(]*\))")
+_BETWEEN = re.compile(rf"(?:{DASH}| / |[,;\u2022\u00b7]|\.(?: |$))(?![^(]*\)|[\w, ]*\])")
 _AFTER_A_VALUE = re.compile(r"(?<=[\d)\]]) (?=[^\W\d_][^\d(\[]{1,24}[: ][+\u2212-]?[\d\[])")
 
 
@@ -42,7 +43,8 @@ class Phrases:
         label = label.rstrip(":= ")
         if not _LABEL.fullmatch(label) or len(label.split()) > _LONGEST_LABEL:
             return None
-        return late_field(label, self.system) or meaning(label, self.system).key
+        key = late_field(label, self.system) or meaning(label, self.system).key
+        return None if key == CHARACTERS else key  # such a line is prose
 
     def spec(self, key: str | None) -> Field | None:
         return fields_of(self.system.ship).get(key or "")
