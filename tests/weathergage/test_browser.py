@@ -11,16 +11,22 @@ import zipfile
 import pytest
 
 import weathergage as wg
+from sim.scenario.settings.fields import fields_of
 from sim.system import SYSTEMS, system_named
 from tests.helpers import ROOT, cli, error_of
 from weathergage import _browser
-from weathergage._browser import call, crew
+from weathergage._browser import call, team
 from weathergage._browser.forms import Form, toml_of
 from weathergage._browser.setup import Setup
 
 
 def seat(ship, strategy="", count="1"):
     return {"fleet": [{"count": count, "ship": ship, "apart": False}], "strategy": strategy}
+
+
+def crewed(crew, ship="sloop", strategy="raker", count="1", within="1"):
+    group = {"count": count, "ship": ship, "apart": False, "crews": {within: crew}}
+    return {"fleet": [group], "strategy": strategy}
 
 
 def setup_of(**more):
@@ -127,7 +133,29 @@ MIXED = {
     ],
     "strategy": "raker",
 }
+PARTY = [
+    {"name": 'Zo\u00eb "Helm", a=b', "pilot": "Great", "shoot": ""},
+    {"name": "12", "craft": " 3", "fate_points": "2"},
+]
+GULL = """
+[gull]
+base = "sloop"
+consequences = [4]
+characters = [{ name = "Cook", craft = 2 }]
+[ox]
+base = "galleon"
+consequences = [2, 2, 4, 6]
+"""
 CASES = {
+    "a crew": ("battle", {"a": crewed(PARTY), "b": seat("frigate", "brawler"), "set": SHORT}),
+    "a crew under house rules": (
+        "rules",
+        {
+            "a": crewed(PARTY),
+            "b": seat("frigate", "brawler"),
+            "set": {"a.consequences": "2,2,4", **SHORT},
+        },
+    ),
     "duel": (
         "battle",
         {"set": {"a.fate_points": "2", "b.marked_boxes": "1+2", **SHORT}, "seed": "7"},
@@ -229,6 +257,78 @@ def test_a_variant_is_the_battle_of_the_same_setup():
     assert compared["baseline"]["ships"]["a"][0]["shoot"] == battle["ships"]["a"][0]["shoot"] == 5
 
 
+def names_aboard(result, side="a"):
+    return [[c["name"] for c in ship.get("characters", ())] for ship in result["ships"][side]]
+
+
+def test_a_crew_is_aboard_its_own_ship_in_place_of_any_that_it_came_with():
+    fleet = [
+        {"count": "2", "ship": "gull", "apart": False, "crews": {"2": [], "3": PARTY[:1]}},
+        {"count": "2", "ship": "ox", "apart": False, "crews": {"2": PARTY[1:]}},
+    ]
+    setup = setup_of(ships=GULL, a={"fleet": fleet, "strategy": "raker"}, set=SHORT)
+    setup["b"] = seat("frigate", "brawler")
+    result = json.loads(answered("battle", setup)["kept"])
+    assert names_aboard(result) == [["Cook"], [], [], ["12"]]
+    assert result["ships"]["a"][3]["characters"][0]["craft"] == 3
+    came_with = [each.get("characters") for each in ask("describe", setup=setup)["seats"]["a"]]
+    assert came_with == [[{"name": "Cook", "craft": "2"}]] * 2 + [None] * 2
+
+
+def test_a_crew_is_no_house_rule_and_outranks_one():
+    setup = setup_of(a=crewed(PARTY[1:]), b=seat("frigate", "brawler"))
+    assert json.loads(answered("rules", setup)["kept"])["kind"] == "battle"
+    setup["rules"] = 'sloop.characters = [{ name = "Cook" }]'
+    compared = json.loads(answered("rules", setup)["kept"])
+    both = (compared["baseline"], compared["variants"][0]["result"])
+    assert list(map(names_aboard, both)) == [[["12"]]] * 2
+
+
+def test_a_form_makes_a_characters_stunt_and_a_support():
+    forms = [
+        form("stunt", ship="a", character="12", to="craft", add="2"),
+        form(
+            "action",
+            name="patch",
+            roll="craft",
+            against="1",
+            support=True,
+            effects=[effect("success", "invokes", "1", "me")],
+        ),
+    ]
+    script = '[handy]\nbase = "raker"\nsupport = ["patch"]'
+    setup = setup_of(a=crewed(PARTY, strategy="handy"), b=seat("frigate", "brawler"), set=SHORT)
+    setup |= {"forms": forms, "strategies": script}
+    stunt, action = (each["words"] for each in ask("describe", setup=setup)["forms"])
+    assert stunt.startswith("12's Mine") and "or a support" in action
+    events = json.loads(answered("replay", setup)["kept"])["events"]
+    assert any("12" in each["text"] and "patch" in each["text"] for each in events)
+    refusal = reply("plan", view="battle", setup=setup | {"a": crewed(PARTY[:1])})["refusal"]
+    assert refusal.startswith("the rules that you made: ") and "not aboard" in refusal
+
+
+def test_ships_go_through_the_table_with_their_crews_and_their_slots():
+    roster = ask("describe", setup=setup_of(ships=GULL))["roster"]
+    found = ask("describe", setup=setup_of(table=roster))
+    assert (found["errors"], found["roster"]) == ({}, roster)
+    assert [each["values"]["consequences"] for each in roster] == ["[4]", "[2, 2, 4, 6]"]
+    edited = [roster[1] | {"values": roster[1]["values"] | {"consequences": "2,2"}}]
+    assert (
+        ask("describe", setup=setup_of(table=edited))["roster"][0]["values"]["consequences"]
+        == "[2, 2]"
+    )
+    assert roster[0]["characters"] == [{"name": "Cook", "craft": "2"}]
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_a_crew_list_has_the_systems_own_fields_and_is_no_stat(name):
+    found = ask("describe", setup=setup_of(system=name))
+    assert "characters" not in [each["key"] for each in found["fields"]]
+    spec = fields_of(system_named(name).ship).get("characters")
+    offered = found["crew_list"] and [each["key"] for each in found["crew_list"]["fields"]]
+    assert offered == (spec and list(fields_of(spec.record)))
+
+
 def test_a_replay():
     answer = answered("replay", setup_of(replay="3", set=SHORT))
     events = wg.replay("sloop", "frigate", 3, set=SHORT).to_dict()["events"]
@@ -258,8 +358,10 @@ def test_a_replay_goes_by_turns_and_has_every_ship_from_the_start(more):
 @pytest.mark.end_to_end
 def test_an_encounter_has_its_page_and_leaves_side_b_out():
     more = {"set": {"b.shoot": "9", "max_rounds": "3"}, "win": "50%", "ships": SHEET}
+    more["a"] = crewed(PARTY, strategy="")
     answer = answered("encounter", setup_of(**more))
     assert "opponents were tried" in answer["handout"]
+    assert "Zo\u00eb" in answer["handout"] and "characters.toml" in answer["command"]
     assert "b.shoot=9" not in answer["command"]
     asked = {"view": "encounter", "setup": setup_of(**more)}
     assert ask("recall", **asked, kept=answer["kept"], brief="") == answer
@@ -296,6 +398,20 @@ def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(he
             "b",
             "cannot start split",
         ),
+        ({"a": crewed([{"name": " "}, *PARTY])}, "crew.a.1.0.name", "character 1: name cannot"),
+        (
+            {"b": crewed([{"name": "Helm"}, {"name": "helm"}], count="3", within="2")},
+            "crew.b.2.1.name",
+            "side b, ship 2, character 2: the name 'helm' is used already, by character 1",
+        ),
+        (
+            {"a": crewed([{"name": "Helm", "fate_points": "x"}])},
+            "crew.a.1.0.fate_points",
+            "character 1: fate points cannot be 'x'. Allowed",
+        ),
+        ({"a": crewed([{"name": f"{n}"} for n in range(9)])}, "crew.a.1", "at most 8"),
+        ({"a": crewed([{"name": "Helm", "luck": "1"}])}, "crew.a.1", "luck"),
+        ({"a": crewed(PARTY, count="")}, "a", "from 1 to 30"),
         ({"b": seat("raft")}, "b", "unknown ship 'raft'"),
         ({"ships": "name,base,shoot\nx,sloop,2.5"}, "ships", "the pasted ships: row 2"),
         ({"files": [file("x.xlsx", "workbook", "%%")]}, "files.x.xlsx", "x.xlsx"),
@@ -305,6 +421,7 @@ def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(he
             "x",
         ),
         ({"rules": "max_rounds = "}, "rules", "your rules in TOML: line 1"),
+        ({"rules": 'system = "tempo"'}, "rules", "Pick that system at the top of the page."),
         ({"house": ["mutiny"]}, "house", "unknown house rule"),
         ({"scene": "picnic"}, "scene", "unknown scene"),
         ({"trained": "{}"}, "trained", "not a saved expert"),
@@ -391,6 +508,50 @@ def test_a_dropped_file_finds_its_field(name, field, encoding):
     found = ask("sort", system="fate", name=f"../{name}", content=content)
     assert (found["kind"], found["text"]) == (field, text)
     assert not ask("describe", setup=setup_of(files=[file(found["name"], field, text)]))["errors"]
+
+
+def dropping(method, name, content=None):
+    content = (ROOT / "tests/data/sheets" / name).read_bytes() if content is None else content
+    return reply(method, system="fate", name=name, content=base64.b64encode(content).decode())
+
+
+@pytest.mark.parametrize(
+    ("name", "ship", "pilot"),
+    [("grey-heron.fari.json", "Grey Heron", "3"), ("old-ox.foundry.json", "Old Ox", "1")],
+)
+def test_a_dropped_sheet_is_a_character_or_a_ship(name, ship, pilot):
+    aboard = dropping("character", name)["value"]
+    assert (aboard["character"]["name"], aboard["character"]["pilot"]) == (ship, pilot)
+    assert aboard["notices"]
+    given = dropping("sort", name)["value"]
+    files = [file(name, given["kind"], given["text"])]
+    found = ask("describe", setup=setup_of(files=files, a=crewed([aboard["character"]], ship)))
+    assert (found["errors"], found["roster"][0]["values"]["pilot"]) == ({}, pilot)
+
+
+def test_a_note_on_boxes_of_one_point_names_the_pages_switch():
+    ships = "name,base,boxes\nx,sloop,[1][1][1]"
+    (note,) = ask("describe", setup=setup_of(ships=ships))["notices"]
+    assert note.endswith("condensed, among the switches in House rules.")
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "content"),
+    [
+        ("sort", "wizard.json", b'{"name": "Wizard", "level": 3, "data": {"hp": 9}}'),
+        ("character", "wizard.json", b'{"name": "Wizard", "level": 3}'),
+        ("character", "ships.csv", SHEET.encode()),
+        ("character", "face.png", b"\x89PNG\0\0\0\xff"),
+    ],
+)
+def test_a_file_from_elsewhere_is_told_what_is_allowed(method, name, content):
+    refusal = dropping(method, name, content)["refusal"]
+    assert refusal.startswith(f"{name}: ") and "Fari or Foundry" in refusal
+
+
+@pytest.mark.parametrize("text", [b'{"max_round": 3}', b'{"gull": {"shoot": 3}}', b'{"a.shot": 3}'])
+def test_rules_in_json_are_not_taken_for_another_games_file(text):
+    assert dropping("sort", "mine.json", text)["value"]["kind"] == "rules"
 
 
 def test_an_empty_file_replaces_nothing():
@@ -511,14 +672,14 @@ def test_a_fix_that_is_stopped_gives_the_best_so_far():
 
 @pytest.mark.parametrize("is_sound", [True, False])
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_a_crew_changes_no_answer_even_if_it_fails(system, is_sound, monkeypatch, cache):
+def test_a_team_changes_no_answer_even_if_it_fails(system, is_sound, monkeypatch, cache):
     asked = {"view": "roster", "setup": setup_of(system=system, set={"max_rounds": "2"})}
     asked["setup"]["ships"] = "name,base,cost\nx,sloop,2\ny,frigate,1\nz,sloop,3"
     parcels = []
 
     def send(parcel):
         parcels.append(parcel)
-        return crew.work(**json.loads(parcel))["done"] if is_sound else ""
+        return team.work(**json.loads(parcel))["done"] if is_sound else ""
 
     monkeypatch.setattr(_browser, "resolve_name", lambda name: lambda promised: promised)
     shared = json.loads(call("broken", json.dumps(asked), lambda *_: True, 2, send))

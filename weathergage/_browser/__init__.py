@@ -13,10 +13,10 @@ from typing import Any
 from sim.core.progress import Progress, Status
 from sim.errors import InputError, RunError
 from weathergage._browser import answers, balance, controls, downloads, dropped, plans
-from weathergage._browser.crew import Crew, work
 from weathergage._browser.messages import for_the_page
-from weathergage._browser.relay import CREW, PROGRESS
+from weathergage._browser.relay import PROGRESS, TEAM
 from weathergage._browser.setup import TABLE
+from weathergage._browser.team import Team, work
 from weathergage._files.text import Notice
 
 _METHODS: dict[str, Callable[..., dict[str, Any]]] = {
@@ -25,6 +25,7 @@ _METHODS: dict[str, Callable[..., dict[str, Any]]] = {
         controls.start,
         controls.describe,
         dropped.sort,
+        dropped.character,
         plans.plan,
         plans.trainings,
         plans.train,
@@ -49,12 +50,12 @@ def call(
     method: str,
     arguments: str,
     going_on: Callable[[str, float, str], bool],
-    crew: int = 0,
+    team: int = 0,
     send: Callable[[str], Any] | None = None,
 ) -> str:
     """`going_on` is told the step, the share of it that is done and the best so far. It may end the work.
 
-    `send` gives work to one of a `crew` of other workers, and returns a promise.
+    `send` gives work to one of a `team` of other workers, and returns a promise.
     """
     is_cancelled = False
 
@@ -68,8 +69,9 @@ def call(
         assert send
         return partial(resolve_name("pyodide.ffi:run_sync"), send(parcel))
 
-    CREW.set(Crew(crew, sent) if crew else None)
-    told = str if method == "sort" else for_the_page  # a file that is being dropped keeps its name
+    TEAM.set(Team(team, sent) if team else None)
+    # A file that is being dropped keeps its name.
+    told = str if method in ("sort", "character") else for_the_page
     before = PROGRESS.set(Progress(tell))
     try:
         with warnings.catch_warnings(record=True) as caught:

@@ -12,22 +12,26 @@ from analysis.questions.matrix.command import MATRIX
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold, place
 from sim.scenario.scenario import Scenario
+from sim.scenario.settings.characters import CHARACTERS, MOST_CHARACTERS
 from sim.scenario.settings.fields import fields_of
 from sim.scenario.wording.words import spaced
 from sim.system import system_named
+from weathergage._browser.crews import Character, crew_field, for_a_file
 from weathergage._browser.forms import Form, toml_of
-from weathergage._browser.messages import for_the_page, label_of
+from weathergage._browser.messages import for_the_page, label_of, seat_in_words
 from weathergage._browser.setup import (
     KINDS,
     Row,
     Setup,
     among,
+    crews_of,
     files_of,
     fleet_of,
     in_per_cent,
     options_of,
     settings_of,
     side_of,
+    without_crews,
 )
 from weathergage._commands import parameters_of
 from weathergage._files.text import checked_name
@@ -70,21 +74,23 @@ def _scenario(setup: Setup) -> Scenario:
 
 
 class Checked:
-    """`scenario` has all that is sound but the settings, and `changed` has those too."""
+    """`scenario` has all that is sound but the settings and the crews, and `changed` has those too."""
 
     def __init__(self, setup: Setup) -> None:
         self.errors: dict[str, str] = {}
         self.system = system_named(setup["system"])
         setup = {**setup, "table": list(self._rows(setup)), "forms": self._forms(setup)}
-        self.scenario = self._files(setup)
+        self.scenario = self._files(without_crews(setup))
         values = {}
         for key, text in settings_of(setup).items():
             with self._at(f"set.{key}", key):
                 self.scenario.read({key: text})
                 values[key] = text
         self.changed = self.scenario
+        for seat, crew in crews_of(setup).items():
+            self._crew(seat, crew)
         with self._at("set"):
-            self.changed = self.scenario.changed(values)
+            self.changed = self.changed.changed(values)
         for side in SIDES:
             self._side(setup, side, values)
         self._check_matchup(setup)
@@ -125,6 +131,24 @@ class Checked:
                     specs[key].read(spaced(key), values.get(key, ""))
             if len(self.errors) == before:
                 yield row
+
+    def _crew(self, seat: str, crew: list[Character]) -> None:
+        spec, whose, before = crew_field(self.system), seat_in_words(seat), len(self.errors)
+        assert spec
+        names = [{"name": f"unnamed {number}"} for number in range(len(crew))]
+        for number, character in enumerate(for_a_file(crew)[:MOST_CHARACTERS]):
+            with self._at(f"crew.{seat}.{number}.name"):
+                spec.read(whose, [*names[:number], named := {"name": character["name"]}])
+                names[number] = named
+            for key, field in fields_of(spec.record).items():
+                where = f"{whose}, character {number + 1}"
+                with self._at(f"crew.{seat}.{number}.{key}"), place(where):
+                    if key in character or field.required:
+                        field.read(spaced(key), character.get(key, ""))
+        if len(self.errors) == before:
+            with self._at(f"crew.{seat}"):
+                own = spec.read(whose, for_a_file(crew))
+                self.changed = self.changed.changed({f"{seat}.{CHARACTERS}": own})
 
     def _forms(self, setup: Setup) -> list[Form]:
         """Those that can be written down. `_files` checks their rules."""

@@ -17,13 +17,15 @@ from sim import VERSION
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold
 from sim.scenario.scenario import Scenario
-from sim.scenario.settings.fields import Field, Record, fields_of, written
+from sim.scenario.settings.characters import CHARACTERS, MOST_CHARACTERS
+from sim.scenario.settings.fields import BaseShip, Field, Record, Slots, fields_of, written
 from sim.scenario.strategy.lists import SKILL
 from sim.scenario.wording.house_rules import modifier_in_words, move_in_words
 from sim.scenario.wording.settings import changes_in_words
 from sim.scenario.wording.words import capital
 from sim.system import SYSTEMS, System, system_named
 from weathergage._browser.checks import Checked
+from weathergage._browser.crews import as_typed, crew_field
 from weathergage._browser.forms import Form, choices, toml_of
 from weathergage._browser.questions import CELL_BATTLES
 from weathergage._browser.setup import TRAINED, Setup, options_of, side_of
@@ -65,12 +67,13 @@ def start() -> dict[str, Any]:
 
 def _control(key: str, spec: Field, main: bool = False) -> dict[str, Any]:
     words = {"flag": ("true", "false"), "word": spec.words}.get(spec.kind, ())
+    may_be_listed = isinstance(spec, Slots)
     return {
         "key": key,
-        "meaning": spec.meaning,
+        "meaning": spec.meaning + ", or a list of their worths" * may_be_listed,
         "allowed": spec.allowed,
         "choices": words,
-        "kind": spec.kind,
+        "kind": "worths" if may_be_listed else spec.kind,
         "low": spec.low,
         "high": spec.high,
         "required": spec.required,
@@ -79,7 +82,26 @@ def _control(key: str, spec: Field, main: bool = False) -> dict[str, Any]:
 
 
 def _values(record: Record) -> dict[str, str]:
-    return {key: written(each) for key, each in record.written.items()}
+    specs = fields_of(type(record))
+    return {k: specs[k].shown(each) for k, each in record.written.items() if k != CHARACTERS}
+
+
+def _sheet(ship: BaseShip) -> dict[str, Any]:
+    crew = {CHARACTERS: list(map(as_typed, ship.characters))} if ship.characters else {}
+    return {"name": ship.name, "values": _values(ship), **crew}
+
+
+def _crew_list(system: System) -> dict[str, Any] | None:
+    if not (spec := crew_field(system)):
+        return None
+    return {
+        "about": "Each character acts on the ship's turn. The first takes its action.",
+        "most": MOST_CHARACTERS,
+        "fields": [
+            _control(key, each) | {"usual": "" if each.required else written(each.default)}
+            for key, each in fields_of(spec.record).items()
+        ],
+    }
 
 
 def _fields(system: System) -> list[dict[str, Any]]:
@@ -88,7 +110,7 @@ def _fields(system: System) -> list[dict[str, Any]]:
     return [
         _control(key, spec, spec.required or key in main) | {"of": counts.get(key, "")}
         for key, spec in fields_of(system.ship).items()
-        if key != "cost"
+        if key not in ("cost", CHARACTERS)
     ]
 
 
@@ -136,7 +158,7 @@ def _seat(setup: Setup, key: SideKey, scenario: Scenario) -> list[dict[str, Any]
     """Its ships before the visitor's changes."""
     with contextlib.suppress(InputError):
         side = scenario.side(side_of(setup, key, ""), key)
-        return [{"name": ship.name, "values": _values(ship)} for ship in side.ships]
+        return list(map(_sheet, side.ships))
     return []
 
 
@@ -162,11 +184,9 @@ def describe(setup: Setup) -> dict[str, Any]:
         "errors": checked.errors,
         "ships": list({fold(name): name for name in ships}.values()),
         "classes": {
-            each.name: _values(scenario.settings.refitted(each)) for each in scenario.ships.values()
+            each.name: _sheet(scenario.settings.refitted(each)) for each in scenario.ships.values()
         },
-        "roster": [
-            {"name": name, "values": _values(scenario.keys.ship(name))} for name in scenario.roster
-        ],
+        "roster": [_sheet(scenario.keys.ship(name)) for name in scenario.roster],
         "has_own_ships": "ships" in options_of({**setup, "forms": []}),
         "fleets": bool(system.fleets),
         "strategies": [
@@ -181,6 +201,7 @@ def describe(setup: Setup) -> dict[str, Any]:
         "switches": [_control(*each) for each in fields_of(system.rules).items()],
         "values": _values(scenario.settings.rules),
         "fields": _fields(system),
+        "crew_list": _crew_list(system),
         "seats": {key: _seat(setup, key, scenario) for key in SIDES},
         "house": _house_rules(system.name),
         "toml_help": _toml_help(system.name),

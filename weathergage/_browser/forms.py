@@ -6,12 +6,12 @@ A skill that an effect changes becomes a track, and a modifier that reads it.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Final, TypedDict
+from typing import Any, Final, NotRequired, TypedDict
 
 from sim.errors import InputError, show
 from sim.scenario.conditions import parse
 from sim.scenario.house_rules.definition import TURN
-from sim.scenario.house_rules.names import ACTIONS, TRACKS, TRIGGERS, key_of
+from sim.scenario.house_rules.names import ACTIONS, SUPPORT, TRACKS, TRIGGERS, key_of
 from sim.scenario.settings.fields import Field, Text
 from sim.scenario.wording.conditions import condition_in_words
 from sim.scenario.wording.words import spaced
@@ -56,13 +56,15 @@ class Form(TypedDict):
     against: str
     uses: str  # in a battle; empty for any number
     effects: list[Effect]
+    character: NotRequired[str]  # whose stunt it is; empty for the whole ship's
+    support: NotRequired[bool]  # a character may take this action too
 
 
 def _given(**table: Any) -> dict[str, Any]:
     return {key: each for key, each in table.items() if each not in ("", [], {})}
 
 
-def _typed(text: str) -> int | bool | str:
+def value_of(text: str) -> int | bool | str:
     return (
         int(text)
         if re.fullmatch(r"[+-]?\d{1,9}", text)
@@ -95,7 +97,7 @@ class _Writer:
         """The key and the amount that a `then` list has for it."""
         assert self.system.house_parts
         if effect["what"] in self.system.house_parts.effects:
-            return effect["what"], _typed(effect["amount"])
+            return effect["what"], value_of(effect["amount"])
         most = _FOR_A_WHILE if effect["brief"] else 1
         taken = self.tables.get(TRACKS, ())
         track = f"{effect['what']}_from_{key_of(name)}"
@@ -104,7 +106,7 @@ class _Writer:
             "name": name,
             "when": f"{track} > 0",
             "to": effect["what"],
-            "add": _typed(effect["amount"]),
+            "add": value_of(effect["amount"]),
         }
         self._add("modifier", modifier)
         if effect["brief"]:
@@ -140,8 +142,9 @@ class _Writer:
     def write(self, form: Form) -> None:
         name, conditions = name_of(form), [each for each in form["when"] if each]
         if form["kind"] == STUNT:
-            stunt = _given(name=name, ship=form["ship"], when=" and ".join(conditions))
-            self._add("modifier", stunt | {"to": form["to"], "add": _typed(form["add"])})
+            whose = {"ship": form["ship"], "character": form.get("character", "").strip()}
+            stunt = _given(name=name, **whose, when=" and ".join(conditions))
+            self._add("modifier", stunt | {"to": form["to"], "add": value_of(form["add"])})
             return
         if not self.system.house_parts:
             raise InputError(
@@ -151,8 +154,10 @@ class _Writer:
         if uses := _USES.read("the number of uses", form["uses"]):
             spends[track := self._track(f"uses_of_{key_of(name)}", max=uses, start=uses)] = -1
             conditions.append(f"{track} > 0")
-        rolls = {key: _typed(form[key]) for key in _ROLLS} if form["roll"] else {}
+        rolls = {key: value_of(form[key]) for key in _ROLLS} if form["roll"] else {}
         move = _given(ship=form["ship"], when=" and ".join(conditions)) | rolls
+        if form.get("support"):
+            move[SUPPORT] = True
         move["then"] = self._then(form, name, spends)
         if form["kind"] == TRIGGER:
             self._add(TRIGGERS, {"name": name, "on": form["on"].split(","), **move})
@@ -181,6 +186,7 @@ def choices(system: System) -> dict[str, Any]:
     return {
         "conditions": conditions,
         "rolls": rolls,
+        "supports": SUPPORT in system.questions,
         "skills": parts.skills if parts else [],
         "causes": [(TURN, "as its turn begins"), *parts.causes.items()] if parts else [],
         "effects": [

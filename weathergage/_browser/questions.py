@@ -11,10 +11,19 @@ from sim.errors import InputError
 from sim.learn.choices import OtherChoices, check_saved
 from sim.run.runner import Runner
 from sim.scenario.scenario import Scenario
+from sim.scenario.settings.characters import CHARACTERS
 from sim.scenario.sides import seat_in
 from sim.scenario.strategy.lists import DEFAULT, ORDINARY
 from weathergage._browser.checks import WISHES, number, typed
-from weathergage._browser.setup import TRAINED, Setup, fleet_of, options_of, settings_of, side_of
+from weathergage._browser.setup import (
+    CREWS,
+    TRAINED,
+    Setup,
+    fleet_of,
+    options_of,
+    settings_of,
+    side_of,
+)
 from weathergage._commands import COMMANDS
 from weathergage._lab import scenario_of
 from weathergage._options import SCENARIO, words_of
@@ -140,7 +149,9 @@ def _compare(setup: Setup) -> Call:
         for key, each in settings_of(setup).items()
         if key not in plain["set"] or any(key.rpartition(".")[2] in text for text in texts)
     ]
-    variant = "+".join([*options_of(setup).get("rules", ()), *([",".join(pairs)] if pairs else [])])
+    has_crews = any(CHARACTERS in text for text in texts)
+    files = [each for each in options_of(setup).get("rules", ()) if each != CREWS or has_crews]
+    variant = "+".join([*files, *([",".join(pairs)] if pairs else [])])
     call = _call("compare", plain, _sides(setup), variant=[variant])
     return call.given(battles=number(setup, "battles"))
 

@@ -16,7 +16,7 @@ from weathergage._browser.questions import Call
 from weathergage._result import Result
 
 PROGRESS = ContextVar[Progress]("progress")
-CREW = ContextVar[Machine | None]("crew", default=None)
+TEAM = ContextVar[Machine | None]("team", default=None)
 
 
 class _Wanted(Exception):
@@ -51,7 +51,7 @@ class _TrainingRelay(Runner):
 
 
 def here() -> Runner:
-    return Runner(1, None, PROGRESS.get(), machine=CREW.get())
+    return Runner(1, None, PROGRESS.get(), machine=TEAM.get())
 
 
 def whole(call: Call) -> Result:

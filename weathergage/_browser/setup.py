@@ -7,17 +7,19 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 
-from sim.core.driver import SideKey
+from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError
-from sim.scenario.settings.fields import Field
+from sim.scenario.settings.characters import CHARACTERS
+from sim.scenario.settings.fields import Field, Slots, fields_of
 from sim.scenario.sides import MOST_SHIPS
 from sim.system import SYSTEMS, system_named
+from weathergage._browser.crews import Character, crew_field, for_a_file
 from weathergage._browser.forms import Form, toml_of
 
 TRAINED, TRAINED_WITHOUT = "trained", "trained_without"
-TABLE, FORMS = "ship-table.json", "made-rules.toml"
+TABLE, FORMS, CREWS = "ship-table.json", "made-rules.toml", "characters.toml"
 KINDS = {"ships": ("ships", "workbook"), "rules": ("rules",), "strategies": ("strategies",)}
 _COUNT = Field("whole", "", 1, 1, MOST_SHIPS)
 
@@ -26,6 +28,7 @@ class Group(TypedDict):
     count: str
     ship: str
     apart: bool  # it begins a formation
+    crews: NotRequired[dict[str, list[Character]]]  # by a ship's place within it, from 1
 
 
 class Seat(TypedDict):
@@ -46,6 +49,7 @@ class Row(TypedDict):
 
     name: str
     values: dict[str, str]
+    characters: NotRequired[list[Character]]
 
 
 class Setup(TypedDict):
@@ -109,6 +113,48 @@ def _content(file: File) -> bytes:
         return b"damaged"  # which its reader will say
 
 
+def crews_of(setup: Setup) -> dict[str, list[Character]]:
+    """Those that the visitor has edited, by their ships' places, such as `a.2`."""
+    found = {}
+    for side in SIDES if crew_field(system_named(setup["system"])) else ():
+        before = 0
+        for group in setup[side]["fleet"]:
+            count, crews = 1, group.get("crews", {})
+            with contextlib.suppress(InputError):  # which is told with the side
+                count = _COUNT.read("", group["count"])
+            for within in (n for n in range(1, count + 1) if str(n) in crews):
+                found[f"{side}.{before + within}"] = crews[str(within)]
+            before += count
+    return found
+
+
+def without_crews(setup: Setup) -> Setup:
+    a, b = (
+        {**setup[side], "fleet": [{**each, "crews": {}} for each in setup[side]["fleet"]]}
+        for side in SIDES
+    )
+    return cast(Setup, {**setup, "a": a, "b": b})
+
+
+def _crews_in_toml(crews: Mapping[str, list[Character]]) -> str:
+    import tomli_w
+
+    tables: dict[str, Any] = {}
+    for seat, crew in crews.items():
+        side, number = seat.split(".")
+        tables.setdefault(side, {})[number] = {CHARACTERS: for_a_file(crew)}
+    return tomli_w.dumps(tables)
+
+
+def _table_of(row: Row, specs: Mapping[str, Field]) -> dict[str, Any]:
+    crew = for_a_file(row.get("characters", ()))
+    values = {key: each for key, each in row["values"].items() if each.strip()}
+    for key in (key for key in values if isinstance(specs.get(key), Slots)):
+        with contextlib.suppress(InputError):  # as text, a file would take 2,2 for a decimal
+            values[key] = specs[key].read(key, values[key])
+    return values | ({CHARACTERS: crew} if crew else {})
+
+
 def _files_for(setup: Setup, option: str) -> dict[str, bytes]:
     """What was typed; what was dropped, which has a folder so that no names clash; and what was made."""
     text = cast(dict[str, str], setup)[option]
@@ -116,13 +162,13 @@ def _files_for(setup: Setup, option: str) -> dict[str, bytes]:
     dropped = (each for each in setup["files"] if each["kind"] in KINDS[option])
     found = {name: _encoded(text)} | {f"files/{safe_name(f['name'])}": _content(f) for f in dropped}
     if option == "ships" and setup["table"]:
-        rows = {
-            each["name"]: {k: v for k, v in each["values"].items() if v.strip()}
-            for each in setup["table"]
-        }
+        specs = fields_of(system_named(setup["system"]).ship)
+        rows = {each["name"]: _table_of(each, specs) for each in setup["table"]}
         found[TABLE] = json.dumps(rows, indent=1).encode()
     if option == "rules" and setup["forms"]:
         found[FORMS] = _encoded(toml_of(setup["forms"], system_named(setup["system"])))
+    if option == "rules" and (crews := crews_of(setup)):  # too long for a command line
+        found[CREWS] = _encoded(_crews_in_toml(crews))
     return {name: each for name, each in found.items() if each}
 
 

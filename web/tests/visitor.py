@@ -59,6 +59,9 @@ class Visitor:
     def side(self, key):
         return self.page.get_by_role("group", name=f"Side {key}")
 
+    def crew(self, key):
+        return self.page.get_by_role("region", name=f"The crew list of side {key}")
+
     def unfold(self, title, within=None):
         (within or self.page).locator("summary").get_by_text(title, exact=True).click()
 
@@ -71,17 +74,17 @@ class Visitor:
             link,
         )
 
-    def drop(self, *names):
-        self.page.evaluate(
-            """files => {
+    def drop(self, *names, on=None):
+        (on or self.page.locator("body")).evaluate(
+            """(target, files) => {
                 const dataTransfer = new DataTransfer();
                 for (const [name, bytes] of files)
                     dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-                document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+                target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
             }""",
             [[name, list(Path(name).read_bytes())] for name in names],
         )
-        expect(self.messages).to_contain_text(names[-1])
+        expect(on or self.messages).to_contain_text(names[-1])
 
     def copied_link(self):
         self.button("Copy link").click()

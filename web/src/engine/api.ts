@@ -1,6 +1,6 @@
 /** What `weathergage/_browser` takes and gives. */
 
-import type { Dropped, Request, Setup, SideKey } from "../state/setup.ts";
+import type { Character, Dropped, Request, Setup, SideKey } from "../state/setup.ts";
 
 export type Point = { value: number; low: number | null; high: number | null; text: string };
 type Scale = { unit: string; shares: boolean; line: number | null };
@@ -63,11 +63,13 @@ export type Choice = [value: string, words: string];
 export type FormChoices = {
   conditions: Choice[];
   rolls: Choice[];
+  supports: boolean;
   skills: string[];
   causes: Choice[];
   effects: { key: string; words: string; amounts: Choice[] }[];
 };
-export type Sheet = { name: string; values: Record<string, string> };
+export type Sheet = { name: string; values: Record<string, string>; characters?: Character[] };
+export type CrewList = { about: string; most: number; fields: (Control & { usual: string })[] };
 export type ShipState = {
   name: string;
   tracks: [name: string, marks: [label: string, isTicked: boolean][]][];
@@ -81,7 +83,7 @@ export type Described = Told & {
   system: string;
   errors: Record<string, string>;
   ships: string[];
-  classes: Record<string, Record<string, string>>;
+  classes: Record<string, Sheet>;
   roster: Sheet[];
   has_own_ships: boolean;
   fleets: boolean;
@@ -92,6 +94,8 @@ export type Described = Told & {
   switches: Control[];
   values: Record<string, string>;
   fields: Control[];
+  /** Null in a system that has no characters. */
+  crew_list: CrewList | null;
   seats: Record<SideKey, Sheet[]>;
   house: (Named & { text: string })[];
   form_choices: FormChoices;
@@ -132,6 +136,11 @@ export type Methods = {
   start(given: object): Start;
   describe(given: { setup: Setup }): Described;
   sort(given: { system: string; name: string; content: string }): Sorted;
+  character(given: {
+    system: string;
+    name: string;
+    content: string;
+  }): Told & { character: Character };
   plan(given: Request): Plan;
   provisional(given: Request & { by: Glance }): { blocks: Block[] };
   trainings(given: Request): { keys: string[] };

@@ -80,8 +80,8 @@ export class Engine {
         return value ? resolve(value) : reject(new Refusal(refusal));
       });
       this.#worker ??= this.#started();
-      const crew = enough ? Math.min(helpers.length, cores) - 1 : 0;
-      const order: Order = { id, method, json: JSON.stringify(given), token, folder, crew };
+      const team = enough ? Math.min(helpers.length, cores) - 1 : 0;
+      const order: Order = { id, method, json: JSON.stringify(given), token, folder, team };
       this.#worker.postMessage(order);
     });
   }

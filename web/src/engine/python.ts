@@ -10,12 +10,12 @@ export const KERNELS = "kernels.wasm";
 /** It is told the step, the share of it that is done, and the best so far. False ends the work. */
 type GoingOn = (step: string, done: number, best: string) => boolean;
 export type Call = ((method: string, json: string, goingOn: GoingOn) => string) & {
-  /** Python may then wait for what it sends to a crew of other workers. */
+  /** Python may then wait for what it sends to a team of other workers. */
   callPromising(
     method: string,
     json: string,
     goingOn: GoingOn,
-    crew: number,
+    team: number,
     send: (parcel: string) => Promise<string>,
   ): Promise<string>;
 };

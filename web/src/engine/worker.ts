@@ -9,7 +9,7 @@ export type Order = {
   json: string;
   token: string;
   folder: string;
-  crew: number;
+  team: number;
 };
 /** What another worker made of a parcel. It is empty if that failed. */
 export type Delivery = { parcel: number; done: string };
@@ -95,7 +95,7 @@ addEventListener("message", async ({ data }: MessageEvent<Order | Delivery>) => 
     awaited.delete(data.parcel);
     return;
   }
-  const { id, method, json, token, folder, crew } = data;
+  const { id, method, json, token, folder, team } = data;
   let due = 0;
   function goingOn(step: string, done: number, best: string): boolean {
     if (performance.now() < due) return true;
@@ -108,8 +108,8 @@ addEventListener("message", async ({ data }: MessageEvent<Order | Delivery>) => 
     python ??= Promise.race([failureToInstantiate(), load(folder)]);
     const call = await python;
     const work = () =>
-      crew && canWait
-        ? call.callPromising(method, json, goingOn, crew, (parcel) => send(id, parcel))
+      team && canWait
+        ? call.callPromising(method, json, goingOn, team, (parcel) => send(id, parcel))
         : call(method, json, goingOn);
     tell({ id, reply: goingOn("", 0, "") ? await work() : "{}" });
   } catch (error) {

@@ -104,6 +104,22 @@ async function take(sorted: Sorted[], errors: string[]): Promise<void> {
   store.changeAndTell(fields, said.join(" "), errors);
 }
 
+/** One byte over is enough for the engine to refuse it. */
+async function bytesOf(file: File, isWhole = false): Promise<Uint8Array> {
+  const part = file.slice(0, isWhole ? undefined : start.most_bytes + 1);
+  return new Uint8Array(await part.arrayBuffer());
+}
+
+const unreadable = ({ name }: File) =>
+  `${name} cannot be read. If it is a folder, drop the files that are in it.`;
+
+/** It throws a `Refusal` for a file that is no character's sheet. */
+export async function characterIn(file: File) {
+  const bytes = await bytesOf(file).catch(() => Promise.reject(new Refusal(unreadable(file))));
+  const system = store.system.value.name;
+  return lead.call("character", { system, name: file.name, content: toBase64(bytes) });
+}
+
 export async function openFiles(given: Iterable<File>): Promise<void> {
   const [said, errors, sorted]: [string[], string[], Sorted[]] = [[], [], []];
   const incoming: Incoming[] = [];
@@ -111,16 +127,12 @@ export async function openFiles(given: Iterable<File>): Promise<void> {
   scrollTo(0, 0); // to the messages
   for (const file of [...given]) {
     try {
-      // One byte over is enough for the engine to refuse it.
-      const isOurs = isBackup(await file.slice(0, 200).text());
-      const bytes = new Uint8Array(
-        await file.slice(0, isOurs ? undefined : start.most_bytes + 1).arrayBuffer(),
-      );
+      const bytes = await bytesOf(file, isBackup(await file.slice(0, 200).text()));
       const inside = unzipped({ name: file.name, bytes });
       if (inside && inside[0]?.name !== "setup.json") store.startAfresh();
       incoming.push(...(inside ?? [{ name: file.name, bytes }]));
     } catch {
-      errors.push(`${file.name} cannot be read. If it is a folder, drop the files that are in it.`);
+      errors.push(unreadable(file));
     }
   }
   for (const { name, bytes } of incoming) {
@@ -166,7 +178,7 @@ export function takeDrops(): void {
   const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
   addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
   addEventListener("drop", (event) => {
-    if (!hasFiles(event)) return;
+    if (!hasFiles(event) || event.defaultPrevented) return; // a crew list takes its own
     event.preventDefault();
     openFiles(event.dataTransfer?.files ?? []);
   });

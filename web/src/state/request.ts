@@ -1,5 +1,6 @@
 /** What a view asks of the engine. All else is left blank, so it can neither stop that nor block it. */
 
+import { formsWithout } from "./crews.ts";
 import { byPlace, SIDES, withoutChanges } from "./fleets.ts";
 import { fresh, type Request, type Setup, type SideKey, type View } from "./setup.ts";
 
@@ -54,6 +55,7 @@ export function requestOf(view: View, whole: Setup): Request {
 
   const sides = sidesIn({ view, setup });
   const absent = SIDES.filter((side) => !sides.includes(side));
+  setup.forms = formsWithout(given, absent);
   for (const side of absent) setup[side] = blank[side];
   if (view === "encounter") setup.b = { ...setup.b, strategy: "" };
   setup.set = Object.fromEntries(Object.entries(withoutChanges(setup.set, absent)).sort());

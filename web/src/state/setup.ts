@@ -11,12 +11,16 @@ export const MOST_FILES = 50;
 
 const text = v.optional(v.string(), "");
 const Settings = v.pipe(v.record(v.string(), v.string()), v.maxEntries(LONGEST));
+/** Each character is a `name`, and the fields that differ from their defaults. */
+const Crew = v.pipe(v.array(Settings), v.maxLength(LONGEST));
 const Group = v.strictObject({
   count: v.optional(v.string(), "1"),
   ship: v.string(),
   apart: v.optional(v.boolean(), false),
   /** Changes to its ships, by their place within it: `2.shoot`. So they stay with those ships. */
   own: v.optional(Settings),
+  /** By a ship's place within it. Each stands in for any characters that the ship came with. */
+  crews: v.optional(v.pipe(v.record(v.string(), Crew), v.maxEntries(LONGEST))),
 });
 const Seat = v.strictObject({
   fleet: v.pipe(v.array(Group), v.maxLength(LONGEST)),
@@ -32,6 +36,7 @@ const Dropped = v.strictObject({
 const Row = v.strictObject({
   name: v.string(),
   values: Settings,
+  characters: v.optional(Crew),
   added: v.optional(v.boolean(), false),
 });
 const Effect = v.strictObject({
@@ -53,6 +58,8 @@ const Form = v.strictObject({
   roll: text,
   against: text,
   uses: text,
+  character: v.optional(v.string()),
+  support: v.optional(v.boolean()),
   effects: v.optional(v.pipe(v.array(Effect), v.maxLength(LONGEST)), () => []),
 });
 export const Fields = v.strictObject({
@@ -97,6 +104,7 @@ export const SetupSchema = v.pipe(
 export type Setup = v.InferOutput<typeof Fields>;
 export type Dropped = v.InferOutput<typeof Dropped>;
 export type Row = v.InferOutput<typeof Row>;
+export type Character = v.InferOutput<typeof Settings>;
 export type Form = v.InferOutput<typeof Form>;
 export type Effect = v.InferOutput<typeof Effect>;
 export type Seat = Setup["a"];

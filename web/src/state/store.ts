@@ -4,6 +4,7 @@ import engine from "virtual:engine";
 import { batch, computed, signal } from "@preact/signals";
 import * as v from "valibot";
 import type { SystemInfo } from "../engine/api.ts";
+import { formsWithout } from "./crews.ts";
 import { SIDES, setting, withoutChanges } from "./fleets.ts";
 import { message } from "./messages.ts";
 import { alone, fresh, type Setup, VIEWS, type View } from "./setup.ts";
@@ -33,6 +34,7 @@ let changedHere = "";
 
 export const view = computed(() => place.value.view);
 export const pair = computed(() => place.value.pair);
+export const openId = computed(() => place.value.id);
 export const stored = computed(() => find(place.value.id));
 export const system = computed(() => {
   const name = stored.value?.setup.system ?? place.value.system;
@@ -43,7 +45,8 @@ const own = computed(() => stored.value?.setup ?? untouched.value);
 export const setup = computed((): Setup => {
   if (!pair.value) return own.value;
   const [a, b] = pair.value.map((ship) => alone(ship, own.value.play));
-  return { ...own.value, ...(a && b && { a, b }), set: withoutChanges(own.value.set, SIDES) };
+  const [set, forms] = [withoutChanges(own.value.set, SIDES), formsWithout(own.value, SIDES)];
+  return { ...own.value, ...(a && b && { a, b }), set, forms };
 });
 
 function go(to: Place, how: "pushState" | "replaceState" = "pushState"): void {

@@ -2,9 +2,10 @@
 
 import type { Choice } from "../engine/api.ts";
 import { described } from "../state/answers.ts";
+import { namesAboard } from "../state/crews.ts";
 import { type Effect, type Form, formOf, MOST_FILES } from "../state/setup.ts";
 import { change, changeAndTell, setup } from "../state/store.ts";
-import { Button, errorAt, Fold, Input, Problem, Select } from "./fields.tsx";
+import { Button, errorAt, Fold, Input, Problem, Select, Tick } from "./fields.tsx";
 
 type Edit<T> = (fields: Partial<T>, typing?: string) => void;
 
@@ -24,6 +25,7 @@ const LADDER = signed([-2, -1, 0, 1, 2, 3, 4, 5, 6]);
 function Whose({ form, edit }: { form: Form; edit: Edit<Form> }) {
   const { conditions, causes } = described.value.form_choices;
   const when = [...form.when.filter(Boolean), ""].slice(0, 3);
+  const aboard = [...new Set(namesAboard(setup.value, described.value.seats))];
   return (
     <div class="grid wide">
       <Input label="Name" value={form.name} onEdit={(name) => edit({ name }, "name")} />
@@ -38,6 +40,14 @@ function Whose({ form, edit }: { form: Form; edit: Edit<Form> }) {
           ...described.value.ships.map((each): Choice => [`ship.${each}`, `each ${each}`]),
         ]}
       />
+      {form.kind === "stunt" && (aboard.length > 0 || form.character) && (
+        <Select
+          label="Whose stunt"
+          value={form.character ?? ""}
+          choices={[["", "the ship's"], ...aboard]}
+          onEdit={(character) => edit({ character })}
+        />
+      )}
       {form.kind === "trigger" && (
         <Select label="It happens" value={form.on} choices={causes} onEdit={(on) => edit({ on })} />
       )}
@@ -196,6 +206,11 @@ function One({ form, at }: { form: Form; at: number }) {
         </div>
       ) : (
         <Roll form={form} edit={edit} />
+      )}
+      {form.kind === "action" && described.value.form_choices.supports && (
+        <Tick checked={!!form.support} onTick={(support) => edit({ support })}>
+          A character may take it as a support
+        </Tick>
       )}
       {effects.map((effect, n) => (
         <Happens

@@ -3,6 +3,7 @@
 import { useState } from "preact/hooks";
 import type { Control } from "../engine/api.ts";
 import { described, describedSetup, isLoaded, request } from "../state/answers.ts";
+import { namesIn } from "../state/crews.ts";
 import { download } from "../state/files.ts";
 import { LONGEST } from "../state/setup.ts";
 import { change, changeAndTell, setup, show } from "../state/store.ts";
@@ -61,6 +62,7 @@ function Ship({ row, columns }: { row: Shown; columns: Control[] }) {
           ✕
         </button>
       )}
+      {row.characters && <small class="aboard">Aboard: {namesIn(row.characters)}</small>}
     </fieldset>
   );
 }

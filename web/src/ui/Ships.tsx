@@ -43,7 +43,7 @@ export function OwnShips() {
       )}
       <PickFiles
         label="Or drop a file on this page, or pick one"
-        hint="Ships (CSV, TSV, XLSX, Markdown, text, TOML), house rules, strategies, an expert or a backup."
+        hint="Ships (CSV, TSV, XLSX, Markdown, text, TOML, a Fari or Foundry sheet), house rules, strategies, an expert or a backup."
       />
       <DroppedFiles kinds={["ships", "workbook", "strategies"]} />
       <SavedExpert />

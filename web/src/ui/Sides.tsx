@@ -7,6 +7,7 @@ import { placesIn, settingsOf, sideOf, withShip } from "../state/fleets.ts";
 import { bearsOn, hasOrdinary, sidesIn } from "../state/request.ts";
 import { LONGEST, type Seat, type SideKey } from "../state/setup.ts";
 import { change, setup, show, view } from "../state/store.ts";
+import { Crew } from "./Crew.tsx";
 import {
   AlsoSet,
   Boxes,
@@ -84,7 +85,12 @@ function shipsOf(side: SideKey): Stats[] {
   const { seats, classes } = described.value;
   if (isUsualKnown()) return seats[side];
   const known = isLoaded.value || isUsualKnown(false) ? classes : {};
-  return placesIn(setup.value[side]).map(({ ship }) => ({ name: ship, values: known[ship] ?? {} }));
+  return placesIn(setup.value[side]).map(({ ship }) => known[ship] ?? { name: ship, values: {} });
+}
+
+/** Of a count, or of a list of what each is worth. */
+function slotsIn(text = ""): number {
+  return Number.isNaN(Number(text)) ? (text.match(/\w+/g)?.length ?? 0) : Number(text);
 }
 
 function Sheet({ side }: { side: SideKey }) {
@@ -122,9 +128,8 @@ function Sheet({ side }: { side: SideKey }) {
   /** Where the ships differ, as many as each of them has. */
   function boxesFor({ of = "" }: Control): number {
     const count = fields.find((each) => each.key === of);
-    return Number(
-      (count && now(count)) || Math.min(...ships.map((each) => Number(each.values[of]))),
-    );
+    const own = count && now(count);
+    return own ? slotsIn(own) : Math.min(...ships.map((each) => slotsIn(each.values[of])));
   }
   const wounds = fields.filter((each) => each.kind === "slots");
   const stats = fields.filter((each) => each.required && now(each));
@@ -185,6 +190,7 @@ function Side({ side }: { side: SideKey }) {
         />
       )}
       <Sheet side={side} />
+      <Crew side={side} ships={shipsOf(side)} />
     </fieldset>
   );
 }

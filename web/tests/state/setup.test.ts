@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { crewAt, moved, stuntsRenamed, withAnother, withCrew } from "../../src/state/crews.ts";
 import {
   byGroup,
   byPlace,
@@ -10,7 +11,7 @@ import {
 import { BadLink, read, written } from "../../src/state/link.ts";
 import { applying } from "../../src/state/proposals.ts";
 import { keyOf, requestOf } from "../../src/state/request.ts";
-import { formOf, fresh, type Setup } from "../../src/state/setup.ts";
+import { formOf, fresh, type Setup, VIEWS, type View } from "../../src/state/setup.ts";
 import { renamed, rowsOf, type Shown, withValue } from "../../src/state/table.ts";
 import released from "../links-format-1.json";
 
@@ -53,6 +54,57 @@ test("a new ship does not take on what was set for the whole side", () => {
   const before = { ...plain, set: { "a.pilot": "5", max_rounds: "8" } };
   const after = { ...before, ...withShip(before, "a", "frigate") };
   expect(settingsOf(after)).toEqual({ "a.1.pilot": "5", max_rounds: "8" });
+});
+
+describe("a crew", () => {
+  const party = [{ name: "Helm", pilot: "4" }, { name: "Zoë" }, { name: "" }];
+  const berth = { side: "a", place: 2 } as const;
+  const crewed = { ...fleet, ...withCrew(fleet, berth, party) };
+
+  test("stays with its ship as the fleet changes, and as the sides are swapped", () => {
+    const fewer = { ...crewed, a: { ...crewed.a, fleet: crewed.a.fleet.slice(1) } };
+    expect(crewAt(fewer, { side: "a", place: 0 })).toEqual(party);
+    const more = { ...crewed, ...withShip(crewed, "a", "frigate") };
+    expect([2, 3].map((place) => crewAt(more, { side: "a", place }))).toEqual([party, undefined]);
+    expect(crewAt({ ...crewed, ...swapped(crewed) }, { ...berth, side: "b" })).toEqual(party);
+  });
+
+  test("may be nobody, which differs from those that the ship came with", () => {
+    expect(crewAt({ ...crewed, ...withCrew(crewed, berth, []) }, berth)).toEqual([]);
+    expect({ ...crewed, ...withCrew(crewed, berth) }).toEqual(fleet);
+  });
+
+  test("goes in a link, mistakes and all", () => {
+    expect(read(written({ view: "battle", setup: crewed, opponents: "" })).setup).toEqual(crewed);
+  });
+
+  test("is in the request of each view that has its side", () => {
+    const asking = VIEWS.filter((view) => crewAt(requestOf(view, crewed).setup, berth));
+    expect(asking).toEqual(["battle", "rules", "replay", "encounter"]);
+  });
+
+  const stunt = formOf({ kind: "stunt", name: "Steady", character: "Helm" });
+  const stunted = { ...crewed, forms: [stunt, formOf({ kind: "stunt", name: "Guns" })] };
+
+  test("takes its stunts out of the roster, unless a file has that character too", () => {
+    const stuntsIn = (view: View, ships = "") => requestOf(view, { ...stunted, ships }).setup.forms;
+    const found = [stuntsIn("encounter"), stuntsIn("roster"), stuntsIn("roster", 'name = "Helm"')];
+    expect(found.map((each) => each.length)).toEqual([2, 1, 2]);
+  });
+
+  test("keeps a stunt through a new name, and takes no other's", () => {
+    const after = (others: string[], from: string, to: string) =>
+      stuntsRenamed(stunted, others, from, to).forms?.map((each) => each.character);
+    expect(after(["Zoë"], "Helm", "Pilot ")).toEqual(["Pilot", undefined]);
+    expect(after(["Helm"], "Helm", "Helm 2")).toBeUndefined();
+    expect(after(["Zoë"], "Helm", "Zoë")).toBeUndefined();
+    expect(after([], "", "Cook")).toBeUndefined();
+  });
+
+  test("keeps everyone when one is moved, and gives a newcomer a free name", () => {
+    expect(moved(party, 2, 1).map((each) => each.name)).toEqual(["Helm", "", "Zoë"]);
+    expect(withAnother([{ name: "character 2" }]).at(-1)).toEqual({ name: "Character 3" });
+  });
 });
 
 describe("a view's request", () => {
@@ -120,6 +172,13 @@ describe("the table of ships", () => {
   test("keeps the built-in roster whole when one of its ships is edited", () => {
     expect(edited(false)?.map((each) => each.values.shoot)).toEqual(["2", "5"]);
     expect(edited(true)?.map((each) => each.name)).toEqual(["galleon"]);
+  });
+
+  test("keeps a ship's characters when it is edited", () => {
+    const characters = [{ name: "Cook" }];
+    const read = { roster: [{ name: "gull", values: {}, characters }], has_own_ships: true };
+    const { table } = withValue(plain, read, rowsOf(plain, read, plain)[0] as Shown, "shoot", "5");
+    expect(table?.[0]?.characters).toEqual(characters);
   });
 
   test("renames a ship on the side that has it, and shows it once meanwhile", () => {

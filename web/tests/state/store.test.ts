@@ -1,5 +1,6 @@
 import { IDBFactory, IDBObjectStore } from "fake-indexeddb";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { crewAt, withCrew } from "../../src/state/crews.ts";
 
 /** The page's state as a new tab has it, over the storage that all tabs share. */
 async function newTab() {
@@ -35,6 +36,21 @@ test("a setup is stored once it is changed, and a new tab has it with its Undo",
   expect(next.setup.value.seed).toBe("7");
   next.undo();
   expect(next.setup.value.seed).toBe("");
+});
+
+test("a crew is stored with its Undo, and is in a backup", async () => {
+  const [tab, berth] = [await newTab(), { side: "a", place: 0 } as const];
+  tab.change(withCrew(tab.setup.value, berth, [{ name: "Helm", pilot: "4" }]));
+  const backup = tab.backupOf(tab.saved.value);
+  tab.change(withCrew(tab.setup.value, berth, []));
+  const next = await newTab();
+  next.open(next.saved.value[0]);
+  expect(crewAt(next.setup.value, berth)).toEqual([]);
+  next.undo();
+  expect(crewAt(next.setup.value, berth)).toEqual([{ name: "Helm", pilot: "4" }]);
+  next.undo();
+  next.restore(backup);
+  expect(crewAt(next.setup.value, berth)).toEqual([{ name: "Helm", pilot: "4" }]);
 });
 
 test("keys typed without a pause are one step, and a change clears Redo", async () => {

@@ -41,7 +41,7 @@ def work(packed: list[str], sizes: list[int]) -> dict[str, Any]:
     }
 
 
-class Crew(Machine):
+class Team(Machine):
     """`send` gives the arguments of `work` to one of `size` other workers.
 
     What it returns waits for the result, which is empty if that failed.
