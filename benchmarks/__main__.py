@@ -7,6 +7,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that one core means one core
 
 from benchmarks import (
     browser,
+    characters,
     encounters,
     engines,
     experiments,
@@ -43,6 +44,9 @@ BENCHMARKS = {
         expert.playbooks,
         expert.scenes,
         expert.untrained,
+        characters.supports,
+        characters.true_crews,
+        characters.untrained_crews,
         encounters.encounters,
         house.house_turns,
         house.house_learning,

@@ -98,6 +98,33 @@ def duels(seed: int) -> Iterator[Case]:
         yield _fate(rng.choice(_SHIPS), rng.choice(_SHIPS), rng, 0.5)
 
 
+def party(size: int, rng: random.Random) -> list[dict[str, Any]]:
+    """Each has one skill that they are good at, and perhaps a second."""
+    found = []
+    for number in range(1, size + 1):
+        best, second = rng.sample(("pilot", "shoot", "guile", "nerve", "craft", "craft"), 2)
+        skills = {second: rng.randint(0, 2), best: rng.randint(2, 4)}
+        found.append(
+            {"name": f"Player {number}", **skills, "fate_points": rng.choice((0, 1, 1, 2))}
+        )
+    return found
+
+
+def crewed_duels(seed: int) -> Iterator[Case]:
+    """A party of two to five. Half of their enemies have officers, and a quarter of tables reroll."""
+    rng = random.Random(seed)
+    for case in duels(seed):
+        enemy = party(rng.choice((0, 0, 2, 3)), rng)
+        rules = {
+            "a.characters": party(rng.randint(2, 5), rng),
+            "b.characters": [each | {"fate_points": 0} for each in enemy],
+            "rerolls": rng.random() < 0.25,
+        }
+        named = [case.options["rules"]] if "rules" in case.options else []
+        changes = case.options["set"] | {"a.fate_points": 0}
+        yield Case(case.a, case.b, case.options | {"rules": [*named, rules], "set": changes})
+
+
 def fleets(seed: int) -> Iterator[Case]:
     """Of 3 to 8 ships."""
     rng = random.Random(seed)

@@ -49,9 +49,7 @@ def _answer(case: Case, truth: float) -> Answer:
     return found
 
 
-def _judge(
-    cases: Sequence[Case], truths: Sequence[float], mean: float, worst: float
-) -> list[float]:
+def judge(cases: Sequence[Case], truths: Sequence[float], mean: float, worst: float) -> list[float]:
     """Returns the times."""
     answers = list(map(_answer, cases, truths))
     show("the distance from the truth, on average", fmean(a.error for a in answers), most=mean)
@@ -65,7 +63,7 @@ def _score(result: wg.Result) -> float:
     return float(result.to_dict()["score"]["value"])
 
 
-def _perfect(case: Case) -> float:
+def perfect(case: Case) -> float:
     matchup = case.matchup("optimal")
     assert matchup.system.solving
     return matchup.system.solving.solver(1).value(matchup)
@@ -81,12 +79,12 @@ def _thoroughly(cases: Sequence[Case]) -> list[float]:
     kept: dict[str, float] = json.loads(_THOROUGH.read_text()) if _THOROUGH.exists() else {}
     named = {" ".join(each.words): each for each in cases}
     new = [name for name in named if name not in kept]
-    kept |= zip(new, _truths(_thorough, [named[name] for name in new]), strict=True)
+    kept |= zip(new, truths_of(_thorough, [named[name] for name in new]), strict=True)
     _THOROUGH.write_text(json.dumps(kept, indent=1) + "\n")
     return [kept[name] for name in named]
 
 
-def _truths(truth: Callable[[Case], float], cases: Sequence[Case]) -> list[float]:
+def truths_of(truth: Callable[[Case], float], cases: Sequence[Case]) -> list[float]:
     with empty_cache():
         return list(Parallel(n_jobs=-1)(delayed(truth)(each) for each in cases))
 
@@ -108,14 +106,14 @@ def forty_duels() -> list[Case]:
 
 def true_duels() -> None:
     cases = forty_duels()
-    times = _judge(cases, _truths(_perfect, cases), 0.01, 0.04)
+    times = judge(cases, truths_of(perfect, cases), 0.01, 0.04)
     show("millions of compiled battles, at the median", median(times), most=15)
     show("  at worst", max(times), most=50)
 
 
 def true_fleets() -> None:
     cases = _open(drawn.fleets(FLEETS_SEED), 12)
-    times = _judge(cases, _thoroughly(cases), 0.03, 0.07)
+    times = judge(cases, _thoroughly(cases), 0.03, 0.07)
     show("millions of compiled battles, at worst", max(times))
     with empty_cache():
         took = run("battle", "3xsloop", "3xfrigate").seconds
@@ -124,14 +122,14 @@ def true_fleets() -> None:
 
 def true_tempo() -> None:
     cases = _open(drawn.tempo(SEED), 8)
-    times = _judge(cases, _thoroughly(cases), 0.02, 0.05)
+    times = judge(cases, _thoroughly(cases), 0.02, 0.05)
     show("millions of compiled battles, at the median", median(times), most=50)
     show("  at worst", max(times), most=50)
 
 
 def _changes(a: str, b: str, rule: str) -> tuple[float, dict[str, Any]]:
     """The exact one, and what `compare` says."""
-    before, after = (_perfect(Case(a, b, {"rules": each})) for each in (None, rule))
+    before, after = (perfect(Case(a, b, {"rules": each})) for each in (None, rule))
     return after - before, wg.compare(a, b, rule, jobs=1).to_dict()["variants"][0]
 
 
