@@ -47,6 +47,7 @@ BENCHMARKS = {
         characters.supports,
         characters.true_crews,
         characters.untrained_crews,
+        characters.crewed_fleets,
         encounters.encounters,
         house.house_turns,
         house.house_learning,

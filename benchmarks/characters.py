@@ -3,6 +3,7 @@
 import tempfile
 import time
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from statistics import fmean, median
@@ -17,7 +18,7 @@ from benchmarks import drawn
 from benchmarks.drawn import Case
 from benchmarks.engines import turns_in
 from benchmarks.measure import empty_cache, run, show
-from benchmarks.truth import judge, million, perfect, truths_of
+from benchmarks.truth import judge, million, perfect, thorough, truths_of
 from sim.fate.play.turn import Turn
 from sim.run.play import play
 from sim.scenario.matchup import Matchup
@@ -85,8 +86,12 @@ def _is_open(case: Case) -> bool:
     return work_to_solve(matchup) <= _MOST_WORK and 0.06 < solver.value(roughly) < 0.94
 
 
-def twenty_duels() -> list[Case]:
-    return list(islice(filter(_is_open, filter(Case.is_open, drawn.crewed_duels(SEED))), 20))
+@cache
+def twenty_duels() -> tuple[list[Case], list[float]]:
+    """With perfect play's scores."""
+    drawing = filter(Case.is_open, drawn.crewed(drawn.duels(SEED), SEED))
+    cases = list(islice(filter(_is_open, drawing), 20))
+    return cases, truths_of(perfect, cases)
 
 
 def _in_a_file(case: Case, path: Path) -> Case:
@@ -106,19 +111,34 @@ def true_crews() -> None:
         show(
             "millions of compiled battles, for a party of four v a frigate", median(times), most=60
         )
-        cases = twenty_duels()
+        cases, truths = twenty_duels()
         filed = [_in_a_file(each, Path(folder, f"{n}.toml")) for n, each in enumerate(cases)]
-        times = judge(filed, truths_of(perfect, cases), 0.02, 0.05)
+        times = judge(filed, truths, 0.02, 0.05)
     show("millions of compiled battles, at the median", median(times))
     show("  at worst", max(times))
 
 
 def untrained_crews() -> None:
     """The starting weights, in the same duels."""
-    cases = twenty_duels()
     errors = [
         abs(wg.battle(c.a, c.b, effort="none", jobs=1, **c.options).score.value - truth)
-        for c, truth in zip(cases, truths_of(perfect, cases), strict=True)
+        for c, truth in zip(*twenty_duels(), strict=True)
     ]
     show("the distance from the truth at --effort none, on average", fmean(errors))
     show("  at worst", max(errors))
+
+
+def _untrained_score(case: Case) -> float:
+    found = wg.battle(case.a, case.b, effort="none", battles=1000, jobs=1, **case.options)
+    return float(found.score.value)
+
+
+def crewed_fleets() -> None:
+    """Six battles of three or four ships. These are learned, as the largest crewed duels are."""
+    small = (c for c in drawn.fleets(SEED) if (c.a + c.b).count("+") <= 2)
+    drawing = filter(Case.is_open, drawn.crewed(small, SEED, ".1"))
+    cases = list(islice((c for c in drawing if 0.1 < _untrained_score(c) < 0.9), 6))
+    with tempfile.TemporaryDirectory() as folder:
+        filed = [_in_a_file(each, Path(folder, f"{n}.toml")) for n, each in enumerate(cases)]
+        times = judge(filed, truths_of(thorough, cases), 0.03, 0.07)
+    show("millions of compiled battles, at the median", median(times))

@@ -110,14 +110,17 @@ def party(size: int, rng: random.Random) -> list[dict[str, Any]]:
     return found
 
 
-def crewed_duels(seed: int) -> Iterator[Case]:
-    """A party of two to five. Half of their enemies have officers, and a quarter of tables reroll."""
+def crewed(cases: Iterator[Case], seed: int, aboard: str = "") -> Iterator[Case]:
+    """A party of two to five. Half of their enemies have officers, and a quarter of tables reroll.
+
+    `aboard` is the place of each side's crewed ship, as in `.1`.
+    """
     rng = random.Random(seed)
-    for case in duels(seed):
+    for case in cases:
         enemy = party(rng.choice((0, 0, 2, 3)), rng)
         rules = {
-            "a.characters": party(rng.randint(2, 5), rng),
-            "b.characters": [each | {"fate_points": 0} for each in enemy],
+            f"a{aboard}.characters": party(rng.randint(2, 5), rng),
+            f"b{aboard}.characters": [each | {"fate_points": 0} for each in enemy],
             "rerolls": rng.random() < 0.25,
         }
         named = [case.options["rules"]] if "rules" in case.options else []

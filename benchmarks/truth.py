@@ -69,7 +69,7 @@ def perfect(case: Case) -> float:
     return matchup.system.solving.solver(1).value(matchup)
 
 
-def _thorough(case: Case) -> float:
+def thorough(case: Case) -> float:
     """On dice and trainings of its own."""
     return _score(wg.battle(case.a, case.b, effort="thorough", seed=1, jobs=1, **case.options))
 
@@ -79,7 +79,7 @@ def _thoroughly(cases: Sequence[Case]) -> list[float]:
     kept: dict[str, float] = json.loads(_THOROUGH.read_text()) if _THOROUGH.exists() else {}
     named = {" ".join(each.words): each for each in cases}
     new = [name for name in named if name not in kept]
-    kept |= zip(new, truths_of(_thorough, [named[name] for name in new]), strict=True)
+    kept |= zip(new, truths_of(thorough, [named[name] for name in new]), strict=True)
     _THOROUGH.write_text(json.dumps(kept, indent=1) + "\n")
     return [kept[name] for name in named]
 
