@@ -124,7 +124,8 @@ class Situation(View):
     def allows(self, option: str) -> Mask:
         """Where a choice of the `action` list is legal."""
         if option == BREAK_AWAY:
-            return self.me.station.has_company and self.allows(ESCAPE)
+            company = self.me.station.has_company
+            return some(company) and both(company, self.allows(ESCAPE))
         return self.me.setup.sequence.allows(option, self)
 
     def options(self, lanes: Mask) -> Options:

@@ -29,7 +29,7 @@ class Station(Protocol):
         """Has it been at close range? Where no condition asks, this stays as it began."""
 
     @property
-    def has_company(self) -> bool:
+    def has_company(self) -> Mask:
         """Did its side begin with other ships?"""
 
     @property
