@@ -36,6 +36,8 @@ from sim.scenario.scene.definition import Scenes
 from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
 from sim.scenario.strategy.lists import Coarse, Strategy
 from sim.scenario.strategy.reachable import Circumstances
+from sim.scenario.voyage.outlook import Table
+from sim.scenario.voyage.parts import Voyaging
 from sim.scenario.wording.phrasebook import Phrasebook
 
 if TYPE_CHECKING:
@@ -112,6 +114,9 @@ class Solver(Protocol):
 
     def playbook(self, matchup: "Matchup", report: Report = ignore) -> list[PlaybookRow]:
         """What side a does under perfect play, a row for each kind of situation."""
+
+    def outlook(self, matchup: "Matchup", report: Report = ignore) -> Table | None:
+        """Of a voyage's later leg, for each way to arrive at it; None if there are too many."""
 
 
 @dataclass(frozen=True)
@@ -255,6 +260,7 @@ class System:
     fleets: Fleets | None = None
     scenes: Scenes | None = None
     encounters: Encounters | None = None  # needs scenes
+    voyaging: Voyaging | None = None  # needs encounters
     learning: Learning = field(default_factory=Learning)
 
     # What results make of it.

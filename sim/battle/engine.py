@@ -55,6 +55,8 @@ class BattleEngine(ABC, Generic[S, R]):
     def start(self, dice: Dice, carried: Sequence[Carried | None] = ()) -> Battle[S, R]:
         progress, referee = BattleProgress.at_start(len(dice)), Referee.of(self.matchup)
         battle = Battle(progress, *self.line_up(dice), referee)
+        if not carried and (passage := self.matchup.passage) and passage.arrivals:
+            carried = [passage.arrivals.drawn(dice)]
         for side, own in zip(battle.sides, carried, strict=False):
             if own:
                 side.carry(own)

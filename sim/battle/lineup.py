@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from sim.battle.sides import SideState
-from sim.core.arrays import Integers, Lanes, Mask, Rows, count, folded, part, pick, when
+from sim.core.arrays import Integers, Lanes, Mask, Rows, count, folded, is_zero, part, pick, when
 from sim.core.places import Bits, Places, each_bit, has, how_many, places_at
 from sim.core.policy import Policy, Question, Ships, View
 
@@ -26,6 +26,7 @@ class Lineup(SideState):
     near: Bits  # the enemies at close range, afloat or not
     targeted: Lanes = 0  # how often each was picked; plain 0, unless the enemy goes by that
     fled: Bits = 0
+    absent: Bits = 0  # those that were lost before this battle, and have no part in it
     acted: Bits = 0  # in this round
     _upcoming: Bits = field(init=False, default=0)
     _afloat: tuple[Integers, Lanes] | None = field(init=False, default=None)
@@ -50,7 +51,17 @@ class Lineup(SideState):
     @property
     def out(self) -> Bits:
         """The ships that have left the battle, and not by fleeing."""
-        return (1 << self.size) - 1 & ~self.present & ~self.fled
+        return self.began & ~self.present & ~self.fled
+
+    @property
+    def began(self) -> Bits:
+        """The ships that began the battle."""
+        return (1 << self.size) - 1 & ~self.absent
+
+    @property
+    def strength(self) -> Lanes:
+        """How many those are."""
+        return self.size if is_zero(self.absent) else self.size - how_many(self.absent)
 
     @property
     def afloat(self) -> Lanes:

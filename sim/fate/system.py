@@ -7,6 +7,7 @@ from pathlib import Path
 from sim.core.driver import AnyEngine
 from sim.core.policy import Policies, Policy
 from sim.errors import InputError
+from sim.fate.play.between import FateVoyaging
 from sim.fate.play.counters import ENDINGS, FEATS
 from sim.fate.play.critic import UNSEEN, overview
 from sim.fate.play.duel import Duel, firsts
@@ -109,7 +110,7 @@ def policies(matchup: Matchup, resources: Resources) -> Policies:
             return FateScript(matchup, side)
         from sim.fate.solver.optimal import Optimal
 
-        return Optimal(matchup, side, resources)
+        return Optimal(matchup.as_seen_by(side), side, resources)
 
     return policy(0), policy(1)
 
@@ -123,6 +124,7 @@ def kind_of(matchup: Matchup) -> Hashable | None:
         matchup.modifiers,
         matchup.scene,
         matchup.house,
+        matchup.passage and (matchup.passage, matchup.sides[0].ships),
         firsts(matchup),
         *(side.strategy for side in matchup.sides),
         *(len(side.ships[0].characters) for side in matchup.sides),  # each has metrics of their own
@@ -210,6 +212,7 @@ SYSTEM = System(
         plainly=words.PLAINLY,
     ),
     encounters=ENCOUNTERS,
+    voyaging=FateVoyaging(),
     phrases=PHRASES,
     kind_of=kind_of,
     learning=Learning(

@@ -70,7 +70,7 @@ def _bundled(pieces: Sequence[_Piece]) -> list[list[_Piece]]:
     bundles: list[list[_Piece]] = []
     filling: dict[Hashable, list[_Piece]] = {}
     for piece in pieces:
-        room = piece.chunk // piece.run.battles
+        room = 1 if piece.run.legs else piece.chunk // piece.run.battles
         kinds = [each.system.kind_of(each) if room > 2 else None for each in piece.run.matchups]
         bundle = None if None in kinds else filling.get(key := (*kinds, piece.run.span))
         if bundle is None or len(bundle) >= room:

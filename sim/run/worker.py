@@ -12,6 +12,7 @@ from sim.core.dice import Dice
 from sim.core.driver import PYTHON_LANES, Battles
 from sim.core.network import Network
 from sim.core.progress import Report, ignore, share_of
+from sim.run import sailing
 from sim.run.play import outcomes_led_by
 from sim.run.play import play as play_battles
 from sim.run.tally import Tally, joint, paired, tallies_of
@@ -32,6 +33,7 @@ class Run:
     stop: int
     counted: bool = True  # without counters, a tally has only outcomes and lengths
     first_moves: int = 0  # battles below this number are also played with each side acting first
+    legs: int = 0  # with these, the matchups are the legs of one voyage after another
 
     @property
     def battles(self) -> int:
@@ -43,22 +45,24 @@ class Run:
         return max(min(self.first_moves, self.stop) - self.start, 0)
 
     @property
-    def span(self) -> tuple[int, int, int, bool, int]:
-        return self.seed, self.start, self.stop, self.counted, self.reordered
+    def span(self) -> tuple[int, int, int, bool, int, int]:
+        return self.seed, self.start, self.stop, self.counted, self.reordered, self.legs
 
     @cached_property
     def packed(self) -> bytes:
         """The form that is sent to workers, and that the cache is keyed by."""
-        return b"\n".join([b"%d %d %d %d %d" % self.span, *(each.packed for each in self.matchups)])
+        head = b" ".join(b"%d" % each for each in self.span)
+        return b"\n".join([head, *(each.packed for each in self.matchups)])
 
     @classmethod
     def unpacked(cls, packed: bytes, networks: Mapping[str, Network]) -> Self:
         head, *matchups = packed.split(b"\n")
-        seed, start, stop, counted, reordered = map(int, head.split())
+        seed, start, stop, counted, reordered, legs = map(int, head.split())
         read = (
             (lambda each: Matchup.from_dict(json.loads(each), networks)) if networks else _matchup
         )
-        return cls(tuple(map(read, matchups)), seed, start, stop, bool(counted), start + reordered)
+        span = seed, start, stop, bool(counted), start + reordered, legs
+        return cls(tuple(map(read, matchups)), *span)
 
 
 Bundle: TypeAlias = Sequence[Run]  # one run, or several small ones of one kind and span
@@ -93,6 +97,10 @@ def cost(bundle: Bundle) -> float:
 def play(bundle: Bundle, report: Report = ignore, resources: Resources | None = None) -> Played:
     _keep_freed_memory()
     first, runs, members, baseline = bundle[0], len(bundle), [], None
+    if first.legs:
+        starts = range(0, len(first.matchups), first.legs)
+        voyages = [first.matchups[at : at + first.legs] for at in starts]
+        return [sailing.tallies_of(voyages, *first.span[:3], resources or Resources(), report)]
     share = effort(bundle)[0] / sum(effort(bundle))
     for member, matchup in enumerate(first.matchups):
         matchups = [run.matchups[member] for run in bundle]

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NotRequired, Self, TypeAlias, TypedDict
 
-from sim.core.driver import SIDES, SideKey
+import numpy as np
+
+from sim.core.arrays import Integers
+from sim.core.driver import SIDES, Carried, SideKey
 from sim.core.network import Network
 from sim.core.policy import Question
 from sim.errors import fold
@@ -22,6 +25,9 @@ from sim.scenario.scene.referee import ENDINGS, FLIGHTS
 from sim.scenario.settings.fields import BaseCharm, BaseRules, BaseShip
 from sim.scenario.sides import class_key, owners
 from sim.scenario.strategy.lists import UNTRAINED, Rule, Strategy, from_written
+from sim.scenario.voyage.outlook import Shares
+from sim.scenario.voyage.parts import Voyaging
+from sim.scenario.voyage.passage import Passage
 from sim.system import System, system_named
 
 # What each outcome is worth to side a.
@@ -54,6 +60,7 @@ class MatchupData(Additions):
     strategies: dict[str, Written]
     scene: NotRequired[dict[str, str]]
     house: NotRequired[dict[str, Any]]  # tracks, actions, triggers and forbids, as in a rules file
+    passage: NotRequired[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,7 @@ class Matchup:
     goal: str = "score"
     scene: Scene | None = None
     house: House = field(default_factory=House)
+    passage: Passage | None = None  # where it is a leg of a voyage
 
     @property
     def system(self) -> System:
@@ -123,6 +131,40 @@ class Matchup:
 
     def has_supporters(self, side: int) -> bool:
         return any(ship.characters[1:] for ship in self.sides[side].ships)
+
+    @property
+    def voyaging(self) -> Voyaging:
+        assert self.system.voyaging
+        return self.system.voyaging
+
+    @property
+    def leg(self) -> Passage:
+        """Its passage, where it is known to be a leg."""
+        assert self.passage
+        return self.passage
+
+    @property
+    def has_stakes(self) -> bool:
+        """Does it count what the party has left at the end?"""
+        return bool(self.passage and self.passage.has_stakes)
+
+    def scores(self, outcome: Integers, left: Sequence[Carried]) -> Shares:
+        """What each battle was worth to side a. `left` is needed only where it has stakes."""
+        if self.passage and self.has_stakes:
+            return self.passage.worth(self, outcome, left[0])
+        return np.array(GOALS[self.goal], float).take(outcome)
+
+    @property
+    def carries_in(self) -> Carried | None:
+        """A bound on how side a can arrive, unless it starts as its sheets have it."""
+        return self.passage.most.carried if self.passage and self.passage.most else None
+
+    def with_passage(self, **changes: Any) -> Self:
+        return replace(self, passage=replace(self.leg, **changes))
+
+    def as_seen_by(self, side: int) -> Self:
+        """The game that a side's solved play goes by."""
+        return replace(self, passage=self.passage.as_seen_by(side)) if self.passage else self
 
     @property
     def has_optimal(self) -> bool:
@@ -292,6 +334,8 @@ class Matchup:
             data["scene"] = self.scene.written
         if self.house:
             data["house"] = self.house.to_dict()
+        if self.passage:
+            data["passage"] = self.passage.written
         return data
 
     @cached_property
@@ -326,6 +370,7 @@ class Matchup:
             data["goal"],
             Scene(**data["scene"]) if "scene" in data else None,
             HouseReader(system, ANYTHING).house(data["house"]) if "house" in data else House(),
+            Passage.read(data["passage"]) if "passage" in data else None,
         )
 
 

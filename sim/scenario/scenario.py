@@ -44,6 +44,7 @@ class Scenario:
         default_factory=CustomNames
     )  # by its layers, or by variants that are to come
     ship_notes: Mapping[str, str] = field(default_factory=dict)  # the user's own words, by name
+    legs: int = 0  # of the voyage that it is for, whose keys its layers may then have
 
     @classmethod
     def of(
@@ -72,7 +73,7 @@ class Scenario:
 
     @cached_property
     def keys(self) -> Keys:
-        return Keys(self.system, self.ships, self.custom)
+        return Keys(self.system, self.ships, self.custom, self.legs)
 
     @cached_property
     def settings(self) -> Layers:

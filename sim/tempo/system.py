@@ -18,6 +18,7 @@ from sim.system import (
     System,
     Tuning,
 )
+from sim.tempo.play.between import TempoVoyaging
 from sim.tempo.play.engine import TempoEngine, charms_of, status_at_start
 from sim.tempo.play.script import TempoScript
 from sim.tempo.play.situation import UNSEEN, overview
@@ -88,6 +89,7 @@ SYSTEM = System(
         ),
     ),
     encounters=ENCOUNTERS,
+    voyaging=TempoVoyaging(),
     phrases=PHRASES,
     learning=Learning(
         questions=(AMOUNT,),

@@ -39,6 +39,7 @@ from sim.fate.play.vessel import Alone, Vessel
 from sim.fate.rules.questions import OPPOSE
 from sim.scenario.matchup import Matchup
 from sim.scenario.scene.definition import COUNTS
+from sim.scenario.voyage.parts import OUT
 
 
 @dataclass
@@ -99,7 +100,7 @@ class LoneShip(SideState):
         hull, fate, tracks = status.carried_on(ship.setup, ship.sheet.roster.side, carried)
         own = {**ship.tracks, **{name: each[0] for name, each in tracks.items()}}
         self.ship = replace(ship, hull=hull[0], fate=fate[0], tracks=own, _facts={})
-        self.departed = counted.departure(carried["out"][0] != 0, False, False)
+        self.departed = counted.departure(carried[OUT][0] != 0, False, False)
 
 
 class DuelTurn(Turn):
@@ -190,7 +191,7 @@ class Duel(BattleEngine[LoneShip, Mask]):
 
     def begin(self, battle: Battle[LoneShip, Mask], dice: Dice) -> None:
         if self.recorder:
-            self.recorder.begin([(int(not is_a), 0) for is_a in battle.turns])
+            self.recorder.begin([(int(not is_a), 0) for is_a in battle.turns], battle.lasting())
 
     def turn(
         self, battle: Battle[LoneShip, Mask], actor: Actor, policies: Policies, counters: Counters

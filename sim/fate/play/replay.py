@@ -5,16 +5,18 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from sim.core.arrays import only
-from sim.core.driver import SIDES
+from sim.core.driver import SIDES, Carried
 from sim.fate.play import contests
 from sim.fate.play.effects import Change, Firing
 from sim.fate.play.exchange import Exchange, Part, Spending
 from sim.fate.play.roster import Entry
 from sim.fate.play.setup import Setup
+from sim.fate.play.status import as_carried
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules.actions import ACTIONS, ATTACKS, PREPARE, SUPPORT
 from sim.fate.rules.crew import bit_of, own
 from sim.scenario.settings.fields import written
+from sim.scenario.voyage.parts import TRACK
 from sim.scenario.wording.characters import told
 from sim.scenario.wording.words import listed, plural, spaced
 from sim.system import Event, event
@@ -54,14 +56,20 @@ class Recorder:
     def _entry(ship: Vessel) -> Entry:
         return ship.sheet.roster.entries[only(ship.station.who)]
 
+    def _carries(self, side: int) -> bool:
+        return not side and self.setup.matchup.carries_in is not None
+
     def note(self, round_: int, kind: str, text: str, *details: str, **data: object) -> None:
         self.events.append(event(round_, kind, text, details, **data))
 
-    def begin(self, order: Sequence[tuple[int, int]], *more: str) -> None:
+    def begin(self, order: Sequence[tuple[int, int]], sides: Sequence[Carried], *more: str) -> None:
         names = [self.name(*each) for each in order]
         details = []
         for name, (side, who) in zip(names, order, strict=True):
-            ship = self.setup.rosters[side].ships[who]
+            entry, carried = self.setup.rosters[side].entries[who], sides[side]
+            ship = (
+                as_carried(entry.ship, carried, entry.listed) if self._carries(side) else entry.ship
+            )
             extras = [
                 f"{k.replace('_', ' ')} {v}"
                 for k in ("guile", "nerve", "weapon", "armour", "fate_points", "start_invokes")
@@ -69,7 +77,9 @@ class Recorder:
             ]
             extras += [f"marked box {box}" for box in ship.marked_boxes]
             extras += [f"filled consequence {slot}" for slot in ship.filled_consequences]
-            columns = dict(self.setup.rosters[side].entries[who].house)
+            columns = dict(entry.house)
+            for key in (key for key in carried if key.startswith(TRACK)):
+                columns[f"start {key.removeprefix(TRACK)}"] = int(carried[key][entry.listed, 0])
             tracks = (each for each in self.setup.track_tops if columns[f"most {each}"])
             extras += [f"{spaced(each)} {columns[f'start {each}']}" for each in tracks]
             extras += ["merchant"] * ship.merchant + ["upper hand"] * ship.start_upper_hand

@@ -1,6 +1,7 @@
 """A Fate matchup compiled for play. The duel, the fleet and the solver all read this."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from sim.fate.rules.switches import Rules
 from sim.scenario.matchup import Matchup
 
 _TIE_BREAK, _FIRST_SIDE = 1, 2
+MARKS, FATE_POINTS = "marks", "fate_points"  # columns that a ship carries to its next battle
 
 
 def rules_of(matchup: Matchup) -> Rules:
@@ -28,9 +30,15 @@ def listed_ships(matchup: Matchup, side: int) -> list[Ship]:
 
 
 def ships_of(matchup: Matchup, side: int) -> list[Ship]:
-    """As they sail: with their characters' skills and fate points."""
+    """As they sail: with their characters' skills and fate points, and the most that they may bring."""
     rules, listed = rules_of(matchup), listed_ships(matchup, side)
-    return [crewed(ship, rules) if ship.characters else ship for ship in listed]
+    ships = [crewed(ship, rules) if ship.characters else ship for ship in listed]
+    if side or not (most := matchup.carries_in):
+        return ships
+    return [
+        replace(ship, fate_points=int(points), may_carry=int(marks))
+        for ship, (points,), (marks,) in zip(ships, most[FATE_POINTS], most[MARKS], strict=True)
+    ]
 
 
 def _house_columns(matchup: Matchup, side: int, index: int) -> Iterator[tuple[str, int]]:
@@ -141,7 +149,6 @@ class Setup:
             rules.concede == "interrupt" and any(CONCEDE in rule.do for rule in side.strategy.rules)
             for side in self.matchup.sides
         ]
-        self.each_its_own = len(self.matchup.places) >= rules.multi_ship_from  # upper hand
         self.starts_close = rules.start_range == "close"
         # It would take time, and a third range in the solver, so it is kept only if it is read.
         self.notes_closing = "has_closed" in self.matchup.reads and not self.starts_close

@@ -1,16 +1,20 @@
 """How Fate ships stand: as a scene reads them, and as they are carried into another battle."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sim.core.arrays import Integers, Lanes, Mask, pick
 from sim.core.counters import Column
 from sim.core.driver import Carried
 from sim.fate.play.roster import Sheet
-from sim.fate.play.setup import Setup, rules_of, ships_of
+from sim.fate.play.setup import FATE_POINTS, MARKS, Setup, rules_of, ships_of
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules.hull import TAKEN_OUT, Shape, hull_of
+from sim.fate.rules.ships import Ship
 from sim.scenario.matchup import Matchup
 from sim.scenario.scene.definition import SideStatus
+from sim.scenario.voyage.parts import OUT, TRACK
 
 
 def at_start(matchup: Matchup, side: int) -> SideStatus:
@@ -35,19 +39,35 @@ def used(setup: Setup, sheet: Sheet, hull: Lanes, out: Mask) -> Lanes:
 def lasting(ships: Vessel, out: Mask) -> dict[str, Column]:
     """Invokes and the upper hand start afresh in every battle."""
     marks = ships.setup.hulls.marks.take(ships.hull)
-    tracks = {f"track {name}": each for name, each in ships.tracks.items()}
-    return {"out": out, "marks": marks, "fate_points": ships.fate, **tracks}
+    carrying = (each.name for each in ships.setup.matchup.house.tracks if each.carries)
+    tracks = {TRACK + name: ships.tracks[name] for name in carrying}
+    return {OUT: out, MARKS: marks, FATE_POINTS: ships.fate, **tracks}
 
 
 def carried_on(
     setup: Setup, side: int, carried: Carried
 ) -> tuple[Integers, Integers, dict[str, Integers]]:
     """The hulls, fate points and tracks that were carried, each by [ship as listed, lane]."""
-    hulls = np.full(carried["out"].shape, TAKEN_OUT, setup.hulls.dtype)
-    for row, ship, marks, out in zip(
-        hulls, ships_of(setup.matchup, side), carried["marks"], carried["out"], strict=True
-    ):
-        row[out == 0] = setup.hulls.with_marks(ship, marks[out == 0])
-    kept = [name for name in setup.track_tops if f"track {name}" in carried]
-    tracks = {name: carried[f"track {name}"].astype(setup.track_width) for name in kept}
-    return hulls, carried["fate_points"].astype(setup.width), tracks
+    matchup, afloat = setup.matchup, carried[OUT] == 0
+    hulls, ships = np.full(afloat.shape, TAKEN_OUT, setup.hulls.dtype), ships_of(matchup, side)
+    for row, ship, marks, lanes in zip(hulls, ships, carried[MARKS], afloat, strict=True):
+        row[lanes] = setup.hulls.with_marks(ship, marks[lanes])
+    tracks = {}
+    for track in (each for each in matchup.house.tracks if TRACK + each.name in carried):
+        tops = [[matchup.track_of(track, side, n)[1]] for n in range(len(ships))]
+        own = np.minimum(carried[TRACK + track.name], np.array(tops, np.int64))
+        tracks[track.name] = own.astype(setup.track_width)
+    return hulls, carried[FATE_POINTS].astype(setup.width), tracks
+
+
+def as_carried(ship: Ship, carried: Carried, index: int) -> Ship:
+    """Its sheet as one lane has it, for a replay."""
+    marks = int(carried[MARKS][index, 0])
+    return replace(
+        ship,
+        fate_points=int(carried[FATE_POINTS][index, 0]),
+        marked_boxes=tuple(n + 1 for n in range(ship.boxes) if marks >> n & 1),
+        filled_consequences=tuple(
+            n + 1 for n in range(len(ship.slots)) if marks >> ship.boxes + n & 1
+        ),
+    )

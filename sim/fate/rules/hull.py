@@ -37,6 +37,7 @@ class Shape:
     boxes_first: bool
     start: int  # a bit for each marked box, and above them one for each filled consequence
     mends: bool  # a house rule can clear boxes
+    may_carry: int | None = None  # it may also start with any of these marks, or with none
 
     @classmethod
     def of(cls, ship: Ship, rules: Rules, mends: bool = False) -> "Shape":
@@ -50,6 +51,7 @@ class Shape:
             rules.absorb == "boxes_first",
             sum(1 << (bit - 1) for bit in bits),
             mends,
+            ship.may_carry,
         )
 
     @property
@@ -57,6 +59,13 @@ class Shape:
         """What each box absorbs, and then each consequence."""
         boxes = [1 if self.condensed else box for box in range(1, self.boxes + 1)]
         return [*boxes, *self.slots]
+
+    @property
+    def unused(self) -> Integers:
+        """For each set of marks, all that the other boxes and consequences can absorb."""
+        marks = np.arange(1 << len(self.worth), dtype=np.intp)
+        free = ((~marks >> bit & 1) * value for bit, value in enumerate(self.worth))
+        return sum(free, np.zeros_like(marks))
 
     def absorbed_by(self, slots: Sequence[int]) -> int:
         return sum(self.slots[slot - 1] for slot in slots)
@@ -112,6 +121,9 @@ def hull_of(shape: Shape) -> Hull:
     mended = marks - largest * shape.mends
     reached = np.zeros(len(marks) + 1, bool)  # the spare entry catches -1
     frontier = np.array([shape.start], np.intp)
+    if shape.may_carry is not None:
+        in_order = (boxes & boxes + 1 == 0) | (not shape.condensed)
+        frontier = np.append(frontier, np.flatnonzero((marks & ~shape.may_carry == 0) & in_order))
     while len(frontier):
         known = reached.copy()
         reached[after[frontier]] = reached[mended[frontier]] = True
@@ -121,7 +133,7 @@ def hull_of(shape: Shape) -> Hull:
     number = np.full(len(marks) + 1, -1, np.intp)
     number[kept] = np.arange(len(kept), dtype=np.intp)
     filled = np.bitwise_count(kept >> shape.boxes).astype(np.intp)
-    used = sum(((kept >> bit & 1) * value for bit, value in enumerate(worth)), np.zeros_like(kept))
+    used = sum(worth) - shape.unused[kept]
     facts = {
         "can_absorb": (after[kept] >= 0).sum(axis=1, dtype=np.intp) - 1,
         "stress_left": stress_left[kept],
@@ -175,11 +187,11 @@ class Hulls:
 
     def with_marks(self, ship: Ship, marks: Integers) -> Integers:
         """A ship's hulls that have these marks. Refuses marks that it could never come by."""
-        span = self.span(ship)
-        matches = self.marks[span, None] == marks
-        if not matches.any(axis=0).all():
+        span, hulls = self.span(ship), np.zeros(1 << len(self.shape(ship).worth), self.dtype)
+        hulls[self.marks[span]] = span
+        if not (found := hulls.take(marks.astype(np.intp))).all():
             raise ValueError(f"{ship.name} cannot start with those boxes and consequences")
-        return np.asarray(matches.argmax(axis=0) + span.start, self.dtype)
+        return found
 
     def absorbs(self, ship: Ship) -> int:
         """The most that it can take in a whole battle, and stay afloat."""

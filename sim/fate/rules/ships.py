@@ -1,6 +1,6 @@
 """A Fate ship, the characters aboard it, and the four ships that come with the rules."""
 
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, field
 from typing import Any
 
 from sim.errors import InputError
@@ -95,6 +95,8 @@ class Ship(BaseShip):
     start_upper_hand: bool = flag(False, "starts with the upper hand")
     cost: float | None = price()
     characters: tuple[Character, ...] = characters(Character, ALIASES)
+    # In a voyage, the marks that it may arrive with. It is no field of a sheet.
+    may_carry: int | None = field(default=None, repr=False)
 
     @property
     def guard(self) -> int:

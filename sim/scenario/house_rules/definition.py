@@ -46,6 +46,7 @@ class Track:
     start: int = 0
     ship: str = ""  # who carries it; empty for everyone
     starts: tuple[tuple[str, int], ...] = ()  # for some ships. The last that covers one counts
+    carries: bool = False  # from one leg of a voyage into the next
 
     @property
     def key(self) -> str:
@@ -53,7 +54,8 @@ class Track:
 
     def to_dict(self) -> dict[str, Any]:
         starts = [list(each) for each in self.starts]
-        return _set(max=self.max, start=self.start, ship=self.ship, starts=starts)
+        own = _set(max=self.max, start=self.start, ship=self.ship, starts=starts)
+        return own | _set(carries=self.carries or None)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ START = Field("whole", "where a track starts", 0, high=HIGHEST)
 CHANGE = Field("whole", "added to a track", 0, low=-HIGHEST, high=HIGHEST)
 _SAYS = Text("text", "what a replay says", "")
 _IS_A_SUPPORT = Field("flag", "a character may take it too", False)
+CARRIES, _CARRIES = "carries", Field("flag", "it lasts from one leg of a voyage to the next", False)
 _OF_CONDITIONS = ("true", "false", "min", "max", "abs", "me", "enemy", "ally")
 
 
@@ -155,7 +156,7 @@ class HouseReader:
             if key in self._words:
                 raise InputError(f"{key} is one of our own names. Rename it, such as my_{key}.")
             stored = ["starts"] * self.custom.anything
-            table = _table(written, ["max", "start", "ship", *stored])
+            table = _table(written, ["max", "start", "ship", CARRIES, *stored])
             if "max" not in table:
                 raise InputError("it has no max. Give the most that it can be, such as max = 2.")
             most = MAX.read("max", table["max"])
@@ -166,6 +167,7 @@ class HouseReader:
                 start.read("start", table.get("start", 0)),
                 self._ship(table),
                 tuple((str(k), start.read(f"{k}.{key}", v)) for k, v in table.get("starts", ())),
+                _CARRIES.read(CARRIES, table.get(CARRIES, False)),
             )
 
     def _ship(self, table: Mapping[str, Any]) -> str:

@@ -13,6 +13,7 @@ from sim.scenario.settings.character_keys import CharacterKey
 from sim.scenario.settings.characters import CHARACTERS, Characters
 from sim.scenario.settings.fields import BaseShip, Field, fields_of
 from sim.scenario.sides import ENEMY, class_key, seat_in
+from sim.scenario.voyage import keys as leg_keys
 from sim.system import System, other_systems
 
 
@@ -36,6 +37,7 @@ class Keys:
     system: System
     ships: Mapping[str, BaseShip]  # by folded name
     custom: CustomNames
+    legs: int = 0  # of the voyage, if there is one
 
     def ship(self, name: str) -> BaseShip:
         if fold(name) not in self.nameable:
@@ -53,6 +55,8 @@ class Keys:
         switches, fields = fields_of(self.system.rules), fields_of(self.system.ship)
         if fold(written) in switches:
             return fold(written), switches[fold(written)]
+        if self.is_for_legs(written):
+            return leg_keys.parse(written, self.system, self.legs)
         if self.is_for_scene(written):
             return self._scene_key(fold(written))
         if self.is_for_a_rule(written):
@@ -97,6 +101,9 @@ class Keys:
             return False
         return fold(key).partition(".")[0] == SCENE
 
+    def is_for_legs(self, key: str) -> bool:
+        return bool(self.legs) and leg_keys.is_for_legs(key)
+
     def is_for_a_rule(self, key: str) -> bool:
         """As `actions.repair.against` is."""
         return bool(rule_keys.parts_of(key)) and fold(key).rpartition(".")[0] not in self.ships
@@ -106,7 +113,8 @@ class Keys:
         if of_a_character := CharacterKey.of(key):
             return of_a_character.whom
         general = key in fields_of(self.system.rules) or self.is_for_scene(key)
-        return "" if general or self.is_for_a_rule(key) else key.rpartition(".")[0]
+        general = general or self.is_for_a_rule(key) or self.is_for_legs(key)
+        return "" if general else key.rpartition(".")[0]
 
     def _scene_key(self, key: str) -> tuple[str, Field]:
         if not (scenes := self.system.scenes):

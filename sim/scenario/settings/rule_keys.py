@@ -12,7 +12,6 @@ from sim.scenario.house_rules.names import (
     ACTIONS,
     ANYTHING,
     CHARMS,
-    SUPPORT,
     TRACKS,
     TRIGGERS,
     CustomNames,
@@ -80,7 +79,7 @@ def _numbers(table: object, path: str = "") -> Iterator[tuple[str, Any, Any]]:
         if isinstance(each, list | dict):
             yield from _numbers(each, f"{path}{key}.")
         elif (
-            (isinstance(each, int) and key != SUPPORT)
+            type(each) is int
             or key in ("roll", "against")
             or ".me." in f".{path}"
             or ".enemy." in f".{path}"

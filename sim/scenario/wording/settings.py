@@ -22,6 +22,7 @@ from sim.scenario.settings.fields import (
 )
 from sim.scenario.settings.rule_keys import parts_of
 from sim.scenario.sides import seat_in
+from sim.scenario.voyage import keys as leg_keys
 from sim.scenario.wording.house_rules import forbid_in_words, modifier_in_words
 from sim.scenario.wording.names import Named, SideNames, owning, the
 from sim.scenario.wording.words import capital, listed, spaced
@@ -55,6 +56,9 @@ def owner_in_words(whom: str, pair: SideNames | None = None) -> str:
 def key_in_words(key: str, system: System, pair: SideNames | None = None) -> str:
     if person := CharacterKey.of(key):
         return f"{owning(capital(spaced(person.character)))} {spaced(person.field)}"
+    if leg_keys.is_for_legs(key):
+        number, name = leg_keys.parts_of(key)
+        return f'"{spaced(name)}" for leg {number}' if number else f"every {name}"
     whom, _, name = key.rpartition(".")
     if key in fields_of(system.rules) or not whom:
         return f"the {whom} of {spaced(name)}" if whom else f'"{spaced(key)}"'
@@ -168,6 +172,7 @@ def changes_in_words(scenario: Scenario, sides: Sequence[Side]) -> list[str]:
         k: v
         for k, v in layer.values.items()
         if scenario.keys.is_for_a_rule(k)
+        or scenario.keys.is_for_legs(k)
         or CharacterKey.of(k)
         or (TRACKS, k.rpartition(".")[2]) in layer.custom.rules
     }

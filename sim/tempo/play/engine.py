@@ -26,6 +26,7 @@ from sim.tempo.rules.ships import Ship
 from sim.tempo.rules.switches import Rules
 
 _COIN = 1
+_UNBOUNDED = 1 << 62
 
 
 def rules_of(matchup: Matchup) -> Rules:
@@ -46,7 +47,8 @@ def largest(matchup: Matchup) -> int:
     """A bound on every number in a battle. Charms and free effects get the widest type."""
     rules = rules_of(matchup)
     if matchup.charms or min(rules.cost__prevent, rules.cost__remove) == 0:
-        return 1 << 62
+        return _UNBOUNDED
+    carried = int(most["bilge"].max()) if (most := matchup.carries_in) else 0
     bound = NEVER + rules.max_rounds
     extra = sum(abs(each.add) for each in matchup.modifiers)
     for ship in ships_of(matchup):
@@ -66,10 +68,10 @@ def largest(matchup: Matchup) -> int:
         bound = max(
             bound,
             ship.health + turn,
-            2 * max(ship.start_bilge, ship.start_tempo or 0, rules.start_tempo)
+            2 * max(ship.start_bilge, carried, ship.start_tempo or 0, rules.start_tempo)
             + turn * rules.max_rounds,
         )
-    return bound
+    return min(bound, _UNBOUNDED)
 
 
 def status_at_start(matchup: Matchup, side: int) -> SideStatus:

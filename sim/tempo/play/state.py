@@ -8,10 +8,23 @@ import numpy as np
 
 from sim.battle.battle import Battle
 from sim.battle.sides import SideState
-from sim.core.arrays import WIDEST, Lanes, Mask, Rows, Width, count, either, part, pick, total, when
+from sim.core.arrays import (
+    Lanes,
+    Mask,
+    Rows,
+    Width,
+    anywhere,
+    count,
+    either,
+    part,
+    pick,
+    total,
+    when,
+)
 from sim.core.counters import Column, Counts
 from sim.core.driver import Carried
 from sim.scenario.house_rules.modifiers import Modifier
+from sim.scenario.voyage.parts import OUT
 from sim.tempo.reporting.metrics import SERIES
 from sim.tempo.rules.ships import Ship
 from sim.tempo.rules.switches import Rules
@@ -105,15 +118,12 @@ class Vessel(SideState):
         counts.set("captured", self.routed)
 
     def lasting(self) -> Mapping[str, Column]:
-        return {name: getattr(self, name) for name in (*_LASTING, "routed")}
+        return {OUT: self.gone, **{name: getattr(self, name) for name in _LASTING}}
 
     def carry(self, carried: Carried) -> None:
-        """Its width allows for the bilge on its sheet, so more than that needs a wide engine."""
-        if self.width != WIDEST and carried["bilge"].max() > self.ship.start_bilge:
-            raise OverflowError("carried bilge needs an engine that is set up as wide")
         for name in _LASTING:
             setattr(self, name, carried[name][0].astype(self.width))
-        self.routed = carried["routed"][0] != 0
+        self.routed = anywhere((carried[OUT][0] != 0) & (self.health > 0))
 
     @property
     def penalty(self) -> Lanes:

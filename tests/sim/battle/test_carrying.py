@@ -65,8 +65,6 @@ def test_a_carried_tempo_ship_plays_as_if_its_sheet_had_that_bilge():
             assert {k: v[0, lane] for k, v in own.items()} == {
                 k: v[0, 0] for k, v in expected.items()
             }
-    with pytest.raises(OverflowError, match="wide"):
-        case.system.engine([case], False, None).start(Dice.of(2, 0, SIZE), [left])
 
 
 @pytest.mark.parametrize(("party", "rounds"), [("frigate", 2), ("sloop+frigate", 4)])
@@ -81,15 +79,16 @@ def test_a_ship_that_is_out_stays_out(party, rounds):
     assert (set(second.outcome[lost]), set(second.rounds[lost])) == ({driver.B_WINS}, {0})
 
 
-def test_a_track_is_carried_only_if_it_is_handed_on():
+def test_a_track_is_carried_only_if_it_carries():
     rules = {
         "max_rounds": 2,
         "start_range": "long",
-        "tracks": {"miles": {"max": 9}},
+        "tracks": {"miles": {"max": 9, "carries": True}, "knots": {"max": 9}},
         "trigger": [{"name": "sail", "on": "turn", "then": [{"me": {"miles": 1}}]}],
     }
     case = matchup("2xsloop:idle", "sloop:idle", rules, strategies={"idle": {"action": "hold"}})
     a, b = played(case, size=5).left
+    assert "track knots" not in a
     del b["track miles"]
     a, b = played(case, [a, b], size=5).left
     assert (set(a["track miles"].flat), set(b["track miles"].flat)) == ({4}, {2})

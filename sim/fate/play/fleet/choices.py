@@ -1,14 +1,13 @@
 """The choices that only a fleet has: who rolls, passing, stealing and splitting."""
 
-from sim.core.arrays import Mask, anywhere, both, either, is_zero, some, when
-from sim.core.places import Bits, first_of, has, highest, those
+from sim.core.arrays import Mask, anywhere, both, but, either, is_zero, less, negate, some, when
+from sim.core.places import Bits, first_of, has, highest, how_many, those
 from sim.core.policy import Policy, Ships, agrees
 from sim.fate.play.exchange import Part
 from sim.fate.play.fleet.squadron import Squadron, berth
 from sim.fate.play.situation import Moment, Rolling, Situation
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules.questions import OPPOSE, PASS, SPLIT, STEAL, STRIP
-from sim.fate.rules.switches import SPLITS_FROM
 
 
 def facing(me: Vessel, moment: Moment) -> Situation:
@@ -35,11 +34,25 @@ def willing(policy: Policy, action: str, leaver: Vessel, asked: Mask, moment: Mo
     return those(near, agrees(policy, OPPOSE, theirs, has(near, foes.bits)))
 
 
+def each_its_own(own: Squadron, foes: Squadron) -> Mask:
+    """Where enough ships began the battle for each to have an upper hand of its own."""
+    found: Mask = own.strength + foes.strength >= own.setup.rules.multi_ship_from
+    return found
+
+
+def settle_upper_hand(a: Squadron, b: Squadron) -> None:
+    """A party's losses can leave one upper hand, and several ships that start with it. None then does."""
+    if some(shared := negate(each_its_own(a, b))):
+        contested = both(shared, how_many(a.holders) + how_many(b.holders) > 1)
+        a.holders, b.holders = (each.holders - when(contested, each.holders) for each in (a, b))
+
+
 def pass_upper_hand(policy: Policy, me: Vessel, asked: Mask, moment: Moment) -> Bits:
     """The ally that it passes to, if any."""
     seat = berth(me)
     own = seat.squadron
-    if own.size == 1 or not some(holds := both(asked, me.upper_hand)):
+    may = own.size > 1 and each_its_own(own, seat.foes)
+    if may is False or not some(holds := both(both(asked, may), me.upper_hand)):
         return 0
     view = Situation(me, own.everyone(seat.foes), False, moment)
     allies = Ships(when(holds, own.present & ~own.holders), own.size, or_none=True)
@@ -55,11 +68,11 @@ def move_upper_hands(policy: Policy, part: Part, view: Situation) -> Bits:
     seat = berth(part.ship)
     own, foes = seat.squadron, seat.foes
     held: Mask = foes.holders != 0
-    if each_its_own := own.setup.each_its_own:
-        part.strips = agrees(policy, STRIP, view, both(part.may_strip, held))
+    if some(several := each_its_own(own, foes)):
+        part.strips = agrees(policy, STRIP, view, both(both(part.may_strip, several), held))
     if part.gains is not False:
         part.steals = anywhere(both(part.gains, held))
-        kept = own.holders if each_its_own else own.holders - when(part.gains, own.holders)
+        kept = less(own.holders, when(but(part.gains, several), own.holders))
         own.holders = kept | when(part.gains, seat.bit)
         part.ship = part.ship.holding(either(part.ship.upper_hand, part.gains))
     if (takes := either(part.steals, part.strips)) is False:
@@ -72,9 +85,9 @@ def move_upper_hands(policy: Policy, part: Part, view: Situation) -> Bits:
 
 def split(policy: Policy, own: Squadron, foes: Squadron, asked: Mask, moment: Moment) -> bool:
     """Let the ships that want to form new formations do so. Returns whether any did."""
-    if own.size < (2 if own.setup.rules.small_sides_split else SPLITS_FROM):
+    if not some(may := own.may_split):
         return False
-    ships, present = own.everyone(foes), when(asked, own.present)
+    ships, present = own.everyone(foes), when(both(asked, may), own.present)
     wants = agrees(policy, SPLIT, Situation(ships, ships, False, moment), has(present, own.bits))
     if is_zero(leaving := those(present, wants)):
         return False

@@ -46,8 +46,9 @@ class Fleet(BattleEngine[Squadron, bool]):
         return (a, b), order, setup.starts_close
 
     def begin(self, battle: Battle[Squadron, bool], dice: Dice) -> None:
+        choices.settle_upper_hand(*battle.sides)
         if self.recorder:
-            self.recorder.line_up(battle.sides, battle.turns)
+            self.recorder.line_up(battle)
 
     def before_turns(
         self, battle: Battle[Squadron, bool], side: int, policy: Policy, dice: Dice

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.battle.battle import Battle
 from sim.core.arrays import Mask, only
 from sim.core.driver import SIDES
 from sim.core.places import Bits
@@ -50,10 +51,14 @@ class FleetRecorder(Recorder):
             if ships & present
         ]
 
-    def line_up(self, squadrons: Sequence[Squadron], a_acts: Sequence[Mask]) -> None:
-        whos = [iter(each.who) for each in squadrons]
-        order = [(side, only(next(whos[side]))) for side in (int(not each) for each in a_acts)]
-        self.begin(order, *(line for squadron in squadrons for line in self._roll_call(squadron)))
+    def line_up(self, battle: Battle[Squadron, bool]) -> None:
+        sides, order = battle.sides, []
+        places = [enumerate(each.who) for each in sides]
+        for side in (int(not each) for each in battle.turns):
+            place, who = next(places[side])
+            order += [(side, only(who))] if only(sides[side].present) >> place & 1 else []
+        formations = (line for squadron in sides for line in self._roll_call(squadron))
+        self.begin(order, battle.lasting(), *formations)
 
     def split(self, squadron: Squadron, round_: int) -> None:
         side = SIDES[squadron.roster.side]

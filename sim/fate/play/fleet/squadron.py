@@ -18,7 +18,9 @@ from sim.fate.play.roster import Roster, Sheet
 from sim.fate.play.setup import Setup
 from sim.fate.play.vessel import Alone, Vessel
 from sim.fate.rules.questions import SPREAD
+from sim.fate.rules.switches import SPLITS_FROM
 from sim.scenario.scene.definition import COUNTS
+from sim.scenario.voyage.parts import OUT
 
 
 @dataclass(kw_only=True)
@@ -81,9 +83,14 @@ class Squadron(Lineup):
     def beaten(self) -> Mask:
         return counted.is_beaten(self.departed)
 
+    @property
+    def may_split(self) -> Mask:
+        found: Mask = self.strength >= (2 if self.setup.rules.small_sides_split else SPLITS_FROM)
+        return found
+
     def status(self, name: str) -> Lanes:
         if name == "ships":
-            return self.size
+            return self.strength
         if name in COUNTS:
             bits = self.out if name.endswith("out") else self.fled if name.endswith("fled") else -1
             bits = bits & self.merchants if name.startswith("merchants") else bits
@@ -94,6 +101,8 @@ class Squadron(Lineup):
             each = status.used(self.setup, self.sheet, self.hull, has(self.out, self.bits))
         else:
             each = when(negate(has(self.out, self.bits)), self.tracks.get(name, 0))
+        if not is_zero(self.absent):
+            each = when(has(self.began, self.bits), each)
         width = np.int32 if name in self.tracks else np.int16
         return np.asarray(np.broadcast_to(each, self.who.shape).sum(0, width))
 
@@ -112,7 +121,7 @@ class Squadron(Lineup):
         return np.array([each.listed for each in self.roster.entries], np.intp).take(self.who)
 
     def lasting(self) -> Mapping[str, Column]:
-        columns = status.lasting(self.everyone(self), has(self.out, self.bits))
+        columns = status.lasting(self.everyone(self), has(self.out | self.absent, self.bits))
         places = self._listed.argsort(axis=0)
         return {
             name: np.take_along_axis(np.broadcast_to(each, places.shape), places, 0)
@@ -124,8 +133,11 @@ class Squadron(Lineup):
         hull, fate, tracks = status.carried_on(self.setup, self.roster.side, carried)
         self.hull, self.fate = by_place(hull), by_place(fate)
         self.tracks |= {name: by_place(each) for name, each in tracks.items()}
-        self.present = np.asarray(those(self.present, by_place(carried["out"]) == 0))
-        self.holders = self.holders & self.present
+        self.absent = folded(those(self.present, by_place(carried[OUT]) != 0))
+        self.present = self.present & ~self.absent
+        self.holders, self.merchants = self.holders & self.present, self.merchants & self.present
+        if self.divided:  # a side that is now too small to split starts as one formation
+            self.mates = self.mates | when(negate(self.may_split), self.present)
         self.departed = counted.departure(self.gone, False, False)
 
     def ship(self, places: Places, foes: "Squadron") -> Vessel:
@@ -188,8 +200,9 @@ class Berth:
         return own.setup.starts_close or (not is_zero(own.closed) and has(own.closed, self.bit))
 
     @property
-    def has_company(self) -> bool:
-        return self.squadron.size > 1
+    def has_company(self) -> Mask:
+        found: Mask = self.squadron.strength > 1
+        return found
 
     @property
     def targeted(self) -> Lanes:

@@ -42,9 +42,7 @@ class FleetTurn(Turn):
         side, policy, moment = self.actor.side, self.policies[0], self.moment
         self.own, self.foes = self.battle.sides[side], self.battle.sides[1 - side]
         ship = self.own.ship(self.actor.places, self.foes)
-        self.passed_to = self.setup.each_its_own and choices.pass_upper_hand(
-            policy, ship, asked, moment
-        )
+        self.passed_to = choices.pass_upper_hand(policy, ship, asked, moment)
         self.ship = ship = ship.holding(but(ship.upper_hand, self.passed_to != 0))
         # Where a move has spent its action, it needs a target only for what comes before that.
         lanes = self.actor.lanes if self.setup.has_prelude[side] else asked
