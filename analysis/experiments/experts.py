@@ -28,7 +28,7 @@ from sim.run.runner import Runner
 from sim.run.trainer import Training
 from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
-from sim.scenario.strategy.lists import UNTRAINED, Coarse, Strategy
+from sim.scenario.strategy.lists import UNTRAINED, Coarse, Learned, Strategy
 
 EFFORTS = {"quick": 0.25, "normal": 1.0, "thorough": 4.0}
 NO_EFFORT = "none"  # nothing is solved or learned: `expert` plays from the starting weights
@@ -38,6 +38,7 @@ _MOST_TOLD_APART = 256
 _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
 # Its work is a share of the usual. Good starting weights need less shaking up, and fewer scripts.
 _IN_LEGS = Schedule(0.9, first_entropy=0.03, last_entropy=0.01, led=0.2, passes=2, legs=6)
+_FURTHER = Schedule(0.5, first_entropy=0.05, last_entropy=0.01, led=0.2, passes=2)
 # A system's margins were measured for one matchup at normal effort. These multiply them.
 _WIDER_BY_EFFORT = {"quick": 1.5, "normal": 1.0, "thorough": 0.7}
 _WIDER_UNDER_HOUSE_RULES, _WIDER_WITH_SUPPORTS, _WIDEST_WHEN_SHARED = 1.5, 1.5, 2.0
@@ -127,6 +128,20 @@ class Experts:
         ready = [[learned(m) if m.untrained else m for m in group] for group in groups]
         self._margins += [margin_of(m).get("margin", 0.0) for group in ready for m in group]
         return ready
+
+    def further(self, matchup: Matchup, step: str) -> Matchup:
+        """A matchup that was learned, after more training for the stakes that it has now."""
+        asked, begun, margin = matchup.without_slips, b"", None
+        for side, own in enumerate(each.strategy for each in asked.sides):
+            if own.is_expert and own.learned:
+                begun, margin = self.learners.get(own.learned.digests[0], b""), own.margin
+                untrained = replace(own, learned=Learned(context=own.learned.context), margin=None)
+                asked = asked.with_strategy(untrained, side)
+        training = self.training((asked,), 0, _FURTHER.work)
+        schedule = replace(_FURTHER, work=training.schedule.work)
+        (network,) = self.train([replace(training, schedule=schedule, begun=begun)], step)
+        self.played[network.digest] = network
+        return playing(asked, network, margin=margin).with_slips_of(matchup)
 
     def margin(self, matchup: Matchup, sharing: int = 1) -> float | None:
         """Of learned play at an even score, where so many matchups are `sharing` a training."""

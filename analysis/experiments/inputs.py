@@ -42,6 +42,7 @@ def inputs_of(lab: Lab) -> Inputs:
         "precision": lab.precision,
         "learned_battles": lab.learned_battles,
         "coined": sorted(map(list, scenario.custom.rules)),
+        "legs": scenario.legs,
     }
 
 
@@ -62,6 +63,7 @@ def scenario_from(inputs: Inputs, networks: Mapping[str, Network]) -> Scenario:
         roster=tuple(scenario.keys.ship(name).name for name in inputs["roster"]),
         default=scenario.expert.name if inputs["expert"] else DEFAULT,
         default_is_chosen=inputs["expert_is_chosen"],
+        legs=inputs.get("legs", 0),
     )
     for layer in inputs["rules"]:
         scenario = scenario.changed(layer)

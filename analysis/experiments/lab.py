@@ -104,7 +104,7 @@ class Lab:
         self.check_size(sum(map(len, groups)))
         lab = replace(self, last=False) if self.precision else self
         tallies: Played = [[{} for _ in group] for group in groups]
-        spans = {index: (0, self._first_wave(group)) for index, group in enumerate(groups)}
+        spans = {index: (0, self.first_wave(group)) for index, group in enumerate(groups)}
         while spans:
             runs, places = [], []
             for index, span in spans.items():
@@ -125,7 +125,7 @@ class Lab:
             }
         return tallies
 
-    def _first_wave(self, group: Sequence[Matchup]) -> int:
+    def first_wave(self, group: Sequence[Matchup]) -> int:
         if self.precision:
             return min(FIRST_WAVE, self.most)
         experts = (s for each in group for s in each.sides if s.strategy.is_expert)

@@ -21,7 +21,7 @@ from sim.core.policy import Answer, Legal, Name, Policy, Question, View
 from sim.core.progress import Report, share_of
 from sim.learn.policy import policies_of
 from sim.scenario.encounters import Habit, Topic
-from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.matchup import Matchup
 from sim.scenario.strategy.lists import Rule, Strategy, read_rules
 from sim.system import Resources
 
@@ -111,8 +111,9 @@ class HabitSearch:
         own_script, enemy = policies_of(matchup, Resources(), dice)
         state = engine.start(dice)
         counters = counters_for(engine, state, on=False)
-        outcome = finish(engine, state, (_Drawn(own_script, picks), enemy), dice, counters).outcome
-        return np.array(GOALS[matchup.goal], np.float32).take(outcome)
+        policies = _Drawn(own_script, picks), enemy
+        played = finish(engine, state, policies, dice, counters, carry=matchup.has_stakes)
+        return matchup.scores(played.outcome, played.left).astype(np.float32)
 
     @property
     def _size(self) -> int:

@@ -11,7 +11,7 @@ from sim.core.arrays import Flags, Rows
 from sim.core.network import Floats
 from sim.learn.choices import Decisions, among
 from sim.learn.model import Batch, Model
-from sim.learn.rollout import Entry, Learner, Rollouts, softmax
+from sim.learn.rollout import UNFINISHED, Entry, Learner, Rollouts, softmax
 from sim.scenario.house_rules.names import ACTION
 
 _F = np.float32
@@ -82,15 +82,9 @@ def _chance(outputs: Floats) -> Floats:
     return found
 
 
-def scores_of(log: Rollouts, worth: Sequence[float], players: int) -> Floats:
-    """Side a's, in the battles that these `players` had. One that was cut short is a stalemate."""
-    scores: Floats = np.array(worth, _F)[log.outcome[log.players == players]]
-    return scores
-
-
-def outplayed(log: Rollouts, worth: Sequence[float], side: int) -> bool:
+def outplayed(log: Rollouts, side: int) -> bool:
     """Did the script on trial do clearly better for this side than the learner?"""
-    own, scripted = (scores_of(log, worth, each) for each in (0, 1 << side))
+    own, scripted = (log.scores[log.players == each] for each in (0, 1 << side))
     if min(len(own), len(scripted)) < 10:
         return False
     gain = (scripted.mean() - own.mean()) * (-1 if side else 1)
@@ -98,8 +92,8 @@ def outplayed(log: Rollouts, worth: Sequence[float], side: int) -> bool:
     return bool(gain > _WORTH_COPYING + 2 * error)
 
 
-def samples_of(log: Rollouts, worth: Sequence[float], critic: Model, trace: float) -> list[Samples]:
-    """`worth` is each outcome's, to side a. Returns run back through both sides' choices.
+def samples_of(log: Rollouts, critic: Model, trace: float) -> list[Samples]:
+    """Returns run back through both sides' choices.
 
     `trace` is lambda: how far a choice is judged by what followed, and not by the critic.
     """
@@ -111,7 +105,7 @@ def samples_of(log: Rollouts, worth: Sequence[float], critic: Model, trace: floa
         for key, entries in groups.items()
     }
     ends = {key: len(sample.found) for key, sample in samples.items()}
-    later = np.array([*worth, np.nan], _F)[log.outcome]  # by battle, to side a
+    later = np.where(log.outcome == UNFINISHED, _F(np.nan), log.scores)  # by battle, to side a
     for entry in reversed(log.entries):
         sample = samples[key := (entry.side, entry.batch.question)]
         lanes = slice(ends[key] - len(entry.picks), ends[key])
@@ -121,7 +115,7 @@ def samples_of(log: Rollouts, worth: Sequence[float], critic: Model, trace: floa
         blend = expected + trace * entry.own * (found - expected)
         later[entry.battles] = 1 - blend if entry.side else blend
     for (side, _), sample in samples.items():
-        sample.copies &= outplayed(log, worth, side)
+        sample.copies &= outplayed(log, side)
         sample.counts |= sample.copies
     return list(samples.values())
 

@@ -12,7 +12,7 @@ from sim.core import driver
 from sim.core.arrays import Flags, Integers, Lanes, Mask, both, but, flags, pick, some
 from sim.core.dice import Dice
 from sim.core.distinct import Cells
-from sim.core.driver import AnyEngine, State
+from sim.core.driver import STALEMATE, AnyEngine, State
 from sim.core.network import Floats
 from sim.core.policy import Answer, Legal, Policy, Question, View
 from sim.learn.choices import Menu, among, menu_of
@@ -64,6 +64,8 @@ class Entry:
 class Rollouts:
     entries: list[Entry] = field(default_factory=list)
     outcome: Integers = field(default_factory=lambda: np.zeros(0, np.int8))
+    # To side a. A battle that was cut short is a stalemate, as things then stood.
+    scores: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
     new: Sequence[int] = ()  # the outputs of the actions that house rules add
     # By battle: 0 where no script played, a side's bit where one played all of that side, or else -1.
     players: Integers = field(default_factory=lambda: np.zeros(0, np.int8))
@@ -255,7 +257,7 @@ def roll_out(
     log.players = np.where(on_trial, whom, np.where(leads > 0, -1, 0))
     for side, pupil in pupils.items():
         pupil.shown = log.players == 1 << side
-    log.outcome = np.full(size, UNFINISHED, np.int8)
+    log.outcome, log.scores = np.full(size, UNFINISHED, np.int8), np.zeros(size, np.float32)
     counters, patient = driver.counters_for(engine, state, on=False), rng.random() < 0.25
     for played in range(min(engine.max_rounds - start, _MOST_ROUNDS)):
         for side, pupil in pupils.items():
@@ -264,7 +266,10 @@ def roll_out(
         driver.advance(engine, state, (a, b), dice, counters)
         progress = state.progress
         over = ~progress.going | (progress.round == engine.max_rounds)
-        log.outcome[progress.battle[over]] = driver.outcome_of(state)[over]
+        outcome = driver.outcome_of(state)
+        log.outcome[progress.battle[over]] = outcome[over]
+        left = state.lasting() if matchup.has_stakes else []
+        log.scores[progress.battle] = matchup.scores(np.where(over, outcome, STALEMATE), left)
         if len(rows := np.flatnonzero(~over)) <= (0 if patient else _STRAGGLERS * size):
             break
         if len(rows) < 0.6 * len(over):

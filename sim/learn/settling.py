@@ -12,7 +12,7 @@ from sim.learn.model import packed
 from sim.learn.policy import NetworkPolicy
 from sim.learn.rollout import Learner, started
 from sim.learn.training import Schedule, Stage, drawing, improve
-from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.matchup import Matchup
 
 _SETTLED = 0.04  # of score, gained in both seats together
 _BATTLES = 1500  # which measure a gain to within about 0.015
@@ -56,5 +56,5 @@ def _score(matchup: Matchup, networks: tuple[Network, Network], seed: int) -> fl
     state, dice = started(engine, _BATTLES, 1, np.random.default_rng(seed))
     policies = NetworkPolicy(matchup, 0), NetworkPolicy(matchup, 1)
     counters = driver.counters_for(engine, state, on=False)
-    outcomes = driver.finish(engine, state, policies, dice, counters).outcome
-    return float(np.take(GOALS[matchup.goal], outcomes).mean())
+    played = driver.finish(engine, state, policies, dice, counters, carry=matchup.has_stakes)
+    return float(matchup.scores(played.outcome, played.left).mean())

@@ -15,7 +15,7 @@ from sim.learn import start
 from sim.learn.model import packed, unpacked
 from sim.learn.ppo import Pace, Samples, ppo_update, samples_of
 from sim.learn.rollout import Learner, roll_out
-from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.matchup import Matchup
 
 # Work is counted in calls and lanes. One unit takes a core two seconds or so.
 CALL, ROW = 2.5e-4, 2.5e-6
@@ -90,7 +90,7 @@ def improve(
                     learner, matchups, min(math.ceil(size), 8192), schedule.led, rng, turn
                 )
                 trace = _trace(matchups[0], count)
-                samples += samples_of(log, GOALS[matchups[0].goal], learner.critic, trace)
+                samples += samples_of(log, learner.critic, trace)
                 rows = sum(math.prod(each.batch.table.shape[1:]) for each in log.entries)
                 stage.spent += log.calls * CALL + rows * ROW
                 # As much time on the lanes as on Python, which is the same for any number of them.

@@ -23,6 +23,8 @@ from sim.run.cache import Cache
 from sim.scenario.matchup import Matchup
 from sim.scenario.reporting import PlaybookRow
 from sim.scenario.strategy.lists import ORDINARY
+from sim.scenario.voyage.outlook import Table
+from sim.scenario.voyage.parts import OUT, TRACK
 from sim.system import Exact
 
 MOST_STATES = 8_000_000
@@ -30,6 +32,7 @@ MOST_STEPS = 300_000_000  # states times turns; `optimal` keeps nine bytes for e
 MOST_WITHIN = 60_000_000
 MOST_SPENT = 15
 MOST_PURSES = 4096
+_MOST_ARRIVALS = 20_000  # in a table, which travels with the leg before
 _STEP_SECONDS, _GRAPH_SECONDS = 4e-7, 0.1
 _WITH_NEW_ACTIONS = 1.5  # times as long
 _A_SUPPORT, _REROLLS = 0.16, 0.9  # of a turn: for each kind of help; and for each side that may
@@ -125,6 +128,21 @@ class FateSolver:
             return playbook(games)
 
         return list(self._kept(matchup, "playbook", work))
+
+    def outlook(self, matchup: Matchup, report: Report = ignore) -> Table | None:
+        from sim.fate.solver.game import game_of
+        from sim.fate.solver.prospects import table_of
+
+        bounds = matchup.carries_in or {}
+        sizes = {name: int(most[0, 0]) + 1 for name, most in bounds.items() if name != OUT}
+        sizes |= {TRACK + e.name: e.max + 1 for e in matchup.house.tracks if e.carries}
+        if math.prod(sizes.values()) > _MOST_ARRIVALS:
+            return None
+        games = []
+        for first, own in _orders(matchup, report):
+            games.append(game_of(matchup.as_seen_by(1), first))
+            games[-1].prepare(self.threads, own)
+        return table_of(games, sizes)
 
     def _kept(self, matchup: Matchup, what: str, work: Callable[[], Any]) -> Any:
         self.check(matchup)

@@ -7,6 +7,7 @@ battles by the nearest state that it has, so its own odds are never reported: on
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.core.arrays import Integers
 from sim.fate.rules.hull import Hull, Shape, hull_of
@@ -23,19 +24,30 @@ GAMES: dict[Coarse, float] = {
 _FADING = (0.5, 0.8)  # how much rarer each larger hit is, under light fire and under heavy
 _HITS = 8
 _CANDIDATES = 256
+Values = NDArray[np.float64]
 
 
-def _described(hull: Hull) -> tuple[Integers, Integers]:
+def _starts(shape: Shape, hull: Hull) -> Values:
+    """The odds of starting with each hull. In a voyage, each further mark is the less likely."""
+    if shape.may_carry is None:
+        return np.eye(1, len(hull.marks), dtype=float).ravel()
+    odds = (hull.marks & ~shape.may_carry == 0) * 0.5 ** np.bitwise_count(hull.marks).astype(float)
+    return np.asarray(odds / odds.sum(dtype=float), float)
+
+
+def _described(hull: Hull, starts: Values) -> tuple[Integers, Integers]:
     """How often battles reach each hull, and its traits. Whole numbers, so every machine agrees."""
     after = np.where(hull.after < 0, len(hull.after), hull.after)[:, 1:]
     size, hits = len(after), np.arange(after.shape[1], dtype=np.intp)
     visits, traits = np.full(size, 1e-4, float), []
+    visits[1:] += 4 * starts[1:]  # the first is always kept
     for fading in _FADING:
         odds = fading**hits / (fading**hits).sum(dtype=float)
-        afloat, here = np.ones(size, float), np.eye(1, size, dtype=float)[0]
+        afloat, here = np.ones(size, float), starts
         for _ in range(_HITS):
             traits.append(afloat := np.append(afloat, 0)[after] @ odds)
-            here = np.bincount(after.ravel(), np.outer(here, odds).ravel(), size + 1)[:-1]
+            onward = np.bincount(after.ravel(), np.outer(here, odds).ravel(), size + 1)
+            here = np.asarray(onward[:-1], float)
             visits += here
     facts = hull.facts
     traits += [facts["wounds"] / 50, facts["consequences_taken"] / 4, facts["can_absorb"] / 6]
@@ -62,7 +74,7 @@ def likeliest(shape: Shape, most: int) -> tuple[Integers, Integers]:
     every = np.arange(len(hull.marks), dtype=np.intp)
     if len(hull.marks) <= most:
         return every, every
-    visits, traits = _described(hull)
+    visits, traits = _described(hull, _starts(shape, hull))
     usual = np.union1d([0], np.argsort(-visits, kind="stable")[:_CANDIDATES])
     gaps = _gaps(traits, usual, usual)
     picks = [0]

@@ -11,6 +11,7 @@ from sim.fate.play import counters as counted
 from sim.fate.play.duel import LoneShip
 from sim.fate.play.vessel import Vessel
 from sim.fate.solver.kernel import I_CONCEDE, I_FLEE, IT_CONCEDES
+from sim.fate.solver.stakes import payoff_at
 from sim.fate.solver.states import States
 from sim.scenario.scene.referee import Referee, overruled
 
@@ -18,7 +19,7 @@ GOES_ON = -1
 
 
 class Ends(NamedTuple):
-    """For one side's turn. Each entry is `ending * len(OUTCOMES) + outcome`, or GOES_ON."""
+    """For one side's turn. Each entry is a place among the payoffs, with empty purses; or GOES_ON."""
 
     leaving: Integers  # [how, my condition + 1, its + 1], where a ship leaves; 0 is taken out
     called: Integers  # [my condition, its], where both are still there
@@ -58,4 +59,5 @@ def judged(
         sides = [LoneShip(*each).status for each in zip(ships, left, strict=True)][by_side]
         over = either(over, referee.judge(round_, sides, True))
         beaten, ending = referee.beaten(sides), overruled(ending, referee.ending(sides))
-    return over, np.asarray(ending, np.int32) * len(OUTCOMES) + outcome_code(*beaten)
+    code = np.asarray(ending, np.int32) * len(OUTCOMES) + outcome_code(*beaten)
+    return over, payoff_at(states, code, ships, left)

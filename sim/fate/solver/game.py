@@ -19,11 +19,12 @@ from sim.fate.solver import kernel
 from sim.fate.solver.ends import GOES_ON, Ends, ends_of
 from sim.fate.solver.graph import TurnGraph
 from sim.fate.solver.helpers import phases_of
+from sim.fate.solver.stakes import fate_offsets, payoffs_of
 from sim.fate.solver.states import ROUNDS, States, Values, reads_round, rounds_of, turned
 from sim.fate.solver.steps import Stage, Steps
 from sim.run.cache import Cache
 from sim.scenario.house_rules.definition import TURN
-from sim.scenario.matchup import GOALS, Matchup
+from sim.scenario.matchup import Matchup
 from sim.scenario.scene.referee import Referee
 from sim.scenario.strategy.script import Script
 
@@ -99,8 +100,8 @@ class Game:
         self.states = self._graphs.states
         # A coarse game may begin later than the battle, whose turns before then all play alike.
         self.begins = self.turns - 2 * rounds_of(matchup)
-        payoff = np.array(GOALS[matchup.goal] * len(matchup.endings), float)
-        self.payoffs = (payoff, -payoff)
+        payoff = payoffs_of(self.states[0])
+        self.payoffs, self._offsets = (payoff, -payoff), [fate_offsets(e) for e in self.states]
         self.values: Any = None  # [turn, state], to the side that acts, as its first phase begins
         self.chosen: Any = None
         self._within: dict[int, list[Solved]] = {}  # by turn
@@ -127,7 +128,8 @@ class Game:
     def _settle(self, values: Any, codes: Integers | None, turn: int) -> Any:
         """Give the states in which the battle is over their payoffs."""
         if codes is not None and (over := codes != GOES_ON).any():
-            values[:, :, over] = self.payoffs[self.mover(turn)][codes[over], None]
+            side = self.mover(turn)
+            values[:, :, over] = self.payoffs[side][codes[over, None] + self._offsets[side]]
         return values
 
     def _stop(self, odds: Any, codes: Integers | None) -> Values:
@@ -260,9 +262,11 @@ class Game:
             report((self.turns - turn) / (self.turns - self.begins))
         if keep:
             self.values, self.chosen = values, chosen
-        return float(self._begun(self.begins, values[0])[self.states[self.first].start]) * (
-            -1 if self.first else 1
-        )
+        return float(self.opening(values[0])[self.states[self.first].start])
+
+    def opening(self, values: Values) -> Values:
+        """What it is worth to side a to start in each state, given the first turn's values."""
+        return self._begun(self.begins, np.array(values, float)) * (-1 if self.first else 1)
 
     def prepare(self, threads: int, report: Report) -> None:
         """Have the values of every turn, from the cache if it holds them."""

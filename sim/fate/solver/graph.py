@@ -37,6 +37,7 @@ from sim.fate.solver.kernel import (
     UNSCRIPTED,
     Graphs,
 )
+from sim.fate.solver.stakes import fate_offsets
 from sim.fate.solver.states import Axes
 from sim.fate.solver.steps import Stage, Steps
 from sim.fate.solver.tiles import Tiling
@@ -228,6 +229,7 @@ class TurnGraph:
             self.axes[ENEMY].purses,
             np.array(FUDGE_WAYS, float) / sum(FUDGE_WAYS),
             np.zeros((0, 0, 0), np.int32),  # `Game` gives each round its own
+            fate_offsets(self.states),
         )
 
     def _hull_tables(self) -> tuple[Integers, Integers]:

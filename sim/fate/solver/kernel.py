@@ -55,6 +55,9 @@ class Graphs(NamedTuple):
     its_purses: int
     dice: Any  # the odds of each total of 4dF, from -4 up
     ends: Any  # [how, my hull + 1, its hull + 1]: where in the payoffs it is, when a ship leaves
+    offsets: (
+        Any  # [pair of purses]: how much further on, where a voyage counts what is left in them
+    )
 
 
 class _Room(NamedTuple):
@@ -157,9 +160,9 @@ def _evaluate(
                 mine, its = tile[lane, MINE], tile[lane, ITS]
                 my_hull, its_hull = after[ME, mine, my_hit], after[ENEMY, its, its_hit]
                 if kind == END or my_hull < 0 or its_hull < 0:
-                    worth = payoff[g.ends[nodes[node, WHO], my_hull + 1, its_hull + 1]]
+                    end = g.ends[nodes[node, WHO], my_hull + 1, its_hull + 1]
                     for pair in range(pairs):
-                        out[pair * lanes + lane] = worth
+                        out[pair * lanes + lane] = payoff[np.uint32(end + g.offsets[pair])]
                     continue
                 earned = g.earns[
                     nodes[node, MY_BOOSTS] + taken[ENEMY, its, its_hit],

@@ -1,5 +1,6 @@
 """`optimal` as a policy, so that the sampler can play it."""
 
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,9 +33,11 @@ class _Turn(NamedTuple):
 class Optimal:
     def __init__(self, matchup: Matchup, side: int, resources: Resources) -> None:
         self.matchup, self.side, self.resources = matchup, side, resources
+        # The two sides of a voyage's leg may go by different games, more than `game_of` keeps.
+        self._games = cache(partial(game_of, matchup))
 
     def _game(self, first: int) -> Game:
-        game = game_of(self.matchup, first)
+        game = self._games(first)
         if game.values is None:
             game.prepare(self.resources.threads, self.resources.progress.step("Solving the duel"))
         return game

@@ -52,6 +52,8 @@ def ranges_of(setup: Setup) -> list[Range]:
 def _reach(matchup: Matchup, track: Track, side: int) -> range:
     """All that a track can come to, going by which way the rules move it."""
     (start, most), spans = matchup.track_of(track, side), [(0, 0)]
+    if track.carries and matchup.carries_in and not side:
+        return range(most + 1)
     for move in matchup.house.moves:
         for entry in move.then:
             spans += [entry.me.span(track.name)] * matchup.covers(move.ship, side)

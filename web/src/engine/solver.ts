@@ -44,7 +44,7 @@ function ones(bits: number): number {
 
 const GRAPHS = [
   ...["nodes", "children", "program", "spans", "scripts", "bits", "acting", "after"],
-  ...["consequences", "pays", "earns", "runs", "dice", "ends"],
+  ...["consequences", "pays", "earns", "runs", "dice", "ends", "offsets"],
 ] as const;
 
 /** One turn's graphs, and the tile that is being worked on. */
@@ -151,8 +151,10 @@ class Walk {
       let cell = out + lane;
       if (nodes[row + KIND] === END || after[mine] < 0 || after[its] < 0) {
         const how = nodes[row + WHO] * g.ends.shape[1] + after[mine] + 1;
-        const worth = this.payoff[g.ends.data[how * g.ends.shape[2] + after[its] + 1]];
-        for (let pair = 0; pair < pairs; pair++, cell += lanes) value[cell] = worth;
+        const end = g.ends.data[how * g.ends.shape[2] + after[its] + 1];
+        for (let pair = 0; pair < pairs; pair++, cell += lanes) {
+          value[cell] = this.payoff[end + g.offsets.data[pair]];
+        }
         continue;
       }
       const myGain = nodes[row + MY_BOOSTS] + taken[its];
