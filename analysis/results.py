@@ -169,6 +169,7 @@ class Inputs(TypedDict):
     precision: float | None
     learned_battles: int | None  # in their place, where the user chose no number
     coined: list[list[str]]  # the kind and key of each rule that they or a variant define
+    legs: NotRequired[int]  # of a voyage
 
 
 class MatchupResult(Header, MatchupData):

@@ -1,18 +1,17 @@
 """A study file: what a report covers, and what `tune` aims at."""
 
-import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from analysis.options import Argument, Option, several
+from analysis.options import Argument, Option
 from analysis.questions.tune.request import TuneRequest, read_targets
 from sim.core.driver import SIDES
 from sim.errors import InputError, place, show, unknown
-from weathergage._files.text import ENDINGS, path_of, read_tables
-from weathergage._options import SHARED, Options, pairs_of
+from weathergage._files.beside import among_names, overruled, relocated
+from weathergage._files.text import path_of, read_tables
+from weathergage._options import SHARED, Options
 
 
 class _Table(BaseModel):
@@ -45,14 +44,7 @@ class StudyFile(_with(SHARED)):  # type: ignore[misc]
 
     def options(self, given: Options) -> Options:
         """Its shared options, with the caller's on top."""
-        own = {key: value for key, value in self if key in SHARED and value not in (None, [], {})}
-        blank = [k for k, v in given.items() if v is None or (isinstance(v, list) and not v)]
-        given = {key: value for key, value in given.items() if key not in blank}
-        if given.keys() & {"battles", "precision"}:
-            own = {key: value for key, value in own.items() if key not in ("battles", "precision")}
-        if "set" in own or "set" in given:
-            given["set"] = pairs_of(own.get("set")) + pairs_of(given.get("set"))
-        return own | given
+        return overruled(dict(self), given)
 
     def options_for(self, name: str, given: Options, sides: Sequence[str] | None) -> Options:
         """The same, over its table for that command. `sides` count where nothing else names any."""
@@ -74,29 +66,12 @@ def read_study(source: object) -> StudyFile:
         except ValidationError as error:
             raise _explained(error) from None
         read_targets(study.tune.targets)  # so that a mistake there names the file
-
-    def beside(name: str) -> str:
-        return os.path.normpath(path.parent / Path(name.replace("\\", "/")))
-
-    def among_names(text: str) -> str:
-        """For files that may be joined by + to our house rules."""
-        if os.path.exists(beside(text)) and (text.lower().endswith(ENDINGS) or text in rules):
-            return beside(text)
-        parts = text.split("+")
-        return "+".join(beside(each) if each.lower().endswith(ENDINGS) else each for each in parts)
-
-    rules = several(study.rules)
-    study.rules = list(map(among_names, rules)) or None
-
-    for key in (name for name, option in SHARED.items() if option.file and name != "rules"):
-        if name := getattr(study, key):
-            setattr(study, key, beside(name) if isinstance(name, str) else list(map(beside, name)))
-    if isinstance(study.scene, str) and study.scene.lower().endswith(ENDINGS):
-        study.scene = beside(study.scene)
+    for key, value in relocated(dict(study), path.parent).items():
+        setattr(study, key, value)
     if study.recommended:
-        study.recommended = among_names(study.recommended)
+        study.recommended = among_names(study.recommended, path.parent)
     if study.variants:
-        study.variants = list(map(among_names, study.variants))
+        study.variants = [among_names(each, path.parent) for each in study.variants]
     return study
 
 

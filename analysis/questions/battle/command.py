@@ -21,6 +21,10 @@ from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import FIGHT, Scene
 
+WHICH_BATTLE = Option(
+    int, "K", "Which battle of that run, from 0.", read=whole_number(0, MOST_BATTLES)
+)
+
 
 @dataclass(frozen=True)
 class BattleRequest(MatchupRequest):
@@ -107,15 +111,14 @@ def _records(lab: Lab, request: BattleRequest, result: BattleResult) -> Iterator
 class ReplayRequest(MatchupRequest):
     """What happened in one battle, roll by roll?
 
+    Given a voyage in place of the two sides, it tells one whole night.
+
     >>> log = wg.replay("sloop:raker", "frigate:brawler", battle=3)
     >>> log.to_dict()["outcome"]
     'b'
     """
 
-    battle: Annotated[
-        int,
-        Option(int, "K", "Which battle of that run, from 0.", read=whole_number(0, MOST_BATTLES)),
-    ] = 0
+    battle: Annotated[int, WHICH_BATTLE] = 0
 
 
 def _replay(lab: Lab, request: ReplayRequest) -> ReplayResult:

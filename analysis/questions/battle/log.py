@@ -37,7 +37,11 @@ def how_it_ends(data: ReplayResult, matchup: Matchup) -> str:
 def replay(data: ReplayResult) -> list[Block]:
     matchup = Matchup.from_dict(data)
     lead = f"Battle {data['battle']} of {SideNames.of(matchup).title}, seed {data['seed']}: {how_it_ends(data, matchup)}."
-    blocks: list[Block] = [Text(lead, "lead")]
+    return [Text(lead, "lead"), *rounds_of(data, matchup), *captain_note(data)]
+
+
+def rounds_of(data: ReplayResult, matchup: Matchup) -> list[Block]:
+    blocks: list[Block] = []
     for round_, happened in groupby(data["events"], key=lambda event: event["round"]):
         lines = [
             line
@@ -46,11 +50,10 @@ def replay(data: ReplayResult) -> list[Block]:
         ]
         text = "\n".join([f"Round {round_}" if round_ else "Start", *lines])
         blocks.append(Text(plain_names(text, matchup), "log"))
-    return [*blocks, Text(f"Result: {how_it_ends(data, matchup)}."), *captain_note(data)]
+    return [*blocks, Text(f"Result: {how_it_ends(data, matchup)}.")]
 
 
-def events(data: ReplayResult) -> list[Block]:
-    pair, found = pair_in(data), data["events"]
+def events_of(data: ReplayResult) -> Table:
     rows = [
         [
             e["round"],
@@ -59,17 +62,22 @@ def events(data: ReplayResult) -> list[Block]:
             e.get("action"),
             " ".join([e["text"], *e["details"]]),
         ]
-        for e in found
+        for e in data["events"]
     ]
+    columns = ("round", "kind", "side", "action", "text")
+    return Table("replay", "Events", columns, rows, detail=True, restates=True)
+
+
+def events(data: ReplayResult) -> list[Block]:
+    pair, found = pair_in(data), data["events"]
     taken = Counter((e["side"], action) for e in found if (action := e.get("action")))
     actions = sorted({action for _, action in taken})
     series: dict[str, list[Reading]] = {
         pair.heading(side): [{"value": taken[key, each]} for each in actions]
         for side, key in enumerate(SIDES)
     }
-    columns = ("round", "kind", "side", "action", "text")
     return [
-        Table("replay", "Events", columns, rows, detail=True, restates=True),
+        events_of(data),
         Picture(
             "actions",
             f"What each side did in battle {data['battle']}",

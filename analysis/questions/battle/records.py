@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.experiments.lab import Lab
 from analysis.results import ReplayResult, header
-from sim.core.driver import OUTCOMES
+from sim.core.driver import OUTCOMES, Battles
 from sim.core.progress import Report, share_of
 from sim.run.play import play
 from sim.run.runner import Runner
@@ -18,22 +18,27 @@ _ROWS_AT_ONCE = 1 << 16
 
 
 def replay(lab: Lab, matchup: Matchup, battle: int) -> ReplayResult:
-    system = matchup.system
     events: list[Event] = []
     played = play(
         [matchup], lab.seed, battle, battle + 1, events=events, resources=lab.runner.resources
     )
+    return as_a_replay(matchup, played, events, battle, lab.seed)
+
+
+def as_a_replay(
+    matchup: Matchup, played: Battles, events: list[Event], battle: int, seed: int
+) -> ReplayResult:
     assert played.ending is not None
     return {
         **header("replay"),
         "battle": battle,
-        "seed": lab.seed,
+        "seed": seed,
         "outcome": OUTCOMES[played.outcome[0]],
         "ending": list(matchup.endings)[played.ending[0]],
         "rounds": int(played.rounds[0]),
         "events": events,
         **matchup.to_dict(),
-        "notes": system.caveats(matchup),
+        "notes": matchup.system.caveats(matchup),
     }
 
 

@@ -21,22 +21,26 @@ from analysis.results import DECIDED, BattleResult
 from analysis.stats.summary import look_up, standing
 from sim.core.driver import SIDES
 from sim.errors import fold
-from sim.scenario.matchup import Matchup
+from sim.scenario.matchup import Matchup, Written
 from sim.scenario.wording.names import SideNames
 from sim.scenario.wording.settings import settings_in_words
 from sim.scenario.wording.words import listed, per_cent, plural, some_of
-from sim.system import system_named
+from sim.system import System, system_named
 
 _MOST_SHIFTS = 3
 
 
 def rule_in_words(variant: VariantResult, pair: SideNames | None = None) -> str:
+    system = system_named(variant["result"]["system"])
+    return name_in_words(variant["name"], variant["set"], system, pair)
+
+
+def name_in_words(name: str, layer: Written, system: System, pair: SideNames | None = None) -> str:
     """A variant's name is what was typed: files, our own house rules and settings, joined by +."""
-    name, system = variant["name"], system_named(variant["result"]["system"])
     if " " in name and "=" not in name:  # the user's own words
         return name
     typed = {fold(each) for each in re.findall(r"([^.=,+]+)=", name)}
-    values = {k: v for k, v in variant["set"].items() if k.rpartition(".")[2] in typed}
+    values = {k: v for k, v in layer.items() if k.rpartition(".")[2] in typed}
     parts = [re.sub(r"\.(toml|json)$", "", each).replace("_", " ") for each in name.split("+")]
     named = [each for each in parts if "=" not in each and not each.isdigit()]
     return listed([*named, *([settings_in_words(values, system, pair)] if values else [])]) or name

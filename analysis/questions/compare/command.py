@@ -29,6 +29,12 @@ from sim.scenario.settings.changes import Changes
 MOST_VARIANTS = 200
 MOST_MATCHUPS = 10_000  # as in the largest table of `matrix`
 _STALEMATES = (0, 0, 0, 1)
+VARIANTS = Option(
+    list[str],
+    "V",
+    "A rules file, key=value[,key=value] or a house rule's name; join some with +. Repeatable.",
+    flag="variant",
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Variant:
     path: str = ""  # of its file, to tell it from another of that name
 
 
-def _labelled(variants: Sequence[Variant]) -> list[Variant]:
+def labelled(variants: Sequence[Variant]) -> list[Variant]:
     """No two alike."""
     names = Counter(each.name for each in variants)
     taken, found = set[str](), []
@@ -50,12 +56,28 @@ def _labelled(variants: Sequence[Variant]) -> list[Variant]:
     return found
 
 
+def variants_written(variants: Sequence[Variant]) -> list[dict[str, Any]]:
+    return [{"name": each.name, "set": each.changes.to_dict()} for each in labelled(variants)]
+
+
+def variants_held(result: Any, scenario: Scenario) -> list[Variant]:
+    return [Variant(e["name"], scenario.read(e["set"])) for e in result["request"]["variants"]]
+
+
+def check_count(variants: Sequence[Variant]) -> None:
+    if not 0 < len(variants) <= MOST_VARIANTS:
+        raise InputError(
+            f"there are {len(variants)} variants. Allowed: 1 to {MOST_VARIANTS}, each after --variant."
+        )
+
+
 @dataclass(frozen=True)
 class CompareRequest(Request):
     """What does each house rule change?
 
     Without sides, it covers the whole roster. A variant is a dict of settings, `key=value` text, a
     rules file or a house rule's name. `variants` is a list of them, or a dict of them by name.
+    A voyage may take the place of the two sides.
 
     >>> found = wg.compare("sloop", "sloop", {"heavy guns": {"a.shoot": 3}}, scene="fight")
     >>> found.to_frame()["verdict"].iloc[-1]
@@ -64,30 +86,17 @@ class CompareRequest(Request):
 
     a: Annotated[str | None, A] = None
     b: Annotated[str | None, B] = None
-    variants: Annotated[
-        Sequence[Variant],
-        Option(
-            list[str],
-            "V",
-            "A rules file, key=value[,key=value] or a house rule's name; join some with +. Repeatable.",
-            flag="variant",
-        ),
-    ] = ()
+    variants: Annotated[Sequence[Variant], VARIANTS] = ()
     _: KW_ONLY
     adapt: Annotated[bool, ADAPT] = False
 
     @classmethod
     def held_in(cls, result: Any, scenario: Scenario, networks: Mapping[str, Network]) -> Self:
-        held = result["request"]
-        variants = [Variant(each["name"], scenario.read(each["set"])) for each in held["variants"]]
-        return cls.read({**held, "variants": variants}, scenario)
+        return cls.read(result["request"] | {"variants": variants_held(result, scenario)}, scenario)
 
     @property
     def written(self) -> dict[str, Any]:
-        own = [
-            {"name": each.name, "set": each.changes.to_dict()} for each in _labelled(self.variants)
-        ]
-        return super().written | {"variants": own}
+        return super().written | {"variants": variants_written(self.variants)}
 
     @property
     def uses_roster(self) -> bool:
@@ -100,11 +109,8 @@ class CompareRequest(Request):
 
 def compare(lab: Lab, request: CompareRequest) -> CompareResult | RosterResult:
     sides, variants, adapt = pair_of(request.a, request.b), request.variants, request.adapt
-    if not 0 < len(variants) <= MOST_VARIANTS:
-        raise InputError(
-            f"there are {len(variants)} variants. Allowed: 1 to {MOST_VARIANTS}, each after --variant."
-        )
-    variants = _labelled(variants)
+    check_count(variants)
+    variants = labelled(variants)
     pairs = [sides] if sides else roster_pairs(lab)
     if (size := len(pairs) * (1 + len(variants))) > MOST_MATCHUPS:
         raise InputError(

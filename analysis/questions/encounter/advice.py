@@ -14,7 +14,7 @@ ADVISED = "advised"
 _NEAR = 0.05  # below the party's own chance, for advice to be good enough
 
 
-def _lines(topics: Sequence[Topic], picks: Picks) -> list[str]:
+def lines_of(topics: Sequence[Topic], picks: Picks) -> list[str]:
     said: dict[int, list[str]] = {}
     for topic, pick in zip(topics, picks, strict=True):
         if words := topic.habits[pick].says:
@@ -37,4 +37,4 @@ def advice_for(lab: Lab, matchup: Matchup, chance: float) -> tuple[list[str], Ad
     advised: Advised = {"strategies": {ADVISED: tables[0]}, "score": followed, "mistake": None}
     if mistake and slipped[0]["high"] < followed["low"]:
         advised["mistake"] = {"text": mistake[1].mistake, "score": slipped[0]}
-    return _lines(topics, best), advised
+    return lines_of(topics, best), advised

@@ -108,12 +108,7 @@ def _screener(lab: Lab, request: EncounterRequest) -> tuple[Screener, list[str]]
         side = scenario.side(request.b, "b")
         listed = groupby(zip(side.formations, side.ships, strict=True), lambda each: each[0])
         first = screener.kinds(tuple(tuple(ship.name for _, ship in some) for _, some in listed))
-    if not first:
-        raise (
-            screener.refusals[0]
-            if screener.refusals
-            else InputError("no script suits it. Name one with --play.")
-        )
+    screener.require(first)
     request.constraints.check(screener.staged[first[0]].matchup)
     lab.check_size(WANTED * _WAVES)
     screener.unmustered = roster
@@ -181,7 +176,9 @@ def _entry(
         if best["score"]["value"] <= score["value"]
         else {"strategy": script.name, "score": score},
         "how_to_play": how_to_play(staged.matchup, 1),
-        "typical": typical(lab.doing("Telling a typical battle"), found.matchup, found.result),
+        "typical": typical(
+            lab.doing("Telling a typical battle"), found.matchup, found.result["battles"]
+        ),
         "command": command_line(
             "battle", request.a, staged.b, *request.typed, *lab.words, *settings
         ),

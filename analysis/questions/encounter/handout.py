@@ -16,7 +16,7 @@ from sim.scenario.wording.settings import switches_changed
 from sim.scenario.wording.words import capital, per_cent, spaced
 
 
-def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
+def stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
     """Ships that are alike share one, with a row to tick for each."""
     assert matchup.system.encounters
     own, alike = matchup.sides[side], dict[Any, list[int]]()
@@ -31,7 +31,7 @@ def _stat_blocks(matchup: Matchup, side: int) -> Iterator[dict[str, Any]]:
         }
 
 
-def _house_rules(matchup: Matchup) -> str:
+def house_rules(matchup: Matchup) -> str:
     """The switches that are neither the usual ones nor a built-in scene's, and rules for every ship."""
     changed = switches_changed(matchup.rules, matchup.system, matchup.scene)
     return ". ".join(map(capital, [*changed, *rules_for_all(matchup)]))
@@ -68,7 +68,7 @@ def handout(data: EncounterResult) -> str:
         opponents.append(
             {
                 "title": capital(encounter.title_of(entry)),
-                "ships": list(_stat_blocks(matchup, 1)),
+                "ships": list(stat_blocks(matchup, 1)),
                 "how_to_play": entry["how_to_play"],
                 "odds": [
                     (key, per_cent(each["value"]))
@@ -96,8 +96,8 @@ def handout(data: EncounterResult) -> str:
             title=f"{capital(Named.of(matchup.sides[0]).bare)}: {spaced((matchup.scene and matchup.scene.name) or 'the scene')}",
             verdict=encounter.verdict(data),
             setting=encounter.the_scene(data),
-            house_rules=_house_rules(matchup),
-            party=list(_stat_blocks(matchup, 0)),
+            house_rules=house_rules(matchup),
+            party=list(stat_blocks(matchup, 0)),
             opponents=opponents,
             notes=[*encounter.assumptions(data), encounter.method(data), luck, *data["notes"]],
         )

@@ -15,6 +15,7 @@ from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import BaseShip, Setting, fields_of
 from sim.scenario.sides import ENEMY, class_key, seat_in, write_fleet
 from sim.scenario.strategy.lists import DEFAULT
+from sim.scenario.voyage.passage import Passage
 
 Lineup = tuple[tuple[str, ...], ...]  # the classes of each formation
 Tweak = tuple[str, str]  # a class, and one of its stats
@@ -106,6 +107,7 @@ class Stage:
     scenario: Scenario
     a: str
     core: tuple[str, ...] = ()  # the ships that every opponent has
+    passage: Passage | None = None  # where it is a leg of a voyage
 
     @property
     def encounters(self) -> Encounters:
@@ -211,7 +213,8 @@ class Stage:
         b = f"{self.fleet(opponent.lineup)}:{opponent.script}"
         wanted, said = zip(*self._sheets(opponent), strict=True)
         values = self._values(wanted, self.scenario.side(b, "b").ships)
-        return Staged(b, values, _changes(said), self.scenario.changed(values).matchup(self.a, b))
+        matchup = self.scenario.changed(values).matchup(self.a, b)
+        return Staged(b, values, _changes(said), replace(matchup, passage=self.passage))
 
     def scripts(self, lineup: Lineup) -> list[str]:
         """Those that suit it. A user's own of the same name stands in, if it is a script."""

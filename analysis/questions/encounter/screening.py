@@ -46,6 +46,7 @@ class Screener:
     wishes: EncounterConstraints
     play: Sequence[str]  # the only scripts to try, if any are named
     settled: bool  # the opponent's ships are given, so only changes can help
+    breadth: int = _SWEPT
     unmustered: Sequence[str] = ()  # the classes that fleets are yet to be made of
     staged: dict[Opponent, Staged] = field(default_factory=dict)
     seen: dict[Opponent, Figures] = field(default_factory=dict)
@@ -71,6 +72,12 @@ class Screener:
             self.refusals.append(error)
             return []
         return found
+
+    def require(self, first: Sequence[Opponent]) -> None:
+        """Raises InputError if the search has no opponent to begin with."""
+        if not first:
+            why = InputError("no script suits it. Name one with --play.")
+            raise self.refusals[0] if self.refusals else why
 
     def _lab_for(self, battles: int) -> Lab:
         """All are seen on the same dice, which are not those that confirm them."""
@@ -312,7 +319,7 @@ class Screener:
                 if abs(gap) < _CLEARLY or gap * sum(steps for _, steps in each.steps) > 0:
                     yield each
 
-        del kinds[_SWEPT - len(self.swept) :]
+        del kinds[self.breadth - len(self.swept) :]
         self.look(each for kind in kinds for each in changes(kind))
         self.swept.update(kinds)
 

@@ -9,7 +9,6 @@ from analysis.experiments.lab import Lab
 from analysis.questions.battle.log import how_it_ends, plain_names
 from analysis.questions.battle.records import replay
 from analysis.questions.encounter.result import Typical
-from analysis.results import BattleResult
 from sim.core.driver import OUTCOMES, SIDES
 from sim.run.play import play
 from sim.scenario.encounters import Highlight
@@ -38,9 +37,9 @@ def _told(round_: Sequence[Highlight]) -> str:
     return "; ".join(round_[at].text for at in sorted(kept[0] + kept[1]))
 
 
-def typical(lab: Lab, matchup: Matchup, result: BattleResult) -> Typical:
+def typical(lab: Lab, matchup: Matchup, battles: int) -> Typical:
     assert matchup.system.encounters
-    told = replay(lab, matchup, _most_typical(lab, matchup, min(_AMONG, result["battles"])))
+    told = replay(lab, matchup, _most_typical(lab, matchup, min(_AMONG, battles)))
     found = matchup.system.encounters.highlights(matchup, told["events"])
     rounds = {number: list(own) for number, own in groupby(found, lambda each: each.round)}
     weightiest = sorted(rounds, key=lambda number: -max(each.weight for each in rounds[number]))

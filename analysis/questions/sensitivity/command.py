@@ -38,7 +38,7 @@ MOST_POINTS = 2500
 class SweepRequest(PairRequest):
     """How does the score move as numbers change?
 
-    `vary` is `"KEY=1..6"`, a list of such, or a dict.
+    `vary` is `"KEY=1..6"`, a list of such, or a dict. A voyage may take the place of the two sides.
 
     >>> vary = {"a.shoot": [2, 3], "b.pilot": range(1, 4), "first": ["a", "b"]}
     >>> table = wg.sweep("sloop:raker", "frigate:brawler", vary, battles=1000).to_frame()
