@@ -13,6 +13,7 @@ from analysis.questions.advise import playbook
 from analysis.questions.encounter import screening
 from analysis.questions.encounter.command import ENCOUNTER
 from analysis.questions.overview import command as overview
+from analysis.questions.voyage import adjusting, planning
 from sim.learn import habits
 from sim.run import machine, runner
 from sim.scenario.scenario import Scenario
@@ -72,6 +73,8 @@ def _brief_training():
         patch.setattr(habits, "_STARTS", 1)
         patch.setattr(habits, "_RUNS", 3)
         patch.setattr(habits, "_BATTLES", 3000)
+        patch.setattr(planning, "FITTED_TO", 1000)
+        patch.setattr(adjusting, "BATTLES", 500)
         patch.setitem(vars(ENCOUNTER), "battles", 1000)
         yield
 

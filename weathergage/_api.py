@@ -10,7 +10,7 @@ from analysis.command import Command
 from analysis.options import Argument, Option, several
 from sim.errors import InputError, RunError, unknown
 from sim.system import system_named
-from weathergage._commands import COMMANDS, parameters_of
+from weathergage._commands import COMMANDS, needed_by, parameters_of
 from weathergage._files.frames import is_a_frame
 from weathergage._files.text import each_note_once, path_of
 from weathergage._options import Options
@@ -60,7 +60,7 @@ def _signature(command: Command[Any]) -> Signature:
         if isinstance(each, Argument) and each.many:
             parameters.append(Parameter(name, Parameter.VAR_POSITIONAL))
         elif name in command.request.declared():
-            default = Parameter.empty if own[name].default is Parameter.empty else None
+            default = Parameter.empty if name in needed_by(command) else None
             parameters.append(Parameter(name, own[name].kind, default=default))
         else:
             parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None))

@@ -21,7 +21,7 @@ from sim import VERSION
 from sim.commands import command_line
 from sim.errors import InputError, RunError, show
 from weathergage._api import call
-from weathergage._commands import COMMANDS, INIT, REPORT, parameters_of
+from weathergage._commands import COMMANDS, INIT, REPORT, needed_by, parameters_of
 from weathergage._files.text import ENDINGS, Notice
 from weathergage._outputs.forms import Out
 
@@ -106,7 +106,7 @@ def _joined(words: list[str]) -> list[str]:
 
 
 def spelt_out(words: list[str]) -> list[str]:
-    """Repeat --variant or --vary for each further value, once both sides have been given."""
+    """Repeat --variant or --vary for each further value, once the sides have been given."""
     if "--" in words:
         return spelt_out(words[: words.index("--")]) + words[words.index("--") :]
     shielded = [""]
@@ -114,6 +114,7 @@ def spelt_out(words: list[str]) -> list[str]:
         shielded.append(_shielded(word, shielded[-1]))
     words = shielded[1:]
     sided = len(words) > 2 and not any(word.startswith("-") for word in words[1:3])
+    sided |= len(words) > 2 and words[1].endswith(ENDINGS) and words[2].startswith("-")  # a voyage
     result: list[str] = []
     for word in words:
         more = result[-2:-1] and result[-2] in _MANY and not word.startswith("-")
@@ -200,8 +201,7 @@ def _register(command: Command[Any]) -> None:
         elif each.kind:
             taken[each.flag or key] = each
             _FLAGS.update(_flags_of(key, each) if each.kind is bool else ())
-    own = inspect.signature(command.request).parameters
-    needed = [key for key, each in own.items() if each.default is Parameter.empty]
+    needed = needed_by(command)
     parameters = [_parameter(key, each, key in needed) for key, each in taken.items()]
 
     def checked(given: dict[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """The table of commands. The command line, Python, studies, the page and `rerun` all go by it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from inspect import signature
 from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from analysis.command import Command, Request
-from analysis.options import Argument, Option
+from analysis.options import A, Argument, Option
 from analysis.present.kinds import ResultKind
+from analysis.questions.voyage import log, variants
 from analysis.report.result import all_findings, report
 from weathergage._options import SHARED
 
@@ -67,6 +70,7 @@ RERUN, INIT = Command("rerun", RerunRequest), Command("init", InitRequest)
 # Each command in the order of --help, with its folder in analysis.questions.
 _FOLDERS = {
     "encounter": "encounter",
+    "voyage": "voyage",
     "overview": "overview",
     "battle": "battle",
     "matrix": "matrix",
@@ -90,14 +94,32 @@ COMMANDS: dict[str, Command[Any]] = {
     for name, folder in _FOLDERS.items()
 }
 COMMANDS |= {each.name: each for each in (REPORT, RERUN, INIT)}
-KINDS = {kind.name: kind for each in COMMANDS.values() for kind in each.kinds}
+# What some of them are, when a voyage takes the place of their two sides.
+FOR_A_VOYAGE: dict[str, Command[Any]] = {
+    each.name: each for each in (variants.COMPARE, variants.SWEEP, log.REPLAY)
+}
+KINDS = {k.name: k for own in (COMMANDS, FOR_A_VOYAGE) for each in own.values() for k in each.kinds}
 _RECORDS = Option(str, "FILE", "Stream a row for each battle to .csv or .parquet.")
 _STUDY = Option(str, "FILE", "Take the targets, and all else, from a study.")
+
+
+def command_of(request: Mapping[str, Any]) -> Command[Any]:
+    """That gave a result which holds this request."""
+    return (COMMANDS | (FOR_A_VOYAGE if "voyage" in request else {}))[request["command"]]
+
+
+def needed_by(command: Command[Any]) -> list[str]:
+    """The parameters that cannot be left out."""
+    own = signature(command.request).parameters
+    spared = ["b"] if command.name in FOR_A_VOYAGE else []
+    return [key for key, each in own.items() if each.default is each.empty and key not in spared]
 
 
 def parameters_of(command: Command[Any]) -> dict[str, Option | Argument]:
     """Its request's own, the files that only it takes, and the shared options in its own words."""
     found: dict[str, Option | Argument] = command.request.declared()
+    if command.name in FOR_A_VOYAGE:
+        found["a"] = replace(A, help=f"{A.help} Or a voyage's file, in place of both sides.")
     if command.records:
         found["records"] = _RECORDS
     if command.in_study:

@@ -43,10 +43,12 @@ def with_frames_read(options: Options) -> Options:
     return {**options, "ships": read if read[1:] else read[0]}
 
 
-def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any] = ()) -> Scenario:
+def scenario_of(
+    options: Options, usual_scene: str = "", variants: Sequence[Any] = (), legs: int = 0
+) -> Scenario:
     """`usual_scene` is for a command that needs one. `--set` may change its keys.
 
-    Rules and strategies may use the names that `variants` will define.
+    Rules and strategies may use the names that `variants` will define. `legs` is for a voyage.
     """
     system = system_named(options.get("system") or "fate")
     strategies, rules = options.get("strategies"), options.get("rules")
@@ -62,7 +64,8 @@ def scenario_of(options: Options, usual_scene: str = "", variants: Sequence[Any]
         options.get("goal") or "score",
         checked(options, "skill", SKILL),
     ).knowing(custom)
-    scenario = replace(scenario, ship_notes={ship.name: text for ship, text in ships.items()})
+    notes = {ship.name: text for ship, text in ships.items()}
+    scenario = replace(scenario, ship_notes=notes, legs=legs)
     chosen = options.get("expert") is not None
     if _EXPERT.read("expert", options["expert"] or False) if chosen else _EXPERT.default:
         scenario = replace(scenario, default=scenario.expert.name)

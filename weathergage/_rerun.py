@@ -10,15 +10,25 @@ from sim.core.network import Network
 from sim.errors import InputError, place, show
 from sim.scenario.scenario import Scenario
 from sim.system import system_named
-from weathergage._commands import COMMANDS
+from weathergage._commands import command_of
 from weathergage._files.text import announce, path_of
 from weathergage._lab import errors_naming, lab_of
 from weathergage._migrations import matchups_in, upgraded
 from weathergage._options import SCENARIO, Options, files_named
-from weathergage._result import Result, damage_told, load
+from weathergage._restored import damage_told
+from weathergage._result import Result, load
 from weathergage._run import answer
 
-_UNCOMPARED = ("weathergage", "notes", "no_switch", "description", "request", "question", "fight")
+_UNCOMPARED = (
+    "weathergage",
+    "notes",
+    "no_switch",
+    "description",
+    "request",
+    "question",
+    "fight",
+    "pages",
+)
 _SIZE = ("battles", "precision")
 
 
@@ -64,7 +74,7 @@ def rerun(given: Options) -> Result:
         networks = {key: Network.read(each) for key, each in stored.items()}
         trained = [networks[digest] for digest in saved.get("trainings", ())]
         data = upgraded(saved, networks)
-        command = COMMANDS[data["request"]["command"]]
+        command = command_of(data["request"])
         if inputs := data.get("inputs"):
             scenario = scenario_from(inputs, networks)
         else:

@@ -1,8 +1,7 @@
 """A command's result: its JSON, and the ways to look at it."""
 
-import contextlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -11,9 +10,9 @@ from analysis.present.blocks import Block, Picture, Table, Text
 from analysis.present.render import as_csv, as_markdown, as_short_text, as_text, csv_file
 from analysis.questions.battle.records import records
 from analysis.questions.price.result import PriceResult
+from analysis.questions.voyage import records as voyages
 from analysis.results import SCHEMA, Header
 from sim import VERSION
-from sim.core.network import Network
 from sim.errors import InputError, place, show, unknown
 from sim.run.runner import Runner
 from sim.scenario.matchup import Matchup
@@ -24,6 +23,7 @@ from weathergage._outputs.ownership import sealed
 from weathergage._outputs.priced import priced
 from weathergage._outputs.writing import save
 from weathergage._progress import progress_bar
+from weathergage._restored import damage_told, lab_behind, networks_in
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -89,7 +89,7 @@ class Result:
 
     @property
     def score(self) -> Estimate:
-        """Side a's share of the wins, with each stalemate as half."""
+        """Side a's share of the wins, with each stalemate as half; or of voyages, those completed."""
         if (found := cast(Any, self._data).get("score")) is None:
             raise AttributeError(
                 f"a result of {self._data['kind']} has no single score. Its figures are in .tables."
@@ -105,25 +105,32 @@ class Result:
         return {each.name: pd.DataFrame(each.flat()) for each in found}
 
     def records(self) -> Any:
-        """A DataFrame with a row for each battle. They are played again, on the same dice."""
+        """A DataFrame with a row for each battle or voyage. They are played again, on the same dice."""
         import pandas as pd
 
         data = cast(Any, self._data)
-        if data["kind"] != "battle":
-            raise InputError(f"a result of {data['kind']} has no records. Allowed: one of battle.")
+        if data["kind"] not in ("battle", "voyage"):
+            raise InputError(
+                f"a result of {data['kind']} has no records. Allowed: one of battle or voyage."
+            )
         if data["battles"] > MOST_RECORDS:
             raise InputError(
                 f"it has {data['battles']:,} battles, and the limit for a DataFrame is "
                 f'{MOST_RECORDS:,}. Write them to a file instead: records="battles.parquet".'
             )
-        with damage_told():
-            networks = {key: Network.read(each) for key, each in data.get("experts", {}).items()}
-            matchup = Matchup.from_dict(data, networks)
         with progress_bar() as progress:
-            runner = Runner(progress=progress)
-            runs = records(runner, matchup, data["seed"], data["battles"], progress.step("Playing"))
+            runner, report = Runner(progress=progress), progress.step("Playing")
+            with damage_told():
+                if data["kind"] == "voyage":
+                    legs = voyages.legs_in(data, networks_in(data))
+                    runs = voyages.records(runner, legs, data, report)
+                    column, counts = "completed", {True: data["score"]["value"] * data["battles"]}
+                else:
+                    matchup = Matchup.from_dict(data, networks_in(data))
+                    runs = records(runner, matchup, data["seed"], data["battles"], report)
+                    column, counts = "outcome", data["counts"]
             frame = pd.concat(map(pd.DataFrame, runs), ignore_index=True)
-        if any((frame["outcome"] == key).sum() != n for key, n in data["counts"].items()):
+        if any((frame[column] == key).sum() != round(n) for key, n in counts.items()):
             raise InputError(
                 "these battles now end otherwise than the result says, so it was edited or is from "
                 "another release. Use rerun, and take the records of its result."
@@ -187,6 +194,9 @@ class Result:
         if form in ("toml", "tsv"):
             return priced(None, cast(PriceResult, data), form).decode("utf-8-sig")
         if form == "html" and kind.as_page:
+            if kind.for_print:
+                with lab_behind(data) as lab:
+                    data = kind.for_print(lab, data)
             return kind.as_page(data)
         if form == "md" and kind.as_markdown:
             return kind.as_markdown(data)
@@ -233,21 +243,3 @@ def load(path: Any) -> Result:
         with damage_told():
             result._blocks  # noqa: B018  # so that what cannot be shown is refused now
     return result
-
-
-@contextlib.contextmanager
-def damage_told() -> Iterator[None]:
-    """For reading a saved result, which may have been cut short or edited."""
-    try:
-        yield
-    except (
-        LookupError,
-        TypeError,
-        AttributeError,
-        ValueError,
-        ArithmeticError,
-        AssertionError,
-    ) as error:
-        raise InputError(
-            f"it is damaged: part of the result is missing or wrong ({error})."
-        ) from None

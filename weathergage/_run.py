@@ -1,24 +1,28 @@
 """From what a user gives to a request, and from a request to its result."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from analysis.command import Command, MatchupRequest, R, Request
+from analysis.command import Command, MatchupRequest, PairRequest, R, Request
 from analysis.experiments.inputs import inputs_of
 from analysis.experiments.lab import Lab
 from analysis.present.kinds import NothingToSave
 from analysis.questions.battle.command import BATTLE
 from analysis.questions.price.result import PriceResult
+from analysis.questions.voyage.request import AboutAVoyage
 from sim.core.driver import SIDES
-from sim.errors import place
+from sim.errors import InputError, place
 from sim.run.runner import Runner
 from sim.scenario.scenario import Scenario
 from sim.scenario.scene.definition import SCENE
 from sim.scenario.wording.settings import changes_in_words
+from weathergage._commands import FOR_A_VOYAGE
 from weathergage._files.rules import read_variant, variants_in
 from weathergage._files.text import announce, path_of
+from weathergage._files.voyage import is_a_voyage, read_voyage
 from weathergage._lab import errors_naming, lab_of, scenario_of, tell_unused, with_frames_read
 from weathergage._options import OF_A_BATTLE, Options, files_named, words_of
 from weathergage._outputs.forms import Out, claim_out
@@ -38,22 +42,42 @@ def ask(
         from weathergage._files.study import read_study  # pydantic is slow to load
 
         given = (file := read_study(study)).options_for(command.name, given, file.feature)
+    command, given = _for_its_subject(command, given)
+    voyage = read_voyage(given["voyage"]) if issubclass(command.request, AboutAVoyage) else None
+    if voyage:
+        command = replace(command, effort="quick") if given.get("win") is not None else command
+        given = voyage.options(given)
     given = with_frames_read(given)
     variants = [*variants_in(given.get("variants")), *variants_in(given.get("variant"))]
-    sources = [source for source, _ in variants]
-    inputs = files_named(given, sources, study)
+    sources = [*(source for source, _ in variants), *(voyage.sources if voyage else ())]
+    inputs = files_named(given, sources, study, given.get("voyage"))
     for path in () if given.get("force") else filter(None, map(given.get, ("out", "records"))):
         check_not_read(path_of(path.path if isinstance(path, Out) else path), inputs)
     with errors_naming(given):
-        scenario = scenario_of(given, command.scene, sources)
-        worked_out = {
-            "variants": [read_variant(source, scenario, name) for source, name in variants],
-            "typed": words_of(_as_played(command, scenario, given), OF_A_BATTLE),
-        }
-        request = command.request.read({**given, **worked_out}, scenario)
+        with place(voyage.origin if voyage else ""):
+            scenario = scenario_of(given, command.scene, sources, len(voyage.legs) if voyage else 0)
+            worked_out = {
+                "variants": [read_variant(source, scenario, name) for source, name in variants],
+                "typed": words_of(_as_played(command, scenario, given), OF_A_BATTLE),
+                "voyage": voyage and voyage.read(scenario, given),
+            }
+            request = command.request.read({**given, **worked_out}, scenario)
         with lab_of(command, scenario, given, runner) as lab:
             changes = _changes(request, scenario)
             return answer(command, request, replace(lab, final=final), given, inputs, changes)
+
+
+def _for_its_subject(command: Command[Any], given: Options) -> tuple[Command[Any], Options]:
+    """Its form for a voyage, if one is in the place of the sides. What follows then moves up."""
+    if (other := FOR_A_VOYAGE.get(command.name)) is None or other is command:
+        return command, given
+    a, b = given.get("a"), given.get("b")
+    if not is_a_voyage(a) or (isinstance(a, str) and isinstance(b, str) and not os.path.isfile(a)):
+        if b is None and issubclass(command.request, PairRequest):
+            raise InputError(f"{command.name} needs two sides, or a voyage's file in their place.")
+        return command, given
+    following = [*other.request.declared()][1]
+    return other, {following: b, **given, "voyage": a, "a": None, "b": None}
 
 
 def _changes(request: Request, scenario: Scenario) -> list[str]:
@@ -108,6 +132,8 @@ def answer(
     if notes and lab.final:
         tell_unused(lab, options, _unused(command, request, data))
 
+    if kind.for_print and (options.get("printed") or (out is not None and form == "html")):
+        data = kind.for_print(lab, data)
     result = Result(data, inputs, bool(options.get("details")))
     if out is not None:
         claimed = claim_out(out, kind, force, inputs)  # again, as it may have been edited meanwhile

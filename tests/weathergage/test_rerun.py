@@ -34,6 +34,13 @@ OWN = {
 # Kinds that are asked or answered otherwise now, and the part that is still the same.
 CHANGED = {"tune_vary": "proposals", "audit": "baseline", "worth": "counts"}
 FEW = {"battles": 30}
+NIGHT = {
+    "party": "x:expert",
+    "leg": [
+        {"enemy": "2xy:bold", "optional": True, "rules": "morale"},
+        {"enemy": "y:expert", "rest": "none", "set": {"b.pilot": 2}},
+    ],
+}
 RUNS = {
     "battle": lambda: wg.battle("2xx+B:bold", "x", precision=0.2, goal="sink", **OWN),
     "tempo": lambda: wg.battle(
@@ -49,6 +56,11 @@ RUNS = {
     "weights": lambda: wg.weights("x", "B", **OWN, **FEW),
     "tune": lambda: wg.tune("x", "y", vary="y.shoot=1..2", tolerance=0.3, **OWN, **FEW),
     "expert": lambda: wg.battle("2xx:expert", "y", **OWN, **FEW),
+    "voyage": lambda: wg.voyage(NIGHT, **OWN, **FEW),
+    "voyage_begun": lambda: wg.voyage(NIGHT, after=1, left="fate_points=1", **OWN, **FEW),
+    "voyage_compare": lambda: wg.compare(NIGHT, ["rest=port", "long_guns"], **OWN, **FEW),
+    "voyage_sweep": lambda: wg.sweep(NIGHT, "leg.2.fate_points=0..1", **OWN, **FEW),
+    "voyage_replay": lambda: wg.replay(NIGHT, 3, **OWN),
     "train": lambda: wg.train("x", "y", **OWN, **FEW),
 }
 

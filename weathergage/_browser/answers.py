@@ -25,7 +25,8 @@ from weathergage._browser.setup import TRAINED, Setup, among, files_of, fleet_of
 from weathergage._browser.shown import shown, terms
 from weathergage._browser.turns import turns_of
 from weathergage._commands import KINDS
-from weathergage._result import Result, damage_told
+from weathergage._restored import damage_told
+from weathergage._result import Result
 
 _MATCHUP = ("rules", "ships", "modifiers", "charms", "house", "scene")
 _STALE = (

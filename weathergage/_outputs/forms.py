@@ -49,6 +49,6 @@ def claim_out(out: object, kind: ResultKind, force: bool, inputs: Iterable[Path]
     if form == "toml" and not (kind.as_toml or kind.has_prices):
         raise InputError(
             f"cannot write {path}: only a proposal of tune, a playbook of advise, an opponent of "
-            "encounter, the ships of price or a named rule can be saved as TOML."
+            "encounter, a voyage, the ships of price or a named rule can be saved as TOML."
         )
     return Out(claim(path, force, kind.name, inputs), form)

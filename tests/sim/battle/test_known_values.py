@@ -15,6 +15,7 @@ def _read(name):
 LATER = _read("known-values-2.csv")
 ROWS = [*_read("known-values.csv"), *({"system": "fate", **row} for row in LATER)]
 CREWED = [row for row in _read("known-values-3.csv") if row["kind"] in ("characters", "rerolls")]
+VOYAGES = [row for row in _read("known-values-3.csv") if row["kind"] == "voyage"]
 RATES = {"a": "win_a", "b": "win_b", "both_lost": "both_lost", "stalemate": "stalemate"}
 
 
@@ -81,6 +82,14 @@ def test_characters_and_rerolls(row, battles):
     for key, column in RATES.items():
         found = result.to_dict()["rates"][key]["value"]
         assert found == pytest.approx(float(row[column]), abs=error_of(float(row[column]), *sizes))
+
+
+@pytest.mark.parametrize("row", VOYAGES, ids=lambda row: row["a"])
+def test_voyages(row):
+    found = wg.voyage(ROOT / "tests/data/known-3" / row["a"], battles=400_000).to_dict()
+    for leg, known in zip(found["legs"], map(float, row["passed"].split()), strict=True):
+        within = error_of(known, 400_000, int(row["battles"]))
+        assert leg["passed"]["value"] == pytest.approx(known, abs=within)
 
 
 @pytest.mark.parametrize(
