@@ -17,6 +17,7 @@ from benchmarks import (
     prices,
     rosters,
     truth,
+    voyages,
 )
 
 BENCHMARKS = {
@@ -49,6 +50,10 @@ BENCHMARKS = {
         characters.untrained_crews,
         characters.crewed_fleets,
         encounters.encounters,
+        voyages.voyages,
+        voyages.long_voyages,
+        voyages.learned_voyages,
+        voyages.picked_voyages,
         house.house_turns,
         house.house_learning,
         house.house_solver,
