@@ -70,10 +70,10 @@ def helpers(action: str, at: Situation) -> Lanes:
 
 def contest(action: str, at: Situation) -> tuple[Lanes, Lanes]:
     """The actor's skill, and its lead over the defender's, with every bonus but dice and invokes."""
-    skill, lead, able = unhelped(action, at)
-    if is_zero(helped := at.moment.helped) or is_zero(able):
+    skill, lead, _ = unhelped(action, at)
+    if is_zero(helped := helpers(action, at)):
         return skill, lead
-    added = how_many(helped & able)
+    added = how_many(helped)
     return skill + added, lead + added
 
 
