@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from sim.scenario.house_rules.names import ACTION, SUPPORT
 from sim.scenario.matchup import Matchup
-from sim.scenario.strategy.lists import Strategy
 from sim.scenario.wording.words import spaced
 
 
@@ -24,7 +23,7 @@ def strangers(matchup: Matchup) -> Iterator[str]:
             )
         ours = [*matchup.system.questions[SUPPORT].options] if SUPPORT in questions else []
         supports = [*ours, *(each.key for each in matchup.house.supports)]
-        for name in (each for each in _supports_of(script) if each not in supports):
+        for name in (each for each in script.named_for(SUPPORT) if each not in supports):
             yield (
                 f"The script {spaced(script.name)} names {spaced(name)} as a support, and it is "
                 "passed over: only an action with support = true is one."
@@ -47,14 +46,10 @@ def strangers(matchup: Matchup) -> Iterator[str]:
             )
 
 
-def _supports_of(script: Strategy) -> list[str]:
-    return [*dict.fromkeys(do for rule in dict(script.lists).get(SUPPORT, ()) for do in rule.do)]
-
-
 def _may_take(action: str, matchup: Matchup, side: int) -> bool:
     strategy = matchup.sides[side].strategy
     if not strategy.scripted or action in strategy.actions:
         return True
-    if matchup.has_supporters(side) and action in _supports_of(strategy):
+    if matchup.has_supporters(side) and action in strategy.named_for(SUPPORT):
         return any(action == each.key for each in matchup.house.supports)
     return action in matchup.system.last_resorts(matchup, side)

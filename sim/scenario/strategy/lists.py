@@ -12,7 +12,7 @@ from sim.core.network import Network
 from sim.core.policy import Question, Value, View
 from sim.errors import InputError, fold, place, show, unknown
 from sim.scenario.conditions import Expression, parse
-from sim.scenario.house_rules.names import key_of
+from sim.scenario.house_rules.names import ACTION, key_of
 
 MOST_RULES = 100
 DEFAULT = "captain"
@@ -115,12 +115,14 @@ class Strategy:
     def rules(self) -> list[Rule]:
         return [rule for _, rules in self.lists for rule in rules]
 
+    def named_for(self, question: str) -> list[str]:
+        """The choices that its list for that question names."""
+        rules = dict(self.lists).get(question, ())
+        return list(dict.fromkeys(do for rule in rules for do in rule.do))
+
     @property
     def actions(self) -> list[str]:
-        """Those that its list names."""
-        return list(
-            dict.fromkeys(do for rule in dict(self.lists).get("action", ()) for do in rule.do)
-        )
+        return self.named_for(ACTION)
 
     @property
     def reads(self) -> set[str]:
