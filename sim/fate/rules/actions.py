@@ -14,6 +14,7 @@ from sim.fate.rules.awards import ACTOR, DEFENDER, Award, Outcome
 from sim.fate.rules.ships import CRAFT, SKILLS
 from sim.fate.rules.switches import Rules
 from sim.scenario.house_rules.definition import Forbid, Move
+from sim.scenario.house_rules.names import SUPPORT as SUPPORT
 
 RETURN_FIRE = "return_fire"
 RATINGS = (*SKILLS, "guard", CRAFT)
@@ -281,7 +282,7 @@ CONCEDE, HOLD = "concede", "hold"
 # In a fleet: the choice to take ESCAPE alone, and what a ship does if its formation cannot move.
 BREAK_AWAY, ESCAPE, IF_BLOCKED = "break_away", "escape", "advantage"
 
-SUPPORT, HELP = "support", "help"
+HELP = "help"
 # Only a character takes it. No house rule's action can have this name, though one may be `prepare`.
 PREPARE = Action(
     name="to prepare",
