@@ -19,6 +19,11 @@ _STALLING = 0.03  # of battles: a change in stalemates that the losses alone wou
 _DOUBTFUL, _NO_CHANGE = 0.015, 0.005
 
 
+def give_or_take(doubt: float) -> str:
+    """What follows the figure of a side question. A small doubt is not worth the words."""
+    return f", give or take {in_points(doubt)}" if doubt >= _DOUBTFUL else ""
+
+
 def _loses(rates: Mapping[str, Estimate], side: str) -> float:
     return rates[SIDES[1 - SIDES.index(side)]]["value"] + rates["both_lost"]["value"]
 
@@ -54,9 +59,8 @@ def in_words(data: BattleResult, matchup: Matchup) -> Iterator[Block]:
         own, party = list(group), SideNames.of(matchup)[SIDES.index(side)]
         with_wins = _moved(data, own, ["stalemate"]) >= _STALLING
         doubt = max((e["without"].get("margin") or 0) + reach(e["without"]["score"]) for e in own)
-        roughly = f", give or take {in_points(doubt)}" if doubt >= _DOUBTFUL else ""
         matters = _moved(data, own, data["rates"]) > _NO_CHANGE
-        rest = f". Here is what each does, and how it goes without them{roughly}"
+        rest = f". Here is what each does, and how it goes without them{give_or_take(doubt)}"
         yield Text(
             f"With everyone aboard, {party} {_odds(data['rates'], side, with_wins)}"
             f"{rest if matters else _NO_MATTER}:",

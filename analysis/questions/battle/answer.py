@@ -7,7 +7,7 @@ from analysis.present import characters, house, scene
 from analysis.present.blocks import ANSWER, Block, Table, Text, rounded
 from analysis.present.expert import leaning
 from analysis.present.scene import WORTH_A_WORD, Played, never
-from analysis.present.sentences import captain_note, in_points
+from analysis.present.sentences import captain_note
 from analysis.results import BattleResult, Odds, Reading
 from analysis.stats.estimates import reach
 from analysis.stats.summary import look_up, measure_of, stalled
@@ -19,7 +19,6 @@ from sim.scenario.wording.names import SideNames
 from sim.scenario.wording.words import capital, listed, per_cent, plural
 
 _EVEN, _CLEAR, _FOREGONE = 0.1, 0.4, 0.95  # leads in the share of wins; and a share
-_DOUBTFUL = 0.015
 
 
 def _opening(data: Odds, name: str, lead: int) -> str:
@@ -73,10 +72,9 @@ def _fight(data: Played, pair: SideNames) -> str:
     wins = [fight["rates"][key]["value"] for key in SIDES]
     lead = wins.index(max(wins))
     doubt = (fight["margin"] or 0) + reach(fight["rates"][SIDES[lead]])
-    give_or_take = f", give or take {in_points(doubt)}" if doubt >= _DOUBTFUL else ""
     return (
         f" If both stand and fight, {pair[lead]} wins {per_cent(wins[lead])} and "
-        f"{pair[1 - lead]} {per_cent(wins[1 - lead])}{give_or_take}."
+        f"{pair[1 - lead]} {per_cent(wins[1 - lead])}{characters.give_or_take(doubt)}."
     )
 
 
