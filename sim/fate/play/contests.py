@@ -5,7 +5,7 @@ from sim.core.places import how_many
 from sim.fate.play.roster import Contest
 from sim.fate.play.situation import Situation
 from sim.fate.play.vessel import Vessel
-from sim.fate.rules.actions import ATTACKS, PREPARE, RETURN_FIRE, SUPPORT, Roll
+from sim.fate.rules.actions import ATTACKS, RETURN_FIRE, SUPPORT, Roll
 from sim.fate.rules.crew import helping, own
 from sim.fate.rules.ships import PERSONAL_SKILLS
 
@@ -15,9 +15,7 @@ def ways(
 ) -> list[tuple[tuple[str | int, str | int], Lanes, Lanes, Mask]]:
     """Each pair of skills that an action may roll: by name, by value, and where it is open."""
     foe, found = at.foe, []
-    for number, pair in enumerate(at.me.setup.sequence.rolled[action].skills):
-        if action == PREPARE.name:
-            pair = (pair[0], at.rules.prepare_difficulty)
+    for number, pair in enumerate(at.me.setup.sequence.rolled[action].pairs(at.rules)):
         mine = at.skill(pair[0], at.moment.member)
         heard = not number or pair[0] != "guile" or both(mine > 0, either(at.rules.flags, at.close))
         found.append((pair, mine, foe.skill(pair[1]), heard))

@@ -24,7 +24,7 @@ from sim.fate.play import contests
 from sim.fate.play.situation import Rolling, Situation
 from sim.fate.play.vessel import Vessel
 from sim.fate.rules import awards, resolution
-from sim.fate.rules.actions import CONCEDE, PREPARE, Roll
+from sim.fate.rules.actions import CONCEDE, Roll
 from sim.fate.rules.awards import ACTOR, DEFENDER, Award, Outcome
 from sim.fate.rules.questions import ACTION, PURPOSES, QUESTIONS, RANGE, REROLL
 from sim.fate.rules.rolls import ROLL_STEPS, RollStep, Terms, Totals, draws_fire
@@ -157,7 +157,9 @@ class Exchange:
             self.returning = totals[1]
         elif lanes is not self.rolling:
             dice = when(lanes, dice)
-        lanes = but(lanes, rolls.get(PREPARE.name, False))  # which takes no invokes
+        for name in rolls:
+            if not self.sequence.rolled[name].takes_invokes:
+                lanes = but(lanes, rolls[name])
         thrown, policy = step.thrown(totals, dice, terms), self.policies[step.who]
         margin, beside = step.shown(thrown)
         asked = rolls if step.return_fire else self.rolled

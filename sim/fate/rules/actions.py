@@ -72,11 +72,17 @@ class Roll:
     # Besides a hit, and being held off by an enemy who rolls. With none, it brings not even that.
     award: Callable[[Outcome], Award] | None
     attack: Attack | None
+    takes_invokes: bool
+    difficulty: Callable[[Rules], int] | None  # where a switch takes the place of the number
 
     def __post_init__(self) -> None:
         named = {skill for pair in self.skills for skill in pair if isinstance(skill, str)}
         if not self.skills or named - {*RATINGS}:
             raise ValueError(f"a roll cannot use {self.skills}. Allowed: pairs of {RATINGS}")
+
+    def pairs(self, rules: Rules) -> tuple[tuple[str | int, str | int], ...]:
+        """Its skills under these rules."""
+        return ((self.skills[0][0], self.difficulty(rules)),) if self.difficulty else self.skills
 
     @property
     def opposed(self) -> bool:
@@ -122,6 +128,8 @@ def _attack(attack: Attack) -> Roll:
         succeeds_at=lambda rules: 1,
         award=lambda roll: Award(actor_boost=roll.glances, actor_seizes=roll.style),
         attack=attack,
+        takes_invokes=True,
+        difficulty=None,
     )
 
 
@@ -202,6 +210,8 @@ _ACTIONS = (
             succeeds_at=lambda rules: 1,
             award=_approach,
             attack=None,
+            takes_invokes=True,
+            difficulty=None,
         ),
         unopposed=None,
         whole_formation=True,
@@ -217,6 +227,8 @@ _ACTIONS = (
             succeeds_at=lambda rules: 0,
             award=_advantage,
             attack=None,
+            takes_invokes=True,
+            difficulty=None,
         ),
         unopposed=None,
         whole_formation=False,
@@ -232,6 +244,8 @@ _ACTIONS = (
             succeeds_at=lambda rules: 0 if rules.escape_on_tie else 1,
             award=_escape,
             attack=None,
+            takes_invokes=True,
+            difficulty=None,
         ),
         unopposed=lambda lanes: Award(opens=lanes),
         whole_formation=True,
@@ -247,6 +261,8 @@ _ACTIONS = (
             succeeds_at=lambda rules: 1,
             award=lambda roll: Award(flees=roll.success),
             attack=None,
+            takes_invokes=True,
+            difficulty=None,
         ),
         unopposed=None,
         whole_formation=False,
@@ -290,11 +306,13 @@ PREPARE = Action(
     told="prepares",
     legal=lambda at: True,
     roll=Roll(
-        skills=((CRAFT, 0),),  # `contests` puts in the difficulty
+        skills=((CRAFT, 0),),
         resister=Resister.TARGET,
         succeeds_at=lambda rules: 0,
         award=_advantage,
         attack=None,
+        takes_invokes=False,
+        difficulty=lambda rules: rules.prepare_difficulty,
     ),
     unopposed=None,
     whole_formation=False,
@@ -319,6 +337,8 @@ def roll_of(move: Move) -> Roll | None:
         succeeds_at=lambda rules: move.succeeds_at,
         award=None,
         attack=None,
+        takes_invokes=True,
+        difficulty=None,
     )
 
 

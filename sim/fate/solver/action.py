@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sim.core.arrays import Mask, only
 from sim.fate.play import contests
 from sim.fate.rules import resolution
-from sim.fate.rules.actions import ACTIONS, CONCEDE, PREPARE
+from sim.fate.rules.actions import ACTIONS, CONCEDE
 from sim.fate.rules.awards import Award, Outcome, hold_off, return_fire
 from sim.fate.rules.questions import (
     ACTION,
@@ -150,7 +150,7 @@ class ActionGraph:
     def thrown(self, number: int, totals: Totals, dice: int) -> int:
         step = self.dice[number]
         after = step.thrown(totals, dice, self.terms)
-        if self.action is PREPARE:  # which takes no invokes
+        if not self.turn.sequence.rolled[self.name].takes_invokes:
             return self.roll_steps(number + 1, after)
         kept = self.invokes(number, after, False)
         if not self.turn.may_reroll[step.who]:
