@@ -275,11 +275,22 @@ QUESTIONS = {
 # Rules files could give these names to their own tracks and actions before we had them, and still may.
 YIELDED = frozenset(
     {
-        *(each.rpartition(".")[2] for each in (*_SUPPORTING, *REROLL.names)),
-        *("characters", "rerolls", "crew_skills", actions.SUPPORT),
+        "characters",
+        "craft",
+        "crew_skills",
+        "defending",
+        "dice",
+        "helpers",
+        "helps_pilot",
+        "helps_shoot",
+        "pilot_help",
+        "prepare_difficulty",
+        "rerolls",
+        "shoot_help",
+        "support",
+        "supporters",
+        "supports_left",
     }
-    - {*_ROLLING, *_ALL_IN, *_SHIP, *_PURSE}
-    | {SUPPORTERS, *_LEFT}
 )
 
 # Dice slots for choices made at random. Slot 0 is the turn's three 4dF rolls.
