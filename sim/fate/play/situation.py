@@ -32,9 +32,7 @@ from sim.fate.rules.crew import SUPPORTERS, bit_of, helping, own
 from sim.fate.rules.hull import FACTS
 from sim.fate.rules.questions import (
     ACTION,
-    DEFEND,
     HELPED,
-    INVOKE,
     ON_THE_SHEET,
     PURPOSES,
     REROLL,
@@ -185,12 +183,15 @@ class Situation(View):
 
     def draw(self, question: Question, limit: Lanes) -> Lanes:
         assert self.moment.dice
-        key = CONCEDE if question is ACTION and self.roll.actions else question.key
+        return self.moment.dice.below(PURPOSES[self._purpose(question)], limit)
+
+    def _purpose(self, question: Question) -> str:
+        """A question that comes more than once in a turn has other dice each time."""
+        if self.roll.return_fire:
+            return "reroll return_fire" if question is REROLL else RETURN_FIRE
         if question is REROLL:
-            key = INVOKE.key if self.is_acting else DEFEND.key
-        key = RETURN_FIRE if self.roll.return_fire else key
-        purpose = PURPOSES[f"{question.key} {key}" if question is REROLL else key]
-        return self.moment.dice.below(purpose, limit)
+            return "reroll invoke" if self.is_acting else "reroll defend"
+        return CONCEDE if question is ACTION and self.roll.actions else question.key
 
     def describe(self, lanes: Mask) -> str:
         where, close, holds = np.broadcast_arrays(np.atleast_1d(lanes), self.close, self.upper_hand)
