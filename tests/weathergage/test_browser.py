@@ -11,6 +11,7 @@ import zipfile
 import pytest
 
 import weathergage as wg
+from analysis.questions.tune import side_effects
 from sim.scenario.settings.fields import fields_of
 from sim.system import SYSTEMS, system_named
 from tests.helpers import ROOT, cli, error_of
@@ -649,7 +650,8 @@ def test_a_rosters_fix_goes_in_the_table_but_for_a_stat_that_a_rule_has_set():
         assert "pilot" in json.dumps(best[kept]) and not (best["set"] and best["table"])
 
 
-def test_a_pairs_fix_outranks_the_sides_own_changes(here):
+def test_a_pairs_fix_outranks_the_sides_own_changes(here, few_scripts, monkeypatch):
+    monkeypatch.setattr(side_effects, "ROSTER_PAIRS", 0)  # as no other pair is looked at
     sides = {"a": seat("sloop", "raker"), "b": seat("frigate", "brawler")}
     setup = setup_of(**sides, set={"a.shoot": "0", "a.pilot": "2", "a.boxes": "1"}, battles="20000")
     best = ask("fix", view="battle", setup=setup)["proposals"][0]

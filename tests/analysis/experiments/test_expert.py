@@ -151,7 +151,8 @@ def test_training_stops_when_it_has_settled(
     assert len(trained) == legs
 
 
-def test_a_gain_is_that_of_better_play_in_both_seats():
+def test_a_gain_is_that_of_better_play_in_both_seats(monkeypatch):
+    monkeypatch.setattr(settling, "_BATTLES", 100)
     matchup = with_context(scenario_of({"system": "tempo"}).matchup("frigate", "frigate"))
     strong, blank = (
         training.fitted(weights, [matchup], training.drawing([matchup]), 0).actor.whole("tempo")

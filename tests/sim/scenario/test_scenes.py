@@ -170,7 +170,7 @@ def test_the_distribution_holds_every_battle_in_a_few_rows(lengths):
     ],
     ids=lambda command: command[0],
 )
-def test_every_command_plays_a_scene_and_runs_again_from_its_file(command, here):
+def test_every_command_plays_a_scene_and_runs_again_from_its_file(command, here, few_scripts):
     first = cli(
         *command, "--scene", "escape", "--set", "max_rounds=3", "-n", 200, "--out", "r.json"
     )

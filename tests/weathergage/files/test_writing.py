@@ -39,7 +39,9 @@ def no_battles(monkeypatch):
         ([*BATTLE, "--out"], "x.json", '"seed": 0', '"seed": 0,\n "mine": 1'),
     ],
 )
-def test_a_file_of_ours_is_replaced_only_until_it_is_edited(here, line, name, old, new):
+def test_a_file_of_ours_is_replaced_only_until_it_is_edited(
+    here, few_scripts, line, name, old, new
+):
     assert [cli(*line, name).exit_code for _ in range(2)] == [0, 0]
     (here / name).write_text(edited := (here / name).read_text().replace(old, new))
     refused([*line, name], name, "--force")
@@ -124,7 +126,7 @@ def test_nor_by_records_a_report_or_saving_in_python(here):
         ("x.csv", ["ships"], BATTLE, "holds the result of ships"),
     ],
 )
-def test_another_kind_of_file_is_never_replaced(here, cache, name, first, then, told):
+def test_another_kind_of_file_is_never_replaced(here, cache, few_scripts, name, first, then, told):
     assert [cli(*first, "--out", name).exit_code for _ in range(2)] == [0, 0]
     refused([*then, "--out", name], told, "--force")
     shutil.rmtree(cache)
