@@ -202,6 +202,7 @@ CASES = {
 }
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize(("view", "more"), CASES.values(), ids=CASES)
 def test_the_command_line_gives_the_same(here, view, more):
     answer = answered(view, setup := setup_of(**more))
@@ -373,6 +374,7 @@ def test_an_encounter_has_its_page_and_leaves_side_b_out():
         assert "damaged" in reply("recall", **asked, kept="", brief=damaged)["refusal"]
 
 
+@pytest.mark.end_to_end
 def test_a_saved_expert_plays_its_battle_and_yields_to_expert_in_a_comparison(here):
     wg.train("sloop", "frigate", set={"max_rounds": 3}, battles=10, out="mine.json")
     saved = (here / "mine.json").read_text()
@@ -672,6 +674,7 @@ def test_a_fix_that_is_stopped_gives_the_best_so_far():
     assert found["blocks"][0]["text"].startswith("The search was interrupted")
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize("is_sound", [True, False])
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_a_team_changes_no_answer_even_if_it_fails(system, is_sound, monkeypatch, cache):

@@ -69,6 +69,7 @@ def steps(statuses):
     return list(by_start.values())
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize("name", COMMANDS)
 def test_no_work_follows_a_step_with_a_time_left(name, shown, cache):
     COMMANDS[name]()

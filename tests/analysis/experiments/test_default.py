@@ -37,6 +37,7 @@ def test_a_bare_side_plays_expert_and_the_script_comes_back_on_request():
     )
 
 
+@pytest.mark.end_to_end
 def test_long_guns_help_the_frigate(full_effort):
     """Between two captains they help the sloop."""
     (variant,) = wg.compare("sloop", "frigate", "long_guns", battles=30_000).to_dict()["variants"]
@@ -45,6 +46,7 @@ def test_long_guns_help_the_frigate(full_effort):
     assert variant["verdict"] == "helps b"
 
 
+@pytest.mark.end_to_end
 def test_a_table_keeps_its_scripts_and_expert_joins_them(few_scripts):
     table = wg.matrix("sloop", "sloop:raker", "frigate", **SHORT).to_dict()
     (cell,) = (c for c in table["cells"] if (c["a"], c["b"]) == ("sloop:raker", "frigate:expert"))
@@ -53,6 +55,7 @@ def test_a_table_keeps_its_scripts_and_expert_joins_them(few_scripts):
     assert {"sloop:captain", "sloop:brawler", "sloop:expert"} <= set(sides)
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize("coarse", list(GAMES)[2:], ids=str)
 def test_a_coarse_game_is_within_its_margin(coarse, monkeypatch):
     options = {"set": {"max_rounds": 14, "max_invokes": 1, "start_range": "close"}}

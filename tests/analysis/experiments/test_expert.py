@@ -61,6 +61,7 @@ def test_a_saved_expert_plays_as_it_was_scored_and_as_it_is_solved(saved):
     assert 0.45 < against["score"]["value"] <= 0.5
 
 
+@pytest.mark.end_to_end
 def test_it_learns_from_nothing_and_learns_a_charm(monkeypatch):
     monkeypatch.setattr(start, "shipped", lambda matchups: b"")
     monkeypatch.setitem(experts.EFFORTS, "thorough", 0.08)
@@ -82,6 +83,7 @@ def test_a_challenger_finds_most_of_a_large_slack_and_no_more(here, unsolved):
     assert "may miss a gain" in result.details.replace("\n", " ")
 
 
+@pytest.mark.end_to_end
 def test_a_script_challenges_where_learning_is_in_a_rut(monkeypatch):
     """With no starting weights and next to no training, expert and challenger are both lost."""
     monkeypatch.setattr(start, "shipped", lambda matchups: b"")
@@ -90,6 +92,7 @@ def test_a_script_challenges_where_learning_is_in_a_rut(monkeypatch):
     assert result.to_dict()["margin"] > 0.15
 
 
+@pytest.mark.end_to_end
 def test_training_repeats_at_any_jobs_and_is_cached(cache, eager_workers, unsolved, monkeypatch):
     def compare(jobs):
         return wg.compare("sloop", "frigate", "a.shoot=4", expert=True, jobs=jobs, **SHORT)
@@ -102,6 +105,7 @@ def test_training_repeats_at_any_jobs_and_is_cached(cache, eager_workers, unsolv
     assert compare(1) == one
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize("legs", [1, 3])
 def test_an_interrupted_training_goes_on_from_where_it_was(legs, cache, monkeypatch):
     monkeypatch.setattr(experts, "_IN_LEGS", replace(experts._IN_LEGS, legs=legs))
@@ -179,6 +183,7 @@ def test_the_luck_of_training_is_no_effect():
     assert np.mean([each["low"] <= 0 <= each["high"] for each in plain]) < 0.5
 
 
+@pytest.mark.end_to_end
 def test_a_variant_has_its_own_play_and_its_trainings_widen_its_interval(unsolved, monkeypatch):
     def compare():
         variants = ["flags=true", "max_rounds=4", "a.shoot=6"]
@@ -202,6 +207,7 @@ def test_a_variant_has_its_own_play_and_its_trainings_widen_its_interval(unsolve
         assert each["high"] - each["low"] > 0.1
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize(
     "ask",
     [
@@ -222,6 +228,7 @@ def test_experiments_take_it_and_their_results_load(ask, unsolved, here):
     assert "Learned play is strong" in str(result)
 
 
+@pytest.mark.end_to_end
 def test_a_replay_is_that_battle_of_the_run(here):
     sides = ("2xsloop", "frigate")
     found = wg.battle(*sides, expert=True, records="all.csv", **SHORT).to_dict()
@@ -259,6 +266,7 @@ def test_with_no_effort_the_starting_weights_play_and_it_is_said(here, monkeypat
     assert wg.rerun("first.json") == result
 
 
+@pytest.mark.end_to_end
 def test_a_report_of_experts(here, unsolved):
     (here / "study.toml").write_text(
         'expert = true\neffort = "quick"\nroster = ["sloop", "frigate"]\nbattles = 100\n'
@@ -271,6 +279,7 @@ def test_a_report_of_experts(here, unsolved):
     assert ":captain" not in page
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize(
     ("sides", "options"),
     [(("frigate", "sloop:captain"), TEMPO), (("2xfrigate", "sloop:brawler"), SHORT)],

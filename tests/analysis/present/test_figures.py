@@ -35,6 +35,7 @@ def test_a_users_settings_neither_leak_in_nor_are_lost(result, tmp_path):
         assert {key: mpl.rcParams[key] for key in theirs} == theirs
 
 
+@pytest.mark.end_to_end
 def test_a_plot_shows_once_in_a_new_notebook():
     plot = "result.plot()"
     start = "import weathergage as wg\nresult = wg.battle('sloop', 'sloop', battles=9)\n"

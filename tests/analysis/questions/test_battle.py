@@ -23,6 +23,7 @@ def battle(a, b, **options):
     return wg.battle(a, b, **options).to_dict()
 
 
+@pytest.mark.end_to_end
 @each_case
 def test_the_json_is_the_same_at_any_jobs_and_chunk_size(a, b, system, request):
     alone = battle(a, b, system=system, battles=10_001, jobs=1)

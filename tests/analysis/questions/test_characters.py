@@ -104,6 +104,7 @@ def test_an_encounter_has_a_line_of_advice_for_each_player(here):
     assert "Helm, pilot 4" in (here / "scene.html").read_text()
 
 
+@pytest.mark.end_to_end
 def test_the_partys_twin_sails_without_them():
     ships = {"gull": {"base": "sloop", "characters": CREW}}
     result = wg.encounter(

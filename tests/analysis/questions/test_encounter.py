@@ -40,6 +40,7 @@ def found():
     )
 
 
+@pytest.mark.end_to_end
 def test_three_unlike_opponents_meet_the_wishes(found):
     data = found.to_dict()
     entries = data["encounters"]
@@ -126,6 +127,7 @@ def test_a_file_with_only_the_partys_ship_is_no_roster():
     assert Stage(scenario_of({"ships": own}), "Revenge").usual_roster() == ["cutter"]
 
 
+@pytest.mark.end_to_end
 def test_if_nothing_fits_it_says_which_wish_and_shows_the_nearest(here):
     result = cli(
         "encounter",
@@ -173,6 +175,7 @@ def test_bad_wishes_are_refused_before_any_battle(more, expected, monkeypatch):
     refused(["encounter", "sloop", *more], *expected)
 
 
+@pytest.mark.end_to_end
 def test_the_page_has_boxes_to_tick_and_keeps_text_as_text(found, here):
     found.save("scene.html")
     page, data = (here / "scene.html").read_text(), found.to_dict()
@@ -188,6 +191,7 @@ def test_the_page_has_boxes_to_tick_and_keeps_text_as_text(found, here):
     assert not re.search(r"<script|https?://", page)
 
 
+@pytest.mark.end_to_end
 def test_the_rules_file_gives_the_first_opponents_battle(found, here):
     found.save("first.toml")
     first = found.to_dict()["encounters"][0]
@@ -242,6 +246,7 @@ def test_a_script_is_told_without_the_rules_that_the_scene_never_comes_to():
     assert "escape" not in " ".join(fight)
 
 
+@pytest.mark.end_to_end
 def test_a_saved_encounter_opens_and_runs_again(found, here):
     found.save("e.json")
     assert str(wg.load("e.json")) == str(found)
@@ -313,6 +318,7 @@ def test_a_near_miss_with_other_ships_comes_before_the_same_ships_under_another_
         assert screener.choose(2) == [first, second]
 
 
+@pytest.mark.end_to_end
 def test_it_goes_on_picking_only_while_that_is_cheap(monkeypatch):
     def confirmed(most_work):
         monkeypatch.setattr(encounter, "_MOST_WORK", most_work)
@@ -324,6 +330,7 @@ def test_it_goes_on_picking_only_while_that_is_cheap(monkeypatch):
     assert confirmed(0) <= 3 < confirmed(100)
 
 
+@pytest.mark.end_to_end
 def test_the_party_is_ordinary_and_each_opponent_shows_it_from_careless_to_perfect(found):
     data = found.to_dict()
     assert (data["a"], "was not measured at any table" in said(found)) == ("sloop:ordinary", True)
@@ -342,6 +349,7 @@ def test_the_party_is_ordinary_and_each_opponent_shows_it_from_careless_to_perfe
     assert perfect.to_dict()["score"] == first["perfect"]
 
 
+@pytest.mark.end_to_end
 def test_the_advice_scores_what_it_says_and_its_mistake_costs_something(found):
     for each in found.to_dict()["encounters"]:
         advised = each["advised"]
@@ -366,6 +374,7 @@ def test_a_party_that_is_told_to_flee_is_not_also_told_to_close_in(monkeypatch):
     assert "Flee whenever" in advice and "At long range" not in advice
 
 
+@pytest.mark.end_to_end
 def test_the_advices_chance_is_printed_only_under_all_of_it(found, monkeypatch):
     advice, seen = found.to_dict()["encounters"][0]["advice"], set()
     for lines in range(18, 36):
@@ -383,6 +392,7 @@ def test_a_typical_battle_shows_both_sides_turns():
         assert [each.split()[0] for each in turns] == ["sloop", "frigate"]
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize(
     ("wish", "holds"),
     [

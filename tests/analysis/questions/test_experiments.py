@@ -111,6 +111,7 @@ def test_audit_finds_the_ruling_that_decides_it():
     assert found["no_switch"]
 
 
+@pytest.mark.end_to_end
 def test_tune_finds_the_true_smallest_fix(here, few_scripts):
     ranges, now = (
         {"sloop.shoot": range(1, 4), "sloop.boxes": range(1, 3), "frigate.boxes": range(3, 5)},
@@ -148,6 +149,7 @@ def test_a_fight_that_nobody_wins_is_not_fair(here):
     assert tune(max_stalemate=1).to_dict()["proposals"][0]["set"] == {"max_rounds": 2}
 
 
+@pytest.mark.end_to_end
 def test_tune_takes_several_targets_and_locks():
     targets = [
         {"a": DUEL[0], "b": DUEL[1], "low": 0.7, "high": 0.95},

@@ -49,6 +49,7 @@ def ships_in(fleet, prices):
     return [ship.name for ship in scenario.side(fleet).ships]
 
 
+@pytest.mark.end_to_end
 def test_it_is_checked_on_fleets_of_equal_cost_and_other_classes(found):
     data = found[1].to_dict()
     assert data["prices"]["brig"] > data["prices"]["=cutter"] > data["prices"]["hulk"] >= 1
@@ -72,12 +73,14 @@ def test_it_is_checked_on_fleets_of_equal_cost_and_other_classes(found):
     assert list(data["stat_costs"]) == ["pilot", "shoot", "physique", "boxes", "consequences"]
 
 
+@pytest.mark.end_to_end
 def test_it_names_a_ship_that_can_hurt_nothing(found):
     said = " ".join(str(found[1]).split())
     assert "hulk is never worth buying" in said
     assert "brig is never" not in said
 
 
+@pytest.mark.end_to_end
 def test_the_sheet_comes_back_as_it_was_but_for_the_costs(found):
     home, result = found
     prices = result.to_dict()["prices"]
@@ -113,6 +116,7 @@ FILES = {
 }
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize("form", ["csv", "xlsx", "toml", "its own"])
 @pytest.mark.parametrize("name", FILES)
 def test_any_file_of_ships_comes_back_priced(found, here, name, form):

@@ -42,6 +42,7 @@ def test_the_smallest_fix_is_found_and_holds_under_perfect_play(here, patient):
     assert "No smaller change will do" in said(found)
 
 
+@pytest.mark.end_to_end
 def test_without_ranges_it_grows_a_fix_from_stats_and_switches(monkeypatch):
     monkeypatch.setattr(strong, "MOST_SCREENED", 60)
     lock = ["house_rules", "b", "physique", "boxes", "consequences", "max_invokes", "stress"]

@@ -39,6 +39,7 @@ def is_sound(scores, slack=0.0):
     return abs(ox - 0.5) < 0.1 - slack and min(gull, ox_gull) > 0.5 + slack
 
 
+@pytest.mark.end_to_end
 def test_a_mended_roster_is_borne_out_by_the_solver_and_runs_again(here):
     result = wg.tune(ships=THREE, **SHORT, battles=5000, out="fix.json")
     data = result.to_dict()

@@ -132,6 +132,7 @@ def test_terms_are_explained_in_one_glossary_and_commands_are_folded(report):
     assert "skirmisher" not in terms
 
 
+@pytest.mark.end_to_end
 def test_findings_of_a_kind_merge_and_none_is_about_random(here):
     (here / "s.toml").write_text(
         'play = ["raker", "berserker", "random"]\nsections = ["matchups", "profiles"]\nexpert = false'
@@ -215,6 +216,7 @@ def test_the_page_in_a_browser(report):
         assert page.evaluate("document.documentElement.scrollWidth") <= 700
 
 
+@pytest.mark.end_to_end
 def test_a_rerun_plays_only_what_changed(here, cache):
     first = wg.report(study(here), out="out").to_dict()["battles_played"]
     before = contents(here / "out")
@@ -229,6 +231,7 @@ def test_a_rerun_plays_only_what_changed(here, cache):
     )
 
 
+@pytest.mark.end_to_end
 def test_a_study_that_is_cut_short_resumes(here, cache, monkeypatch):
     whole = wg.report(study(here, expert=False), out="out", jobs=1).to_dict()
     play, played = worker.play, []
@@ -250,6 +253,7 @@ def test_a_study_that_is_cut_short_resumes(here, cache, monkeypatch):
     assert contents(here / "out") == before
 
 
+@pytest.mark.end_to_end
 def test_a_full_disk_harms_no_earlier_report(here, monkeypatch):
     wg.report(study(here, expert=False), out="out")
     before, write = contents(here / "out"), Path.write_bytes
@@ -299,6 +303,7 @@ def test_a_bad_study(here, text, message):
     )
 
 
+@pytest.mark.end_to_end
 def test_findings_of_a_large_roster_link_to_figures_that_show_them(here):
     ships = {f"s{n}": {"base": "galleon"} for n in range(37)}
     ships["glass"] = {"base": "frigate", "shoot": 6, "start_upper_hand": True}
@@ -316,6 +321,7 @@ def test_findings_of_a_large_roster_link_to_figures_that_show_them(here):
         assert f">{subject}" in (here / "report/figures" / f"{finding['figure']}.svg").read_text()
 
 
+@pytest.mark.end_to_end
 def test_a_report_on_one_odd_ship(here):
     (here / "s.csv").write_text("name,base,start_upper_hand\nambusher,sloop,yes")
     (here / "s.toml").write_text('sections = ["matchups", "profiles", "feature"]')

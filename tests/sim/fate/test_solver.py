@@ -263,6 +263,7 @@ child.kill()
 """
 
 
+@pytest.mark.end_to_end
 def test_a_forked_child_can_solve_and_use_workers(cache):
     ran = subprocess.run([sys.executable, "-c", FORKED], capture_output=True, text=True, check=True)
     assert ran.stdout == "0\n"

@@ -84,6 +84,7 @@ def test_joblibs_own_settings_are_followed(eager_workers, monkeypatch, config, j
     assert len(seen) == threads
 
 
+@pytest.mark.end_to_end
 def test_a_command_that_ends_leaves_the_workers_of_one_on_another_thread(eager_workers):
     sizes = (3000, 150_000)
     with ThreadPoolExecutor(2) as threads:
@@ -187,6 +188,7 @@ def with_workers():
         process.kill()
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize("wait", [0, 2])
 def test_ctrl_c_stops_the_workers_and_leaves_no_file(here, with_workers, wait):
     process, workers = with_workers(

@@ -90,6 +90,7 @@ def test_a_key_may_be_for_a_variants_rule():
     assert (a["used"]["total"], b["works"]["value"]) == (0, 1)
 
 
+@pytest.mark.end_to_end
 def test_keys_are_swept_and_tuned(here, few_scripts):
     options = KEEN | {"rules": "boarding", "battles": 2000}
     swept = wg.sweep(*SIDES, "actions.board.roll=-3,6", **options).to_dict()["points"]
@@ -161,12 +162,14 @@ def test_a_trigger_that_changes_nothing_does_not_come_into_play():
     assert "The trigger Braces is never set off." in said(result)
 
 
+@pytest.mark.end_to_end
 def test_a_learned_expert_plays_variants_with_other_actions():
     found = wg.compare("2xsloop", "sloop", ["boarding", "repairs+reload"], expert=True, **SHORT)
     actions = [each["result"]["new_actions"].keys() for each in found.to_dict()["variants"]]
     assert actions == [{"board"}, {"repair", "reload"}]
 
 
+@pytest.mark.end_to_end
 def test_a_saved_expert_keeps_to_the_actions_that_it_learned(here):
     wg.train("sloop", "sloop", rules="reload", out="mine.json", **SHORT)
     words = ["battle", "sloop:mine", "sloop", "--strategies", "mine.json", "-n", 50, "--rules"]
@@ -267,6 +270,7 @@ def test_tracks_count_towards_the_solvers_limit():
         wg.solve("sloop", "sloop", rules=rules)
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize(
     "words",
     [

@@ -152,6 +152,7 @@ def test_the_distribution_holds_every_battle_in_a_few_rows(lengths):
     assert sum(row[1].estimate["value"] for row in table.rows) == pytest.approx(1)
 
 
+@pytest.mark.end_to_end
 @pytest.mark.parametrize(
     "command",
     [
@@ -181,6 +182,7 @@ def test_every_command_plays_a_scene_and_runs_again_from_its_file(command, here,
     assert json.loads(again.stdout)["kind"] == command[0]
 
 
+@pytest.mark.end_to_end
 def test_a_report_on_a_convoy_leaves_out_the_pairs_that_have_no_cargo(here):
     (here / "study.toml").write_text(
         'scene = "convoy"\nbattles = 100\nroster = ["sloop", "merchantman"]\nvariants = []\nsweep = []\n'

@@ -127,6 +127,7 @@ def test_tune_turns_listed_slots(here, sides):
     assert wg.load("t.json") == result
 
 
+@pytest.mark.end_to_end
 def test_an_overview_names_the_characters_aboard():
     result = wg.overview(**FEW, details=True)
     assert "Aboard, with skills of their own: Bo" in said(result)
