@@ -11,11 +11,10 @@ from analysis.results import Settings
 from sim.core.driver import SIDES
 from sim.errors import InputError, place, show
 from sim.scenario.conditions import outside_brackets
-from sim.scenario.matchup import Matchup, Written
+from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.fields import Field, Setting, fields_of
 from sim.scenario.sides import seat_in
-from sim.system import System
 
 _WHOLE = re.compile(r"[+-]?\d{1,18}", re.ASCII)
 Vary = str | Iterable[str] | Mapping[str, Any]
@@ -123,12 +122,6 @@ def ship_parameters(matchup: Matchup, stats: Iterable[str]) -> list[Parameter]:
                     Parameter(f"{whom or f'{key}.{name}'}.{stat}", values, fields[stat])
                 )
     return parameters
-
-
-def in_points(system: System, sheet: Written) -> Written:
-    """A ship whose stats can be ranked, as listed slots are counted."""
-    specs = fields_of(system.ship)
-    return {**sheet, **{key: specs[key].points(sheet[key]) for key in system.tuning.tunable}}
 
 
 def switch_parameters(matchup: Matchup) -> list[Parameter]:

@@ -11,6 +11,7 @@ from analysis.results import Standing
 from analysis.stats.balance import Flaw
 from analysis.stats.summary import stalled
 from sim.scenario.matchup import Written
+from sim.scenario.settings.fields import fields_of
 from sim.scenario.wording.names import the
 from sim.scenario.wording.words import capital, listed, per_cent, some_of, spaced
 from sim.system import System
@@ -78,11 +79,12 @@ class Roster:
         return max(values) if flaw["kind"] == "standoff" else 0.3
 
     def _edge(self, victor: str, losers: Sequence[str]) -> str:
-        """The stats in which it betters them all."""
-        mine, better = self.sheets[victor], []
+        """The stats in which it betters them all. Listed slots are counted."""
+        specs, better = fields_of(self.system.ship), []
         for key in self.boons:
-            if mine[key] > (best := max(self.sheets[each][key] for each in losers)):
-                better.append(f"{spaced(key)} ({mine[key]} to {best})")
+            mine, *others = (specs[key].points(self.sheets[n][key]) for n in (victor, *losers))
+            if mine > max(others):
+                better.append(f"{spaced(key)} ({mine} to {max(others)})")
         return f" It has the edge in {some_of(better, 3)}." if better else ""
 
     def _sentence(self, flaw: Flaw, how: str) -> str:

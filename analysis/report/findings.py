@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from analysis.experiments.parameters import in_points
 from analysis.present.flaws import Roster
 from analysis.present.sentences import pair_in, scores, stands
 from analysis.questions.matrix.view import how_played
@@ -69,7 +68,7 @@ def _ships(study: Study, sections: Sections) -> Iterator[Finding]:
     figure = "ships" if len(data["sides"]) > len(data["never_worth_playing"]) else "matchups"
     figure = figure if data is study.results.matrix else "outcomes"
     sheets = {name: scenario.settings.ship(name).written for name in data["never_worth_playing"]}
-    roster = Roster(scenario.system, {k: in_points(scenario.system, v) for k, v in sheets.items()})
+    roster = Roster(scenario.system, sheets)
     flaws = sure_flaws(roster, {(game["a"], game["b"]): game["score"] for game in data["games"]})
     for each in roster.told(flaws, lambda flaw: f" {how_played(data)}"):
         yield _finding(

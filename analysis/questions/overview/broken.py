@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from analysis.experiments.parameters import in_points
 from analysis.present.flaws import Roster, Told
 from analysis.questions.matrix.result import grid
 from analysis.questions.overview.result import Answer, Backfire, OverviewResult
@@ -96,8 +95,7 @@ def _backfire(found: Backfire, system: System) -> Told:
 
 def broken(data: OverviewResult) -> list[Told]:
     """The worst first."""
-    system = system_named(data["system"])
-    roster = Roster.of(system, [in_points(system, each) for each in data["roster"]])
+    roster = Roster.of(system_named(data["system"]), data["roster"])
     found = [each for own in filter(is_even, data["answers"]) for each in _in_a_fight(roster, own)]
     found += [_backfire(each, roster.system) for each in data.get("backfires", ())]
     return sorted(found, key=lambda each: -each.weight)

@@ -3,25 +3,18 @@
 from collections.abc import Sequence
 from typing import cast
 
-from analysis.experiments.parameters import in_points
 from analysis.present.blocks import ANSWER, Block, Table, Text, rounded
-from analysis.present.flaws import Roster, Told
+from analysis.present.flaws import Roster
 from analysis.present.sentences import captain_note
 from analysis.questions.tune.answer import UNCONFIRMED, change, stopped
 from analysis.questions.tune.result import RosterState, TuneResult
 from analysis.results import Brief, Standing
-from analysis.stats.balance import Flaw
 from analysis.stats.estimates import opposite
 from sim.scenario.wording.names import the
 from sim.scenario.wording.words import listed, per_cent, plural, spaced
 from sim.system import system_named
 
 _COSTS = "The costs may be what is wrong"
-
-
-def _told(roster: Roster, flaws: Sequence[Flaw]) -> list[Told]:
-    sheets = [in_points(roster.system, each) for each in roster.sheets.values()]
-    return Roster.of(roster.system, sheets).told(flaws)
 
 
 class RosterAnswer:
@@ -69,10 +62,10 @@ class RosterAnswer:
 
     def answer(self) -> list[Block]:
         blocks: list[Block] = [Text(stopped(self.data) + self._verdict(), "lead")]
-        if left := " ".join(each.text for each in _told(self.now, self.left)):
+        if left := " ".join(each.text for each in self.now.told(self.left)):
             blocks.append(Text(f"What is left: {left}", "warning"))
         elif self.flaws:
-            worst = f"Its worst flaw today: {_told(self.was, self.flaws)[0].text}"
+            worst = f"Its worst flaw today: {self.was.told(self.flaws)[0].text}"
             blocks.append(Text(worst, in_browser=""))  # the page has every flaw just above
         played = zip(self.pairs, self.data["targets"], self.best["targets"], strict=True)
         rows = [
