@@ -42,6 +42,9 @@ _FURTHER = Schedule(0.5, first_entropy=0.05, last_entropy=0.01, led=0.2, passes=
 # A system's margins were measured for one matchup at normal effort. These multiply them.
 _WIDER_BY_EFFORT = {"quick": 1.5, "normal": 1.0, "thorough": 0.7}
 _WIDER_UNDER_HOUSE_RULES, _WIDER_WITH_SUPPORTS, _WIDEST_WHEN_SHARED = 1.5, 1.5, 2.0
+_WIDER_WITH_STAKES = (
+    2.5  # a leg of a voyage may be passed at too high a cost, which only later legs show
+)
 
 Groups: TypeAlias = Sequence[Sequence[Matchup]]
 
@@ -141,6 +144,7 @@ class Experts:
         schedule = replace(_FURTHER, work=training.schedule.work)
         (network,) = self.train([replace(training, schedule=schedule, begun=begun)], step)
         self.played[network.digest] = network
+        margin = margin and round(margin * _WIDER_WITH_STAKES, 3)
         return playing(asked, network, margin=margin).with_slips_of(matchup)
 
     def margin(self, matchup: Matchup, sharing: int = 1) -> float | None:
