@@ -125,7 +125,7 @@ def _duels(rng: random.Random) -> Night:
 
 def learned_voyages() -> None:
     """Voyages that can be solved, and are learned all the same, as fleets and tempo must be."""
-    rng, errors, covered, shares = random.Random(SEED), [], [], []
+    rng, errors, covered, shares = random.Random(SEED), list[float](), [], []
     while len(errors) < 6:
         night = _duels(rng)
         with empty_cache():

@@ -8,6 +8,7 @@ from analysis.experiments.inputs import scenario_from
 from analysis.experiments.lab import Lab
 from sim.core.network import Network
 from sim.errors import InputError
+from sim.run.runner import Runner
 from weathergage._commands import command_of
 from weathergage._lab import lab_of
 
@@ -36,11 +37,11 @@ def networks_in(data: Mapping[str, Any]) -> dict[str, Network]:
 
 
 @contextlib.contextmanager
-def lab_behind(data: Mapping[str, Any]) -> Iterator[Lab]:
+def lab_behind(data: Mapping[str, Any], runner: Runner | None = None) -> Iterator[Lab]:
     """With the scenario, the seed and the networks that gave a result."""
     with damage_told():
         networks = networks_in(data)
         command, scenario = command_of(data["request"]), scenario_from(data["inputs"], networks)
-    with lab_of(command, scenario, {"seed": data["seed"], "jobs": 1}) as lab:
+    with lab_of(command, scenario, {"seed": data["seed"], "jobs": 1}, runner) as lab:
         lab.experts.played |= networks
         yield lab

@@ -194,7 +194,7 @@ class Result:
         if form in ("toml", "tsv"):
             return priced(None, cast(PriceResult, data), form).decode("utf-8-sig")
         if form == "html" and kind.as_page:
-            if kind.for_print:
+            if kind.for_print and not cast(Any, data)["pages"]:
                 with lab_behind(data) as lab:
                     data = kind.for_print(lab, data)
             return kind.as_page(data)

@@ -34,6 +34,7 @@ _METHODS: dict[str, Callable[..., dict[str, Any]]] = {
         answers.play,
         answers.show,
         answers.recall,
+        answers.night,
         downloads.download,
         balance.broken,
         balance.fix,

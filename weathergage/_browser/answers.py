@@ -12,20 +12,24 @@ from typing import Any, cast
 
 from analysis.present.blocks import Block, Picture, Text
 from analysis.questions.battle.view import outcome_bars
+from analysis.questions.voyage import log
+from analysis.questions.voyage.records import legs_in
 from sim.core.driver import SIDES
 from sim.errors import InputError
 from sim.run.tally import merged
 from sim.run.worker import Played, Run
 from sim.scenario.matchup import Matchup
 from sim.scenario.strategy.lists import OPTIMAL
+from sim.scenario.voyage.definition import Voyage
 from weathergage._browser import relay
+from weathergage._browser.legs import picks_in
 from weathergage._browser.plans import glance_at, planned
 from weathergage._browser.questions import Call, call_of, saved_expert_is_unfit, with_scripts
 from weathergage._browser.setup import TRAINED, Setup, among, files_of, fleet_of
 from weathergage._browser.shown import shown, terms
 from weathergage._browser.turns import turns_of
 from weathergage._commands import KINDS
-from weathergage._restored import damage_told
+from weathergage._restored import damage_told, lab_behind
 from weathergage._result import Result
 
 _MATCHUP = ("rules", "ships", "modifiers", "charms", "house", "scene")
@@ -33,7 +37,7 @@ _STALE = (
     "Warning: the expert trained for other ships or rules than these, so it may play less well."
 )
 _UNFIT = "The saved expert was made for rules with other choices, so expert plays in its place."
-# The parts of an encounter that its page does not show. A link goes without them.
+# The parts of an encounter or a voyage that its pages do not show. A link goes without them.
 _UNSHOWN = (
     "experts",
     "challengers",
@@ -43,7 +47,9 @@ _UNSHOWN = (
     "shared",
     "single_attack",
     "rules_file",
+    "passage",
 )
+_BUILT = ("encounter", "voyage")
 _SHOWN_METRICS = ("cost", "winner")
 _PROVISIONAL = (
     "Provisional figures. They may move a long way, once the expert has worked out its play."
@@ -133,8 +139,10 @@ def _answer(result: Result, setup: Setup, call: Call) -> dict[str, Any]:
     warnings = [_STALE] if _trained_for_another(setup, data, call) else []
     warnings += [_UNFIT] if saved_expert_is_unfit(setup) else []
     blocks = [lead, *(Text(each, "warning") for each in warnings), *rest]
-    is_encounter, is_a_log = call.name == "encounter", call.name == "replay"
-    if is_encounter:  # its page says all the rest
+    is_built, is_a_log = call.name in _BUILT, call.name == "replay"
+    if call.voyage:  # its pages have the small table, and all the other words
+        blocks, details = [*blocks[: 1 + len(warnings)], blocks[-1]], details[1:]
+    elif is_built:
         blocks, details = blocks[: 1 + len(warnings)], []
     return {
         "blocks": shown(
@@ -146,20 +154,29 @@ def _answer(result: Result, setup: Setup, call: Call) -> dict[str, Any]:
         "learned": bool(data.get("trainings")),
         "exact": _exact_odds(setup, call, Matchup.from_dict(data)) if call.name == "battle" else "",
         "turns": turns_of(data) if is_a_log else [],
-        "handout": result._text("html") if is_encounter else "",
-        "brief": json.dumps(_brief(data), separators=(",", ":")) if is_encounter else "",
+        "handout": result._text("html") if is_built else "",
+        "picks": picks_in(data) if call.voyage else {},
+        "brief": json.dumps(_brief(data), separators=(",", ":")) if is_built else "",
     }
 
 
 def recall(view: str, setup: Setup, kept: str, brief: str) -> dict[str, Any]:
-    """An encounter that was built before. One that came in a link has only its `brief`."""
+    """An encounter or a voyage that was built before. One that came in a link has only its `brief`."""
     with among(files_of(setup)):
         call = call_of(view, setup)
         with contextlib.suppress(InputError), damage_told():
             data = json.loads(kept or brief)
-            if data["kind"] == call.name == "encounter":
+            if data["kind"] == call.name in _BUILT:
                 return _answer(Result(data), setup, call) | {"kept": kept}
     raise InputError("the opponents that came with this setup are damaged. Build them again.")
+
+
+def night(kept: str, number: int) -> dict[str, Any]:
+    """One of a result's voyages, roll by roll."""
+    with lab_behind(data := json.loads(kept), relay.here()) as lab:
+        voyage = Voyage.read(data["voyage"], lab.scenario)
+        told = log.told(lab, voyage, legs_in(data, lab.experts.played), number)
+    return {"blocks": shown(log.answer(told))}
 
 
 def show(view: str, setup: Setup, tallies: list[str], final: bool) -> dict[str, Any]:

@@ -9,11 +9,17 @@ from analysis.options import Option
 from analysis.questions.battle.command import BATTLE, REPLAY
 from analysis.questions.encounter.command import ENCOUNTER
 from analysis.questions.matrix.command import MATRIX
+from analysis.questions.voyage.command import VOYAGE
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold, place
+from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.characters import CHARACTERS, MOST_CHARACTERS
 from sim.scenario.settings.fields import fields_of
+from sim.scenario.voyage.definition import Voyage, voyaging_of
+from sim.scenario.voyage.keys import fields_of_a_leg
+from sim.scenario.voyage.left import as_left
+from sim.scenario.voyage.parts import OUT
 from sim.scenario.wording.words import spaced
 from sim.system import system_named
 from weathergage._browser.crews import Character, crew_field, for_a_file
@@ -51,7 +57,7 @@ _IN_ORDER = ("ships", "table", "house", "scene", "forms", "rules", "strategies",
 
 def typed(setup: Setup, key: str) -> str | None:
     text = cast(dict[str, str], setup)[key].strip()
-    return in_per_cent(text) if key in ("win", "hurt", "skill") else text or None
+    return in_per_cent(text) if key in ("win", "night_win", "hurt", "skill") else text or None
 
 
 def _read(name: str, command: Command[Any], text: str | None) -> Any:
@@ -100,6 +106,8 @@ class Checked:
         for key in (*WISHES, "skill"):
             with self._at(key, key):
                 _read(key, ENCOUNTER, typed(setup, key))
+        if setup.get("legs") or setup.get("night_win") or setup.get("left"):
+            self._voyage(setup)
         with self._at("including"):
             if setup["including"]:
                 self.scenario.keys.ship(setup["including"])
@@ -116,6 +124,26 @@ class Checked:
             self.errors[field] = (
                 label_of(key) + text.removeprefix(key) if key and text.startswith(key) else text
             )
+
+    def party(self, setup: Setup) -> Matchup | None:
+        """As a voyage has it, with no regard to any enemy; None if it is unsound."""
+        with contextlib.suppress(InputError):
+            return Voyage(side_of(setup, "a"), ()).alone(self.changed)
+        return None
+
+    def _voyage(self, setup: Setup) -> None:
+        """What is typed. Any other mistake is told where the answer would be, with its leg."""
+        with self._at("night_win", "win"):
+            _read("win", VOYAGE, typed(setup, "night_win"))
+        purse = voyaging_of(self.scenario).purse
+        for number, leg in enumerate(setup["legs"] if purse else ()):
+            with self._at(f"legs.{number}.gain"), place(f"leg {number + 1}"):
+                fields_of_a_leg(self.system)[purse].read(spaced(purse), leg["gain"].strip() or 0)
+        party = self.party(setup)
+        for key, text in setup["left"].items():
+            with self._at(f"left.{key}"):
+                if party and text.strip() and not key.endswith(OUT):
+                    as_left(party, {key: text})
 
     def _rows(self, setup: Setup) -> Iterator[Row]:
         """Those that are sound."""

@@ -16,14 +16,19 @@ from analysis.questions.listings.command import built_in_file
 from sim import VERSION
 from sim.core.driver import SIDES, SideKey
 from sim.errors import InputError, fold
+from sim.scenario.matchup import Matchup
 from sim.scenario.scenario import Scenario
 from sim.scenario.settings.characters import CHARACTERS, MOST_CHARACTERS
 from sim.scenario.settings.fields import BaseShip, Field, Record, Slots, fields_of, written
 from sim.scenario.strategy.lists import SKILL
+from sim.scenario.voyage.keys import MOST_LEGS
+from sim.scenario.voyage.left import entries_of
+from sim.scenario.voyage.parts import BREATHER, OUT
 from sim.scenario.wording.house_rules import modifier_in_words, move_in_words
 from sim.scenario.wording.settings import changes_in_words
 from sim.scenario.wording.words import capital
 from sim.system import SYSTEMS, System, system_named
+from weathergage._browser import legs
 from weathergage._browser.checks import Checked
 from weathergage._browser.crews import as_typed, crew_field
 from weathergage._browser.forms import Form, choices, toml_of
@@ -58,6 +63,7 @@ def start() -> dict[str, Any]:
             "cell_battles": f"{CELL_BATTLES:,}",
             "scene": ENCOUNTER.scene,
             "win": f"{100 * WIN:.0f}",
+            "night_win": f"{100 * legs.WIN:.0f}",
             "skill": f"{100 * SKILL:.0f}",
         },
         "trained": TRAINED,
@@ -101,6 +107,27 @@ def _crew_list(system: System) -> dict[str, Any] | None:
             _control(key, each) | {"usual": "" if each.required else written(each.default)}
             for key, each in fields_of(spec.record).items()
         ],
+    }
+
+
+def _voyaging(system: System, party: Matchup | None) -> dict[str, Any] | None:
+    if not (voyaging := system.voyaging):
+        return None
+    ships = []
+    for index in range(size := len(party.sides[0].ships) if party else 0):
+        assert party
+        entries = [
+            _control(key, spec) | {"usual": written(spec.default)}
+            for key, spec in entries_of(party, index).items()
+            if key != OUT or size > 1
+        ]
+        ships.append({"name": party.sides[0].ship_label(index), "entries": entries})
+    return {
+        "most": MOST_LEGS,
+        "rests": [{"name": name, "about": about} for name, about in voyaging.rests.items()],
+        "usual_rest": BREATHER,
+        "purse": voyaging.purse,
+        "party": ships,
     }
 
 
@@ -202,6 +229,7 @@ def describe(setup: Setup) -> dict[str, Any]:
         "values": _values(scenario.settings.rules),
         "fields": _fields(system),
         "crew_list": _crew_list(system),
+        "voyaging": _voyaging(system, checked.party(setup)),
         "seats": {key: _seat(setup, key, scenario) for key in SIDES},
         "house": _house_rules(system.name),
         "toml_help": _toml_help(system.name),

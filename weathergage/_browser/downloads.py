@@ -48,6 +48,7 @@ def download(view: str, setup: Setup, kept: str, form: str, backup: str) -> dict
         call = call_of(view, setup)
         if call.has_several_ship_files:
             files[ALL_SHIPS] = _all_ships(call)
+        files |= call.files
     data, ending = json.loads(kept or "{}"), form.replace("zip", "json")
     name = f"{call.name}.{ending}"
     found = {name: Result(data)._bytes(ending)} if data else {}

@@ -13,6 +13,7 @@ from sim.scenario.house_rules.names import CHARMS, CustomNames
 from sim.scenario.house_rules.reader import MOST
 from sim.scenario.scene.definition import SCENE
 from sim.scenario.settings.fields import fields_of
+from sim.scenario.voyage.keys import LEG
 from sim.scenario.wording.words import capital
 from sim.system import System, system_named
 from weathergage._browser.crews import as_typed, crew_field
@@ -62,6 +63,11 @@ def _kind(path: Path, system: System) -> str:
             return "strategies"
     # One with a mistake is checked as the kind that it seems to be.
     whole = read_tables(path)
+    if {"party", LEG} <= whole.keys():
+        raise InputError(
+            "it is a voyage, which only the command line reads. Here, make its legs in the view "
+            "Voyage, and drop the files that it names."
+        )
     tables = [each for each in whole.values() if isinstance(each, dict)]
     if any("action" in each for each in tables):
         return "strategies"

@@ -29,7 +29,7 @@ def for_the_page(text: str) -> str:
         text = re.sub(rf"(?<![\w/.-]){pattern}\b", words, text)
     text = re.sub(r": --set \w+=\w+\.$", ", among the switches in House rules.", text)
     text = re.sub(r"\bUse --system \w+", "Pick that system at the top of the page", text)
-    return re.sub(r"^--(?:set|including): |\bfiles/", "", text)
+    return re.sub(r"^--(?:set|including): |^the voyage: |\bfiles/", "", text)
 
 
 def label_of(key: str) -> str:

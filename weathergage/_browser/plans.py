@@ -3,17 +3,20 @@
 import base64
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from analysis.experiments.experts import NO_EFFORT
 from analysis.experiments.solvable import work_to_solve
+from analysis.questions.voyage.request import VoyageRequest
 from sim.run.trainer import Training
 from sim.run.worker import Run
 from sim.scenario.matchup import Matchup
 from weathergage._browser import relay
 from weathergage._browser.questions import Call, call_of
 from weathergage._browser.setup import Setup, among, files_of
+from weathergage._files.voyage import read_voyage
 
 _SLICED = ("battle", "compare", "matrix")
 _LONG = 10**8  # ships' turns, at most: a quarter of a minute or more
@@ -98,6 +101,10 @@ def plan(view: str, setup: Setup) -> dict[str, Any]:
     with among(files_of(setup)):
         call = call_of(view, setup)
         scenario = call.scenario()
+        if call.voyage:  # so that a mistake is told at once, and not at a click
+            file = read_voyage(call.voyage)
+            scenario = replace(scenario, legs=len(file.legs))
+            VoyageRequest.read(call.own | {"voyage": file.read(scenario, {})}, scenario)
         if call.name not in _SLICED:
             if call.name != "replay":
                 return _whole(long=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
 from analysis.options import several
+from analysis.present.render import toml_text
 from sim.commands import command_line
 from sim.core.driver import SIDES
 from sim.errors import InputError
@@ -14,7 +15,9 @@ from sim.scenario.scenario import Scenario
 from sim.scenario.settings.characters import CHARACTERS
 from sim.scenario.sides import seat_in
 from sim.scenario.strategy.lists import DEFAULT, ORDINARY
+from sim.scenario.voyage.keys import LEG
 from weathergage._browser.checks import WISHES, number, typed
+from weathergage._browser.legs import VOYAGE, WIN, has_open_legs, voyage_of
 from weathergage._browser.setup import (
     CREWS,
     TRAINED,
@@ -40,12 +43,25 @@ class Call:
     sides: Sequence[str]
     options: dict[str, Any]
     own: dict[str, Any] = field(default_factory=dict)  # the command's own options
+    voyage: dict[str, Any] | None = None  # in the place of the sides
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """That its command needs besides the setup's own."""
+        if not self.voyage:
+            return {}
+        return {
+            VOYAGE: toml_text(
+                self.voyage, self.scenario().system.name, "the command voyage."
+            ).encode()
+        }
 
     def given(self, **options: Any) -> Self:
         return replace(self, options=self.options | options)
 
     def answered_by(self, runner: Runner, final: bool) -> Result:
-        sides = dict(zip(SIDES, self.sides, strict=False))
+        sides: dict[str, Any] = dict(zip(SIDES, self.sides, strict=False))
+        sides |= {"voyage": self.voyage, "printed": True} if self.voyage else {}
         return ask(COMMANDS[self.name], sides | self.own | self.options, runner, final)
 
     @property
@@ -58,7 +74,7 @@ class Call:
             for w in (f"--{k.replace('_', '-')}", str(each))
         )
         options = self.options | ({"ships": ALL_SHIPS} if self.has_several_ship_files else {})
-        return command_line(self.name, *self.sides, *own, *words_of(options, keys))
+        return command_line(self.name, *self.sides, *self.files, *own, *words_of(options, keys))
 
     @property
     def has_several_ship_files(self) -> bool:
@@ -175,6 +191,13 @@ def _encounter(setup: Setup) -> Call:
     return _call("encounter", setup, sides, **wishes)
 
 
+def _voyage(setup: Setup) -> Call:
+    table = voyage_of(setup)
+    sides = [table["party"], *(each.get("enemy", "") for each in table[LEG])]
+    win = (typed(setup, "night_win") or WIN) if has_open_legs(table) else None
+    return replace(_call("voyage", setup, sides, win=win), sides=(), voyage=table)
+
+
 def overview_of(setup: Setup) -> Call:
     return _call("overview", setup, ()).given(battles=CELL_BATTLES, skill=None)
 
@@ -192,4 +215,4 @@ def call_of(view: str, setup: Setup) -> Call:
         return _compare(setup)
     if view == "replay":
         return _call("replay", setup, _sides(setup), battle=number(setup, "replay") or 0)
-    return {"roster": _matrix, "encounter": _encounter}.get(view, _battle)(setup)
+    return {"roster": _matrix, "encounter": _encounter, "voyage": _voyage}.get(view, _battle)(setup)

@@ -36,6 +36,17 @@ class Seat(TypedDict):
     strategy: str  # empty for the usual one
 
 
+class Leg(TypedDict):
+    name: str
+    scene: str
+    rest: str
+    gain: str
+    optional: bool
+    fleet: list[Group]  # empty, where its enemy is to be picked
+    strategy: str
+    set: dict[str, str]
+
+
 class File(TypedDict):
     """One that was dropped on the page."""
 
@@ -82,6 +93,10 @@ class Setup(TypedDict):
     min_ships: str
     skill: str
     settled: bool  # side b is the encounter's opponent
+    legs: list[Leg]
+    night_win: str
+    after: str  # the legs that have been played
+    left: dict[str, str]  # and how they left the party
 
 
 def _pasted_name(text: str) -> str:
@@ -218,6 +233,10 @@ def options_of(setup: Setup) -> dict[str, Any]:
 def fleet_of(setup: Setup, key: SideKey) -> str:
     if not (groups := setup[key]["fleet"]):
         raise InputError(f"side {key} has no ships.")
+    return ships_in(groups)
+
+
+def ships_in(groups: list[Group]) -> str:
     text = ""
     for each in groups:
         count = _COUNT.read("the number of ships", each["count"])

@@ -1,5 +1,6 @@
 """`replay` of a voyage: one night, roll by roll."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated
 
@@ -18,9 +19,12 @@ from analysis.questions.voyage.words import leg_named, rest_in_words, state_in_w
 from analysis.results import header
 from sim.run.sailing import play_legs
 from sim.scenario.matchup import Matchup
+from sim.scenario.voyage.definition import Voyage
 from sim.scenario.wording.names import SideNames
 from sim.scenario.wording.words import capital
 from sim.system import Event
+
+_NAME = "replay_voyage"
 
 
 @dataclass(frozen=True)
@@ -30,18 +34,21 @@ class LogRequest(AboutAVoyage):
 
     @property
     def kind(self) -> str:
-        return "replay_voyage"
+        return _NAME
 
 
 def replay(lab: Lab, request: LogRequest) -> LogResult:
-    voyage, which = request.voyage, request.battle
-    legs = plan(lab, voyage.matchups(lab.scenario)).legs
-    events, told = [list[Event]() for _ in legs], list[ToldLeg]()
+    legs = plan(lab, request.voyage.matchups(lab.scenario)).legs
+    return told(lab, request.voyage, legs, request.battle)
+
+
+def told(lab: Lab, voyage: Voyage, legs: Sequence[Matchup], which: int) -> LogResult:
+    events, found = [list[Event]() for _ in legs], list[ToldLeg]()
     sailing = play_legs(legs, lab.seed, which, which + 1, lab.runner.resources, events=events)
     for number, matchup, own, sailed in zip(voyage.ahead, legs, events, sailing, strict=True):
         if len(sailed.rows):
             leg, alone = voyage.leg(number, lab.scenario), replace(matchup, passage=None)
-            told.append(
+            found.append(
                 {
                     "number": number + 1,
                     "name": leg.name,
@@ -54,12 +61,12 @@ def replay(lab: Lab, request: LogRequest) -> LogResult:
                 }
             )
     return {
-        **header(request.kind),
+        **header(_NAME),
         "system": lab.scenario.system.name,
         "battle": which,
         "seed": lab.seed,
-        "completed": len(told) == len(legs) and told[-1]["passed"],
-        "legs": told,
+        "completed": len(found) == len(legs) and found[-1]["passed"],
+        "legs": found,
         "notes": notes_on(lab, voyage, legs),
     }
 
@@ -89,8 +96,8 @@ def answer(data: LogResult) -> list[Block]:
 def events(data: LogResult) -> list[Block]:
     tables = [(leg, log.events_of(leg["battle"])) for leg in data["legs"]]
     rows = [[leg["number"], *row] for leg, table in tables for row in table.rows]
-    return [Table("replay_voyage", "Events", ("leg", *tables[0][1].columns), rows, True, True)]
+    return [Table(_NAME, "Events", ("leg", *tables[0][1].columns), rows, True, True)]
 
 
-_KIND = ResultKind("replay_voyage", answer, events, is_a_list=True, margin="")
+_KIND = ResultKind(_NAME, answer, events, is_a_list=True, margin="")
 REPLAY = Command("replay", LogRequest, replay, [_KIND], ignores=IGNORES)

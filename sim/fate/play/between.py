@@ -111,12 +111,17 @@ class FateVoyaging(Voyaging):
         }
 
     def entries(self, matchup: Matchup, index: int) -> Mapping[str, Field]:
-        fields = fields_of(Ship)
-        tops = {each.name: matchup.track_of(each, 0, index)[1] for each in _carrying(matchup)}
+        fields, ship = fields_of(Ship), crewed(listed_ships(matchup, 0)[index], rules_of(matchup))
+        tracks = {each.name: matchup.track_of(each, 0, index) for each in _carrying(matchup)}
+        slots = {_BOXES: ship.boxes, _FILLED: len(ship.slots)}
         return {
-            FATE_POINTS: Field("whole", "everyone's aboard, together", 0, high=_MOST_ENTERED),
-            **{key: fields[key] for key in (_BOXES, _FILLED)},
-            **{name: Field("whole", "a track", 0, high=top) for name, top in tops.items()},
+            FATE_POINTS: Field("whole", "of everyone aboard", ship.fate_points, high=_MOST_ENTERED),
+            **{
+                k: replace(fields[k], default=getattr(ship, k), high=n)
+                for k, n in slots.items()
+                if n
+            },
+            **{k: Field("whole", "a track", start, high=top) for k, (start, top) in tracks.items()},
         }
 
     def entered(self, matchup: Matchup, index: int, values: Mapping[str, Any]) -> dict[str, int]:
@@ -135,7 +140,8 @@ class FateVoyaging(Voyaging):
             its = "its" if filled[1:] or filled[0] == "extreme" else "a"
             said.append(f"{its} {listed(filled)} consequence{'s' if filled[1:] else ''}")
         said = said or ["no wounds"]
-        if (points := own[FATE_POINTS]) or ships_of(matchup, 0)[index].fate_points:
+        could_have = (crewed(ship, rules_of(matchup)), ships_of(matchup, 0)[index])
+        if (points := own[FATE_POINTS]) or any(each.fate_points for each in could_have):
             said.append(plural(points, "fate point") if points else "no fate points")
         tracks = (name for name in own if name.startswith(TRACK))
         return said + [f"{spaced(name.removeprefix(TRACK))} {own[name]}" for name in tracks]

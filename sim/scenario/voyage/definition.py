@@ -100,7 +100,7 @@ class Voyage:
                     found = replace(found, **{name if name in vars(found) else "gain": value})
         return found
 
-    def _alone(self, scenario: Scenario) -> Matchup:
+    def alone(self, scenario: Scenario) -> Matchup:
         """The party under these rules, for what no enemy has a part in."""
         plain = scenario.changed({SCENE: NO_SCENE})
         fleet, script = split_side(self.party, plain.keys.nameable)[0], plain.scripts()[0].name
@@ -110,7 +110,7 @@ class Voyage:
     def _matchup(self, number: int, scenario: Scenario, usual: Matchup) -> Matchup:
         own, enemy = self.scenario_of(number, scenario), self.legs[number].enemy
         is_played = enemy and number >= self.after
-        found = own.matchup(self.side_in(own), enemy) if is_played else self._alone(own)
+        found = own.matchup(self.side_in(own), enemy) if is_played else self.alone(own)
         _check_party(found, usual, may_start_it=number == 0)
         return found
 
@@ -119,7 +119,7 @@ class Voyage:
         voyaging = voyaging_of(scenario)
         with place("party"):
             scenario.side(self.side_in(scenario))
-            usual = self._alone(replace(scenario, layers=(*scenario.layers, *self.variant)))
+            usual = self.alone(replace(scenario, layers=(*scenario.layers, *self.variant)))
         found: list[Matchup] = []
         for number in range(max(self.after - 1, 0), len(self.legs)):
             with place(self.place_of(number)):

@@ -27,6 +27,10 @@ def _ship_named(whom: str, matchup: Matchup) -> int:
     return named[0]
 
 
+def entries_of(matchup: Matchup, index: int) -> dict[str, Field]:
+    return {**matchup.voyaging.entries(matchup, index), OUT: _IS_OUT}
+
+
 def as_left(matchup: Matchup, given: Mapping[str, Any]) -> Carried:
     """One lane. Keys are such as `fate_points` for one ship, and `2.fate_points` in a fleet."""
     voyaging = matchup.voyaging
@@ -35,7 +39,7 @@ def as_left(matchup: Matchup, given: Mapping[str, Any]) -> Carried:
         whom, _, name = key.rpartition(".")
         with place(key):
             index = _ship_named(whom, matchup)
-        fields = {**voyaging.entries(matchup, index), OUT: _IS_OUT}
+        fields = entries_of(matchup, index)
         if fold(name) not in fields:
             raise unknown("key", name, fields)
         values[index][fold(name)] = fields[fold(name)].read(key, value)

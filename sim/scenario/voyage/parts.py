@@ -49,7 +49,7 @@ class Voyaging(ABC):
 
     @abstractmethod
     def entries(self, matchup: "Matchup", index: int) -> Mapping[str, Field]:
-        """What a game master may enter for a ship, between two scenes."""
+        """What a game master may enter for a ship, between two scenes. Each default is its sheet's."""
 
     @abstractmethod
     def entered(self, matchup: "Matchup", index: int, values: Mapping[str, Any]) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Ships of the tempo system between the legs of a voyage. Recovery is our ruling."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -74,12 +75,14 @@ class TempoVoyaging(Voyaging):
 
     def entries(self, matchup: Matchup, index: int) -> Mapping[str, Field]:
         ship = ships_of(matchup)[index]
-        most = _full(matchup, ship.crew_size)
+        most, left = _full(matchup, ship.crew_size), ship.health - ship.start_damage
         return {
-            "health": Field("whole", "health levels left", 0, low=1, high=ship.health),
-            "bilge": fields_of(Ship)["start_bilge"],
-            "crew_size": Field("whole", "the crew's size", 0, low=1, high=ship.crew_size),
-            "magnitude": Field("whole", "the crew's magnitude", 0, low=1, high=most),
+            "health": Field("whole", "health levels left", left, low=1, high=ship.health),
+            "bilge": replace(fields_of(Ship)["start_bilge"], default=ship.start_bilge),
+            "crew_size": Field(
+                "whole", "the crew's size", ship.crew_size, low=1, high=ship.crew_size
+            ),
+            "magnitude": Field("whole", "the crew's magnitude", most, low=1, high=most),
         }
 
     def entered(self, matchup: Matchup, index: int, values: Mapping[str, Any]) -> dict[str, int]:

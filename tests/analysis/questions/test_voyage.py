@@ -289,7 +289,7 @@ def test_a_bad_voyage_is_refused_before_any_battle(here, monkeypatch, more):
     ("words", "expected"),
     [
         (["--after", 2], "from 0 to 1"),
-        (["--after", 1, "--left", "marked_boxes=4"], "as boxes is 3"),
+        (["--after", 1, "--left", "marked_boxes=4"], "slot numbers from 1 to 3"),
         (["--after", 1, "--left", "2.out=true"], "as the party is frigate"),
         (["--after", 1, "--left", "out=true"], "the voyage is over"),
         (["--after", 1, "--left", "health=3"], "Allowed: fate_points, marked_boxes"),

@@ -1,6 +1,6 @@
 /** What `weathergage/_browser` takes and gives. */
 
-import type { Character, Dropped, Request, Setup, SideKey } from "../state/setup.ts";
+import type { Character, Dropped, Leg, Request, Setup, SideKey } from "../state/setup.ts";
 
 export type Point = { value: number; low: number | null; high: number | null; text: string };
 type Scale = { unit: string; shares: boolean; line: number | null };
@@ -78,6 +78,14 @@ export type ShipState = {
 /** Each event is its text and its details. `ships` has those that changed, by their places. */
 export type Turn = { round: number; events: string[][]; ships: Record<string, ShipState> };
 export type Named = { name: string; about: string };
+/** `party` has what may be entered for each of its ships, between two scenes. */
+export type Voyaging = {
+  most: number;
+  rests: Named[];
+  usual_rest: string;
+  purse: string;
+  party: { name: string; entries: (Control & { usual: string })[] }[];
+};
 type Told = { notices: string[] };
 export type Described = Told & {
   system: string;
@@ -96,6 +104,7 @@ export type Described = Told & {
   fields: Control[];
   /** Null in a system that has no characters. */
   crew_list: CrewList | null;
+  voyaging: Voyaging | null;
   seats: Record<SideKey, Sheet[]>;
   house: (Named & { text: string })[];
   form_choices: FormChoices;
@@ -118,6 +127,8 @@ export type Answer = Told & {
   exact: string;
   turns: Turn[];
   handout: string;
+  /** For a voyage: by each leg's place, the fields that would keep the enemy that was picked. */
+  picks: Record<number, Partial<Leg>>;
   brief: string;
   kept: string;
 };
@@ -149,6 +160,7 @@ export type Methods = {
   play(given: Request & { start: number; stop: number; glance?: boolean }): { tallies: string };
   show(given: Request & { tallies: string[]; final: boolean }): Answer;
   recall(given: Request & { kept: string; brief: string }): Answer;
+  night(given: { kept: string; number: number }): { blocks: Block[] };
   broken(given: Request): Found;
   fix(given: Request): Found;
   work(given: object): { done: string };

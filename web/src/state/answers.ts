@@ -8,7 +8,7 @@ import { playInSlices } from "../engine/slices.ts";
 import { learnersFor, stopTraining, stopUnwanted } from "../engine/training.ts";
 import { byPlace, SIDES } from "./fleets.ts";
 import { keyOf, requestOf, sidesIn } from "./request.ts";
-import type { Request, Setup } from "./setup.ts";
+import { isBuilt, type Request, type Setup } from "./setup.ts";
 import { mayRunLong, setup, stored, view } from "./store.ts";
 
 export type Run = { request: Request } & (
@@ -40,11 +40,12 @@ const attempt = signal(0);
 export const request = computed(() => requestOf(view.value, setup.value));
 const key = computed(() => keyOf(request.value));
 export const isCurrent = computed(() => !!run.value && keyOf(run.value.request) === key.value);
-/** The encounter that was built for this view, if any. */
-export const built = computed(() => {
-  const own = view.value === "encounter" ? stored.value?.built : [];
-  return own?.find((each) => keyOf(requestOf("encounter", each.setup)) === key.value);
-});
+/** The encounter or the voyage that was built for this view, if any. */
+export const built = computed(() =>
+  stored.value?.built.find(
+    (each) => each.view === view.value && keyOf(requestOf(each.view, each.setup)) === key.value,
+  ),
+);
 
 let [running, checking] = [new AbortController(), new AbortController()];
 let check: Promise<unknown> = Promise.resolve();
@@ -102,7 +103,7 @@ async function answer(request: Request, signal: AbortSignal): Promise<Run> {
   }
   const plan = await lead.call("plan", request, signal);
   if (plan.kind === "solver") return { request, state: "solver", command: plan.command };
-  if (request.view === "encounter") return { request, state: "idle" }; // it is always long
+  if (isBuilt(request.view)) return { request, state: "idle" }; // it is always long
   if (plan.long && !mayRunLong.value) return { request, state: "waiting", plan };
   let blocks: Block[] = [];
   const watch = (step: string, done?: number) => {
@@ -153,8 +154,7 @@ function begin(request: Request): void {
     })
     .then((found) => {
       if (signal.aborted) return;
-      // An encounter is kept with its setup.
-      if (found.state === "done" && request.view !== "encounter") remember(request, found.answer);
+      if (found.state === "done" && !isBuilt(request.view)) remember(request, found.answer);
       run.value = found;
     });
 }

@@ -25,7 +25,13 @@ export function openLink(fragment: string): void {
     const { view, setup, opponents } = read(fragment.slice(1));
     if (strangeSystem({ setup })) throw new BadLink(strangeSystem({ setup }));
     const built = opponents
-      ? [{ ...requestOf("encounter", setup), kept: "", brief: opponents }]
+      ? [
+          {
+            ...requestOf(view === "voyage" ? view : "encounter", setup),
+            kept: "",
+            brief: opponents,
+          },
+        ]
       : [];
     const more = saved.value.length ? " Your others are in the list of setups." : "";
     // The address loses the link, or a reload would open it again.

@@ -23,7 +23,7 @@ const TAKEN_AS = {
   trained: `a saved expert, which plays as "${start.trained}"`,
 };
 const OURS =
-  /^(command\.txt|trained_without\.json|(battle|compare|matrix|replay|encounter)\.json)$/;
+  /^(command\.txt|trained_without\.json|(battle|compare|matrix|replay|encounter|voyage)\.json)$/;
 
 /** In the place of any file of that name, as when the visitor has edited it and drops it again. */
 export function withFile({ files }: Setup, file: Dropped): Dropped[] {

@@ -14,13 +14,14 @@ const Link = v.strictObject({
   setup: SetupSchema,
   opponents: v.optional(v.string(), ""),
 });
-/** `opponents` is the brief of an encounter that was built. */
+/** `opponents` is the brief of an encounter or a voyage that was built. */
 type Link = v.InferOutput<typeof Link>;
 
 export class BadLink extends Error {}
 
 export function written({ view, setup, opponents }: Link): string {
-  const isSaid = (each: unknown) => each && !(Array.isArray(each) && !each.length);
+  const isSaid = (each: unknown) =>
+    each && !(typeof each === "object" && !Object.keys(each).length);
   const said = Object.entries(byPlace(setup)).filter(([, each]) => isSaid(each));
   const json = JSON.stringify({
     view,

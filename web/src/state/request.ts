@@ -2,10 +2,11 @@
 
 import { formsWithout } from "./crews.ts";
 import { byPlace, SIDES, withoutChanges } from "./fleets.ts";
-import { fresh, type Request, type Setup, type SideKey, type View } from "./setup.ts";
+import { hasOpenLegs, legsOf } from "./legs.ts";
+import { fresh, isBuilt, type Request, type Setup, type SideKey, type View } from "./setup.ts";
 
 const ONLY_FOR: Partial<Record<keyof Setup, View[]>> = {
-  a: ["battle", "rules", "replay", "encounter"],
+  a: ["battle", "rules", "replay", "encounter", "voyage"],
   b: ["battle", "rules", "replay", "encounter"],
   battles: ["battle", "rules"],
   replay: ["replay"],
@@ -17,6 +18,11 @@ const ONLY_FOR: Partial<Record<keyof Setup, View[]>> = {
   settled: ["encounter"],
   including: ["encounter"],
   min_ships: ["encounter"],
+  scene: ["battle", "ships", "rules", "roster", "replay", "encounter"],
+  legs: ["voyage"],
+  night_win: ["voyage"],
+  after: ["voyage"],
+  left: ["voyage"],
 };
 const [EXPERT, TRAINED] = ["expert", "trained"];
 
@@ -40,11 +46,16 @@ function mayDefine({ strategies, files }: Setup, names: string[]): boolean {
   return all.includes("\\") || names.some((name) => letters(all).includes(letters(name)));
 }
 
-/** An encounter's party plays `ordinary` unless it is told otherwise. */
+function strategiesIn({ view, setup }: Request): string[] {
+  const sides = sidesIn({ view, setup });
+  const enemies = view === "voyage" ? setup.legs.map((leg) => leg.strategy) : [];
+  return sides.length ? [...sides.map((side) => setup[side].strategy), ...enemies] : [setup.play];
+}
+
+/** A party plays `ordinary` unless it is told otherwise. */
 export function hasOrdinary({ view, setup }: Request): boolean {
-  const sides = sidesIn({ view, setup }).filter((side) => view !== "encounter" || side === "a");
-  const played = sides.length ? sides.map((side) => setup[side].strategy) : [setup.play];
-  return played.some((each) => each.endsWith("ordinary") || (!each && view === "encounter"));
+  const played = view === "encounter" ? [setup.a.strategy] : strategiesIn({ view, setup });
+  return played.some((each) => each.endsWith("ordinary")) || (isBuilt(view) && !setup.a.strategy);
 }
 
 export function requestOf(view: View, whole: Setup): Request {
@@ -60,12 +71,18 @@ export function requestOf(view: View, whole: Setup): Request {
   if (view === "encounter") setup.b = { ...setup.b, strategy: "" };
   setup.set = Object.fromEntries(Object.entries(withoutChanges(setup.set, absent)).sort());
 
-  const played = sides.length ? sides.map((side) => setup[side].strategy) : [setup.play];
+  if (view === "voyage") {
+    setup.legs = legsOf(setup);
+    if (!hasOpenLegs(setup)) setup.night_win = "";
+    if (!setup.after) setup.left = {};
+  }
+
+  const played = strategiesIn({ view, setup });
   if (!played.includes(TRAINED)) Object.assign(setup, { trained: "", trained_without: "" });
   if (!hasOrdinary({ view, setup })) setup.skill = "";
   // An opponent may play any script, and `expert` may stand in for a saved one.
   const names = played.map((each) => each || EXPERT).concat(setup.trained ? [EXPERT] : []);
-  if (view !== "encounter" && !mayDefine(setup, names)) {
+  if (!isBuilt(view) && !mayDefine(setup, names)) {
     setup.strategies = "";
     setup.files = setup.files.filter((each) => each.kind !== "strategies");
   }

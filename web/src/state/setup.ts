@@ -4,7 +4,17 @@ import * as v from "valibot";
 import type { SystemInfo } from "../engine/api.ts";
 import { byGroup } from "./fleets.ts";
 
-export const VIEWS = ["battle", "ships", "rules", "roster", "replay", "encounter"] as const;
+export const VIEWS = [
+  "battle",
+  "ships",
+  "rules",
+  "roster",
+  "replay",
+  "encounter",
+  "voyage",
+] as const;
+/** These are worked out at a click, and their answers are kept with the setup. */
+export const BUILT = ["encounter", "voyage"] as const;
 /** Of a list. The engine's limits are lower, and this only keeps a link from flooding the page. */
 export const LONGEST = 500;
 export const MOST_FILES = 50;
@@ -62,6 +72,17 @@ const Form = v.strictObject({
   support: v.optional(v.boolean()),
   effects: v.optional(v.pipe(v.array(Effect), v.maxLength(LONGEST)), () => []),
 });
+/** With no `fleet`, its enemy is to be picked. `set` has the changes to one that was. */
+const Leg = v.strictObject({
+  name: text,
+  scene: text,
+  rest: text,
+  gain: text,
+  optional: v.optional(v.boolean(), false),
+  fleet: v.optional(v.pipe(v.array(Group), v.maxLength(LONGEST)), () => []),
+  strategy: text,
+  set: v.optional(Settings, () => ({})),
+});
 export const Fields = v.strictObject({
   system: v.string(),
   a: Seat,
@@ -89,6 +110,10 @@ export const Fields = v.strictObject({
   min_ships: text,
   skill: text,
   settled: v.optional(v.boolean(), false),
+  legs: v.optional(v.pipe(v.array(Leg), v.maxLength(MOST_FILES)), () => []),
+  night_win: text,
+  after: text,
+  left: v.optional(Settings, () => ({})),
 });
 /** As any release wrote it. The first had room for one workbook, under a key of its own. */
 export const SetupSchema = v.pipe(
@@ -107,6 +132,7 @@ export type Row = v.InferOutput<typeof Row>;
 export type Character = v.InferOutput<typeof Settings>;
 export type Form = v.InferOutput<typeof Form>;
 export type Effect = v.InferOutput<typeof Effect>;
+export type Leg = v.InferOutput<typeof Leg>;
 export type Seat = Setup["a"];
 export type TextKey = { [K in keyof Setup]: Setup[K] extends string ? K : never }[keyof Setup];
 export type View = (typeof VIEWS)[number];
@@ -115,6 +141,14 @@ export type Request = { view: View; setup: Setup };
 
 export function formOf(given: v.InferInput<typeof Form>): Form {
   return v.parse(Form, given);
+}
+
+export function legOf(given: v.InferInput<typeof Leg>): Leg {
+  return v.parse(Leg, given);
+}
+
+export function isBuilt(view: View): view is (typeof BUILT)[number] {
+  return BUILT.some((each) => each === view);
 }
 
 export function alone(ship: string, strategy = ""): Seat {

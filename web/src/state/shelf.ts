@@ -10,8 +10,13 @@ import { type IDBPDatabase, openDB } from "idb";
 import * as v from "valibot";
 import { Fields, SetupSchema, VIEWS } from "./setup.ts";
 
-/** An encounter, with the setup that it was built for. One from a link has only its `brief`. */
-const Built = v.object({ setup: SetupSchema, kept: v.string(), brief: v.string() });
+/** An encounter or a voyage, with the setup that it was built for. One from a link has only its `brief`. */
+const Built = v.object({
+  view: v.optional(v.picklist(VIEWS), "encounter"),
+  setup: SetupSchema,
+  kept: v.string(),
+  brief: v.string(),
+});
 /** Each holds the fields to put back. */
 const Steps = v.fallback(v.array(v.partial(Fields)), () => []);
 export const Named = v.object({

@@ -17,6 +17,7 @@ import { Figure, Grid, Notes, Words } from "./Blocks.tsx";
 import { Handout } from "./Encounter.tsx";
 import { Fold, Problem } from "./fields.tsx";
 import { houseRulesInForce } from "./HouseRules.tsx";
+import { Night } from "./Night.tsx";
 import { FindOpponents, Progress } from "./Progress.tsx";
 import { Steps } from "./Replay.tsx";
 import { openBattle } from "./Roster.tsx";
@@ -129,6 +130,7 @@ function Verdict({ blocks }: { blocks: Block[] }) {
 
 function Gist({ found }: { found: Run & { answer: Answer } }) {
   const { answer, request } = found;
+  if (request.view === "voyage") return <Night answer={answer} />;
   if (answer.handout) return <Handout answer={answer} />;
   if (answer.turns.length) return <Steps key={keyOf(request)} answer={answer} />;
   return <Verdict blocks={answer.blocks} />;
@@ -196,7 +198,7 @@ export function Details() {
   const found = inSight();
   if (!found || !("answer" in found)) return null;
   const { answer, request } = found;
-  const isWhole = answer.handout || answer.turns.length;
+  const isWhole = (answer.handout && request.view !== "voyage") || answer.turns.length;
   return (
     <section
       class="details"

@@ -7,6 +7,7 @@ import { Details, Summary } from "./Answer.tsx";
 import { Balance } from "./Balance.tsx";
 import { Wishes } from "./Encounter.tsx";
 import { HouseRules } from "./HouseRules.tsx";
+import { Legs } from "./Legs.tsx";
 import { Messages } from "./Messages.tsx";
 import { Peek } from "./Peek.tsx";
 import { Behind } from "./Progress.tsx";
@@ -28,6 +29,7 @@ const PAGES: Record<View, { title: string; Own?: ComponentType }> = {
   roster: { title: "Roster", Own: RosterChoices },
   replay: { title: "Roll by roll", Own: WhichBattle },
   encounter: { title: "Encounter", Own: Wishes },
+  voyage: { title: "Voyage", Own: Legs },
 };
 
 function Header() {
@@ -97,7 +99,7 @@ export function App() {
         <h2 class="unseen">{title}</h2>
         <div class="questions" key={store.system.value.name}>
           {isKnown && Own && <Own />}
-          {isKnown && view !== "ships" && <Scenes />}
+          {isKnown && view !== "ships" && view !== "voyage" && <Scenes />}
           {isKnown && view !== "ships" && <Table />}
         </div>
         <div class="answers">

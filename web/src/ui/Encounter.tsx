@@ -41,15 +41,19 @@ export function Wishes() {
 }
 
 /** It has styles of its own, and is part of this page, so that the browser's Print lays it out. */
-export function Handout({ answer }: { answer: Answer }) {
+export function Pages({ html }: { html: string }) {
   const host = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const page = new DOMParser().parseFromString(answer.handout, "text/html");
+    const page = new DOMParser().parseFromString(html, "text/html");
     const sheet = Object.assign(document.createElement("div"), { className: "sheet" });
     sheet.append(...(page.querySelector("main")?.childNodes ?? []));
     const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: "open" });
     root?.replaceChildren(...page.querySelectorAll("style"), sheet);
-  }, [answer.handout]);
+  }, [html]);
+  return <div class="handout" ref={host} />;
+}
+
+export function Handout({ answer }: { answer: Answer }) {
   return (
     <>
       {answer.blocks
@@ -58,7 +62,7 @@ export function Handout({ answer }: { answer: Answer }) {
       <button type="button" class="chief" onClick={() => print()}>
         Print this page
       </button>
-      <div class="handout" ref={host} />
+      <Pages html={answer.handout} />
     </>
   );
 }

@@ -11,7 +11,7 @@ function gist(): string {
   if (!found || !isCurrent.value || found.state === "provisional") return "Working it out…";
   if (found.state === "mistaken") return `No answer yet: ${found.reasons[0]}`;
   if (found.state === "refused" || found.state === "failed") return found.reason;
-  if (found.state === "idle") return "Ready to build the encounter.";
+  if (found.state === "idle") return `Ready to build the ${found.request.view}.`;
   if (!("answer" in found)) return "It is waiting for you.";
   const [lead] = found.answer.blocks;
   if (found.answer.turns.length || lead?.kind !== "text")

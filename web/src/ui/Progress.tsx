@@ -3,8 +3,9 @@
 import { progress, stopTraining } from "../engine/training.ts";
 import { isCurrent, run } from "../state/answers.ts";
 import { fixes } from "../state/balance.ts";
-import { cancel, failure, findOpponents, isInSight, search } from "../state/search.ts";
-import { view } from "../state/store.ts";
+import { hasOpenLegs } from "../state/legs.ts";
+import { build, cancel, failure, isInSight, search } from "../state/search.ts";
+import { setup, view } from "../state/store.ts";
 import { Problem } from "./fields.tsx";
 
 export function Progress({ step, done }: { step: string; done?: number }) {
@@ -30,7 +31,7 @@ export function Behind() {
   );
   return (
     <aside class="behind" aria-label="Work that goes on">
-      {search.value && !isInSight.value && job("Still building the encounter", cancel)}
+      {search.value && !isInSight.value && job(`Still building the ${search.value.view}`, cancel)}
       {fixes.going.value &&
         !fixes.goingFor(view.value) &&
         job("Still looking for a fix", () => fixes.stop())}
@@ -41,15 +42,25 @@ export function Behind() {
 
 export function FindOpponents() {
   const going = isInSight.value && search.value;
+  const isANight = view.value === "voyage";
+  const picks = !isANight || hasOpenLegs(setup.value);
   return (
     <div class="job">
-      <button type="button" class={going ? "" : "chief"} onClick={going ? cancel : findOpponents}>
-        {going ? "Cancel" : "Build the encounter"}
+      <button
+        type="button"
+        class={going ? "" : "chief"}
+        onClick={going ? cancel : () => build(view.value)}
+      >
+        {going ? "Cancel" : isANight ? "Work out the night" : "Build the encounter"}
       </button>
       {going ? (
         <Progress {...going} />
       ) : (
-        <small>It tries many opponents, which takes a few minutes.</small>
+        <small>
+          {picks
+            ? "It tries many opponents, which takes a few minutes."
+            : "Strong play takes a minute or so."}
+        </small>
       )}
       {failure.value && <Problem text={failure.value} />}
     </div>

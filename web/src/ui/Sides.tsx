@@ -5,7 +5,7 @@ import type { Control, Sheet as Stats } from "../engine/api.ts";
 import { described, isLoaded } from "../state/answers.ts";
 import { placesIn, settingsOf, sideOf, withShip } from "../state/fleets.ts";
 import { bearsOn, hasOrdinary, sidesIn } from "../state/request.ts";
-import { LONGEST, type Seat, type SideKey } from "../state/setup.ts";
+import { isBuilt, LONGEST, type Seat, type SideKey } from "../state/setup.ts";
 import { change, setup, show, view } from "../state/store.ts";
 import { Crew } from "./Crew.tsx";
 import {
@@ -25,17 +25,17 @@ import {
 } from "./fields.tsx";
 import { houseRulesInForce } from "./HouseRules.tsx";
 
-function Fleet({ side }: { side: SideKey }) {
+type Put = (fleet: Seat["fleet"], field?: string) => void;
+
+/** `field` tells this fleet's fields from another's, for Undo. */
+export function Groups(props: { fleet: Seat["fleet"]; field: string; put: Put }) {
   const { ships, fleets } = described.value;
-  const seat = setup.value[side];
-  const put = (fleet: Seat["fleet"], field?: string) =>
-    change({ [side]: { ...seat, fleet } }, field);
-  const another = () => change(withShip(setup.value, side, ships[0] ?? ""));
+  const { fleet, put } = props;
   return (
     <>
-      {seat.fleet.map((group, at) => {
+      {fleet.map((group, at) => {
         const edit = (more: object, field?: string) =>
-          put(seat.fleet.with(at, { ...group, ...more }), field);
+          put(fleet.with(at, { ...group, ...more }), field);
         return (
           <div class="group" key={at}>
             <Select
@@ -50,14 +50,14 @@ function Fleet({ side }: { side: SideKey }) {
                 class="count"
                 keys="numeric"
                 value={group.count}
-                onEdit={(count) => edit({ count }, `${side} ${at}`)}
+                onEdit={(count) => edit({ count }, `${props.field} ${at}`)}
               />
             )}
-            {seat.fleet.length > 1 && (
+            {fleet.length > 1 && (
               <button
                 type="button"
                 aria-label={`Remove ${group.ship}`}
-                onClick={() => put(seat.fleet.toSpliced(at, 1))}
+                onClick={() => put(fleet.toSpliced(at, 1))}
               >
                 Remove
               </button>
@@ -70,6 +70,18 @@ function Fleet({ side }: { side: SideKey }) {
           </div>
         );
       })}
+    </>
+  );
+}
+
+function Fleet({ side }: { side: SideKey }) {
+  const { ships, fleets } = described.value;
+  const seat = setup.value[side];
+  const put: Put = (fleet, field) => change({ [side]: { ...seat, fleet } }, field);
+  const another = () => change(withShip(setup.value, side, ships[0] ?? ""));
+  return (
+    <>
+      <Groups fleet={seat.fleet} field={side} put={put} />
       <Problem text={errorAt(side)} />
       {(fleets || !seat.fleet.length) && seat.fleet.length < LONGEST && (
         <button type="button" onClick={another}>
@@ -174,7 +186,7 @@ function Sheet({ side }: { side: SideKey }) {
 
 function Side({ side }: { side: SideKey }) {
   const seat = setup.value[side];
-  const cast = view.value === "encounter";
+  const cast = isBuilt(view.value);
   return (
     <fieldset>
       <legend>

@@ -80,7 +80,7 @@ describe("a crew", () => {
 
   test("is in the request of each view that has its side", () => {
     const asking = VIEWS.filter((view) => crewAt(requestOf(view, crewed).setup, berth));
-    expect(asking).toEqual(["battle", "rules", "replay", "encounter"]);
+    expect(asking).toEqual(["battle", "rules", "replay", "encounter", "voyage"]);
   });
 
   const stunt = formOf({ kind: "stunt", name: "Steady", character: "Helm" });
