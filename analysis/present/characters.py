@@ -54,12 +54,18 @@ def _moved(data: BattleResult, own: Sequence[Contribution], outcomes: Iterable[s
     )
 
 
+def _may_matter(data: BattleResult, own: Sequence[Contribution]) -> bool:
+    """The dice alone move a chance a little, and few battles cannot show that nothing changes."""
+    luck = max(reach(each["without"]["rates"][key]) for key in data["rates"] for each in own)
+    return luck >= _DOUBTFUL or _moved(data, own, data["rates"]) > max(_NO_CHANGE, luck)
+
+
 def in_words(data: BattleResult, matchup: Matchup) -> Iterator[Block]:
     for side, group in groupby(data.get("characters", ()), lambda each: each["side"]):
         own, party = list(group), SideNames.of(matchup)[SIDES.index(side)]
         with_wins = _moved(data, own, ["stalemate"]) >= _STALLING
         doubt = max((e["without"].get("margin") or 0) + reach(e["without"]["score"]) for e in own)
-        matters = _moved(data, own, data["rates"]) > _NO_CHANGE
+        matters = _may_matter(data, own)
         rest = f". Here is what each does, and how it goes without them{give_or_take(doubt)}"
         yield Text(
             f"With everyone aboard, {party} {_odds(data['rates'], side, with_wins)}"

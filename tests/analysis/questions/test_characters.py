@@ -131,3 +131,11 @@ def test_an_answer_that_is_cut_to_fit_keeps_the_characters_longest(size):
     assert text.count("\n") < MOST_LINES
     assert text.count("- Player") >= 8
     assert text.count("With everyone aboard") == text.count("- Player 0")
+
+
+@pytest.mark.parametrize(("battles", "is_sure"), [(20_000, True), (100, False)])
+def test_that_nobody_matters_is_said_only_on_enough_battles(battles, is_sure):
+    rules = {"a.characters": [{"name": "Ash"}, {"name": "Bo"}], "max_rounds": 1}
+    text = said(wg.battle("galleon:brawler", "galleon:brawler", rules=rules, battles=battles))
+    assert ("the same without any one of them" in text) == is_sure
+    assert ("give or take" in text) != is_sure
