@@ -8,6 +8,8 @@ from analysis.results import Margin
 from sim.scenario.matchup import Matchup
 
 _WHEN_FOREGONE = 0.4  # of the margin at an even score
+# Two coarse players err alike, and that mostly cancels. Against a script, nothing cancels it.
+_AGAINST_A_SCRIPT = 2
 
 
 def widest(margins: Iterable[float | None]) -> float | None:
@@ -22,6 +24,8 @@ def margin_of(matchup: Matchup, score: float = 0.5) -> Margin:
     if not strategies:
         return {}
     even = widest((s.margin or 0.0) if s.optimal else s.margin for s in strategies)
+    if even and matchup.coarse and len(strategies) == 1:
+        even *= _AGAINST_A_SCRIPT
     closeness = max(2 * math.sqrt(max(score * (1 - score), 0)), _WHEN_FOREGONE)
     return {"margin": even and round(even * closeness, 3)}
 

@@ -4,6 +4,7 @@ import pytest
 
 import weathergage as wg
 from analysis.experiments import experts, solvable
+from analysis.stats.margins import margin_of
 from sim.fate.solver.coarse import GAMES
 from sim.scenario.scenario import Scenario
 from sim.system import system_named
@@ -104,6 +105,12 @@ def test_a_tempo_duel_has_a_wider_margin_once_anything_is_changed():
     changes = ({}, {"a.soak": 4}, {"cost.board": 3})
     margins = [ready.margin(tempo.changed(each).matchup("sloop", "galleon")) for each in changes]
     assert margins == [0.04, 0.12, 0.12]
+
+
+def test_a_coarse_game_has_a_wider_margin_against_a_script():
+    duels = [matchup("frigate:expert", enemy) for enemy in ("sloop:expert", "sloop:raker")]
+    ready = [solvable.solving(each, [*GAMES][-1]) for each in duels]
+    assert [margin_of(each)["margin"] for each in ready] == [0.07, 0.14]
 
 
 def test_the_margin_of_a_training_covers_the_solver(monkeypatch):
