@@ -20,7 +20,7 @@ from sim.scenario.voyage.passage import Snapshot, lanes_of
 from sim.scenario.wording.words import spaced
 
 BATTLES = 1500  # for each change that is tried
-_RANKS = {"battered": 0.08, "fresh": 0.92}  # among the arrivals, from the worst off
+_RANKS = {"battered": 0.03, "fresh": 0.92}  # among the arrivals, from the worst off
 _NEAR, _NEAR_ENOUGH = 0.04, 0.08  # of the usual chance: to end the search, and to call it that
 _MOST_STEPS, _FOLLOWED = 3, 3  # in all; and the stats that are tried again after the first
 _COARSE = 6  # a large stat moves by this part of itself

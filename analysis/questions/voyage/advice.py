@@ -15,6 +15,7 @@ from sim.scenario.voyage.parts import HULL, SESSION, is_at_least
 from sim.scenario.wording.words import per_cent, spaced, spelt
 from sim.system import System
 
+LEAST_GAIN = 0.005  # in the score: less is no reason to play otherwise
 _NOTABLE = 0.3  # of a gauge's standard deviation, for a change in it to be worth a line
 
 
@@ -25,7 +26,8 @@ def usually_kept(tally: Tally) -> int | None:
 
 
 def helps(planning: Planning | None) -> bool:
-    return planning is not None and planning["gain"]["low"] > 0
+    gain = planning and planning["gain"]
+    return bool(gain and gain["low"] > 0 and gain["value"] >= LEAST_GAIN)
 
 
 def to_keep(system: System, leg: LegResult, later: LegResult) -> int:

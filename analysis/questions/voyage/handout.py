@@ -12,6 +12,7 @@ from analysis.questions.voyage import view
 from analysis.questions.voyage.result import Adjustment, LegResult, Page, VoyageResult
 from analysis.questions.voyage.words import leg_named, rest_in_words
 from sim.scenario.matchup import Matchup
+from sim.scenario.voyage.parts import HULL
 from sim.scenario.wording.scenes import setting
 from sim.scenario.wording.words import capital, listed, per_cent
 
@@ -37,12 +38,14 @@ def _odds(data: VoyageResult, leg: LegResult) -> str:
     if (chance := leg["chance"]["value"]) is None:
         return "No voyage that was played got this far."
     reached, has = per_cent(leg["reached"]["value"]), view.going_in(data, leg)
-    said = f"it passes {per_cent(chance)} of the time"
+    said = f"passes {per_cent(chance)} of the time"
     said += f", and wins {per_cent(leg['won']['value'] or 0)}" if leg["optional"] else ""
     if leg is data["legs"][0]:
-        return f"{capital(said)}."
-    left = listed([f"{key} {value}" for key, value in has.items()])
-    return f"The party gets here on {reached} of nights, on average with {left}. Once here, {said}."
+        return f"The party {said}."
+    left = listed([f"{has.pop(HULL)} of its {HULL}", *(f"{has[key]} {key}" for key in has)])
+    return (
+        f"The party gets here on {reached} of nights, on average with {left}. Once here, it {said}."
+    )
 
 
 def _leg(data: VoyageResult, leg: LegResult, page: Page) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from analysis.present.blocks import (
 )
 from analysis.present.expert import LEARNED, experts_note, skill_note
 from analysis.present.sentences import in_points, pair_in
-from analysis.questions.voyage.advice import helps
+from analysis.questions.voyage.advice import LEAST_GAIN, helps
 from analysis.questions.voyage.picking import TOLERANCE
 from analysis.questions.voyage.result import LegResult, VoyageResult
 from analysis.questions.voyage.words import gauge_named, leg_named, rest_in_words
@@ -29,6 +29,8 @@ from sim.system import system_named
 
 MARGIN = "The night's chance is good to about {points} in 100."
 _OPTIONAL = "An optional leg is passed by any outcome that leaves the party a ship."
+_USUALLY = "That is what strong play usually does. It spends more where it would otherwise lose."
+_WASTE = " Ordinary players also spend by mistake."
 _PRINTING = "--out night.html writes the pages to print, and --out night.toml the voyage with these enemies."
 
 
@@ -109,9 +111,8 @@ def worth_of_planning(data: VoyageResult) -> str:
         return ""
     other = per_cent(planning["heedless"]["value"])
     if not helps(planning):
-        pays = (
-            "does not pay" if planning["gain"]["high"] < 0 else "gains nothing that we can measure"
-        )
+        is_worse = planning["gain"]["high"] < -LEAST_GAIN
+        pays = "does not pay" if is_worse else "gains nothing that we can measure"
         return f"Holding back for later legs {pays}: a party that fights each leg as if it were the last gets through {other} of the time."
     return (
         f"Playing for the whole night is worth {in_points(planning['gain']['value'])}: a party that "
@@ -140,11 +141,8 @@ def _advice(data: VoyageResult) -> Iterator[Block]:
     if worth := worth_of_planning(data):
         yield Text(worth, is_kept=not data["advice"])
     yield from (Text(line, "item") for line in data["advice"])
-    if data["advice"]:
-        yield Text(
-            "That is what strong play usually does. It spends more where it would otherwise lose.",
-            "aside",
-        )
+    if any(leg["whole"].get(purse_of(data)) for leg in data["legs"]) and data["advice"]:
+        yield Text(_USUALLY + (_WASTE if data["perfect"] else ""), "aside")
 
 
 def answer(data: VoyageResult) -> list[Block]:
@@ -152,20 +150,20 @@ def answer(data: VoyageResult) -> list[Block]:
     rows = [
         [
             _title(leg),
-            enemy_of(leg),
-            *going_in(data, leg).values(),
-            rounded(leg["ends"]),
             rounded(leg["passed"]),
+            rounded(leg["ends"]),
+            *going_in(data, leg).values(),
+            enemy_of(leg),
         ]
         for leg in legs
     ]
-    columns = ("leg", "enemy", *going_in(data, legs[0]), "ends here", "gets past")
+    columns = ("leg", "gets past", "ends here", *going_in(data, legs[0]), "enemy")
     return [
         Text(verdict(data), "lead"),
         *([Text(stands)] if (stands := where_it_stands(data)) else []),
         Table(
             ANSWER,
-            "What the party has going into each leg, on average, and how it fares",
+            "How the party fares, and what it has going into each leg, on average",
             columns,
             rows,
         ),
@@ -183,15 +181,14 @@ def answer(data: VoyageResult) -> list[Block]:
 def picture(data: VoyageResult) -> Picture:
     legs, purse = data["legs"], purse_of(data)
     series: dict[str, list[Reading | None]] = {
-        "nights that end here": [*(leg["ends"] for leg in legs), data["score"]],
-        f"{HULL} left, going in": [*(_part(leg, HULL, leg["whole"][HULL]) for leg in legs), None],
+        "nights that get past": [leg["passed"] for leg in legs],
+        "nights that end here": [leg["ends"] for leg in legs],
+        f"{HULL}, going in": [_part(leg, HULL, leg["whole"][HULL]) for leg in legs],
     }
     if most := max(leg["whole"].get(purse, 0) for leg in legs):
-        series[f"{spaced(purse)}, going in, of {most}"] = [
-            *(_part(leg, purse, most) for leg in legs),
-            None,
-        ]
-    chart = Bars([*map(_title, legs), "Gets through"], series, "share", shares=True, numbered=True)
+        series[f"{spaced(purse)}, going in, of {most}"] = [_part(leg, purse, most) for leg in legs]
+    unit = "share of all nights, or of the party's full strength"
+    chart = Bars(list(map(_title, legs)), series, unit, shares=True, numbered=True)
     return Picture("voyage", "How the night goes", chart)
 
 

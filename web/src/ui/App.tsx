@@ -98,9 +98,14 @@ export function App() {
         <Messages />
         <h2 class="unseen">{title}</h2>
         <div class="questions" key={store.system.value.name}>
+          {isKnown && view === "voyage" && <Table />}
           {isKnown && Own && <Own />}
-          {isKnown && view !== "ships" && view !== "voyage" && <Scenes />}
-          {isKnown && view !== "ships" && <Table />}
+          {isKnown && view !== "ships" && view !== "voyage" && (
+            <>
+              <Scenes />
+              <Table />
+            </>
+          )}
         </div>
         <div class="answers">
           {view === "ships" ? isKnown && <ShipTable /> : <Summary />}

@@ -111,7 +111,7 @@ function LegFields({ at, voyaging }: { at: number; voyaging: Voyaging }) {
           </button>
         )}
       </div>
-      <div class="grid">
+      <div class="grid roomy">
         <Select
           label="Scene"
           value={leg.scene || (start.usual.scene ?? "")}
