@@ -8,7 +8,7 @@ from analysis.results import Margin
 from sim.scenario.matchup import Matchup
 
 _WHEN_FOREGONE = 0.4  # of the margin at an even score
-# Two coarse players err alike, and that mostly cancels. Against a script, nothing cancels it.
+# In a coarse game with supports. Two such players err alike, but a script cancels nothing.
 _AGAINST_A_SCRIPT = 2
 
 
@@ -24,7 +24,8 @@ def margin_of(matchup: Matchup, score: float = 0.5) -> Margin:
     if not strategies:
         return {}
     even = widest((s.margin or 0.0) if s.optimal else s.margin for s in strategies)
-    if even and matchup.coarse and len(strategies) == 1:
+    is_crewed = matchup.has_supporters(0) or matchup.has_supporters(1)
+    if even and matchup.coarse and is_crewed and len(strategies) == 1:
         even *= _AGAINST_A_SCRIPT
     closeness = max(2 * math.sqrt(max(score * (1 - score), 0)), _WHEN_FOREGONE)
     return {"margin": even and round(even * closeness, 3)}

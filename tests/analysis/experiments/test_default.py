@@ -107,10 +107,12 @@ def test_a_tempo_duel_has_a_wider_margin_once_anything_is_changed():
     assert margins == [0.04, 0.12, 0.12]
 
 
-def test_a_coarse_game_has_a_wider_margin_against_a_script():
-    duels = [matchup("frigate:expert", enemy) for enemy in ("sloop:expert", "sloop:raker")]
+def test_a_coarse_game_has_a_wider_margin_for_a_crew_against_a_script():
+    crew = {"a.characters": [{"name": "Ash"}, {"name": "Bo"}]}
+    cases = [("sloop:expert", crew), ("sloop:raker", crew), ("sloop:raker", {})]
+    duels = [matchup("frigate:expert", *each) for each in cases]
     ready = [solvable.solving(each, [*GAMES][-1]) for each in duels]
-    assert [margin_of(each)["margin"] for each in ready] == [0.07, 0.14]
+    assert [margin_of(each)["margin"] for each in ready] == [0.07, 0.14, 0.07]
 
 
 def test_the_margin_of_a_training_covers_the_solver(monkeypatch):
