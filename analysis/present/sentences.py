@@ -1,6 +1,6 @@
 """The words that every answer shares: who the sides are, and how a score stands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 from analysis.present.blocks import ANSWER, Block, Label, Number, Table, Text, points
@@ -12,6 +12,7 @@ from sim.scenario.strategy.lists import DEFAULT
 from sim.scenario.wording.names import Named, SideNames
 from sim.scenario.wording.words import per_cent, plural
 
+_BY_DICE_ALONE = 3  # the most that a change is less sure than a score; the rest is its margin
 _GOALS = {
     "score": "its wins, plus half of the stalemates and double losses. 50% is even",
     "sink": "its wins alone",
@@ -89,16 +90,21 @@ def captain_note(data: Sides) -> list[Block]:
     return [Text(f"{text}, unless --no-expert is given.", "note", in_browser=f"{text}.")]
 
 
+def _widest(cells: Iterable[Number]) -> float:
+    known = (cast(Estimate, c.estimate) for c in cells if c.estimate.get("low") is not None)
+    return max(map(reach, known), default=0)
+
+
+def _as_much_as(doubt: float) -> str:
+    return f"{'up to ' if doubt > 0.005 else ''}{in_points(doubt)}"
+
+
 def dice_note(blocks: Sequence[Block]) -> list[Block]:
     """An answer's table leaves out its intervals, so this gives the widest."""
     tables = (each for each in blocks if isinstance(each, Table) and each.name == ANSWER)
-    cells = (c.estimate for t in tables for row in t.rows for c in row if isinstance(c, Number))
-    widest = max((reach(cast(Estimate, e)) for e in cells if e.get("low") is not None), default=0)
-    if not widest:
-        return []
-    return [
-        Text(
-            f"The luck of the dice could move a figure by {'up to ' if widest > 0.005 else ''}{in_points(widest)}.",
-            "note",
-        )
-    ]
+    cells = [c for t in tables for row in t.rows for c in row if isinstance(c, Number)]
+    widest, of_scores = _widest(cells), _widest(c for c in cells if c.style != "points")
+    said = f"a figure by {_as_much_as(widest)}"
+    if widest > _BY_DICE_ALONE * of_scores > 0:
+        said = f"a score by {_as_much_as(of_scores)}, and imperfect play a change by {_as_much_as(widest)}"
+    return [Text(f"The luck of the dice could move {said}.", "note")] if widest else []

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import weathergage as wg
+from analysis.present.blocks import ANSWER, Table, points, rounded
+from analysis.present.sentences import dice_note
+from analysis.stats.estimates import estimate
 from sim.scenario.wording.words import spelt
 
 pytestmark = pytest.mark.usefixtures("captains")
@@ -59,3 +62,16 @@ def test_strategies_are_the_best_only_where_there_was_a_choice():
     one = lead(wg.matrix(play=["brawler"], battles=20))
     assert ("best" in one, "with brawler on both sides" in one) == (False, True)
     assert "the best of the strategies" in lead(wg.matrix(play=["brawler", "raker"], battles=20))
+
+
+@pytest.mark.parametrize(
+    ("doubt", "told"),
+    [
+        (0.02, "a figure by up to 2 points."),
+        (0.09, "a score by up to 1 point, and imperfect play a change by up to 9 points."),
+    ],
+)
+def test_the_dice_are_not_blamed_for_the_margin_of_a_change(doubt, told):
+    row = [rounded(estimate(0.5, 0.49, 0.51)), points(estimate(0, -doubt, doubt))]
+    (note,) = dice_note([Table(ANSWER, "", ("score", "change"), [row])])
+    assert note.text == f"The luck of the dice could move {told}"
