@@ -32,6 +32,7 @@ from sim.scenario.strategy.lists import ordinary
 from sim.scenario.wording.scripts import how_to_play
 
 WANTED = 3
+_BREADTH = 15
 _WAVES, _MOST_TRAINED = 20, 10  # of confirming, each of which teaches the search; and experts
 # After so many waves it goes on only while they have been cheap, in the solver's units of work.
 _SURE_WAVES, _MOST_WORK, _A_WAVE, _A_TRAINING = 7, 45.0, 1.0, 4.0
@@ -100,7 +101,7 @@ def _screener(lab: Lab, request: EncounterRequest) -> tuple[Screener, list[str]]
                 f"Its best play is shown anyway. Allowed: {names}."
             )
     play = list(dict.fromkeys(scenario.strategy(each).name for each in play))
-    screener = Screener(lab, stage, request.constraints, play, settled=request.b is not None)
+    screener = Screener(lab, stage, request.constraints, play, request.b is not None, _BREADTH)
     roster = [] if request.b is not None else list(request.roster or stage.usual_roster())
     if request.b is None:
         first = screener.smallest(roster, request.min_ships)

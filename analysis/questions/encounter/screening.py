@@ -30,7 +30,6 @@ _JOINED, _JOINING = 4, 4  # for fleets of two classes: the lineups, and the clas
 _PASSES, _DUELS = 2, 4  # of changing stats; and the further duels to try in each
 # About what the real expert adds to the logits of the figures. It takes its time, and wins more.
 _TRAINING = ((0.65, -0.3, -0.3, 0, 0, 0), (0.75, -0.4, -0.5, 0, 0, 0))  # in a duel, and in a fleet
-_SWEPT = 15  # kinds of duel
 _CLEARLY = 0.1  # too easy or too hard, so that only changes the other way are tried
 _WITHIN_REACH, _A_CHANGE_AWAY = 0.45, 0.02  # a miss that a few changes might make up, and one will
 _SAME_SHIPS, _UNTIL = 5.0, 5  # what two picks of one lineup also cost, until so many are confirmed
@@ -46,7 +45,7 @@ class Screener:
     wishes: EncounterConstraints
     play: Sequence[str]  # the only scripts to try, if any are named
     settled: bool  # the opponent's ships are given, so only changes can help
-    breadth: int = _SWEPT
+    breadth: int  # the kinds of duel whose every small change is tried
     unmustered: Sequence[str] = ()  # the classes that fleets are yet to be made of
     staged: dict[Opponent, Staged] = field(default_factory=dict)
     seen: dict[Opponent, Figures] = field(default_factory=dict)

@@ -24,7 +24,7 @@ from sim.scenario.voyage.passage import Snapshot
 TOLERANCE = 0.05
 CONFIRMING = 5000  # voyages
 _NEAR, _TRIES = 0.02, 6
-_BREADTH = 4  # kinds of duel whose every small change is tried, for each leg
+_BREADTH = 4  # for each leg
 _NO_RISE = 0.01  # a leg may be so much riskier than the next, as that is within the error
 _SUREST, _BLEAKEST = 0.99, 0.02  # the limits of a leg's aim
 

@@ -274,9 +274,8 @@ def test_a_change_is_small():
 
 def test_an_opponent_that_sinks_itself_comes_after_one_that_fights():
     with lab_for({"scene": "fight"}) as lab:
-        screener = Screener(
-            lab, Stage(lab.scenario, "sloop"), EncounterConstraints(0.7, 0.2, None, None), [], True
-        )
+        wishes = EncounterConstraints(0.7, 0.2, None, None)
+        screener = Screener(lab, Stage(lab.scenario, "sloop"), wishes, [], True, breadth=15)
         screener.look(kinds := screener.kinds((("frigate",),)))
     follies = {each.script: screener.seen[each].folly for each in kinds}
     assert follies["berserker"] > 0.3 > follies["marauder"] >= follies["privateer"] == 0
@@ -290,6 +289,7 @@ def scout_of(lab, party, win):
         EncounterConstraints(win, 0.05, None, None),
         ["brawler"],
         False,
+        breadth=15,
     )
 
 
