@@ -27,17 +27,22 @@ from sim.scenario.settings.fields import plain
 from sim.scenario.settings.unused import idle_settings
 from sim.scenario.voyage.definition import Voyage, unscathed
 from sim.scenario.voyage.parts import PORT
+from sim.scenario.wording.settings import changes_in_words, refits_in_words
 
 SIDE_QUESTION = 10_000  # voyages
 
 
 def notes_on(lab: Lab, voyage: Voyage, legs: Sequence[Matchup]) -> list[str]:
-    """With the settings of a leg that have no effect there."""
-    found = []
+    """With what a leg changes besides its enemy's ships, and its settings that have no effect."""
+    found, party = [], voyage.alone(lab.scenario).sides[:1]
+    throughout = changes_in_words(lab.scenario, party)
     for number, matchup in zip(voyage.ahead, legs, strict=True):
         usual = set(idle_settings(lab.scenario, [matchup]))
-        own = idle_settings(voyage.scenario_of(number, lab.scenario), [matchup])
+        own = idle_settings(scenario := voyage.scenario_of(number, lab.scenario), [matchup])
         found += matchup.system.caveats(matchup)
+        said = changes_in_words(scenario, matchup.sides[:1])
+        if here := [each for each in said if each not in throughout]:
+            found.append(f"In leg {number + 1}, {'; '.join(here)}.")
         found += [f"In leg {number + 1}, {each}" for each in own if each not in usual]
     return list(dict.fromkeys(found))
 
@@ -87,7 +92,7 @@ def _legs(
             "gain": leg.gain,
             "optional": leg.optional,
             "picked": staged is not None,
-            "changes": staged.changes if staged else [],
+            "changes": refits_in_words(lab.scenario, matchup.sides[1]),
             "set": plain(staged.values) if staged else {},
             "kept": advice.usually_kept(tally),
             "whole": whole,

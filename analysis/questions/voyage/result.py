@@ -32,8 +32,8 @@ class LegResult(LegOdds):
     gain: int
     optional: bool
     picked: bool  # by --win
-    changes: list[str]  # that made it so, in words
-    set: Written  # the same, as its keys
+    changes: list[str]  # how the enemy's ships differ from their classes, in words
+    set: Written  # those that --win made, as keys
     kept: int | None  # what strong play usually has left in its purse, if it goes on
     whole: dict[str, int]  # the gauges of a party that has lost nothing, and spent nothing
     matchup: MatchupData

@@ -116,6 +116,20 @@ def _refits(scenario: Scenario, whose: Sequence[tuple[str, BaseShip]]) -> Iterat
             yield f"{subject} has {listed(said)}"
 
 
+def refits_in_words(scenario: Scenario, side: Side) -> list[str]:
+    """How its ships differ from their classes, to follow "with"."""
+    found, is_mixed = [], len({ship.name for ship in side.ships}) > 1
+    for number, ship in enumerate(side.ships, 1):
+        own = ship.written
+        for key, value in _differences(scenario.keys.ship(ship.name), ship, scenario.system):
+            said = f"{spaced(key)} {value}"
+            if any(each.written[key] != own[key] for each in side.ships if each.name == ship.name):
+                found.append(f"{said} for ship {number}")
+            else:
+                found.append(f"{ship.name} {said}" if is_mixed else said)
+    return list(dict.fromkeys(found))
+
+
 def _ships_of(side: Side, subject: str) -> Iterator[tuple[str, BaseShip]]:
     for number, ship in enumerate(side.ships, 1):
         if not side.ships[1:]:

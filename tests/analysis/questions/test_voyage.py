@@ -324,3 +324,19 @@ def test_a_voyage_of_format_1_plays_as_it_did(system):
         == saved.to_dict()["score"]
     )
     assert wg.rerun(stored / "voyage.json").score == saved.score
+
+
+def test_the_answer_tells_what_each_leg_changes():
+    legs = [
+        {"enemy": "2xsloop+frigate", "set": {"b.2.pilot": 1, "b.3.shoot": 2}},
+        {"enemy": "sloop", "scene": "escape", "set": {"b.pilot": 4, "rake_bonus": 1, "a.shoot": 1}},
+    ]
+    night = wg.voyage({"party": "galleon", "leg": legs}, set="a.fate_points=2", battles=100)
+    assert [each["changes"] for each in night.to_dict()["legs"]] == [
+        ["pilot 1 (not 3) for ship 2", "frigate shoot 2 (not 4)"],
+        ["pilot 4 (not 3)"],
+    ]
+    assert "a sloop with pilot 4 (not 3)" in said(night)
+    (note,) = night.to_dict()["notes"]
+    assert note.startswith("In leg 2, the galleon has shoot 1 (not 4)")
+    assert '"rake bonus" is 1' in note
