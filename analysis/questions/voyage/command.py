@@ -28,23 +28,32 @@ from sim.scenario.settings.unused import idle_settings
 from sim.scenario.voyage.definition import Voyage, unscathed
 from sim.scenario.voyage.parts import PORT
 from sim.scenario.wording.settings import changes_in_words, refits_in_words
+from sim.scenario.wording.words import listed
 
 SIDE_QUESTION = 10_000  # voyages
 
 
+def _changes_by_leg(lab: Lab, voyage: Voyage, legs: Sequence[Matchup]) -> Iterator[str]:
+    """Besides those to the enemy's ships, which go with its name."""
+    throughout = changes_in_words(lab.scenario, voyage.alone(lab.scenario).sides[:1])
+    where: dict[str, list[str]] = {}
+    for number, matchup in zip(voyage.ahead, legs, strict=True):
+        said = changes_in_words(voyage.scenario_of(number, lab.scenario), matchup.sides[:1])
+        if here := "; ".join(each for each in said if each not in throughout):
+            where.setdefault(here, []).append(str(number + 1))
+    return (f"In leg{'s' * bool(at[1:])} {listed(at)}, {here}." for here, at in where.items())
+
+
 def notes_on(lab: Lab, voyage: Voyage, legs: Sequence[Matchup]) -> list[str]:
-    """With what a leg changes besides its enemy's ships, and its settings that have no effect."""
-    found, party = [], voyage.alone(lab.scenario).sides[:1]
-    throughout = changes_in_words(lab.scenario, party)
+    """With the settings of a leg that have no effect there."""
+    found = []
     for number, matchup in zip(voyage.ahead, legs, strict=True):
         usual = set(idle_settings(lab.scenario, [matchup]))
-        own = idle_settings(scenario := voyage.scenario_of(number, lab.scenario), [matchup])
+        own = idle_settings(voyage.scenario_of(number, lab.scenario), [matchup])
         found += matchup.system.caveats(matchup)
-        said = changes_in_words(scenario, matchup.sides[:1])
-        if here := [each for each in said if each not in throughout]:
-            found.append(f"In leg {number + 1}, {'; '.join(here)}.")
         found += [f"In leg {number + 1}, {each}" for each in own if each not in usual]
-    return list(dict.fromkeys(found))
+    changes = " ".join(_changes_by_leg(lab, voyage, legs))
+    return list(dict.fromkeys(filter(None, [*found, changes])))
 
 
 def _sailed(lab: Lab, ready: Plan) -> dict[str, list[Tally]]:

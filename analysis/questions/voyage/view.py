@@ -28,6 +28,7 @@ from sim.scenario.wording.words import capital, listed, per_cent, plural, spaced
 from sim.system import system_named
 
 MARGIN = "The night's chance is good to about {points} in 100."
+_SHORT = 5  # legs
 _OPTIONAL = "An optional leg is passed by any outcome that leaves the party a ship."
 _USUALLY = "That is what strong play usually does. It spends more where it would otherwise lose."
 _WASTE = " Ordinary players also spend by mistake."
@@ -137,12 +138,17 @@ def _title(leg: LegResult) -> str:
     return f"{leg['number']}. {name}{' (optional)' if leg['optional'] else ''}"
 
 
+def _is_long(data: VoyageResult) -> bool:
+    """So that a terminal drops the advice and the lesser notes before any leg."""
+    return len(data["legs"]) > _SHORT
+
+
 def _advice(data: VoyageResult) -> Iterator[Block]:
     if worth := worth_of_planning(data):
         yield Text(worth, is_kept=not data["advice"])
-    yield from (Text(line, "item") for line in data["advice"])
+    yield from (Text(line, "item", is_spare=_is_long(data)) for line in data["advice"])
     if any(leg["whole"].get(purse_of(data)) for leg in data["legs"]) and data["advice"]:
-        yield Text(_USUALLY + (_WASTE if data["perfect"] else ""), "aside")
+        yield Text(_USUALLY + (_WASTE if data["perfect"] else ""), "aside", is_spare=_is_long(data))
 
 
 def answer(data: VoyageResult) -> list[Block]:
@@ -168,7 +174,10 @@ def answer(data: VoyageResult) -> list[Block]:
             rows,
         ),
         *_advice(data),
-        *(Text(each, "note") for each in assumptions(data)),
+        *(
+            Text(e, "note", is_spare=n > 0 and _is_long(data))
+            for n, e in enumerate(assumptions(data))
+        ),
         *experts_note(data, LEARNED),
         *(
             [Text(_PRINTING, "note", is_spare=True, in_browser="")]

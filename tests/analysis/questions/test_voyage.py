@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 import weathergage as wg
+from analysis.present.render import MOST_LINES
 from analysis.questions.voyage import picking
 from sim.run import sailing
 from sim.run.runner import Runner
@@ -340,3 +341,11 @@ def test_the_answer_tells_what_each_leg_changes():
     (note,) = night.to_dict()["notes"]
     assert note.startswith("In leg 2, the galleon has shoot 1 (not 4)")
     assert '"rake bonus" is 1' in note
+
+
+def test_the_longest_voyage_has_every_leg_on_one_screen():
+    leg = {"enemy": "sloop:brawler", "rest": "session", "set": {"rake_bonus": 1}, "optional": True}
+    night = {"party": "frigate:optimal", "leg": [leg] * 12}
+    text = str(wg.voyage(night, set=["a.fate_points=2", "max_rounds=3"], battles=200))
+    assert text.count("\n") < MOST_LINES
+    assert len(re.findall(r"(?m)^  \d+\. fight", text)) == 12
