@@ -40,6 +40,8 @@ def test_what_init_writes_runs_unedited(installed, here, system):
     brief = ["-n", 300, "--set", "max_rounds=4"]
     assert command("report", "mine/study.toml", "--out", "out", *brief, env=installed).stderr == ""
     assert "What is broken?" in (here / "out" / "index.html").read_text()
+    night = command("voyage", "mine/voyage.toml", "--win", 60, "--no-expert", *brief, env=installed)
+    assert "gets through" in " ".join(night.stdout.split())
     copies = sorted(here.glob("mine/notebooks/*.ipynb"))
     assert (
         [path.name for path in copies]
