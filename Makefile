@@ -27,10 +27,10 @@ fixes-%: setup
 
 setup: .venv/.ready  ## A virtual environment with weathergage in it
 
-test: .venv/.dev bytecode  ## The tests, in about four minutes on two cores
+test: .venv/.dev bytecode  ## The tests, in about two minutes on two cores
 	$(PYTEST) -m "not end_to_end"
 
-test-end-to-end: .venv/.dev bytecode  ## The rest: the docs' examples, whole trainings, the wheel, a cluster, a new system
+test-end-to-end: .venv/.dev bytecode  ## The rest: the docs' examples, long commands and trainings, the wheel, a cluster, a new system
 	$(PYTEST) -m end_to_end
 
 lint: .venv/.dev  ## ruff, mypy and import-linter
