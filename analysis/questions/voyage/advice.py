@@ -74,6 +74,6 @@ def _with_care(
         whole = max(later["whole"][HULL], 1)
         told = [per_cent(each / whole) if key == HULL else f"{each:.1f}" for each in (now, was)]
         yield (
-            f"Look after the {gauge_named(key)} in {leg_named(leg)}: with care the party goes on "
+            f"Mind the {gauge_named(key)} in {leg_named(leg)}: with care the party goes on "
             f"with {told[0]} on average, and not {told[1]}."
         )

@@ -50,14 +50,12 @@ def _odds(data: VoyageResult, leg: LegResult) -> str:
 
 def _leg(data: VoyageResult, leg: LegResult, page: Page) -> dict[str, Any]:
     matchup, is_first = Matchup.from_dict(leg["matchup"]), leg is data["legs"][0]
-    party = pair_in(leg["matchup"]).sides[0]
-    names = "the party" if party.is_fleet else party.subject, "the enemy"
     may_vary = not is_first and leg["chance"]["value"] is not None
     return {
         "title": capital(leg_named(leg)),
         "enemy": capital(view.enemy_of(leg)),
         "rest": rest_in_words(matchup.system, leg["rest"], leg["gain"]),
-        "setting": setting(matchup, names),
+        "setting": setting(matchup, ("the party", "the enemy")),
         "is_optional": leg["optional"],
         "house_rules": house_rules(matchup),
         "ships": list(stat_blocks(matchup, 1)),
