@@ -30,6 +30,7 @@ SAMPLING = (
     "sweep",
     "train",
     "tune",
+    "voyage",
 )
 
 
@@ -68,7 +69,8 @@ def briefly(words):
 def test_examples_print_their_answers(page, here, few_scripts, monkeypatch, capsys):
     # How well they search or play is not what matters here.
     monkeypatch.setattr(encounter, "_WAVES", 2)
-    for name in ("_SWEPT", "_FAMILIES", "_JOINED", "_PASSES"):
+    monkeypatch.setattr(encounter, "_BREADTH", 1)
+    for name in ("_FAMILIES", "_JOINED", "_PASSES"):
         monkeypatch.setattr(screening, name, 1)
     for name in ("CHECKS", "ROUGH", "FINE"):
         monkeypatch.setattr(price, name, (1,) * len(getattr(price, name)))
