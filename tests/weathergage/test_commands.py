@@ -24,7 +24,7 @@ BY_POSITION |= dict.fromkeys(("weights", "audit", "tune"), "a b")
 BY_POSITION |= dict.fromkeys(("overview", "price", "ships"), "")
 BY_POSITION |= {"replay": "a b battle", "compare": "a b variants", "sweep": "a b vary"}
 BY_POSITION |= {"matrix": "sides", "report": "study", "rerun": "result", "init": "folder"}
-BY_POSITION |= {"strategies": "name", "rules": "name"}
+BY_POSITION |= {"strategies": "name", "rules": "name", "voyage": "voyage"}
 
 
 def test_the_public_names_are_the_commands_and_four_more():

@@ -54,7 +54,7 @@ class AboutAVoyage(Request):
 
 @dataclass(frozen=True)
 class VoyageRequest(AboutAVoyage):
-    """Will my players get through a whole night, with wounds carried from scene to scene?
+    """Will my players get through a whole night of scenes?
 
     `voyage` is a file, or a dict of the same shape. `left` is a dict, or `KEY=VALUE` text.
 
