@@ -16,6 +16,7 @@ from benchmarks.site import link, seat
 FIVE = "name,base\n" + "".join(f"ship {number},sloop\n" for number in "ABCDE")
 SCRIPTS = {"a": seat("sloop", "raker"), "b": seat("frigate", "raker"), "battles": "200"}
 LATER_KEYS = ("table", "forms", "including", "min_ships", "skill")
+LATER_KEYS += ("legs", "night_win", "after", "left")
 STORED = json.loads((Path(__file__).parent / "stored-format-1.json").read_text())
 
 
