@@ -11,7 +11,7 @@ from sim.core.driver import Carried
 from sim.fate.play.setup import FATE_POINTS, MARKS, listed_ships, rules_of, ships_of
 from sim.fate.rules.crew import crewed
 from sim.fate.rules.hull import Shape
-from sim.fate.rules.ships import TRACKS, Ship
+from sim.fate.rules.ships import NAMED_SLOTS, TRACKS, Ship
 from sim.scenario.house_rules.definition import Track
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import Field, fields_of
@@ -20,7 +20,6 @@ from sim.scenario.voyage.parts import HULL, OUT, TRACK, Voyaging, is_at_least
 from sim.scenario.wording.words import listed, plural, spaced
 
 _BOXES, _FILLED = TRACKS.values()
-_SEVERITIES = {"mild": 2, "moderate": 4, "severe": 6, "extreme": 8}
 # The largest consequence that each rest clears.
 _HEALS = {parts.REPAIRS: 2, parts.SESSION: 4, parts.PORT: 8}
 _MOST_ENTERED = 500  # fate points
@@ -54,7 +53,7 @@ def _lingering(ship: Ship, rest: str) -> int:
 
 
 def _severity(worth: int) -> str:
-    return next(name for name, most in _SEVERITIES.items() if worth <= most)
+    return next(name for name, most in NAMED_SLOTS if worth <= most)
 
 
 class FateVoyaging(Voyaging):
@@ -132,9 +131,9 @@ class FateVoyaging(Voyaging):
         return found | {key if key == FATE_POINTS else TRACK + key: values[key] for key in others}
 
     def told(self, matchup: Matchup, index: int, own: Mapping[str, int]) -> list[str]:
-        ship, marks = listed_ships(matchup, 0)[index], own[MARKS]
-        boxes = (marks % (1 << ship.boxes)).bit_count()
-        filled = [_severity(w) for n, w in enumerate(ship.slots) if marks >> ship.boxes + n & 1]
+        ship = listed_ships(matchup, 0)[index]
+        marked, slots = ship.marked(own[MARKS])
+        boxes, filled = len(marked), [_severity(ship.slots[slot - 1]) for slot in slots]
         said = [f"{boxes} stress box{'es' if boxes > 1 else ''} marked"] if boxes else []
         if filled:
             its = "its" if filled[1:] or filled[0] == "extreme" else "a"

@@ -62,12 +62,10 @@ def carried_on(
 
 def as_carried(ship: Ship, carried: Carried, index: int) -> Ship:
     """Its sheet as one lane has it, for a replay."""
-    marks = int(carried[MARKS][index, 0])
+    boxes, filled = ship.marked(int(carried[MARKS][index, 0]))
     return replace(
         ship,
         fate_points=int(carried[FATE_POINTS][index, 0]),
-        marked_boxes=tuple(n + 1 for n in range(ship.boxes) if marks >> n & 1),
-        filled_consequences=tuple(
-            n + 1 for n in range(len(ship.slots)) if marks >> ship.boxes + n & 1
-        ),
+        marked_boxes=tuple(boxes),
+        filled_consequences=tuple(filled),
     )

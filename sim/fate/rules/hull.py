@@ -214,8 +214,4 @@ class Hulls:
 
     def slots(self, ship: Ship, hull: int) -> tuple[list[int], list[int]]:
         """The marked boxes and the filled consequences."""
-        marks = int(self.marks[hull])
-        return (
-            [box + 1 for box in range(ship.boxes) if marks >> box & 1],
-            [slot + 1 for slot in range(len(ship.slots)) if marks >> (ship.boxes + slot) & 1],
-        )
+        return ship.marked(int(self.marks[hull]))

@@ -28,14 +28,14 @@ _RUNGS = (
 )
 _LADDER = (*((word, rung) for rung, word in enumerate(_RUNGS.split(), -4)), ("abysmal", -3))
 _BOXES = tuple(("", worth) for worth in range(1, MOST_BOXES + 1))
-_NAMED_SLOTS = (("mild", 2), ("moderate", 4), ("severe", 6), ("extreme", 8))
+NAMED_SLOTS = (("mild", 2), ("moderate", 4), ("severe", 6), ("extreme", 8))
 _CONSEQUENCES = Slots(
     "whole",
     "consequence slots",
     MISSING,
-    high=len(_NAMED_SLOTS),
+    high=len(NAMED_SLOTS),
     stat=True,
-    slots=_NAMED_SLOTS,
+    slots=NAMED_SLOTS,
     most_listed=MOST_CONSEQUENCES,
     most_worth=8,
 )
@@ -106,6 +106,13 @@ class Ship(BaseShip):
     def slots(self) -> tuple[int, ...]:
         """What each consequence slot is worth, at the usual `consequence_step` of 2."""
         return _CONSEQUENCES.worths(self.consequences)
+
+    def marked(self, marks: int) -> tuple[list[int], list[int]]:
+        """The boxes and the consequences that these bits stand for, each from 1."""
+        return (
+            [box + 1 for box in range(self.boxes) if marks >> box & 1],
+            [slot + 1 for slot in range(len(self.slots)) if marks >> (self.boxes + slot) & 1],
+        )
 
     def slots_at(self, step: int) -> tuple[int, ...]:
         return tuple(-(-worth * step // 2) for worth in self.slots)
