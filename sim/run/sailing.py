@@ -39,8 +39,7 @@ class Sailed(NamedTuple):
 
 
 def dice_of(matchup: Matchup, seed: int, start: int, stop: int) -> Dice:
-    assert matchup.passage
-    return Dice.of(seed + matchup.passage.number * _A_LEG, start, stop)
+    return Dice.of(seed + matchup.leg.number * _A_LEG, start, stop)
 
 
 def fight(
@@ -74,8 +73,7 @@ def play_legs(
     """Voyages `start` to `stop`. With a list in `events` for each leg, a single one is recorded."""
     last: Sailed | None = None
     for number, matchup in enumerate(legs):
-        passage, dice = matchup.passage, dice_of(matchup, seed, start, stop)
-        assert passage
+        passage, dice = matchup.leg, dice_of(matchup, seed, start, stop)
         if last and passage.rest:
             going = np.flatnonzero(last.goes_on)
             rows, dice = last.rows.take(going), dice.take(last.rows.take(going))

@@ -180,11 +180,8 @@ def _check_party(matchup: Matchup, usual: Matchup, may_start_it: bool) -> None:
 def unscathed(legs: Sequence[Matchup]) -> list[Carried]:
     """How the party would begin each leg, if it lost nothing and spent nothing on the way."""
     first, found = legs[0], []
-    assert first.passage
     now = first.carries_in or first.voyaging.fresh(first)
     for matchup in legs:
-        assert matchup.passage
-        found.append(
-            now := matchup.passage.rest.after(matchup, now) if matchup.passage.rest else now
-        )
+        now = matchup.leg.rest.after(matchup, now) if matchup.leg.rest else now
+        found.append(now)
     return found

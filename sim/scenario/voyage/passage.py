@@ -1,6 +1,6 @@
 """A battle's place in a voyage: what the party may bring to it, and what each way of ending is worth."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -105,9 +105,6 @@ class Passage:
         """With only what a side's solved play depends on, so that solutions are shared."""
         onward = None if self.heedless and not side else self.onward
         return Passage(optional=self.optional, most=self.most, onward=onward)
-
-    def unplanned(self) -> Self:
-        return replace(self, onward=None, heedless=False)
 
     def passed(self, outcome: Integers, left: Carried) -> Flags:
         won: Flags = outcome == A_WINS
