@@ -65,8 +65,8 @@ class ResultKind:
     tidy: Callable[[Any], list[dict[str, Any]]] | None = None  # if none of its tables will do
     as_toml: Callable[[Any], str] | None = None
     as_page: Callable[[Any], str] | None = None  # in the place of its blocks
-    for_print: Callable[[Any, Any], Any] | None = None  # given a lab, adds what that page needs
     as_markdown: Callable[[Any], str] | None = None  # likewise
+    for_print: Callable[[Any, Any], Any] | None = None  # given a lab, adds what `as_page` needs
     usual_form: str = "json"  # for a file whose name says none
     has_prices: bool = False  # so it may be written as the user's own sheet of ships
 
