@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
+from analysis.questions.voyage.file import stated
 from analysis.questions.voyage.result import VoyageResult
 from sim.errors import InputError, place
 from sim.scenario.settings.fields import written
@@ -14,10 +15,6 @@ from weathergage._browser.setup import Leg, Setup, ships_in, side_of
 
 VOYAGE = "voyage.toml"
 WIN = 0.6  # where a leg has no enemy
-
-
-def _said(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: each for key, each in table.items() if each}
 
 
 def _whole(text: str) -> int | str:
@@ -32,7 +29,7 @@ def _table(leg: Leg, purse: str) -> dict[str, Any]:
     own = {"name": leg["name"].strip(), "scene": leg["scene"], REST: leg["rest"]}
     enemy = {"enemy": ships + (f":{leg['strategy']}" if leg["strategy"] else ""), "set": leg["set"]}
     gain = {purse: _whole(leg["gain"])} if purse else {}
-    return _said({**own, OPTIONAL: leg["optional"], **gain, **(enemy if ships else {})})
+    return stated({**own, OPTIONAL: leg["optional"], **gain, **(enemy if ships else {})})
 
 
 def voyage_of(setup: Setup) -> dict[str, Any]:
@@ -42,7 +39,7 @@ def voyage_of(setup: Setup) -> dict[str, Any]:
             legs.append(_table(leg, voyaging.purse if voyaging else ""))
     after = _whole(setup["after"])
     left = {key: each.strip() for key, each in setup["left"].items() if each.strip() and after}
-    return {"party": side_of(setup, "a"), **_said({"after": after, "left": left}), LEG: legs}
+    return {"party": side_of(setup, "a"), **stated({"after": after, "left": left}), LEG: legs}
 
 
 def has_open_legs(table: Mapping[str, Any]) -> bool:

@@ -26,14 +26,15 @@ def _for_toml(value: Any) -> Any:
     )
 
 
-def _said(table: Mapping[str, Any]) -> dict[str, Any]:
+def stated(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the keys that a voyage's file may leave out, as they are empty, 0 or false."""
     return {key: each for key, each in table.items() if each}
 
 
 def _sheet(ship: Mapping[str, Any], system: System) -> dict[str, Any]:
     usual = {key: plain(spec.default) for key, spec in fields_of(system.ship).items()}
     own = {key: each for key, each in ship.items() if key in usual and each != usual[key]}
-    return own | _said({CHARACTERS: list(map(_said, own.get(CHARACTERS, ())))})
+    return own | stated({CHARACTERS: list(map(stated, own.get(CHARACTERS, ())))})
 
 
 def _layers(layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -43,7 +44,7 @@ def _layers(layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         found[SCENE] = rest.pop(0)[SCENE]
     has_no_table = rest and not any(isinstance(each, Mapping | list) for each in rest[-1].values())
     last = rest.pop() if has_no_table else {}
-    return found | _said({"rules": rest, "set": last})
+    return found | stated({"rules": rest, "set": last})
 
 
 def as_toml(data: VoyageResult) -> str:
@@ -51,22 +52,22 @@ def as_toml(data: VoyageResult) -> str:
     system = system_named(data["system"])
     assert system.voyaging
     legs = [
-        _said({"name": each["name"], "enemy": each["enemy"], REST: number and each["rest"]})
-        | _said({OPTIONAL: each["optional"], system.voyaging.purse: each["gain"]})
+        stated({"name": each["name"], "enemy": each["enemy"], REST: number and each["rest"]})
+        | stated({OPTIONAL: each["optional"], system.voyaging.purse: each["gain"]})
         | _layers(each["layers"])
         for number, each in enumerate(voyage["legs"])
     ]
     scripts = (dict(each) for each in inputs["strategies"] if "action" in each)
     effort = cast(Any, data).get("effort")
     table = {
-        **_said({"title": voyage["title"], "party": voyage["party"], "after": voyage["after"]}),
-        **_said({"effort": effort != "normal" and effort}),
+        **stated({"title": voyage["title"], "party": voyage["party"], "after": voyage["after"]}),
+        **stated({"effort": effort != "normal" and effort}),
         **({"skill": inputs["skill"]} if inputs["skill"] != SKILL else {}),
         **({"expert": inputs["expert"]} if inputs["expert_is_chosen"] else {}),
         **_layers(inputs["rules"]),
-        **_said({"left": voyage["left"]}),
+        **stated({"left": voyage["left"]}),
         LEG: legs,
-        **_said({"ships": {each["name"]: _sheet(each, system) for each in inputs["ships"]}}),
-        **_said({"strategies": {each.pop("name"): _said(each) for each in scripts}}),
+        **stated({"ships": {each["name"]: _sheet(each, system) for each in inputs["ships"]}}),
+        **stated({"strategies": {each.pop("name"): stated(each) for each in scripts}}),
     }
     return toml_text(_for_toml(table), system.name, "the command voyage.")
