@@ -76,7 +76,3 @@ export function withAnother(crew: Character[]): Character[] {
   while (placeOf(crew, `Character ${number}`) >= 0) number++;
   return [...crew, { name: `Character ${number}` }];
 }
-
-export function moved(crew: Character[], from: number, to: number): Character[] {
-  return crew.toSpliced(from, 1).toSpliced(to, 0, ...crew.slice(from, from + 1));
-}

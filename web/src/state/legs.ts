@@ -1,6 +1,7 @@
 /** The legs of a voyage. A setup that has none shows three, whose enemies are to be picked. */
 
 import type { Answer } from "../engine/api.ts";
+import { moved } from "./lists.ts";
 import { type Leg, legOf, type Setup } from "./setup.ts";
 
 const USUAL = [legOf({}), legOf({}), legOf({})];
@@ -26,9 +27,8 @@ export function without(setup: Setup, at: number): Partial<Setup> {
   return withLegs(setup, legsOf(setup).toSpliced(at, 1), playedIn(setup) - +(at < playedIn(setup)));
 }
 
-export function moved(setup: Setup, at: number, to: number): Partial<Setup> {
-  const legs = legsOf(setup);
-  return { legs: legs.toSpliced(at, 1).toSpliced(to, 0, legs[at] as Leg) };
+export function reordered(setup: Setup, at: number, to: number): Partial<Setup> {
+  return { legs: moved(legsOf(setup), at, to) };
 }
 
 export function keeping(setup: Setup, picks: Answer["picks"]): Partial<Setup> {

@@ -6,12 +6,12 @@ import { described } from "../state/answers.ts";
 import {
   type Berth,
   crewAt,
-  moved,
   namesAboard,
   stuntsRenamed,
   withAnother,
   withCrew,
 } from "../state/crews.ts";
+import { moved } from "../state/lists.ts";
 import type { Message } from "../state/messages.ts";
 import type { Character, SideKey } from "../state/setup.ts";
 import { takeAboard } from "../state/sheets.ts";

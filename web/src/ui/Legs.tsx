@@ -6,8 +6,8 @@ import { described } from "../state/answers.ts";
 import {
   hasOpenLegs,
   legsOf,
-  moved,
   playedIn,
+  reordered,
   withAnother,
   withLeg,
   without,
@@ -78,7 +78,7 @@ function LegFields({ at, voyaging }: { at: number; voyaging: Voyaging }) {
   const own = useRef<HTMLFieldSetElement>(null);
   function move(by: number, label: string) {
     const list = own.current?.parentElement;
-    change(moved(setup.value, at, at + by));
+    change(reordered(setup.value, at, at + by));
     // The focus goes with the leg, so that it can be moved again.
     setTimeout(() =>
       list?.children[at + by]?.querySelector<HTMLElement>(`[aria-label="${label}"]`)?.focus(),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hasOpenLegs, keeping, legsOf, moved, withLeg, without } from "../../src/state/legs.ts";
+import { hasOpenLegs, keeping, legsOf, reordered, withLeg, without } from "../../src/state/legs.ts";
 import { fresh, legOf, type Setup } from "../../src/state/setup.ts";
 
 const plain = fresh({ name: "fate", ships: ["sloop", "galleon"] });
@@ -17,8 +17,8 @@ test("the first edit keeps all three legs that a new setup shows", () => {
 });
 
 test("a leg moves either way", () => {
-  expect(names(moved(night(""), 0, 1))).toEqual(["two", "one", "three"]);
-  expect(names(moved(night(""), 2, 1))).toEqual(["one", "three", "two"]);
+  expect(names(reordered(night(""), 0, 1))).toEqual(["two", "one", "three"]);
+  expect(names(reordered(night(""), 2, 1))).toEqual(["one", "three", "two"]);
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { crewAt, moved, stuntsRenamed, withAnother, withCrew } from "../../src/state/crews.ts";
+import { crewAt, stuntsRenamed, withAnother, withCrew } from "../../src/state/crews.ts";
 import {
   byGroup,
   byPlace,
@@ -9,6 +9,7 @@ import {
   withShip,
 } from "../../src/state/fleets.ts";
 import { BadLink, read, written } from "../../src/state/link.ts";
+import { moved } from "../../src/state/lists.ts";
 import { applying } from "../../src/state/proposals.ts";
 import { keyOf, requestOf } from "../../src/state/request.ts";
 import { formOf, fresh, type Setup, VIEWS, type View } from "../../src/state/setup.ts";
