@@ -54,7 +54,10 @@ def executed(
     with writing(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
     # With no folders to look in, the kernel is this Python's, which has this weathergage.
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    specs = KernelSpecManager(kernel_dirs=[])
+    # This may load IPython. If the thread did, the caller's matplotlib could meet it half loaded.
+    specs.find_kernel_specs()
+    manager = AsyncKernelManager(kernel_spec_manager=specs)
     book = nbformat.reads(notebook.decode(), 4)  # type: ignore[no-untyped-call]
     failures: list[Exception] = []
     client = NotebookClient(book, km=manager, timeout=None, record_timing=False)
