@@ -74,6 +74,12 @@ def battle_keys(seed: int, start: int, stop: int) -> Keys:
     return np.stack([high, battles.astype(np.uint32) ^ high])
 
 
+@cache
+def _actor_keys() -> Keys:
+    """The first actor keeps the battle's own dice."""
+    return battle_keys(0, 0, 128) * (np.arange(128, dtype=np.intp) > 0)
+
+
 @lru_cache(maxsize=1 << 16)
 def _salt(round_: int, side: int, ship: int, member: int, purpose: int) -> tuple[int, int]:
     slot = round_ << 48 | side << 47 | ship << 40 | member << 36 | purpose
@@ -113,6 +119,10 @@ class Dice:
 
     def take(self, rows: Rows) -> "Dice":
         return Dice(self.keys.take(rows, axis=1, mode="wrap"))
+
+    def of_actor(self, number: Lanes) -> "Dice":
+        """Dice of their own for each of up to 128 actors, which are quicker than a `ship` that varies."""
+        return Dice(self.keys ^ _actor_keys().take(np.atleast_1d(number), axis=1, mode="wrap"))
 
     def turn(self, round_: int, side: int, ship: Lanes = 0, member: int = 0) -> "TurnDice":
         """`member` is someone aboard that ship, from 1 to 15."""
