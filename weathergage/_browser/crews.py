@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from sim.scenario.settings.characters import CHARACTERS, Characters
-from sim.scenario.settings.fields import BaseCharacter, fields_of
+from sim.scenario.settings.fields import BaseCharacter, fields_of, written
 from sim.system import System
 from weathergage._browser.forms import value_of
 
@@ -17,11 +17,7 @@ def crew_field(system: System) -> Characters | None:
 
 
 def as_typed(character: BaseCharacter) -> Character:
-    return {"name": character.name} | {
-        key: spec.shown(character.written[key])
-        for key, spec in fields_of(type(character)).items()
-        if getattr(character, spec.attribute) != spec.default
-    }
+    return {key: written(each) for key, each in character.stated.items()}
 
 
 def for_a_file(crew: Iterable[Character]) -> list[dict[str, Any]]:

@@ -50,9 +50,15 @@ def _drawn(spec: Field, value: Any, marks: Sequence[tuple[str, bool]]) -> str:
 
 def _aboard(character: BaseCharacter) -> str:
     specs = fields_of(type(character))
-    rated = {key: each for key, each in character.written.items() if each} or {next(iter(specs)): 0}
+    told = (
+        k for k, v in character.written.items() if k in character.stated or (v and v is not True)
+    )
+    rated = {key: character.written[key] for key in told} or {next(iter(specs)): 0}
     skills = (
-        f"{spaced(key)} {each:{'+' * bool(specs[key].ladder)}}" for key, each in rated.items()
+        f"{spaced(key)} {each:+}"
+        if specs[key].ladder
+        else f"{spaced(key)} {_value(specs[key], each)}"
+        for key, each in rated.items()
     )
     return f"{character.name} ({', '.join(skills)})"
 

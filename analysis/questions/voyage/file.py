@@ -34,7 +34,10 @@ def stated(table: Mapping[str, Any]) -> dict[str, Any]:
 def _sheet(ship: Mapping[str, Any], system: System) -> dict[str, Any]:
     usual = {key: plain(spec.default) for key, spec in fields_of(system.ship).items()}
     own = {key: each for key, each in ship.items() if key in usual and each != usual[key]}
-    return own | stated({CHARACTERS: list(map(stated, own.get(CHARACTERS, ())))})
+    if CHARACTERS in own:
+        aboard = fields_of(system.ship)[CHARACTERS].read(CHARACTERS, own[CHARACTERS])
+        own[CHARACTERS] = [each.stated for each in aboard]
+    return own
 
 
 def _layers(layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

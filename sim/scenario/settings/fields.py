@@ -44,6 +44,7 @@ class Field:
     ] = ()  # where it counts a track's slots: their names and worths
     ruling: str = ""  # the question that the published rules leave open
     others: tuple[Any, ...] = ()  # the other readings, for `audit`
+    unusually: str = ""  # for a character's flag: what to say where it is not the default
     attribute: str = ""
 
     @property
@@ -222,7 +223,7 @@ def written(value: object) -> str:
     if not isinstance(value, list | tuple):
         return str(value).lower() if value is None or isinstance(value, bool) else str(value)
     if (parts := plain(value)) and all(isinstance(each, Mapping) for each in parts):
-        people = [{key: own for key, own in each.items() if own != 0} for each in parts]
+        people = [each.stated if isinstance(each, BaseCharacter) else plain(each) for each in value]
         # An equals sign would end the key.
         return json.dumps(people, ensure_ascii=False, default=str).replace("=", "\\u003d")
     is_one_number = len(parts) == 1 and isinstance(parts[0], int)  # which alone would be a count
@@ -286,6 +287,14 @@ class BaseCharacter(Record):
     """Someone aboard a ship."""
 
     name: str
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        """Their name, and the fields that are not as usual."""
+        specs = fields_of(type(self))
+        return {"name": self.name} | {
+            k: v for k, v in self.written.items() if v != specs[k].default
+        }
 
 
 class BaseShip(Record):

@@ -23,7 +23,7 @@ _SIZE = re.compile(
 _AFTER_A_NAME = re.compile(rf"{DASH}|: |, ")
 _BOOK = re.compile(r"(?m)^<!-- weathergage ships checksum")  # which `ships --out` ends with
 _ABOARD = re.compile(r"Character \d+: ", re.I)
-_RATED = re.compile(r"([a-z][a-z _]*) ([+\u2212\u2013-]?\d+)", re.I)
+_RATED = re.compile(r"([a-z][a-z _]*) ([+\u2212\u2013-]?\d+|yes|no)", re.I)
 _MOST_LABELS = 4  # before a line's stats
 
 
