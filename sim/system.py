@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, Protocol, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -150,6 +150,14 @@ class Learning:
     party: Mapping[str, Sequence[object]] = field(default_factory=dict)
     opponents: tuple[str, ...] = ()
     characters: Mapping[str, Sequence[object]] = field(default_factory=dict)  # and for their fields
+    # Scripts whose plans are too long to find by chance. Every rollout then has all of them in it.
+    rivals: Callable[["Matchup"], Sequence[str]] = lambda matchup: ()
+    will_do_untrained: bool = False  # for a side question between two experts, at quick effort
+    fleet_sizes: Sequence[int] = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 8)
+    crewed: float = 0.45  # the share of matchups with characters aboard
+    in_scenes: float = 0.5  # and the share in a scene
+    # Whether a matchup starts from the weights for duels, and not from those for fleets.
+    is_simple: Callable[["Matchup"], bool] = lambda matchup: matchup.is_duel
 
 
 @dataclass(frozen=True)
@@ -159,6 +167,15 @@ class Extension:
     key: str
     noun: str
     read: Callable[[str, object], BaseCharm]
+
+
+class Levels(NamedTuple):
+    """A track of levels, which a file may give in the place of their number."""
+
+    key: str  # its own field
+    is_a_track: Callable[[object], bool]
+    is_a_part: Callable[[str], bool]  # of one that commas have cut up
+    levels_in: Callable[[str], int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,6 +189,7 @@ class Headings:
     late_fields: Mapping[str, str] = field(default_factory=dict)
     # What a hull has to lose, and the field for what it has lost. A crew has such tracks too.
     tracks: Mapping[str, str] = field(default_factory=dict)
+    levels: Mapping[str, Levels] = field(default_factory=dict)  # by the field for their number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -269,6 +287,11 @@ class System:
     report: ReportTopics
     tuning: Tuning
     caveats: Callable[["Matchup"], list[str]] = lambda matchup: []
+
+    @property
+    def most_ships(self) -> int:
+        """On a side."""
+        return self.fleets.most if self.fleets else 1
 
     @cached_property
     def cookbook(self) -> dict[str, Mapping[str, Any]]:

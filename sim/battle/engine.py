@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class BattleEngine(ABC, Generic[S, R]):
     """What `sim.core.driver` calls an `Engine`."""
 
     drop_cost = 0.4
+    kind: type[Battle[Any, Any]] = Battle  # or a subclass with its own order of acting
     series: Sequence[str] = ()  # each as SIDE.NAME, for the names in the sides' `by_round`
     counters: Sequence[Declared]
 
@@ -54,7 +55,7 @@ class BattleEngine(ABC, Generic[S, R]):
 
     def start(self, dice: Dice, carried: Sequence[Carried | None] = ()) -> Battle[S, R]:
         progress, referee = BattleProgress.at_start(len(dice)), Referee.of(self.matchup)
-        battle = Battle(progress, *self.line_up(dice), referee)
+        battle = self.kind(progress, *self.line_up(dice), referee)
         if not carried and (passage := self.matchup.passage) and passage.arrivals:
             carried = [passage.arrivals.drawn(dice)]
         for side, own in zip(battle.sides, carried, strict=False):

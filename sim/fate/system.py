@@ -234,6 +234,7 @@ SYSTEM = System(
             **dict.fromkeys(("guile", "nerve"), (0, 0, 0, 0, 0, 0, 1, 2, 3, 4)),
             "fate_points": (0, 0, 0, 1, 2, 3, 3),
         },
+        will_do_untrained=True,
         opponents=(*FIGHTERS, *RUNNERS),
     ),
     headings=Headings(aliases=ALIASES, synonyms=SYNONYMS, late_fields=LATE_FIELDS, tracks=TRACKS),

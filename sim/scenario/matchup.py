@@ -100,7 +100,7 @@ class Matchup:
         """The ways in which a battle can end, in the order of their numbers."""
         system, found = self.system, dict(self.system.measures.endings)
         if self.scene and system.scenes:
-            found |= ENDINGS | (FLIGHTS if system.scenes.flight else {})
+            found |= ENDINGS | FLIGHTS
         return found | {key: f"by the house rule {m.title}" for key, m in self.ruled_out.items()}
 
     @cached_property
@@ -129,8 +129,13 @@ class Matchup:
     def is_duel(self) -> bool:
         return all(len(side.ships) == 1 for side in self.sides)
 
+    @property
+    def has_characters(self) -> bool:
+        return any(ship.characters for side in self.sides for ship in side.ships)
+
     def has_supporters(self, side: int) -> bool:
-        return any(ship.characters[1:] for ship in self.sides[side].ships)
+        ships = self.sides[side].ships
+        return SUPPORT in self.system.questions and any(ship.characters[1:] for ship in ships)
 
     @property
     def voyaging(self) -> Voyaging:

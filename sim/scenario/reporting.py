@@ -1,8 +1,10 @@
 """How a system tells `analysis` what to measure, and in what words to show it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+from sim.scenario.sides import MOST_SHIPS
 
 if TYPE_CHECKING:
     from sim.scenario.matchup import Matchup
@@ -13,6 +15,7 @@ PlaybookRow: TypeAlias = Mapping[str, Any]
 
 # Among a character's metrics: before the share of each support, and the share that were of use.
 TOOK, USEFUL = "took_", "useful"
+DOWN = "down"  # and, where they can be attacked, the share of battles that they end so
 
 
 def section_of(member: int) -> str:
@@ -70,6 +73,9 @@ class Claim:
     favoured: tuple[str, ...]
     over: str
     taken_up: tuple[str, str]  # the share of battles in which a side plays that way; and the words
+    # Conditions that may make it hold, the mildest first, each as settings under its words.
+    trials: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    about_trials: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,7 @@ class Fleets:
 
     ship_table: Mapping[str, str]  # by heading, the metrics shown for each ship
     tip: Tip | None = None
+    most: int = MOST_SHIPS  # on a side
 
 
 @dataclass(frozen=True)

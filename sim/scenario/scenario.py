@@ -10,6 +10,7 @@ from sim.errors import InputError, fold, unknown
 from sim.scenario.house_rules.modifiers import MOST_MODIFIERS
 from sim.scenario.house_rules.names import CustomNames
 from sim.scenario.matchup import GOALS, Matchup, Side
+from sim.scenario.reporting import Fleets
 from sim.scenario.scene.definition import SCENE
 from sim.scenario.scene.referee import check_opening
 from sim.scenario.settings.aboard import check_aboard
@@ -139,7 +140,8 @@ class Scenario:
 
     def _side(self, text: str, key: str) -> Side:
         fleet, strategy = split_side(text, self.keys.nameable)
-        formations = read_fleet(fleet, self.keys.nameable, self.keys.ship)
+        limit = (self.system.fleets or Fleets({})).most
+        formations = read_fleet(fleet, self.keys.nameable, self.keys.ship, limit)
         listed = [(number, ship) for number, ships in enumerate(formations) for ship in ships]
         return Side(
             write_fleet(formations),

@@ -50,13 +50,13 @@ def counts_in(text: str, ships: Container[str]) -> list[list[tuple[int, str]]]:
 
 
 def read_fleet(
-    text: str, ships: Container[str], find: Callable[[str], BaseShip]
+    text: str, ships: Container[str], find: Callable[[str], BaseShip], most: int = MOST_SHIPS
 ) -> list[list[BaseShip]]:
     """The ships of each starting formation."""
     counts = counts_in(text, ships)
     size = sum(number for terms in counts for number, _ in terms)
-    if size > MOST_SHIPS:
-        raise InputError(f"{show(text)} has {size:,} ships. A side has at most {MOST_SHIPS}.")
+    if size > most:
+        raise InputError(f"{show(text)} has {size:,} ships. A side has at most {most}.")
     return [[find(name) for number, name in terms for _ in range(number)] for terms in counts]
 
 

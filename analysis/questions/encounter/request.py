@@ -85,6 +85,10 @@ class EncounterRequest(Request):
             raise InputError(
                 "tolerance says how near to win is near enough. Give --win too, or leave it out."
             )
+        if request.min_ships > (most := scenario.system.most_ships):
+            raise InputError(
+                f"min_ships cannot be {request.min_ships}. Allowed: a whole number from 1 to {most}."
+            )
         if request.b is not None and (request.including or request.min_ships > 1):
             raise InputError(
                 f"{request.b} settles the opponent's ships. To add to them, give them as --including instead."

@@ -21,7 +21,6 @@ from analysis.questions.encounter.opponents import (
 )
 from analysis.stats.summary import score_of
 from sim.errors import InputError
-from sim.scenario.sides import MOST_SHIPS
 
 # Battles: for each candidate, and for those that might be confirmed.
 SCREENING, CLOSE_LOOK = 500, 3000
@@ -219,7 +218,7 @@ class Screener:
             return
         singles = [each for each in self.seen if not each.steps]
         party, given = len(self.stage.own.ships), min(len(each.ships) for each in singles) - 1
-        most = min(2 + 3 * party + given, MOST_SHIPS)
+        most = min(2 + 3 * party + given, self.stage.scenario.system.most_ships)
         # The strongest first, as they need the fewest ships.
         easy = sorted(filter(self._too_easy, singles), key=lambda each: self.seen[each].score)
         more = [(o, name) for o in easy for name in (roster if self.stage.core else o.ships[:1])]

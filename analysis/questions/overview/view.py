@@ -135,8 +135,6 @@ def answers(data: OverviewResult) -> list[Block]:
                 "aside",
             ),
         ]
-    for question, answer in system.scenes.settled.items():
-        blocks += [Text(question, "heading"), Text(answer)]
     return blocks
 
 

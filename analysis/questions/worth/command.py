@@ -45,6 +45,8 @@ def worth(lab: Lab, request: WorthRequest) -> WorthResult:
         raise InputError(
             f"worth needs fleets, and the {scenario.system.name} system's rules cover one ship a side."
         )
+    if (most or 0) > (limit := scenario.system.most_ships):
+        raise InputError(f"max cannot be {most}. Allowed: a whole number from 1 to {limit}.")
     side, enemy = scenario.side(a), scenario.side(b, "b")
     if len(side.ships) > 1:
         raise InputError(
@@ -53,7 +55,7 @@ def worth(lab: Lab, request: WorthRequest) -> WorthResult:
     names = [side.strategy.name, *([scenario.strategy(instead).name] if instead else [])]
     groups = [
         [scenario.matchup(f"{count}x{side.fleet}:{name}", b, any_size=True) for name in names]
-        for count in range(1, min(most or MOST_BY_DEFAULT, MOST_SHIPS) + 1)
+        for count in range(1, min(most or MOST_BY_DEFAULT, limit) + 1)
     ]
     rows: list[Count] = []
     for wave in [groups] if most else [[group] for group in groups]:

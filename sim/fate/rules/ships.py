@@ -94,7 +94,13 @@ class Ship(BaseShip):
     start_invokes: int = whole(0, 0, 20, "invokes banked at the start")
     start_upper_hand: bool = flag(False, "starts with the upper hand")
     cost: float | None = price()
-    characters: tuple[Character, ...] = characters(Character, ALIASES)
+    characters: tuple[Character, ...] = characters(
+        Character,
+        ALIASES,
+        "the people aboard, who each act on its turn",
+        about="Each character acts on the ship's turn. The first takes its action.",
+        has_sheets=True,
+    )
     # In a voyage, the marks that it may arrive with. It is no field of a sheet.
     may_carry: int | None = field(default=None, repr=False)
 

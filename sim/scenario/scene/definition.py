@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from sim.core.arrays import Lanes
 from sim.core.driver import SIDES
 from sim.core.policy import Name
-from sim.errors import InputError, fold, place, unknown
+from sim.errors import fold, place, unknown
 from sim.scenario.conditions import Expression, parse
 from sim.scenario.house_rules.names import ANYTHING, CustomNames
 from sim.scenario.settings.fields import Field, Text
@@ -94,19 +94,17 @@ class Scenes:
     # For each of the system's endings: what the winner has done, with {} for the loser.
     feats: Mapping[str, str]
     opening: Callable[["Matchup"], str]  # how a battle begins, in a sentence
-    flight: Mapping[str, Name] | None = None  # what `may_flee` may read; None if no ship can flee
+    flight: Mapping[str, Name]  # what `may_flee` may read
     scar: tuple[str, str] | None = None  # a metric for the wins that leave a mark, and its words
     # For an overview: some scenes, each with its question and its rules in a line, which has {} for
-    # the rounds; and the questions that need no battles, with their answers.
+    # the rounds.
     headlines: Mapping[str, str] = field(default_factory=dict)
     plainly: Mapping[str, str] = field(default_factory=dict)
-    settled: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class _Condition(Field):
-    names: Mapping[str, Name] | None = field(default=None, compare=False)
-    flight: bool = True  # ships can flee
+    names: Mapping[str, Name] = field(default_factory=dict, compare=False)
     custom: CustomNames = field(default_factory=CustomNames)
 
     def read(self, key: str, value: object) -> str:
@@ -114,49 +112,32 @@ class _Condition(Field):
         if word is None or word in ("", NO_SCENE):
             return ""
         with place(key):
-            if not self.flight and self.names is None:
-                if word in (False, "false", "never"):
-                    return ""
-                raise InputError(_NO_FLIGHT)
             sides = [f"{each}." for each in SIDES if self.names is NAMES]
-            names = self.custom.names(self.names or {}, sides)
-            found = parse(False if word == "never" else value, names)
-            if not self.flight and any(name.endswith("fled") for name in found.reads):
-                raise InputError(_NO_FLIGHT)
-        return found.text
+            names = self.custom.names(self.names, sides)
+            return parse(False if word == "never" else value, names).text
 
     @property
     def allowed(self) -> str:
         return f"a condition on {'the battle' if self.names is NAMES else 'a ship'}"
 
 
-_NO_FLIGHT = "this needs fleeing, and in this system no ship can flee. That belongs to fate."
-
-
 @dataclass(frozen=True)
 class _BuiltIn(Field):
-    elsewhere: tuple[str, ...] = ()  # the other systems' scenes
-
     def read(self, key: str, value: object) -> str:
         name = NO_SCENE if value is None else fold(str(value))
-        if name in self.words:
-            return name
-        if name in self.elsewhere:
-            raise InputError(f"the scene {name!r}: {_NO_FLIGHT} Allowed: {', '.join(self.words)}.")
-        raise unknown(SCENE, value, self.words)
+        if name not in self.words:
+            raise unknown(SCENE, value, self.words)
+        return name
 
 
-def choice_of(scenes: Scenes, elsewhere: tuple[str, ...]) -> Field:
+def choice_of(scenes: Scenes) -> Field:
     """The key that names a built-in scene."""
     words = (*scenes.built_in, NO_SCENE)
-    return _BuiltIn(
-        "word", "a built-in scene to start from", NO_SCENE, words=words, elsewhere=elsewhere
-    )
+    return _BuiltIn("word", "a built-in scene to start from", NO_SCENE, words=words)
 
 
 def keys_of(scenes: Scenes, custom: CustomNames) -> dict[str, Field]:
     """Those of a [scene] table, besides the switches that it may set."""
-    flight = scenes.flight is not None
     found: dict[str, Field] = {
         "name": Text("text", "its name, for the output", ""),
         "question": Text("text", "what it asks, for the output", ""),
@@ -167,7 +148,6 @@ def keys_of(scenes: Scenes, custom: CustomNames) -> dict[str, Field]:
             f"side {key} wins as soon as this holds",
             "",
             names=NAMES,
-            flight=flight,
             custom=custom,
         )
     found["undecided"] = Field(
@@ -177,9 +157,9 @@ def keys_of(scenes: Scenes, custom: CustomNames) -> dict[str, Field]:
         words=(STALEMATE, *SIDES, LESS_HURT),
     )
     for key in SIDES:
-        meaning = f"where a ship of side {key} may flee from long range"
+        meaning = f"where a ship of side {key} may flee, once it is far enough off"
         found[f"{key}_may_flee"] = _Condition(
-            "condition", meaning, "", names=scenes.flight, flight=flight, custom=custom
+            "condition", meaning, "", names=scenes.flight, custom=custom
         )
     for key in SIDES:
         found[f"{key}_feat"] = Text(

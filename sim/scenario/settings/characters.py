@@ -30,6 +30,8 @@ def listed_in(text: str) -> object:
 class Characters(Field):
     record: type[BaseCharacter] = BaseCharacter
     aliases: tuple[tuple[str, str], ...] = ()  # other spellings of a character's fields
+    about: str = ""  # how they act, for whoever lists them
+    has_sheets: bool = False  # Fari and Foundry export them
 
     @property
     def allowed(self) -> str:
@@ -78,6 +80,8 @@ class Characters(Field):
         return self.record.read(values, name=name)
 
 
-def characters(record: type[BaseCharacter], aliases: Mapping[str, str]) -> Any:
-    meaning = "the people aboard, who each act on its turn"
-    return declared(Characters(CHARACTERS, meaning, (), record=record, aliases=(*aliases.items(),)))
+def characters(
+    record: type[BaseCharacter], aliases: Mapping[str, str], meaning: str, **more: Any
+) -> Any:
+    spec = Characters(CHARACTERS, meaning, (), record=record, aliases=(*aliases.items(),), **more)
+    return declared(spec)

@@ -120,8 +120,7 @@ class Keys:
         if not (scenes := self.system.scenes):
             raise InputError(f"the {self.system.name} system has no scenes.")
         if key in (SCENE, f"{PREFIX}base"):
-            others = (each.scenes for each in other_systems(self.system))
-            return SCENE, choice_of(scenes, tuple(n for o in others if o for n in o.built_in))
+            return SCENE, choice_of(scenes)
         own, switches = keys_of(scenes, self.custom), fields_of(self.system.rules)
         if (name := key.removeprefix(PREFIX)) not in (specs := own | switches):
             raise unknown("key of a scene", name, ["base", *specs])
