@@ -4,9 +4,14 @@ from dataclasses import MISSING, dataclass
 from typing import Any
 
 from sim.errors import InputError
-from sim.scenario.settings.fields import BaseShip, declare, flag, price, whole
+from sim.scenario.settings.characters import CHARACTERS, characters
+from sim.scenario.settings.fields import BaseShip, declare, declared, flag, price, whole
+from sim.tempo.rules import characters as listed
+from sim.tempo.rules.characters import Character
+from sim.tempo.rules.health_track import HealthTrack
 from sim.tempo.rules.switches import RANGES
 
+MOST_SHIPS = 12  # on a side
 _DRILLS = (("poor", 0), ("average", 1), ("elite", 2))
 
 
@@ -21,7 +26,9 @@ class Ship(BaseShip):
         MISSING, 0, 100, "bilge from wear, and tempo off the income, each turn", stat=True
     )
     crew_size: int = whole(MISSING, 1, 20, "the crew's size, as a battle group", stat=True)
-    officers: int = whole(MISSING, 0, 20, "the other named characters aboard", stat=True)
+    officers: int = whole(
+        MISSING, 0, 20, "those who do deeds, besides any listed characters", stat=True
+    )
     health: int = whole(30, 1, 1_000_000, "health levels of the hull", stat=True)
     defence: int = _pool(3, "the difficulty to hit it with the fire deed")
     soak: int = _pool(0, "dice off each hit on it")
@@ -50,12 +57,32 @@ class Ship(BaseShip):
     start_tempo: int | None = whole(None, 0, 10_000, "tempo at the start, in place of the switch")
     start_ready: bool = flag(False, "weapons are ready at the start")
     cost: float | None = price()
+    health_track: str | None = declared(
+        HealthTrack("track", "the wound penalty of each level, in place of the usual", None)
+    )
+    merchant: bool = flag(False, "it carries the cargo, in a convoy")
+    characters: tuple[Character, ...] = characters(
+        Character,
+        listed.ALIASES,
+        "those who fight in person, besides its officers",
+        about="Each joins battle, and attacks or does a deed on their own Initiative. One may be the captain.",
+    )
+
+    @property
+    def captain(self) -> int | None:
+        """Their number among its characters, if they are listed."""
+        return next((n for n, each in enumerate(self.characters) if each.captain), None)
 
     def __post_init__(self) -> None:
         if self.start_damage >= self.health:
             raise InputError(
                 f"start_damage cannot be {self.start_damage}, as health is {self.health}. "
                 f"Allowed: 0 to {self.health - 1}."
+            )
+        if (captains := [each.name for each in self.characters if each.captain])[1:]:
+            raise InputError(
+                f"{captains[0]!r} and {captains[1]!r} both have captain = true. "
+                "Allowed: one captain for a ship, or none."
             )
 
 
@@ -90,4 +117,5 @@ ALIASES = {
     "crew": "crew_size",
 }
 SYNONYMS = {"ovw": "overwhelming", "crew_defence": "crew_parry", "crew_defense": "crew_parry"}
+LATE_FIELDS = {CHARACTERS: CHARACTERS}
 TRACKS = {"health": "start_damage"}

@@ -20,7 +20,9 @@ EFFECTS = (
     "prevent",
     "remove",
 )
+FLEE = "flee"  # an effect too, which costs what a move does
 DEEDS = ("generate", "bail", "ready", "aim", "fire", "patch", "order", "assess")
+PERSONAL_DEEDS = ("serve", "bail", "ready", "aim", "fire", "patch")  # of an officer or a character
 
 
 def _cost(default: int, effect: str) -> Any:
@@ -180,20 +182,50 @@ class Rules(BaseRules):
         "rallies: a routed crew drops to size 1 and fights on",
         ruling="Is a ship captured when its crew routs?",
     )
+    hit_deals: str = word(
+        ("bilge", "health"),
+        "what each success of a shot's damage is",
+        ruling="Does a hit deal bilge, or cost health?",
+    )
+    order_difficulty: int = _dice(
+        0,
+        "successes of an order that add no dice",
+        ruling="Does an order have a difficulty?",
+        others=(1, 2),
+    )
+    order_drill: int = _dice(
+        0,
+        "dice added to an order for an elite crew, and taken off for a poor one",
+        ruling="Does the crew's drill count for an order?",
+        others=(2,),
+    )
+    standing_up: str = word(
+        ("free", "roll"),
+        "roll: a prone crew stays so until it passes a roll to stay upright, as its turn ends",
+        ruling="Does a prone crew stand up for free?",
+    )
+    allow_flee: bool = flag(False, "a ship at extreme range from every enemy may flee")
+    base_initiative: int = whole(
+        3, 1, 30, "added to join battle; and where a decisive hit or a long crash leaves Initiative"
+    )
+    crash_bonus: int = _dice(5, "Initiative for crashing someone, or for using up a magnitude")
+    crash_turns: int = whole(3, 1, 30, "turns in a row that a character stays in crash")
+    onslaught: int = _dice(1, "off a character's defence for each attack, until their turn")
 
     def cost(self, effect: str) -> int:
-        return int(getattr(self, f"cost__{effect}"))
+        return int(getattr(self, f"cost__{'move' if effect == FLEE else effect}"))
 
 
 UNSWITCHED_RULINGS = (
-    "Duels between characters are not modelled, so the order of acting never changes.",
+    "Several ships lie on one line, and a ship's whole turn is about one enemy.",
+    "Characters fight by a simplified form of Exalted 3rd edition's combat, and only if listed.",
     "Botches do nothing more than any other failure.",
     "A ship with no health left has lost. In Venture it stays afloat, and can only bail.",
     "A ship of weight 0 floods as one of weight 1 does.",
     "The only commands to the crew are bail and ready.",
     "A captain may ram with the ship's last health, and sink with it.",
     "A shot that misses still uses up the readied weapons and the aim.",
-    "Dice from several orders add up until the crew next attacks.",
+    "Dice from several orders add up in a duel. With more ships or any characters, the last counts.",
 )
 
 HOUSE_RULES: dict[str, dict[str, Any]] = {
