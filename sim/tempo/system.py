@@ -1,17 +1,20 @@
 """The tempo system, as the runner and `analysis` see it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from sim.core.driver import AnyEngine
 from sim.core.policy import Policies
 from sim.errors import InputError, place, unknown
-from sim.scenario.matchup import Matchup
-from sim.scenario.reporting import Claim
+from sim.scenario.matchup import Matchup, Side
 from sim.scenario.scene.definition import Scenes, built_in_scenes
 from sim.scenario.strategy.lists import built_in
 from sim.system import (
+    Event,
     Extension,
     Headings,
     Learning,
+    Levels,
     Measures,
     ReportTopics,
     Resources,
@@ -19,28 +22,44 @@ from sim.system import (
     Tuning,
 )
 from sim.tempo.play.between import TempoVoyaging
-from sim.tempo.play.engine import TempoEngine, charms_of, status_at_start
+from sim.tempo.play.duel import DuelEngine
+from sim.tempo.play.engine import status_at_start
+from sim.tempo.play.fleet.engine import FleetEngine
 from sim.tempo.play.script import TempoScript
 from sim.tempo.play.situation import UNSEEN, overview
 from sim.tempo.reporting import metrics, words
+from sim.tempo.reporting.claim import CLAIM
 from sim.tempo.reporting.encounters import ENCOUNTERS
 from sim.tempo.reporting.phrases import PHRASES
 from sim.tempo.reporting.reasons import TELLTALES, reasons
 from sim.tempo.rules.charms import SLOTS, charms_in, read_charm
-from sim.tempo.rules.legality import circumstances
-from sim.tempo.rules.questions import AMOUNT, MODIFIABLE, NAMES, QUESTIONS
-from sim.tempo.rules.ships import ALIASES, SHIPS, STAND_INS, SYNONYMS, TRACKS, Ship
+from sim.tempo.rules.health_track import is_a_run, is_a_track, levels_of
+from sim.tempo.rules.legality import allows_flight, circumstances, is_plain_duel
+from sim.tempo.rules.questions import AMOUNT, MODIFIABLE, NAMES, OWN_NAMES, QUESTIONS
+from sim.tempo.rules.ships import (
+    ALIASES,
+    LATE_FIELDS,
+    SHIPS,
+    STAND_INS,
+    SYNONYMS,
+    TRACKS,
+    Ship,
+)
 from sim.tempo.rules.switches import HOUSE_RULES, RANGES, UNSWITCHED_RULINGS, Rules
+
+
+def _check_formations(side: Side) -> None:
+    if any(side.formations):
+        raise InputError(
+            f"{side.fleet!r} has formations, which the tempo system lacks. "
+            f"Allowed: ships joined with +, as in {side.fleet.replace('/', '+')}."
+        )
 
 
 def check(matchup: Matchup) -> None:
     charms = {charm.option: charm for charm in charms_in(matchup)}
     for side in matchup.sides:
-        if len(side.ships) > 1:
-            raise InputError(
-                f"{side.fleet!r} is a fleet, and the tempo system's rules cover one ship a side. "
-                "Fleets belong to the fate system."
-            )
+        _check_formations(side)
         for question, rules in side.strategy.lists:
             for option in (each for rule in rules for each in rule.do if each.startswith("charm_")):
                 with place(f"the strategy {side.strategy.name!r}, {question}"):
@@ -54,11 +73,30 @@ def check(matchup: Matchup) -> None:
 
 
 def policies(matchup: Matchup, resources: Resources) -> Policies:
-    a, b = (
-        TempoScript(side.strategy, charms_of(matchup, n).values())
-        for n, side in enumerate(matchup.sides)
-    )
+    a, b = (TempoScript(side.strategy, charms_in(matchup)) for side in matchup.sides)
     return a, b
+
+
+def engine(matchups: Sequence[Matchup], wide: bool, events: list[Event] | None) -> AnyEngine:
+    (matchup,) = matchups
+    kind = DuelEngine if matchup.is_duel and not matchup.has_characters else FleetEngine
+    return kind(matchup, wide, events)
+
+
+def rivals(matchup: Matchup) -> tuple[str, ...]:
+    if is_plain_duel(matchup):
+        return ()
+    return (
+        "boarder",
+        "rammer",
+        *(("runner", "chaser") if allows_flight(matchup) else ("corsair",)),
+    )
+
+
+def chunk(matchup: Matchup) -> int:
+    """Each ship has some 200 bytes of columns and counters in each lane."""
+    actors = sum(4 + len(ship.characters) for side in matchup.sides for ship in side.ships) // 4
+    return 1 << (17 if actors <= 6 else 16 if actors <= 12 else 15)
 
 
 SYSTEM = System(
@@ -68,14 +106,15 @@ SYSTEM = System(
     ship=Ship,
     ships=SHIPS,
     strategies=built_in(Path(__file__).parent / "strategies.toml", QUESTIONS),
+    by_name_only=("runner", "chaser"),
     questions=QUESTIONS,
     modifiable=MODIFIABLE,
-    modifier_names=NAMES,
+    modifier_names=OWN_NAMES,
     house_rules=HOUSE_RULES,
     example_rules=(Path(__file__).parent / "example.toml").read_text("utf-8"),
     check=check,
     circumstances=circumstances,
-    engine=lambda matchups, wide, events: TempoEngine(matchups[0], wide, events),
+    engine=engine,
     policies=policies,
     scenes=Scenes(
         built_in=built_in_scenes(Path(__file__).parent / "scenes.toml"),
@@ -83,7 +122,7 @@ SYSTEM = System(
         feats=metrics.FEATS,
         headlines=words.HEADLINES,
         plainly=words.PLAINLY,
-        settled=words.SETTLED,
+        flight=NAMES,
         opening=lambda matchup: (
             f"Ships start at {RANGES[matchup.rules.written['start_range']]} range."
         ),
@@ -100,20 +139,50 @@ SYSTEM = System(
         margins=(0.12, None),
         published_margin=0.04,
         trace=0.92,
+        rivals=rivals,
+        is_simple=is_plain_duel,
         weights=Path(__file__).parent / "weights",
         usual={
             "start_range": (4, 4, 4, 4, 3, 2, 1, 0),
             "max_rounds": (12, 20, 40, 40, 40),
             "crew_might": (0, 0, 0, 0, 1, 1, 2, 3),
             "soak": (0, 0, 0, 0, 1, 2, 4, 6),
+            "damage": (15, 15, 15, 15, 15, 12, 10, 8, 6, 18),
+            "allow_flee": (*[False] * 9, True),
         },
+        party={"start_damage": (0, 0, 0, 0, 0, 2, 5, 10)},
+        opponents=("gunner", "boarder", "captain"),
+        characters={
+            "attack": (5, 6, 8, 8, 8, 9, 10, 10, 11, 12, 12, 14, 16),
+            "damage": (9, 11, 11, 11, 13, 14, 16),
+            "overwhelming": (1, 1, 1, 3, 4),
+            "defence": (3, 4, 4, 4, 5, 5, 6, 7),
+            "soak": (3, 6, 6, 6, 8, 9, 10, 14),
+            "hardness": (0, 0, 0, 0, 4, 7),
+            "health": (7, 7, 7, 7, 10, 13),
+            "join_battle": (6, 6, 6, 8, 10),
+            "reach": (0, 0, 0, 0, 0, 1, 2, 3),
+            "pool": (None, None, None, 3, 8, 11),
+            "can_sail": (True, True, True, False),
+            "captain": (False, False, True),
+        },
+        fleet_sizes=(1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 4),
+        crewed=0.7,
+        in_scenes=0.3,
     ),
-    chunk=lambda matchup: 1 << 17,
+    chunk=chunk,
+    fleets=metrics.FLEETS,
     caveats=lambda matchup: [
         "The crews and captains are our stand-ins: the rules publish only weights, health and weapons."
     ],
     extension=Extension("charms", "Charm", read_charm),
-    headings=Headings(aliases=ALIASES, synonyms=SYNONYMS, tracks=TRACKS),
+    headings=Headings(
+        aliases=ALIASES,
+        synonyms=SYNONYMS,
+        late_fields=LATE_FIELDS,
+        levels={"health": Levels("health_track", is_a_track, is_a_run, levels_of)},
+        tracks=TRACKS,
+    ),
     measures=Measures(
         endings=metrics.ENDINGS,
         metrics=metrics.metrics,
@@ -132,12 +201,7 @@ SYSTEM = System(
         glossary=words.GLOSSARY,
         exhibits=metrics.EXHIBITS,
         alarms=metrics.ALARMS,
-        claim=Claim(
-            "ramming and boarding are the way to win, not gunnery",
-            ("rammer", "boarder"),
-            "gunner",
-            ("outcome.rams_or_boards", "rams or boards"),
-        ),
+        claim=CLAIM,
     ),
     tuning=Tuning(
         tunable=(

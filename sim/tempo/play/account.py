@@ -1,16 +1,25 @@
 """Changing a ship's tempo, bilge and health, and entering each change in its side's counters."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
-from sim.core.arrays import Lanes, is_zero, least, total
-from sim.core.counters import Counts
-from sim.tempo.play.state import Vessel
+from sim.core.arrays import Lanes, Mask, is_zero, least, total
+from sim.core.counters import Column
+from sim.tempo.play.vessel import Vessel
+
+
+class Ledger(Protocol):
+    """Where one ship's doings are counted."""
+
+    def add(self, name: str, amount: Column) -> None: ...
+
+    def first(self, name: str, lanes: Mask, moment: int) -> None: ...
 
 
 @dataclass(frozen=True)
 class Account:
     ship: Vessel
-    counts: Counts
+    counts: Ledger
 
     def gain(self, source: str, tempo: Lanes) -> None:
         self.ship.tempo = total(self.ship.tempo, tempo)

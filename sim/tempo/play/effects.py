@@ -2,35 +2,54 @@
 
 from collections.abc import Mapping
 
-from sim.core.arrays import Lanes, Mask, both, but, either, least, most, negate, some, total, when
+from sim.core.arrays import (
+    Lanes,
+    Mask,
+    anywhere,
+    both,
+    but,
+    either,
+    least,
+    most,
+    negate,
+    some,
+    total,
+    when,
+)
+from sim.scenario.settings.characters import MOST_CHARACTERS
 from sim.tempo.play import deeds
 from sim.tempo.play.account import Account
 from sim.tempo.play.situation import Situation
-from sim.tempo.play.state import Vessel
-from sim.tempo.play.step import RESULT, Step
+from sim.tempo.play.step import FIRST_FOOTING, RESULT, STEPS, Step
+from sim.tempo.play.vessel import FARTHEST, Vessel
 from sim.tempo.rules.charms import Charm
 from sim.tempo.rules.questions import USES
-from sim.tempo.rules.switches import RANGES
 
 MOST_AT_ONCE = 1000  # of bilge prevented or removed, which a cost of 0 would leave without a bound
-_FARTHEST = len(RANGES) - 1
 
 
 def possible(use: str, at: Situation) -> Mask:
     """Where an effect could be used, if it were paid for."""
-    me, state, rules = at.me, at.state, at.me.rules
+    return but(_allowed(use, at), at.me.routed)
+
+
+def _allowed(use: str, at: Situation) -> Mask:
+    me, rules, met = at.me, at.me.rules, at.meeting.has_target
     match USES[use]:
         case "move" | "full_speed":
-            held = at.engaged if rules.engaged_holds == "both" else either(me.rammer, me.boarder)
-            return but(state.range > 0 if use.endswith("nearer") else state.range < _FARTHEST, held)
+            has_room = at.range > 0 if use.endswith("nearer") else at.range < FARTHEST
+            return but(both(has_room, met), at.meeting.held(at.side))
+        case "flee":
+            may = anywhere(at.may_flee)
+            return may is not False and both(may, at.meeting.fact(at.side, "nearest") == FARTHEST)
         case "ready_weapons":
             return negate(me.ready)
         case "fire_weapons":
-            return me.ready
+            return both(me.ready, met)
         case "ram":
-            return but(state.range == 0, at.engaged)
+            return but(both(at.range == 0, met), at.engaged)
         case "board":
-            return but(state.range == 0, at.boarding)
+            return but(both(at.range == 0, met), at.boarding)
         case "withdraw":
             ram = at.engaged if rules.ram_ended_by == "either" else me.rammer
             return either(
@@ -44,6 +63,13 @@ def possible(use: str, at: Situation) -> Mask:
         case "remove":
             return me.bilge > 0
     return True
+
+
+def may_cast(charm: Charm, at: Situation) -> Mask:
+    me = at.me
+    able = both(getattr(me.ship, charm.option), me.health > charm.costs("health"))
+    needs_enemy = any(charm.enemy.written.values())
+    return but(both(able, at.meeting.has_target if needs_enemy else True), me.routed)
 
 
 def most_units(use: str, ship: Vessel) -> Lanes:
@@ -60,9 +86,9 @@ def apply(step: Step, use: str, lanes: Mask, units: Lanes) -> None:
     match effect:
         case "move" | "full_speed":
             bands = getattr(rules, f"{effect}_bands") * (-1 if use.endswith("nearer") else 1)
-            at.state.range = least(most(at.state.range + when(lanes, bands), 0), _FARTHEST)
-            if rules.engaged_holds == "attacker":
-                _part(at, lanes)
+            at.meeting.move(at.side, lanes, bands)
+        case "flee":
+            me.fled = either(me.fled, lanes)
         case "ready_weapons":
             me.ready = either(me.ready, lanes)
         case "fire_weapons":
@@ -72,7 +98,7 @@ def apply(step: Step, use: str, lanes: Mask, units: Lanes) -> None:
         case "board":
             me.boarder = either(me.boarder, lanes)
         case "withdraw":
-            _part(at, lanes)
+            at.meeting.part(lanes)
         case "swerve":
             _stagger(step, lanes)
         case "obstacle":
@@ -81,13 +107,6 @@ def apply(step: Step, use: str, lanes: Mask, units: Lanes) -> None:
             me.prevented = me.prevented + units
         case "remove":
             step.own.lose_bilge("removed", units)
-
-
-def _part(at: Situation, lanes: Mask) -> None:
-    for ship in at.state.sides:
-        ship.rammer, ship.boarder, ship.obstructed = (
-            but(each, lanes) for each in (ship.rammer, ship.boarder, ship.obstructed)
-        )
 
 
 def _ram(step: Step, use: str, lanes: Mask, once: Lanes) -> None:
@@ -106,21 +125,24 @@ def _ram(step: Step, use: str, lanes: Mask, once: Lanes) -> None:
 
 
 def _stagger(step: Step, lanes: Mask) -> None:
-    enemy = step.at.enemy
-    successes = step.roll(
-        "the enemy crew's footing",
-        RESULT,
-        step.at.turned().stat("crew_footing"),
-        {"crew_footing": lanes},
-        by_enemy=True,
-    )
-    enemy.prone = either(enemy.prone, both(lanes, successes < enemy.rules.footing_difficulty))
+    enemy, foe = step.at.enemy, step.at.turned()
+    hard, what = enemy.rules.footing_difficulty, "the enemy crew's footing"
+    if some(crew := but(lanes, enemy.routed)):
+        held = step.roll(what, RESULT, foe.stat("crew_footing"), {"crew_footing": crew}, foe)
+        enemy.prone = either(enemy.prone, both(crew, held < hard))
+    first = FIRST_FOOTING + MOST_CHARACTERS * (step.slot == STEPS["nautical"]) - step.slot
+    for slot, hero in enumerate(enemy.aboard(), first):
+        if some(up := both(lanes, hero.up)):
+            own, what = foe.by(hero), f"the footing of {step.name_of(hero)}"
+            pool = own.own("footing") - hero.wound_penalty
+            held = step.roll(what, slot, pool, {"footing": up}, own)
+            hero.prone = either(hero.prone, both(up, held < hard))
 
 
 def cast(step: Step, charm: Charm, lanes: Mask) -> None:
     """Its amounts are worked out before it is paid for, and nothing is hidden from them."""
     once, name = when(lanes, step.at.me.number(1)), charm.option
-    view = Situation(step.at.state, step.at.side, sees_all=True)
+    view = Situation(step.at.meeting, step.at.side, sees_all=True)
     mine, theirs = (
         {key: once * amount for key, amount in each.worked_out(view).items()}
         for each in (charm.me, charm.enemy)

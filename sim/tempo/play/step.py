@@ -19,21 +19,23 @@ from sim.core.arrays import (
 )
 from sim.core.dice import D10, NO_FACE, TurnDice
 from sim.tempo.play.account import Account
+from sim.tempo.play.hero import Hero
 from sim.tempo.play.situation import Situation
-from sim.tempo.play.state import Vessel
+from sim.tempo.play.vessel import Vessel
 from sim.tempo.rules.questions import DOUBLES, TARGET_NUMBER
 
 # A step of the turn has three slots: its own roll, a roll that follows from it, and a choice.
 ROLL, RESULT, CHOICE = range(3)
 STEPS = {"sequence": 0, "free": 3, "action": 6, "nautical": 9, "melee": 12, "officer": 15}
-FIRST_ROUT_CHECK = 128
+# A character's attack is on the slots of the action. These have a slot for each one who rolls.
+FIRST_FOOTING, FIRST_BLOW, FIRST_ROUT_CHECK, CAPTAINS_ROUT_CHECK = 80, 112, 128, 160
 
 
 def _die(at: Situation, rolls: Mapping[str, Mask]) -> tuple[Lanes, Lanes]:
     """The target number, and the lowest face that counts twice."""
-    rules, melee = at.me.rules, "crew_damage" in rolls
+    rules, melee = at.me.rules, "crew_damage" in rolls or "decisive_damage" in rolls
     doubles = rules.melee_doubles if melee else rules.doubles
-    if not at.me.modifiers:
+    if not at.me.roster.modifiers:
         return rules.target_number, doubles
 
     def moved(key: str, usual: int, everywhere: bool, highest: int) -> Lanes:
@@ -49,7 +51,9 @@ def roll(
     at: Situation, dice: TurnDice, slot: int, pool: Lanes, rolls: Mapping[str, Mask]
 ) -> tuple[Lanes, Lanes]:
     """The dice that a ship rolls, and their successes. `rolls` says which roll it makes where."""
-    size = integers(when(either(*rolls.values()), most(pool, 0)), len(at.battle), at.me.width)
+    size = integers(
+        when(either(*rolls.values()), most(pool, 0)), len(at.battle), at.me.roster.width
+    )
     target, doubles = _die(at, rolls)
     if not isinstance(kinds := np.int16(NO_FACE + 1) * target + doubles, np.ndarray):
         return size, _pool(dice, slot, size, D10(int(target), int(doubles)))
@@ -60,6 +64,12 @@ def roll(
             for each in np.unique(kinds).tolist()
         ),
     )
+
+
+def join_battle(at: Situation, dice: TurnDice) -> tuple[Lanes, Lanes]:
+    """For a captain who is not listed, or for the doer."""
+    pool = at.own("join_battle") - at.doer.wound_penalty if at.doer else at.stat("join_battle")
+    return roll(at, dice, ROLL, pool - at.me.penalty, {"join_battle": True})
 
 
 def _pool(dice: TurnDice, slot: int, size: Integers, die: D10) -> Integers:
@@ -81,14 +91,22 @@ class Step:
     watch: Callable[[str, Lanes, Lanes], None] | None = None
 
     def roll(
-        self, what: str, slot: int, pool: Lanes, rolls: Mapping[str, Mask], by_enemy: bool = False
+        self,
+        what: str,
+        slot: int,
+        pool: Lanes,
+        rolls: Mapping[str, Mask],
+        by: Situation | None = None,
     ) -> Lanes:
-        """Successes where one of these rolls is made, and 0 elsewhere."""
-        at = self.at.turned() if by_enemy else self.at
-        size, successes = roll(at, self.dice, self.slot + slot, pool, rolls)
+        """Successes where one of these rolls is made, and 0 elsewhere. The enemy may be `by`."""
+        size, successes = roll(by or self.at, self.dice, self.slot + slot, pool, rolls)
         if self.watch:
             self.watch(what, size, successes)
         return successes
+
+    def name_of(self, hero: Hero) -> str:
+        """For the log of one battle."""
+        return hero.name if self.watch else ""
 
 
 def with_next_roll(ship: Vessel, pool: Lanes, lanes: Mask) -> Lanes:

@@ -1,12 +1,11 @@
 """A captain's turn, step by step."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import partial
 
 from sim.core.arrays import (
     Lanes,
     Mask,
-    anywhere,
     both,
     but,
     count,
@@ -18,102 +17,108 @@ from sim.core.arrays import (
     total,
     when,
 )
-from sim.core.counters import Counters
 from sim.core.dice import TurnDice
 from sim.core.policy import ANY_CHARM, Amounts, Chosen, Options, Policy
 from sim.tempo.play import deeds, effects, melee
-from sim.tempo.play.account import Account
+from sim.tempo.play.account import Account, Ledger
+from sim.tempo.play.hero import Hero
 from sim.tempo.play.replay import Recorder
 from sim.tempo.play.situation import Situation
-from sim.tempo.play.state import TempoBattle
 from sim.tempo.play.step import CHOICE, STEPS, Step
-from sim.tempo.rules.charms import SLOTS, Charm
-from sim.tempo.rules.questions import AMOUNT, BY_AMOUNT, HOLD, QUESTIONS, USES
+from sim.tempo.play.vessel import Meeting
+from sim.tempo.rules.charms import SLOTS
+from sim.tempo.rules.questions import AMOUNT, ATTACK, BY_AMOUNT, HOLD, QUESTIONS, USES
+from sim.tempo.rules.switches import FLEE
 
 
 class TempoTurn:
+    """A fleet's turn adds the choice of a target, and the captain's attack."""
+
     def __init__(
         self,
-        state: TempoBattle,
+        meeting: Meeting,
         side: int,
         policy: Policy,
-        charms: Mapping[str, Charm],
         dice: TurnDice,
-        counters: Counters,
+        ledgers: Sequence[Ledger],
         recorder: Recorder | None,
     ) -> None:
-        """`charms` are those that this ship has, by option."""
-        self.at, self.policy, self.charms = Situation(state, side), policy, charms
-        self.dice, self.recorder = dice, recorder
-        self.own, self.theirs = (
-            Account(state.sides[s], counters.sides[s]) for s in (side, 1 - side)
-        )
+        self.at, self.policy, self.dice = Situation(meeting, side), policy, dice
+        self.charms, self.recorder = self.at.me.roster.charms, recorder
+        self.own, self.theirs = (Account(meeting.sides[s], ledgers[s]) for s in (side, 1 - side))
         self.live: Mask = False
         self.starved: Mask = False
         self.acted: Mask = False
         self.rammed: Mask = False
         self.unexpected: Mask = False
+        self.worked: Mask = False  # where a character's deed was of any use
+
+    def take_aim(self) -> None:
+        """Pick the enemy that the rest of the turn is about."""
+
+    def may_attack(self) -> Mask:
+        return False
+
+    def attack(self, lanes: Mask) -> None:
+        raise NotImplementedError("only a listed captain attacks")
 
     def play(self, asked: Mask) -> None:
         at, me, self.live = self.at, self.at.me, asked
         self.own.counts.add("turns", asked)
         self._upkeep()
-        for officer in range(1, me.ship.officers + 1):
-            self._use("officer", self.live, officer)
+        self.take_aim()
+        for officer in range(1, me.roster.most_officers + 1):
+            self.use("officer", both(self.live, me.ship.officers >= officer), officer)
         going = any(charm.slot == "free" for charm in self.charms.values()) and self.live
         while some(going):
-            going = both(self._use("free", going), self.live)
+            going = both(self._cast_freely(going), self.live)
         question = QUESTIONS["sequence"]
         sequence = self.policy.choose(
             question, self._view("sequence"), Options(self.live, tuple(question.options))
         )
         swapped = sequence.options.get("nautical_first", False)
-        self._use("nautical", both(self.live, swapped))
+        self.use("nautical", both(self.live, swapped), doer=me.listed_captain())
         self.acted = swapped
-        self._use("action", self.live)
+        self.use("action", self.live, doer=me.listed_captain())
         self.acted = True
-        self._use("nautical", but(self.live, swapped))
-        if some(fighting := both(self.live, at.boarding)):
+        self.use("nautical", but(self.live, swapped), doer=me.listed_captain())
+        if some(fighting := but(both(self.live, at.boarding), me.routed)):
             melee.attack(self._step("melee"), fighting, self.unexpected)
-            self._done(
-                "melee",
-                "unexpected attack" if self.recorder and only(self.unexpected) else "attack",
-            )
+            surprises = self.recorder and only(self.unexpected)
+            self._done("melee", "unexpected attack" if surprises else "attack")
             self._judge()
         self.own.counts.add("starved", self.starved)
-        me.prone = anywhere(but(me.prone, asked))
+        melee.stand_up(self._step("melee"), self.live)
         if not me.rules.tempo_keeps:
             self.own.pay("lost", when(self.live, me.tempo))
-        if self.recorder:
-            self.recorder.end_of_turn(at)
 
-    def _view(self, step: str, officer: int = 0) -> Situation:
+    def _view(self, step: str, officer: int = 0, doer: Hero | None = None) -> Situation:
         choosing = self.dice, STEPS[step] + 3 * officer + CHOICE
-        view = Situation(self.at.state, self.at.side, officer, choosing)
-        view.known["acted"] = self.acted
+        view = Situation(self.at.meeting, self.at.side, doer, choosing)
+        view.known |= {"acted": self.acted, "officer": officer}
+        if doer and step == "officer":
+            view.known |= {"officer": doer.sheet.officer, "officer_pool": doer.sheet.pool}
         return view
 
-    def _step(self, name: str, officer: int = 0) -> Step:
-        watch = self.recorder.roll if self.recorder else None
-        return Step(self.at, self.own, self.theirs, self.dice, STEPS[name] + 3 * officer, watch)
+    def _step(self, name: str, officer: int = 0, doer: Hero | None = None) -> Step:
+        watch, slot = self.recorder.roll if self.recorder else None, STEPS[name] + 3 * officer
+        return Step(self.at.by(doer), self.own, self.theirs, self.dice, slot, watch)
 
-    def _done(self, step: str, option: str = "", officer: int = 0) -> None:
+    def _done(
+        self, step: str, option: str = "", officer: int = 0, doer: Hero | None = None
+    ) -> None:
         if self.recorder:
-            self.recorder.step(self.at, step, option, officer)
+            self.recorder.step(self.at.by(doer), step, option, officer)
 
     def _judge(self) -> None:
-        """After whatever can cost health or a crew: the turn stops where the battle is over."""
-        self.at.state.judge(self.live)
-        self.live = both(self.live, self.at.state.progress.going)
+        self.live = self.at.meeting.judge(self.live)
 
     def _upkeep(self) -> None:
         at, me, own, rules = self.at, self.at.me, self.own, self.at.me.rules
         wear = most(total(me.number(me.ship.weight), me.wound_penalty, at.bonus("wear")), 0)
         own.take_bilge("wear", when(self.live, wear), rules.prevent_stops_wear)
         self._done("wear")
-        steps = when(
-            self.live, most(me.bilge // rules.flood_step - (max(me.ship.weight, 1) - 1), 0)
-        )
+        steps = when(self.live, most(me.bilge // rules.flood_step - me.ship.flood_steps, 0))
         if some(flooding := steps > 0):
             own.counts.first("flood_round", flooding, at.round)
             if rules.flooding == "once":
@@ -121,11 +126,11 @@ class TempoTurn:
             own.hurt("flooding", steps)
             self._done("flooding")
             self._judge()
-        if some(self.live):
+        if some(crewed := but(self.live, me.routed)):
             income = total(me.income, at.bonus("income"))
-            own.gain("income", when(self.live, most(income, 0)))
+            own.gain("income", when(crewed, most(income, 0)))
             if rules.negative_income == "drains":
-                own.pay("lost", least(me.tempo, when(self.live, most(-income, 0))))
+                own.pay("lost", least(me.tempo, when(crewed, most(-income, 0))))
             self._done("income")
 
     def _possible(self, step: str, option: str) -> Mask:
@@ -134,12 +139,9 @@ class TempoTurn:
             return effects.possible(option, self.at)
         if option.startswith("charm_"):
             charm = self.charms.get(option)
-            return (
-                charm is not None
-                and step in SLOTS[charm.slot]
-                and self.at.me.health > charm.costs("health")
-            )
-        return deeds.possible(option, self.at)
+            fits = charm is not None and step in SLOTS[charm.slot]
+            return fits and effects.may_cast(self.charms[option], self.at)
+        return self.may_attack() if option == ATTACK else deeds.possible(option, self.at)
 
     def _affordable(self, option: str) -> Mask:
         me, charm = self.at.me, self.charms.get(option)
@@ -163,24 +165,32 @@ class TempoTurn:
         units = most(self.policy.choose(AMOUNT, view, Amounts(asked, limit)), count(asked))
         return dict.fromkeys(bought, units)
 
-    def _use(self, name: str, asked: Mask, officer: int = 0) -> Mask:
-        """Ask the policy for one slot, and do what it says. Returns where a Charm was used."""
+    def _cast_freely(self, asked: Mask) -> Mask:
+        """Returns where a Charm was used."""
+        chosen = self.use("free", asked)
+        return either(*(lanes for option, lanes in chosen.items() if option != HOLD))
+
+    def use(
+        self, name: str, asked: Mask, officer: int = 0, doer: Hero | None = None
+    ) -> dict[str, Mask]:
+        """Ask the policy for one slot, and do what it says. Returns where each option was taken."""
         if not some(asked):
-            return False
-        at, question, step = self.at, QUESTIONS[name], self._step(name, officer)
+            return {}
+        me, question, step = self.at.me, QUESTIONS[name], self._step(name, officer, doer)
         options = [*(each for each in question.options if each != ANY_CHARM), *self.charms]
         legal = Options(asked, options, partial(self._possible, name), self._affordable)
-        chosen = self.policy.choose(question, self._view(name, officer), legal)
+        chosen = self.policy.choose(question, self._view(name, officer, doer), legal)
         self.starved = either(self.starved, chosen.unpaid)
 
-        units, one = self._units(name, chosen), at.me.number(1)
+        units, one = self._units(name, chosen), me.number(1)
         by_hand: dict[str, Mask] = {}
-        charmed: Mask = False
+        may_end = me.rules.hit_deals == "health"
         for option, lanes in chosen.options.items():
-            if option == HOLD:
+            if option in (HOLD, ATTACK):
                 continue
             used = "generate" if option == "serve" else USES.get(option, option)
             self.own.counts.add(f"used_{used}", lanes)
+            may_end |= used in ("ram", FLEE) or option in self.charms
             if option in USES:
                 effects.apply(step, option, lanes, units.get(option, one))
                 self.rammed = either(self.rammed, used == "ram" and lanes)
@@ -189,13 +199,15 @@ class TempoTurn:
                 )
             elif option in self.charms:
                 effects.cast(step, self.charms[option], lanes)
-                charmed = either(charmed, lanes)
+                self.worked = either(self.worked, lanes)
             else:
                 by_hand[used] = either(by_hand.get(used, False), lanes)
         if by_hand:
-            deeds.perform(step, name, by_hand)
-        if name != "free" or charmed is not False:
-            self._done(name, next(iter(chosen.options)), officer)
-        if charmed is not False or self.rammed is not False:
+            self.worked = either(self.worked, deeds.perform(step, name, by_hand))
+        if ATTACK in chosen.options:
+            self.attack(chosen.options[ATTACK])
+        elif name != "free" or chosen.options.keys() != {HOLD}:
+            self._done(name, next(iter(chosen.options)), officer, doer)
+        if may_end or ATTACK in chosen.options:
             self._judge()
-        return charmed
+        return chosen.options

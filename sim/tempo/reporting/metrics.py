@@ -1,10 +1,27 @@
 """What a tempo result reports, and which of it is drawn or raised as a finding."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sim.core.driver import SIDES
 from sim.scenario.matchup import Matchup
-from sim.scenario.reporting import Alarm, Exhibit, Metric, Series
+from sim.scenario.reporting import (
+    DOWN,
+    TOOK,
+    USEFUL,
+    Alarm,
+    Exhibit,
+    Fleets,
+    Metric,
+    Series,
+    section_of,
+)
 from sim.scenario.wording.words import spaced
+from sim.tempo.rules.characters import ATTACKS
 from sim.tempo.rules.charms import charms_in
-from sim.tempo.rules.switches import DEEDS, EFFECTS
+from sim.tempo.rules.legality import allows_flight
+from sim.tempo.rules.ships import MOST_SHIPS
+from sim.tempo.rules.switches import DEEDS, EFFECTS, PERSONAL_DEEDS
 
 ENDINGS = {
     "shot": "sunk, mostly by shots",
@@ -13,6 +30,7 @@ ENDINGS = {
     "captured": "captured",
     "charm": "sunk, mostly by Charms",
     "out_of_rounds": "out of rounds",
+    "fled": "a ship fled",
 }
 FEATS = dict.fromkeys(("shot", "rammed", "charm"), "sinks {}") | {
     "foundered": "sees {} founder",
@@ -93,10 +111,63 @@ _SIDE = [
     Metric("cost.health", "health lost", "harmed"),
     Metric("cost.ships", "ships lost", "lost"),
 ]
+_FLIGHT = [
+    Metric("outcome.fled", "gets away", "fled", share=True),
+    Metric("tempo_out.flee", "flee", "tempo_on_flee"),
+]
+# In a fleet these are shares of its ships, and not of the battles.
+_FOR_EACH_SHIP = {
+    "outcome.lost": "ships sunk or captured",
+    "outcome.sunk": "ships sunk",
+    "outcome.captured": "ships captured",
+    "outcome.fled": "ships that get away",
+    "flooding.battles": "ships that flood",
+}
+_OF_A_SHIP = [
+    Metric("outcome.survives", "survives", "survives", share=True),
+    Metric("economy.gained", "tempo in all, for each battle", "all_tempo"),
+    Metric("economy.gunnery", "spent on gunnery", "on_gunnery", "all_tempo", share=True),
+    Metric(
+        "economy.closing",
+        "spent on moving, ramming and boarding",
+        "on_closing",
+        "all_tempo",
+        share=True,
+    ),
+]
+FLEETS = Fleets(
+    {
+        "survives": "outcome.survives",
+        "health lost": "outcome.harm",
+        "tempo": "economy.gained",
+        "on guns": "economy.gunnery",
+        "on manoeuvre": "economy.closing",
+        "never spent": "economy.unspent",
+        "turns starved": "economy.starved",
+    },
+    most=MOST_SHIPS,
+)
+DOINGS = (*ATTACKS, *PERSONAL_DEEDS, "charm", "command")  # with a listed character's turn
+
+
+def of_character(member: int, name: str) -> str:
+    """One of a character's columns."""
+    return f"{section_of(member)}_{name}"
+
+
+def _of_a_character(member: int) -> Iterator[Metric]:
+    def metric(name: str, label: str, column: str, per: str = "", share: bool = True) -> Metric:
+        key, per = f"{section_of(member)}.{name}", per and of_character(member, per)
+        return Metric(key, label, of_character(member, column), per, share)
+
+    yield metric("turns", "turns, for each battle", "turns", share=False)
+    yield from (metric(TOOK + each, spaced(each), each, "turns") for each in DOINGS)
+    yield metric(USEFUL, "of use", USEFUL, "turns")
+    yield metric(DOWN, "down by the end", DOWN)
 
 
 def metrics(matchup: Matchup) -> dict[str, list[Metric]]:
-    side = list(_SIDE)
+    side = [*_SIDE, *(_FLIGHT if allows_flight(matchup) else ())]
     for charm in charms_in(matchup):
         key, label = charm.option, f"Charm: {charm.name}"
         side += [
@@ -113,7 +184,22 @@ def metrics(matchup: Matchup) -> dict[str, list[Metric]]:
             ),
             Metric(f"uses.{key}", label, f"used_{key}"),
         ]
-    return {"a": side, "b": side}
+    found: dict[str, list[Metric]] = dict.fromkeys(SIDES, side)
+    if not matchup.is_duel:
+        fleet = [
+            replace(m, label=_FOR_EACH_SHIP[m.key], per="began") if m.key in _FOR_EACH_SHIP else m
+            for m in side
+        ]
+        wanted = ("tempo_in.", "tempo_out.", "economy.", "outcome.harm", "outcome.fled")
+        ship = [*_OF_A_SHIP, *(each for each in side if each.key.startswith(wanted))]
+        found = dict.fromkeys(SIDES, fleet) | {matchup.owner_of(*at): ship for at in matchup.places}
+    for number, index in matchup.places:
+        owner, aboard = (
+            matchup.owner_of(number, index),
+            matchup.sides[number].ships[index].characters,
+        )
+        found[owner] = [*found[owner], *(m for n in range(len(aboard)) for m in _of_a_character(n))]
+    return found
 
 
 EXHIBITS = (

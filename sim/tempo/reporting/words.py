@@ -7,7 +7,6 @@ TRAITS = {
 }
 HEADLINES = {"fight": "Who wins a fight?"}
 PLAINLY = {"fight": "If both are afloat after {} rounds, the less hurt one wins."}
-SETTLED = {"Who gets away?": "Nobody. These rules give a ship no way to leave a battle."}
 GLOSSARY = {
     "tempo": "The points that a ship earns each turn, and spends to move, shoot, ram or board.",
     "bilge": "Water aboard. Hits and wear add to it; with too much, a ship floods and loses health.",
