@@ -65,7 +65,31 @@ SAILING = (
     "enemy.prone",
     "crew_size > enemy.crew_size",
     "round > 3",
+    "has_closed",
+    "may_flee",
 )
+IN_COMPANY = (
+    "allies > enemy.allies",
+    "fleet_health > enemy.fleet_health",
+    "nearest < range",
+    "enemy.nearest == 0",
+    "engagements + enemy.engagements > 2",
+    "characters > enemy.characters",
+    "characters_attack + characters_health > enemy.characters_health + 12",
+    "enemy.routed",
+    "enemy.merchant",
+    "enemy.has_closed",
+    "wins_by_fleeing or enemy.wins_by_fleeing",
+    "enemy.obstructed or rammer",
+)
+IN_PERSON = (
+    "character.initiative > 6",
+    "character.crashed or character.prone",
+    "character.wound_penalty > 0",
+    "character.captain",
+    "character.defence < 3",
+)
+AT_A_VICTIM = ("victim.crashed", "victim.health < 6", "victim.initiative > character.initiative")
 
 
 one_of, integers = st.sampled_from, st.integers
@@ -253,7 +277,7 @@ def _fate_switches(small):
 
 
 @cache
-def _scene(flight):
+def _scene(flight, hurt="wounds > 0", other="invokes >= 1 or round > 2"):
     """Its conditions are false at the start, whatever the ships."""
     wins = [
         "round >= 3 and {them}.wounds >= 25",
@@ -268,9 +292,7 @@ def _scene(flight):
         "{us}.merchants_fled + {them}.merchants_out >= 1",
         "{them}.fled >= 1",
     ] * flight
-    flees = one_of(
-        ["true", "false", "has_closed", "merchant", "wounds > 0", "invokes >= 1 or round > 2"]
-    )
+    flees = one_of(["true", "false", "has_closed", "merchant", hurt, other])
     return _table(
         {"undecided": one_of(["less_hurt", "a", "b", "stalemate"])},
         a_wins=one_of([each.format(us="a", them="b") for each in wins]),
@@ -417,18 +439,57 @@ def _charm(slot):
 
 @cache
 def _tempo_strategy():
+    asked = SAILING + IN_COMPANY
+
+    def picks(key, *more):
+        return _rules(TEMPO.questions[key].options, (*asked[::3], *more * 2), key == "attack", 2)
+
     def rules(key):
         question = TEMPO.questions[key]
         extras = {"amount": one_of([2, "bilge - 3"])} if question.extras else {}
         return _rules(
-            [each for each in question.options if " " not in each], SAILING, True, 6, **extras
+            [each for each in question.options if " " not in each], asked, True, 6, **extras
         )
 
-    action = _ending_with(rules("action"), ["move_nearer", "board", "ram_prone", "generate"])
+    action = _ending_with(
+        rules("action"), ["move_nearer", "board", "ram_prone", "attack", "generate"]
+    )
     return _table(
         {"action": action, "nautical": rules("nautical")},
         officer=rules("officer"),
         sequence=rules("sequence"),
+        target=picks(
+            "target", "last_target", "distance > 1", "enemy.place == 2", "enemy.bilge > 0"
+        ),
+        victim_ship=picks("victim_ship", "distance > 0", *IN_PERSON),
+        victim=picks("victim", *AT_A_VICTIM),
+        attack=picks("attack", *IN_PERSON, *AT_A_VICTIM),
+    )
+
+
+@cache
+def _heroes():
+    spans = {
+        "attack": (3, 16),
+        "accuracy": (-2, 4),
+        "damage": (5, 18),
+        "overwhelming": (0, 4),
+        "defence": (0, 6),
+        "soak": (0, 12),
+        "hardness": (0, 9),
+        "health": (1, 9),
+        "join_battle": (0, 12),
+        "footing": (0, 8),
+        "reach": (0, 3),
+        "pool": (0, 10),
+    }
+    one = _table(can_sail=st.booleans(), **{key: integers(*span) for key, span in spans.items()})
+    return st.builds(
+        lambda people, captain: [
+            {"name": PEOPLE[n], "captain": n == captain, **each} for n, each in enumerate(people)
+        ],
+        st.lists(one, max_size=3),
+        integers(0, 4),
     )
 
 
@@ -452,16 +513,22 @@ def _tempo_switches():
         "magnitude_base": range(1, 8),
         "ram_own_health": range(4),
         "wound_penalties": [[2, 3, 5]],
+        "order_difficulty": range(3),
+        "order_drill": range(3),
+        "base_initiative": range(1, 6),
+        "crash_bonus": range(8),
+        "crash_turns": range(1, 4),
+        "onslaught": range(3),
     }
     return _switches(TEMPO, numbers)
 
 
 @st.composite
-def tempo(draw, rounds=(3, 14), scene=False):
+def tempo(draw, rounds=(3, 14), scene=False, fleets=False, crewed=False):
     rules = draw(_tempo_switches()) | {"max_rounds": draw(integers(*rounds))}
     rules["modifier"] = draw(_modifiers(TEMPO, ["a", "y"], SAILING, 6))
     if scene:
-        rules["scene"] = draw(_scene(False))
+        rules["scene"] = draw(_scene(True, "health < max_health", "tempo >= 4 or round > 2"))
     slots = st.lists(
         one_of(["action", "nautical", "either", "officer", "free"]), max_size=3, unique=True
     )
@@ -485,12 +552,19 @@ def tempo(draw, rounds=(3, 14), scene=False):
         {"weight": integers(0, 6), "crew_size": integers(1, 5), "officers": integers(0, 3)},
         officers_can_sail=st.booleans(),
         start_ready=st.booleans(),
+        merchant=st.booleans(),
+        health_track=one_of(["-0x2/-1x2/-2/-4/Incap", "-1x3/-3x9"]),
         **{key: integers(*span) for key, span in spans.items()},
     )
     (one, two), strategies = _players(draw, TEMPO, _tempo_strategy())
     ships = {"x": draw(ship), "y": draw(ship)}
+    for name in ships if crewed else ():
+        ships[name] = ships[name] | {"characters": (aboard := draw(_heroes()))}
+        for stunt in draw(_modifiers(TEMPO, [name], SAILING + IN_PERSON, 4)) if aboard else ():
+            rules["modifier"] += [stunt | {"ship": name, "character": draw(one_of(aboard))["name"]}]
+    a, b = ("+".join([name, *draw(st.lists(one_of("xy"), max_size=3 * fleets))]) for name in ships)
     return Case(
-        f"x:{one}",
-        f"y:{two}",
+        f"{a}:{one}",
+        f"{b}:{two}",
         {"system": "tempo", "rules": rules, "ships": ships, "strategies": strategies},
     )

@@ -13,7 +13,8 @@ from tests.helpers import ROOT
 PLAIN = (
     "action actions aim all captain close cost edge first hold keep long margin max_rounds none one optimal order "
     "out_of_rounds outcome pass pay place random range ready remove round runner sequence split spread stay strip style "
-    "refuse target uses weakest weight characters dice help helps helpers prepare support supporters"
+    "refuse target uses weakest weight characters dice help helps helpers prepare support supporters "
+    "attack nearest decide fled flee distance"
 )
 
 

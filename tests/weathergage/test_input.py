@@ -35,7 +35,7 @@ pytestmark = pytest.mark.usefixtures("captains")
         ("battle sloop galleon --system tempo --set sloop.pilot=4", "belongs to the fate system"),
         ("battle sloop galleon --system tempo --set max_invokes=4", "belongs to the fate system"),
         ("battle sloop:optimal galleon --system tempo", "belongs to the fate system"),
-        ("battle 2xsloop galleon --system tempo", "one ship a side"),
+        ("battle 2xsloop/2xsloop galleon --system tempo", "formations"),
         ("battle 0xsloop galleon", "A count is at least 1"),
         ("battle sloop+ galleon", "Every + and / stands between two ships"),
         ("battle 3xsloop/frigate galleon", "at least 2 ships in each formation"),

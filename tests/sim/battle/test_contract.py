@@ -29,6 +29,19 @@ CASES = {
     "tempo": matchup(
         "sloop:random", "frigate", {"charms": {"gust": CHARM}, "max_rounds": 12}, system="tempo"
     ),
+    "heroes": matchup(
+        "2xsloop:random",
+        "2xfrigate:boarder",
+        {
+            **{
+                f"{key}.characters": [{"name": "A", "reach": 2, "captain": True}, {"name": "B"}]
+                for key in "ab"
+            },
+            "max_rounds": 12,
+            "start_range": 1,
+        },
+        system="tempo",
+    ),
 }
 each_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 SIZE = 6000

@@ -5,7 +5,8 @@ import csv
 import pytest
 
 import weathergage as wg
-from tests.helpers import ROOT, SIGMAS, error_of
+from sim.run.play import play
+from tests.helpers import ROOT, SIGMAS, error_of, matchup
 
 
 def _read(name):
@@ -16,6 +17,7 @@ LATER = _read("known-values-2.csv")
 ROWS = [*_read("known-values.csv"), *({"system": "fate", **row} for row in LATER)]
 CREWED = [row for row in _read("known-values-3.csv") if row["kind"] in ("characters", "rerolls")]
 VOYAGES = [row for row in _read("known-values-3.csv") if row["kind"] == "voyage"]
+TEMPO = [row for row in _read("known-values-3.csv") if row["kind"].startswith("tempo")]
 RATES = {"a": "win_a", "b": "win_b", "both_lost": "both_lost", "stalemate": "stalemate"}
 
 
@@ -82,6 +84,16 @@ def test_characters_and_rerolls(row, battles):
     for key, column in RATES.items():
         found = result.to_dict()["rates"][key]["value"]
         assert found == pytest.approx(float(row[column]), abs=error_of(float(row[column]), *sizes))
+
+
+@pytest.mark.parametrize("row", TEMPO, ids=lambda row: f"{row['a']}-{row['b']}")
+def test_tempo_fleets_and_characters(row):
+    ships = ROOT / "tests/data/known-3/tempo-ships.toml"
+    case = matchup(row["a"], row["b"], system="tempo", ships=ships, set=row["set"].split())
+    outcome = play([case], 0, 0, 30_000, counted=False).outcome
+    for code, column in enumerate(RATES.values()):
+        within = error_of(known := float(row[column]), len(outcome), int(row["battles"]))
+        assert (outcome == code).mean() == pytest.approx(known, abs=within)
 
 
 @pytest.mark.parametrize("row", VOYAGES, ids=lambda row: row["a"])

@@ -1,5 +1,6 @@
 """The engines against plain loops, and against themselves, battle for battle."""
 
+from collections import Counter
 from statistics import fmean
 
 import pytest
@@ -16,9 +17,10 @@ from sim.fate.rules.actions import ACTIONS
 from sim.run import worker
 from sim.run.play import play
 from sim.system import Resources
+from sim.tempo.reporting.metrics import DOINGS, of_character
 from sim.tempo.rules.switches import EFFECTS
 from tests import arbitrary
-from tests.helpers import column, matchup, same
+from tests.helpers import ROOT, column, matchup, same
 from tests.reference import fate, tempo
 
 FATE_COUNTS = (
@@ -131,6 +133,53 @@ def test_fleets_agree_with_the_reference(case):
 @given(arbitrary.tempo())
 def test_tempo_agrees_with_the_reference(case):
     agree(case.matchup, tempo, TEMPO_COUNTS, battles=8)
+
+
+def agree_ship_by_ship(case, battles):
+    played, plain = agree(case, tempo, (*TEMPO_COUNTS, "fled"), battles)
+    for lane, battle in enumerate(plain):
+        for boat in battle.boats:
+            owner, counts = case.owner_of(boat.side, boat.listed), battle.counts_of(boat)
+            for name in TEMPO_COUNTS[2:]:
+                assert column(played, f"{owner}.{name}")[lane] == counts[name], name
+            for person in boat.people:
+                found = person.counts + Counter(wounds=person.sheet.health - person.health)
+                for name in (*DOINGS, "turns", "useful", "wounds"):
+                    own = f"{owner}.{of_character(person.member, name)}"
+                    assert column(played, own)[lane] == found[name], own
+    return played, plain
+
+
+def in_full(**options):
+    kinds = ({"fleets": True}, {"crewed": True}, {"fleets": True, "crewed": True})
+    return st.one_of([arbitrary.tempo(**each, **options) for each in kinds])
+
+
+@settings(max_examples=40)
+@given(in_full() | in_full(scene=True))
+def test_tempo_fleets_and_characters_agree_with_the_reference(case):
+    agree_ship_by_ship(case.matchup, 4)
+
+
+HEROES = {"ships": ROOT / "tests/data/known-3/tempo-ships.toml", "system": "tempo"}
+
+
+@pytest.mark.parametrize(
+    ("scene", "a", "b", "changes"),
+    [
+        ("none", "circle:boarder", "corsair:boarder", {"start_range": 0}),
+        ("none", "circle+sloop:random", "corsair:corsair", {"start_range": 1, "allow_flee": True}),
+        ("fight", "2xcircle:corsair", "corsair+champion:repeller", {"start_range": 1}),
+        ("skirmish", "3xsloop:rammer", "2xfrigate:rammer", {"engaged_holds": "attacker"}),
+        ("hunt", "circle+sloop:chaser", "2xfrigate:runner", {"start_range": 1}),
+        ("escape", "3xsloop:runner", "corsair+sloop:chaser", {}),
+        ("blockade", "champion+2xsloop:captain", "2xfrigate:captain", {}),
+        ("convoy", "2xsloop:chaser", "galleon+sloop", {"b.1.merchant": True, "start_range": 2}),
+    ],
+)
+def test_each_tempo_scene_agrees_with_heroes_and_fleets(scene, a, b, changes):
+    played, _ = agree_ship_by_ship(matchup(a, b, changes, scene=scene, **HEROES), 25)
+    assert len(set(played.rounds.tolist()) | set(-played.outcome - 1)) > 2
 
 
 @settings(max_examples=70)
@@ -256,6 +305,7 @@ def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(case):
         matchup("frigate:random", "frigate:brawler", {"a.fate_points": 2}),
         matchup("2xsloop/2xfrigate:wolf_pack", "sloop+frigate:brawler", {"max_rounds": 14}),
         matchup("sloop:corsair", "frigate:random", system="tempo"),
+        matchup("circle+sloop:boarder", "corsair:random", {"max_rounds": 12}, **HEROES),
         matchup(
             "sloop:runner",
             "sloop:hothead",
@@ -266,7 +316,16 @@ def test_one_ship_a_side_in_the_fleet_engine_is_the_duel(case):
         matchup("sloop:raker", "frigate:brawler", "reload+morale+critical_hits"),
         matchup("2xsloop:raker", "frigate:brawler", "reload+morale+crew"),
     ],
-    ids=["duel", "fleet", "tempo", "blockade", "convoy", "house rules", "house rules in a fleet"],
+    ids=[
+        "duel",
+        "fleet",
+        "tempo",
+        "heroes",
+        "blockade",
+        "convoy",
+        "house rules",
+        "house rules in a fleet",
+    ],
 )
 def test_dropping_finished_battles_changes_none(case):
     whole = play([case], 1, 0, 12_000)
@@ -293,7 +352,7 @@ def test_duels_played_in_one_pass_come_out_as_they_do_alone(case, pairs):
 
 
 @settings(max_examples=20)
-@given(arbitrary.fate(fleets=True) | arbitrary.fate() | arbitrary.tempo())
+@given(arbitrary.fate(fleets=True) | arbitrary.fate() | arbitrary.tempo() | in_full())
 def test_first_moves_are_as_if_both_orders_were_played_in_full(case):
     run = worker.Run((case.matchup,), 1, 0, 300, first_moves=200)
     orders = worker.Run((case.matchup.led_by("b"), case.matchup.led_by("a")), 1, 0, 200)

@@ -49,7 +49,7 @@ def test_a_bare_side_plays_expert_in_a_scene_and_beside_one():
     [
         (["--scene", "ambush"], ["ambush", "blockade", "[scene]"]),
         (["--scene", "convoy"], ["merchant on side b", "merchantman"]),
-        (["--scene", "escape", "--system", "tempo"], ["needs fleeing", "fight, skirmish"]),
+        (["--scene", "convoy", "--system", "tempo"], ["needs a merchant", "merchant = true"]),
         (["--set", "scene.a_wins=b.sunk >= 1"], ["b.sunk", "b.out"]),
         (["--set", "scene.a_may_flee=a.fled > 0"], ["a.fled", "has_closed"]),
         (["--set", "scene.b_wins=a.afloat == 1"], ["before the first action", "a.afloat == 1"]),

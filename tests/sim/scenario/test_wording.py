@@ -51,15 +51,14 @@ def test_no_script_rule_or_scene_of_ours_is_told_in_notation(name):
     system, told = system_named(name), []
     for script in (each for each in system.strategies.values() if each.scripted):
         told += how_to_play(matchup("sloop", f"sloop:{script.name}", system=name), 1)
+        crewed = {f"{key}.characters": [{"name": "Ann"}, {"name": "Bo"}] for key in "ab"}
+        fleets = matchup("2xsloop", f"2xsloop:{script.name}", crewed, scene="hunt", system=name)
+        told += how_to_play(fleets, 1) if name == "tempo" else []
     for rule in system.cookbook:
         case = matchup("sloop", "sloop", rule, system=name)
         told += [*rules_for_all(case), *stunts(case, 0, 0)]
     told += [
-        setting(
-            matchup(
-                "sloop", "merchantman" if name == "fate" else "frigate", scene=each, system=name
-            )
-        )
+        setting(matchup("sloop", "frigate", {"b.merchant": True}, scene=each, system=name))
         for each in system.scenes.built_in
     ]
     assert len(told) > 20
