@@ -9,7 +9,7 @@ from sim.errors import InputError, place, show
 from sim.scenario.settings.characters import CHARACTERS, MOST_CHARACTERS, listed_in
 from sim.scenario.settings.fields import fields_of
 from sim.system import System
-from weathergage._files.character_sheets import as_character, is_sheet
+from weathergage._files.character_sheets import as_character, is_sheet, with_sheets
 from weathergage._files.text import announce, path_of, read_tables
 
 _AFTER_A_PATH = re.compile(r"(?<=\.json) ?[,;+] ?| ?; ?", re.I)
@@ -36,6 +36,8 @@ def _opened(entry: object, system: System, folder: Path) -> tuple[object, list[s
         return entry, []
     path = folder / path_of(os.fspath(entry).replace("\\", "/"))
     if not (_is_a_path(path.name) or os.path.isfile(path)):
+        if not with_sheets(system):
+            return entry, []
         raise InputError(
             f"it cannot be {show(os.fspath(entry))}. Allowed: a table, such as "
             '{ name = "Helm", pilot = 3 }, or the path of a Fari or Foundry sheet (.json).'

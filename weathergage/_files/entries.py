@@ -36,6 +36,8 @@ class Entry:
         if key == CHARACTERS:
             if not (isinstance(value, str) and is_blank(value)):
                 self.values[key] = read_characters(value, system, self.folder)
+        elif (own := system.headings.levels.get(key)) and own.is_a_track(value):
+            self.put(own.key, value, system)
         elif isinstance(value, str) and (track := read_track(key, spec, tidy(value))):
             self.values[spec.attribute] = track.size
             self.one_point_boxes |= track.one_point_boxes
@@ -51,6 +53,13 @@ class Entry:
                     f"{key} is given both as {spec.shown(first)} and as {spec.shown(read)}, as a track "
                     "is drawn with marks. Keep the one that is meant."
                 )
+
+    def with_levels(self, system: System) -> dict[str, Any]:
+        """Its values. A track of levels says how many there are, unless it gives that too."""
+        tracks = (
+            (key, own, self.values.get(own.key)) for key, own in system.headings.levels.items()
+        )
+        return {key: own.levels_in(track) for key, own, track in tracks if track} | self.values
 
     def lacking(self, system: System) -> list[str]:
         specs = fields_of(system.ship).items()

@@ -119,7 +119,7 @@ def _build(
         parent = system.ships.get(base)
     with place(entry.where if entry.where.startswith("[") else f"{entry.where} ({entry.name})"):
         if parent:
-            return replace(parent, name=entry.name, **entry.values)
+            return replace(parent, name=entry.name, **entry.with_levels(system))
         if base:
             raise missing(
                 "base",
@@ -132,7 +132,7 @@ def _build(
             raise InputError(
                 f"it has no {', '.join(lacking)}. Give them, or a base such as sloop to take them from."
             )
-        return system.ship(name=entry.name, **entry.values)
+        return system.ship(name=entry.name, **entry.with_levels(system))
 
 
 def _named_entries(source: Source, system: System) -> dict[str, Entry]:

@@ -74,6 +74,8 @@ def test_any_name_and_any_note_stay_text_and_read_back(form, here):
 
 def any_ship(system):
     def values(spec):
+        if spec.kind == "track":
+            return st.sampled_from(["-0x2/-1x2/-2/-4/Incap", "-1x9/Incap"])
         if spec.kind == "flag":
             return st.booleans()
         if spec.kind == "number":

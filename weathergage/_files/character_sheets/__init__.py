@@ -26,12 +26,18 @@ def is_sheet(data: object) -> bool:
     return isinstance(data, Mapping) and (fari.is_an_export(data) or foundry.is_an_export(data))
 
 
+def with_sheets(system: System) -> Characters | None:
+    """Its field for characters, if those apps export them."""
+    spec = fields_of(system.ship).get(CHARACTERS)
+    return spec if isinstance(spec, Characters) and spec.has_sheets else None
+
+
 def _read(data: Any, system: System) -> tuple[Sheet, Characters]:
     if not is_sheet(data):
         raise InputError(f"it is not a character's sheet. Allowed: {EXPORTS}.")
     sheet = fari.read(data) if fari.is_an_export(data) else foundry.read(data)
-    if not isinstance(spec := fields_of(system.ship).get(CHARACTERS), Characters):
-        meant = next(each for each in other_systems(system) if CHARACTERS in fields_of(each.ship))
+    if not (spec := with_sheets(system)):
+        meant = next(filter(with_sheets, other_systems(system)))
         raise InputError(
             f"it is a sheet for the {meant.name} system, and this is the {system.name} system. "
             f"Use --system {meant.name}."

@@ -143,6 +143,9 @@ class Phrases:
             return self.is_value(part, last.key)
         if re.fullmatch(_NUMBER, part):
             return True
+        for key, levels in self.system.headings.levels.items():
+            if last.key in (key, levels.key) and levels.is_a_part(part):
+                return True
         counts = re.match(r"\w+ (stress|box|slot|conseq)", part, re.I)
         return not counts and (is_drawn(part, spec) if spec else self.is_value(part))
 
