@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import median_low
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -25,6 +26,8 @@ _LEAST_GAIN = 0.02  # of the regret with no rules at all
 _THRESHOLDS = 9
 _BEAM = 10
 _WORST = 3.0  # regret, in typical gaps between the best choice and the next
+# A system may ask for an amount apart from the choice, and name that choice in this way.
+AMOUNT, EFFECT = "amount", "effect"
 
 Rules: TypeAlias = tuple[Mapping[str, Any], ...]  # as a strategies file has them
 
@@ -33,6 +36,13 @@ class Test(NamedTuple):
     name: str
     relation: str  # >=, <=, ==, != or, for a flag, "" or not
     value: int | str = ""
+    seen: tuple[int, int] = (0, 0)  # the name's least and most, in the battles that were watched
+
+    @property
+    def outcomes(self) -> set[bool]:
+        """Of a test on a number, in those battles."""
+        least = self.relation == ">="
+        return {each >= int(self.value) if least else each <= int(self.value) for each in self.seen}
 
     def __str__(self) -> str:
         if self.relation in ("", "not"):
@@ -101,13 +111,29 @@ class Observer:
         questions = matchup.questions
         self.candidates = {key: _candidates(each, matchup) for key, each in questions.items()}
         self.samples: dict[str, _Samples] = {}
+        by_amount = (
+            q.names[EFFECT].words for q in matchup.system.learning.questions if q.key == AMOUNT
+        )
+        self.amounts = {effect: list[int]() for words in by_amount for effect in words}
         self._scripts: dict[tuple[str, int], Policy] = {}
 
     def choose(self, question: Question, view: View, legal: Legal[Answer]) -> Answer:
         watching = question.key in self.candidates and self.rng.random() < _SHARE_SEEN
         if watching and some((menu := self.teacher.menu(question, legal)).free):
             self._note(question, view, menu)
-        return self.player.choose(question, view, legal)
+        answer = self.player.choose(question, view, legal)
+        if question.key == AMOUNT and self.player is self.teacher:
+            lanes = Cells.where(legal.asked, view.battle.shape)
+            words, bought = question.names[EFFECT].words, lanes.of(answer)
+            for effect, amount in zip(lanes.of(view.value(EFFECT)), bought, strict=True):
+                self.amounts[words[effect]].append(max(int(amount), 1))
+        return answer
+
+    def _with_amount(self, rules: Rules) -> Rules:
+        """An effect that is bought by the unit gets the network's usual amount, to be sharpened."""
+        if (bought := self.amounts.get(rules[0]["do"])) is None:
+            return rules
+        return ({**rules[0], AMOUNT: median_low(bought or [1])},)
 
     def _script(self, question: Question, number: int) -> Policy:
         if (question.key, number) not in self._scripts:
@@ -195,8 +221,9 @@ class Observer:
                 break
             covered = holds[chosen].all(axis=0) & ~np.isnan(costs[candidate])
             now = np.where(covered, costs[candidate], now)
-            own = tuple(test for number in chosen if (test := tests[number]))
-            lines.insert(0, Line(question.key, self.candidates[question.key][candidate], own))
+            own = _needed([test for number in chosen if (test := tests[number])])
+            rules = self._with_amount(self.candidates[question.key][candidate])
+            lines.insert(0, Line(question.key, rules, own))
         return lines
 
 
@@ -215,8 +242,9 @@ def _tests(question: Question, values: Mapping[str, Any]) -> Iterator[tuple[Test
             edges = np.quantile(seen, np.linspace(0.02, 0.98, _THRESHOLDS), method="higher")
             for edge in sorted({*edges.tolist(), *(edges + 1).tolist()}):
                 if seen.min() < edge <= seen.max():
-                    yield Test(key, ">=", edge), seen >= edge
-                    yield Test(key, "<=", edge - 1), seen < edge
+                    span = int(seen.min()), int(seen.max())
+                    yield Test(key, ">=", edge, span), seen >= edge
+                    yield Test(key, "<=", edge - 1, span), seen < edge
 
 
 def _best_line(holds: Floats, gains: Floats, least: float) -> tuple[float, int, list[int]]:
@@ -234,9 +262,24 @@ def _best_line(holds: Floats, gains: Floats, least: float) -> tuple[float, int, 
     return max(found, key=lambda each: each[0])
 
 
+def _needed(tests: Sequence[Test]) -> tuple[Test, ...]:
+    """Without one that another implies."""
+    found: dict[tuple[object, ...], Test] = {}
+    for test in tests:
+        key = test[:2] if isinstance(test.value, int) else test
+        stricter = max if test.relation == ">=" else min
+        found[key] = stricter(found.get(key, test), test)
+    return tuple(found.values())
+
+
 def nudged(line: Line) -> Iterator[Line]:
-    """The same line with one number moved by one."""
+    """The same line with one number moved. A test that would then always hold is left out."""
     for at, test in enumerate(line.tests):
         for by in (1, -1) if isinstance(test.value, int) else ():
             moved = test._replace(value=int(test.value) + by)
-            yield replace(line, tests=(*line.tests[:at], moved, *line.tests[at + 1 :]))
+            if True in moved.outcomes:
+                kept = [moved] if False in moved.outcomes else []
+                yield replace(line, tests=_needed([*line.tests[:at], *kept, *line.tests[at + 1 :]]))
+    if amount := line.rules[0].get(AMOUNT):
+        for other in sorted({amount // 2, amount - 1, amount + 1, 2 * amount} - {0, amount}):
+            yield replace(line, rules=({**line.rules[0], AMOUNT: other},))

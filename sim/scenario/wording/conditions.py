@@ -16,12 +16,14 @@ _SUBJECTS = {
     "enemy": "the enemy",
     "ally": "the ally",
     "character": "the character",
+    "victim": "the victim",
 }
 _OF_THE_BATTLE = {
     "round": "the round",
     "rounds_left": "the number of rounds left",
     "margin": "the margin",
     "range": "the range",
+    "distance": "the distance",
 }
 _SUMS: dict[type, str] = {
     ast.Add: "plus",

@@ -21,6 +21,7 @@ class Phrasebook:
     # What an effect does to a ship, when its amount is above 0 or true, and when it is not.
     effects: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)  # by question.option, or by option
+    amounts: Mapping[str, str] = field(default_factory=dict)  # options, with {} for an amount
     # For each line of a script: how to bring up each question. Those that never matter are left out.
     lines: Callable[["Matchup", int], Sequence[Mapping[str, str]]] = lambda matchup, side: ()
     offered: Sequence[str] = ()  # the conditions that a form lets a user pick

@@ -18,9 +18,16 @@ def _extra(key: str, amount: Expression, phrases: Phrasebook) -> str:
 
 
 def choice_in_words(rule: Rule, question: str, phrases: Phrasebook) -> str:
-    options = [phrases.option(question, each) for each in rule.do]
+    given = dict(rule.extras)
+    amount = given.pop("amount", None) if {*rule.do} <= phrases.amounts.keys() else None
+    options = [
+        phrases.amounts[each].format(amount_in_words(amount, phrases))
+        if amount
+        else phrases.option(question, each)
+        for each in rule.do
+    ]
     said = " or ".join(options) + (", at random" if options[1:] else "")
-    extras = ", ".join(_extra(*each, phrases) for each in rule.extras)
+    extras = ", ".join(_extra(*each, phrases) for each in given.items())
     return f"{said} ({extras})" if extras else said
 
 

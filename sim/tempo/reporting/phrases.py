@@ -1,6 +1,18 @@
 """The tempo system's names and choices, as they are said at a table."""
 
+from sim.scenario.matchup import Matchup
 from sim.scenario.wording.phrasebook import Phrasebook
+
+
+def _in_person(matchup: Matchup, side: int) -> dict[str, str]:
+    if not any(ship.characters for ship in matchup.sides[side].ships):
+        return {}
+    return {
+        "attack": "Each character with an enemy in reach",
+        "victim_ship": "Which ship they attack",
+        "victim": "Whom they attack",
+    }
+
 
 PHRASES = Phrasebook(
     flags={
@@ -13,6 +25,15 @@ PHRASES = Phrasebook(
         "rammer": ("{it} is engaged by its own ram", "{it} is not engaged by its own ram"),
         "boarder": ("{its} crew is the boarding party", "{its} crew is not boarding"),
         "obstructed": ("{its} boarders face an obstacle", "{its} boarders face no obstacle"),
+        "merchant": ("{it} is a merchant", "{it} is no merchant"),
+        "has_closed": ("{it} has been at close range", "{it} has not yet been at close range"),
+        "may_flee": ("{it} may flee", "{it} may not flee yet"),
+        "wins_by_fleeing": ("{it} is trying to get away", "{it} is not trying to get away"),
+        "routed": ("{its} crew has routed", "{its} crew has not routed"),
+        "last_target": ("it was the last target", "it was not the last target"),
+        "crashed": ("{it} is in crash", "{it} is not in crash"),
+        "can_sail": ("{it} can sail", "{it} cannot sail"),
+        "captain": ("{it} is the captain", "{it} is not the captain"),
     },
     nouns={
         "flood_at": "the bilge at which {it} floods",
@@ -23,7 +44,15 @@ PHRASES = Phrasebook(
         "officer": "the officer's number",
         "officers": "the number of {its} officers",
         "order_dice": "the number of dice that {its} orders have added",
+        "allies": "the number of {its} allies",
+        "nearest": "the range to {its} nearest enemy",
+        "fleet_health": "the health of {its} whole side",
+        "characters_attack": "the sum of {its} characters' attack dice",
+        "characters_health": "the sum of {its} characters' health",
+        "initiative": "{its} Initiative",
+        "place": "{its} place in the order",
     },
+    counts={"engagements": "engagement", "characters": "standing character"},
     conditions={"range == 'close'": "at close range", "bilge >= flood_at": "it is flooding"},
     options={
         "serve": "generate tempo",
@@ -40,20 +69,34 @@ PHRASES = Phrasebook(
         "ram_health": "ram for health",
         "ram_prone": "ram to knock the crew down",
         "obstacle": "raise an obstacle",
-        "prevent": "prevent bilge",
-        "remove": "remove bilge",
+        "prevent": "prevent all the bilge that it can pay for",
+        "remove": "remove all the bilge that it can pay for",
+        "action.attack": "attack in person",
+        "wither": "make a withering attack",
+        "decide": "make a decisive attack",
+        "wither_crew": "make a withering attack on the crew",
+        "deed": "do a deed as an officer would",
+        "nearest": "the nearest",
+        "first": "the first in the order",
+        "weakest": "the one with the least health",
+        "most_dangerous": "the one with the best weapons",
+        "victim.first": "the first as listed",
+        "victim.most_dangerous": "the one with the most Initiative",
         "patch": "patch the hull",
         "assess": "assess the enemy",
         "action_first": "the captain's action",
         "nautical_first": "the nautical action",
     },
+    amounts={"prevent": "prevent bilge, up to {}", "remove": "remove bilge, up to {}"},
     lines=lambda matchup, side: [
+        {"target": "Its target"},
         {"officer": "Each officer", "free": "Before the captain acts"},
         {
             "sequence": "Which comes first",
             "action": "The captain takes the first that is possible and affordable",
         },
         {"nautical": "The nautical action, likewise"},
+        _in_person(matchup, side),
     ],
     offered=(
         "range == 'close'",
