@@ -61,7 +61,7 @@ notebooks: .venv/.dev  ## Run the notebooks, and keep their outputs
 bench: .venv/.dev bytecode $(if $(filter browser,$(or $(ONLY),browser)),site)  ## Speed and memory, as ratios; ONLY="duel solver" picks some
 	$(BIN)/python -m benchmarks $(ONLY)
 
-weights: weights-fate-duel weights-fate-fleet weights-tempo-duel  ## Train the expert's starting weights further: two hours each
+weights: weights-fate-duel weights-fate-fleet weights-tempo-duel weights-tempo-fleet  ## Train the expert's starting weights further: two hours each
 
 weights-%: .venv/.ready
 	$(BIN)/python -m weathergage._weights $(subst -, ,$*)

@@ -23,6 +23,12 @@ _AVERAGED = (
 )
 
 
+def coarse(model: Model) -> Model:
+    """To within 1% of each weight, which packs a quarter smaller for the page to download."""
+    fractions, exponents = np.frexp(model.state[:1])
+    return Model(model.layout, np.ldexp(np.rint(fractions * 128) / 128, exponents))
+
+
 def train(name: str, fleets: bool) -> None:
     system = system_named(name)
     path = weights_file(system, fleets)
@@ -38,7 +44,7 @@ def train(name: str, fleets: bool) -> None:
         for mean, model in zip(means, learner, strict=True):
             mean.state += (model.state - mean.state) / _AVERAGED
         with atomically(path) as file:
-            file.write(packed(means, exactly=False))
+            file.write(packed(list(map(coarse, means)), exactly=False))
 
     with progress_bar() as progress:
         improve(learner, draw, _SCHEDULE, seed, Stage(), progress.step("Training", last=True), keep)

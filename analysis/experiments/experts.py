@@ -63,7 +63,7 @@ class Experts:
     recalled: list[Network] = field(
         default_factory=list
     )  # a saved result's, for the next trainings
-    # Networks for screening, cached by (is_duel, custom actions).
+    # Networks for screening, cached by their starting weights and custom actions.
     _stand_ins: dict[frozenset[object], Network] = field(default_factory=dict)
     _trained: dict[bytes, Network] = field(default_factory=dict)
     _margins: list[float | None] = field(default_factory=list)  # of all that were made ready
@@ -151,7 +151,7 @@ class Experts:
         """Of learned play at an even score, where so many matchups are `sharing` a training."""
         learning = matchup.system.learning
         duel, fleet = learning.margins
-        margin = duel if matchup.is_duel else fleet
+        margin = duel if learning.is_simple(matchup) else fleet
         if learning.published_margin and _is_as_published(matchup):
             margin = learning.published_margin
         if margin is None or self.effort == NO_EFFORT:
@@ -184,13 +184,14 @@ class Experts:
         """
         if (weights := shipped([matchup])) and not (matchup.house.actions and others):
             return _network_of(weights, matchup.system_name)
-        wanted = (matchup.is_duel, *(each.key for each in matchup.house.actions))
+        is_simple = matchup.system.learning.is_simple
+        wanted = (is_simple(matchup), *(each.key for each in matchup.house.actions))
         if found := next((n for k, n in self._stand_ins.items() if {*wanted} <= k), None):
             return found
         new = [m for m in others or [matchup] if m.untrained and (m.house.actions or not weights)]
-        alike = tuple(m for m in new if m.is_duel == matchup.is_duel)
+        alike = tuple(m for m in new if is_simple(m) == wanted[0])
         training = self.training(alike, 0, 1 / min(math.sqrt(len(alike)), _MOST_FOR_MATCHUPS))
-        known = frozenset((matchup.is_duel, *(each.key for m in alike for each in m.house.actions)))
+        known = frozenset((wanted[0], *(each.key for m in alike for each in m.house.actions)))
         (self._stand_ins[known],) = self.train([training], "Learning the house rules")
         return self._stand_ins[known]
 
@@ -200,7 +201,7 @@ class Experts:
             self.effort == "quick"
             and len(each.untrained) == 2
             and not each.house.moves
-            and bool(each.system.learning.party)  # or its weights know no scene
+            and each.system.learning.will_do_untrained
             and self.work_to_solve(each) > _AT_ONCE
             for each in matchups
         ]

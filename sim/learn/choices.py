@@ -59,9 +59,11 @@ def check_saved(matchup: Matchup) -> None:
         for network in side.strategy.learned.networks if side.strategy.learned else ():
             for question, choices in choices_of(matchup).items():
                 known = network.heads[question].choices if question in network.heads else ()
-                is_asked = known or matchup.system.circumstances(matchup, question)
-                if is_asked and set(known) != set(choices):
-                    raise OtherChoices(_other_choices(side.strategy.name, question, known, choices))
+                moments = matchup.system.circumstances(matchup, question)
+                # One that these battles never offer may have come after the network did.
+                here = [c for c in choices if c in known or any(c not in m.closed for m in moments)]
+                if (known or moments) and set(known) != set(here):
+                    raise OtherChoices(_other_choices(side.strategy.name, question, known, here))
 
 
 def _other_choices(name: str, question: str, known: Sequence[str], here: Sequence[str]) -> str:

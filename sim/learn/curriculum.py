@@ -19,11 +19,10 @@ from sim.system import System
 _FEW_CHANGES, _MANY_CHANGES = 0.6, 6.0  # to the switches or to one ship; the mean is half of it
 _PLAIN, _SCRIPTED = 0.3, 0.2  # the shares that have few changes, and a script on one side
 _FAR = 0.3  # the share of changes that may go twice as far
-_IN_SCENES, _UNDER_HOUSE_RULES = 0.5, 0.15  # of the matchups, where a system has such things
+_UNDER_HOUSE_RULES = 0.15  # of the matchups
 _MATES = 23  # further pairs of ships that are drawn, to share an engine if they can
 _SCRIPTED_IN_SCENES = 0.4  # as the opponent of an encounter is
-_FLEET_SIZES = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 8)
-_WITH_CHARACTERS = 0.45  # of the matchups
+_TRIES = 40  # at ships for one set of rules, which may allow none that are wanted
 _CREWED_SIDES = ("a", "a", "a", "b", "ab", "ab")
 _PARTY_SIZES = (1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6)
 
@@ -65,13 +64,18 @@ def _party(system: System, size: int, rng: Generator) -> list[dict[str, Any]]:
     ]
 
 
+def _has_merchants(system: System) -> bool:
+    return any(ship.written.get("merchant") for ship in system.ships.values())
+
+
 def drawing(system: System, fleets: bool) -> Callable[[Generator], list[Matchup]]:
     """Draws matchups that can share an engine."""
 
     def draw(rng: Generator) -> list[Matchup]:
-        scenes = bool(system.learning.party) and rng.random() < _IN_SCENES
+        scenes = bool(system.learning.party) and rng.random() < system.learning.in_scenes
         matchups = _under_one_set_of_rules(system, fleets, scenes, rng)
-        first = next(matchups)
+        if (first := next(matchups, None)) is None:
+            return draw(rng)
         if fleets or (kind := system.kind_of(first)) is None:
             return [first]
         return [first, *(each for each in islice(matchups, _MATES) if system.kind_of(each) == kind)]
@@ -94,7 +98,8 @@ def _under_one_set_of_rules(
         scripts = Scenario.of(system).scripts()
         plays[rng.integers(2)] = _one([*scripts, *[system.strategies[DEFAULT]] * len(scripts)], rng)
     switches = _changes(system.rules().written, fields_of(system.rules), system, plain, rng)
-    sizes: list[Sequence[int]] = [_FLEET_SIZES if fleets else (1,)] * 2
+    usual_sizes = system.learning.fleet_sizes
+    sizes: list[Sequence[int]] = [usual_sizes if fleets else (1,)] * 2
     if scenes and system.scenes:
         name = _one([*system.scenes.built_in, *system.scenes.headlines], rng)
         # Mostly a scene is played as it stands, and often by a party of one ship.
@@ -102,17 +107,15 @@ def _under_one_set_of_rules(
             {*system.scenes.built_in[name], *system.learning.usual} if rng.random() < 0.85 else ()
         )
         switches = {key: each for key, each in switches.items() if key not in fixed} | {SCENE: name}
-        sizes = [(1, 1, 1, *_FLEET_SIZES), _FLEET_SIZES] if fleets else sizes
+        sizes = [(1, 1, 1, *usual_sizes), usual_sizes] if fleets else sizes
     scenario = Scenario.of(system, goal=goal).changed(switches)
     if system.cookbook and rng.random() < _UNDER_HOUSE_RULES:
         scenario = scenario.changed(_one(system.cookbook.values(), rng))
     stats = {key: spec for key, spec in fields_of(system.ship).items() if spec.stat}
-    crewed = bool(system.learning.characters) and rng.random() < _WITH_CHARACTERS
+    crewed = bool(system.learning.characters) and rng.random() < system.learning.crewed
     parties = {side: _one(_PARTY_SIZES, rng) for side in _one(_CREWED_SIDES, rng) if crewed}
-    while True:
+    for _ in range(_TRIES):
         a, b = (_side(system, each, rng) for each in sizes)
-        if fleets and "+" not in a + b:
-            continue
         refits = {
             f"{side}.{number}.{key}": value
             for side, names in (("a", a.split("+")), ("b", b.split("+")))
@@ -125,10 +128,14 @@ def _under_one_set_of_rules(
         }
         for key, values in system.learning.party.items() if scenes and not plain else ():
             refits |= {f"a.{n}.{key}": _one(values, rng) for n in range(1, a.count("+") + 2)}
+        if scenes and "merchant" in fields_of(system.ship) and not _has_merchants(system):
+            refits["b.1.merchant"] = "merchant" in str(scenario.settings.scene)
         for side, size in parties.items():
             aboard = _party(system, size - int(rng.random() < 0.25), rng)
             refits[f"{side}.1.{CHARACTERS}"] = aboard
         try:
-            yield with_context(scenario.changed(refits).matchup(a, b).with_strategies(*plays))
+            matchup = scenario.changed(refits).matchup(a, b)
         except InputError:
             continue
+        if system.learning.is_simple(matchup) != fleets:
+            yield with_context(matchup.with_strategies(*plays))

@@ -21,6 +21,7 @@ _NUDGE = 0.04  # against advantages of about 1
 _STEP_ROWS = 2048
 _FEWEST_ROWS = 256  # of one question in one step
 _WORTH_COPYING = 0.08  # of score. A script has an edge, as the learner makes some picks at random
+_KEPT_IN_A_RUT = 8  # one choice in so many
 _LEAST_SPREAD = 0.01  # where every battle ends alike, what is left is noise
 
 
@@ -82,14 +83,17 @@ def _chance(outputs: Floats) -> Floats:
     return found
 
 
-def outplayed(log: Rollouts, side: int) -> bool:
-    """Did the script on trial do clearly better for this side than the learner?"""
-    own, scripted = (log.scores[log.players == each] for each in (0, 1 << side))
-    if min(len(own), len(scripted)) < 10:
-        return False
-    gain = (scripted.mean() - own.mean()) * (-1 if side else 1)
-    error = math.sqrt(own.var() / len(own) + scripted.var() / len(scripted))
-    return bool(gain > _WORTH_COPYING + 2 * error)
+def outplayed(log: Rollouts, side: int) -> int | None:
+    """The script on trial that did best for this side, if that was clearly better than the learner."""
+    own, found = log.scores[log.players == 0], dict[int, float]()
+    for plan in np.unique(log.plans).tolist():
+        scripted = log.scores[(log.players == 1 << side) & (log.plans == plan)]
+        if min(len(own), len(scripted)) >= 10:
+            gain = (scripted.mean() - own.mean()) * (-1 if side else 1)
+            error = math.sqrt(own.var() / len(own) + scripted.var() / len(scripted))
+            if gain > _WORTH_COPYING + 2 * error:
+                found[plan] = gain
+    return max(found, key=found.__getitem__, default=None)
 
 
 def samples_of(log: Rollouts, critic: Model, trace: float) -> list[Samples]:
@@ -114,8 +118,13 @@ def samples_of(log: Rollouts, critic: Model, trace: float) -> list[Samples]:
         sample.found[lanes] = found = np.where(known, 1 - found if entry.side else found, expected)
         blend = expected + trace * entry.own * (found - expected)
         later[entry.battles] = 1 - blend if entry.side else blend
-    for (side, _), sample in samples.items():
-        sample.copies &= outplayed(log, side)
+    betters = [outplayed(log, side) for side in (0, 1)]
+    for (side, question), sample in samples.items():
+        plans = np.concatenate([log.plans[each.battles] for each in groups[side, question]])
+        sample.copies &= betters[side] is not None and plans == betters[side]
+        if log.is_sparring and betters[side] is not None and sample.copies.any():
+            # Its own play is in a rut, and has so many more samples that they would drown the script's.
+            sample.counts &= np.arange(len(plans), dtype=np.intp) % _KEPT_IN_A_RUT == 0
         sample.counts |= sample.copies
     return list(samples.values())
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sim.core import driver
-from sim.core.arrays import Flags, Integers, Lanes, Mask, both, but, flags, pick, some
+from sim.core.arrays import Flags, Integers, Lanes, Mask, both, but, flags, pick, some, total, when
 from sim.core.dice import Dice
 from sim.core.distinct import Cells
 from sim.core.driver import STALEMATE, AnyEngine, State
@@ -37,6 +37,7 @@ _MOST_ROUNDS = 80  # of a longer battle, the beginning or the end is played
 _LONGEST_LEAD = 16  # rounds
 _STRAGGLERS = 0.03  # of the battles: mostly they are not worth the rounds that they take
 _TRIALS = 0.2  # of the battles that scripts begin, those that one plays to the end
+_SPARRING = 0.3  # of all battles, those that a rival plays to the end
 _MOST_SIFTED = 64  # battles begun for each one that is kept
 
 
@@ -69,6 +70,8 @@ class Rollouts:
     new: Sequence[int] = ()  # the outputs of the actions that house rules add
     # By battle: 0 where no script played, a side's bit where one played all of that side, or else -1.
     players: Integers = field(default_factory=lambda: np.zeros(0, np.int8))
+    plans: Integers = field(default_factory=lambda: np.zeros(0, np.int8))  # by battle, which script
+    is_sparring: bool = False  # against the system's rivals, and not one script in its turn
     calls: int = 0  # of a policy, which is what costs time in Python
 
 
@@ -92,6 +95,11 @@ def plans_of(matchup: Matchup) -> list[Strategy]:
     return list(dict.fromkeys(each for one in scripts for each in (matchup.keen(one), one)))
 
 
+def rivals_of(matchup: Matchup) -> list[Strategy]:
+    system = matchup.system
+    return [system.strategies[name] for name in system.learning.rivals(matchup)]
+
+
 class _Explorer:
     """A learning side. In some battles a script leads it for a while, to where it would never go."""
 
@@ -102,7 +110,7 @@ class _Explorer:
         side: int,
         log: Rollouts,
         rng: Generator,
-        turn: int,
+        scripts: Sequence[Strategy],
     ) -> None:
         self.actor = learner.actor
         self.system = matchup.system
@@ -113,10 +121,9 @@ class _Explorer:
         self.unseen = [self.reader.numbers[name] for name in self.system.learning.unseen]
         self.choices = learner.actor.layout.outputs
         log.new = [self.choices[ACTION].index(each.key) for each in matchup.house.actions]
-        scripts = plans_of(matchup)
-        script = scripts[turn % len(scripts)]
-        self.script = self.system.policies(matchup.with_strategies(script, script), Resources())[
-            side
+        self.scripts = [
+            self.system.policies(matchup.with_strategies(each, each), Resources())[side]
+            for each in scripts
         ]
         self.led: Mask = False  # by battle
         self.shown: Flags
@@ -126,13 +133,23 @@ class _Explorer:
         menu, led = menu_of(legal, self.choices[question.key]), self.led
         if isinstance(led, np.ndarray):
             led = question.key in self.system.questions and both(led.take(view.battle), menu.free)
-        told = some(led) and legal.numbers(self.script.choose(question, view, legal))
+        told = some(led) and self._told(question, view, legal, led)
         shown = both(led, self.shown.take(view.battle))
         if some(logged := but(menu.free, but(led, shown))):
             numbers = self._tried(question, view, menu, logged, shown, told)
         else:
             numbers = menu.numbers()
         return legal.answer(pick(led, told, numbers) if some(led) else numbers)
+
+    def _told(self, question: Question, view: View, legal: Legal[Answer], led: Mask) -> Lanes:
+        if not self.scripts[1:]:
+            return legal.numbers(self.scripts[0].choose(question, view, legal))
+        plans, told = self.log.plans.take(view.battle), list[Lanes]()
+        for number, script in enumerate(self.scripts):
+            if some(lanes := both(led, plans == number)):
+                own = legal.only(lanes)
+                told.append(when(lanes, own.numbers(script.choose(question, view, own))))
+        return total(*told)
 
     def _tried(
         self,
@@ -245,13 +262,19 @@ def roll_out(
     engine = matchup.system.engine(matchups, False, None)
     state, dice = started(engine, size, len(matchups), rng)
     size, start = len(dice), state.progress.round
-    pupils = {side: _Explorer(learner, matchup, side, log, rng, turn) for side in matchup.untrained}
+    scripts, log.plans = rivals_of(matchup), np.zeros(size, np.int8)
+    if scripts:
+        log.is_sparring, log.plans = True, rng.integers(len(scripts), size=size, dtype=np.int8)
+    else:
+        scripts = [(plans := plans_of(matchup))[turn % len(plans)]]
+    pupils = {n: _Explorer(learner, matchup, n, log, rng, scripts) for n in matchup.untrained}
     a, b = (_Counted(pupils.get(side) or _opponent(matchup, side), log) for side in (0, 1))
     leads = (rng.random(size) < led) * np.ceil(
         rng.random(size) ** 2 * min(engine.max_rounds, _LONGEST_LEAD)
     )
     whom = rng.integers(1, 4, size)  # a bit for each side
-    on_trial = (leads > 0) & (rng.random(size) < _TRIALS)
+    drawn = rng.random(size)
+    on_trial = drawn < _SPARRING if log.is_sparring else (leads > 0) & (drawn < _TRIALS)
     whom[on_trial] = 1 << rng.choice(matchup.untrained, np.count_nonzero(on_trial))
     leads[on_trial] = engine.max_rounds
     log.players = np.where(on_trial, whom, np.where(leads > 0, -1, 0))
@@ -263,6 +286,8 @@ def roll_out(
         for side, pupil in pupils.items():
             pupil.counts = leads <= played
             pupil.led = some(lanes := ~pupil.counts & (whom >> side & 1 > 0)) and lanes
+            if log.is_sparring:  # it also learns to meet a rival
+                pupil.counts |= on_trial & ~pupil.shown
         driver.advance(engine, state, (a, b), dice, counters)
         progress = state.progress
         over = ~progress.going | (progress.round == engine.max_rounds)

@@ -56,8 +56,8 @@ def blank(matchups: Sequence[Matchup], rng: Generator) -> Learner:
 
 def shipped(matchups: Sequence[Matchup]) -> bytes:
     """Empty, if the system has none."""
-    system, fleets = matchups[0].system, not all(each.is_duel for each in matchups)
-    path = weights_file(system, fleets)
+    system = matchups[0].system
+    path = weights_file(system, not all(map(system.learning.is_simple, matchups)))
     return path.read_bytes() if path and path.is_file() else b""
 
 
@@ -69,6 +69,15 @@ def grown(start: bytes, matchups: Sequence[Matchup]) -> Learner:
         for key, options in choices_of(matchup).items():
             choices.setdefault(key, {}).update(dict.fromkeys(options))
     own, everything = _inputs(matchups)
+    # A question that the weights lack and these battles never ask would only slow the training.
+    system, new = matchups[0].system, choices.keys() - actor.layout.outputs.keys()
+    for key in new:
+        if not any(system.circumstances(each, key) for each in matchups):
+            del choices[key]
+    questions = [each for each in questions_of(system, *matchups) if each.key in choices]
+    read = {part.input for each in questions for part in parts_of(each)}
+    for name in {*inputs_of(system)} - read - actor.layout.usual.keys():
+        del own[name], everything[name]
     tops = {track.name: track.max for each in matchups for track in each.house.tracks}
     tracks = {name: tops.get(name.removeprefix(HOUSE).rpartition(".")[2], 1) for name in own}
     spreads = {name: min(top, LARGEST_INPUT) / 2 for name, top in tracks.items() if top > 1}

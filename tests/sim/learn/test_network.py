@@ -159,7 +159,7 @@ def test_any_amount_can_be_spent_whole():
 
 
 def test_it_reads_only_what_a_strategy_may_see_and_the_rules():
-    case = shipped(matchup("sloop", "frigate", system="tempo"))
+    case = shipped(matchup("2xsloop", "frigate", system="tempo"))
     (network,) = case.networks.values()
     assert set(network.usual) == {*inputs_of(case.system), *context_of(case, 0)}
     assert not set(network.usual) & set(case.system.learning.unseen)
