@@ -198,6 +198,7 @@ class Contribution(TypedDict):
     name: str
     supports: dict[str, Measure]  # the share of each; empty for whoever takes the ship's action
     useful: Measure | None  # the share that came to anything
+    down: NotRequired[Measure]  # the share of battles, where characters can be attacked
     without: Without  # the same battle, with them ashore
 
 

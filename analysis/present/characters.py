@@ -39,10 +39,17 @@ def _does(each: Contribution) -> str:
     if (useful := each["useful"]["value"]) is None:
         return " never gets a turn"
     if useful < BORED_BELOW:
+        if "down" in each:  # they have something to do, and fail at it
+            return f" achieves nothing on {per_cent(1 - useful)} of turns"
         return f" has nothing useful to do on {per_cent(1 - useful)} of turns, and may be bored"
     shares = {key: own["value"] or 0.0 for key, own in each["supports"].items()}
     usual = sorted((key for key in shares if shares[key] >= _OFTEN), key=lambda key: -shares[key])
     return f": {', '.join(f'{spaced(key)} {per_cent(shares[key])}' for key in usual)}"
+
+
+def _falls(each: Contribution) -> str:
+    down = each["down"]["value"] if "down" in each else 0
+    return f", and goes down in {per_cent(down)} of battles" if down and down >= _NO_CHANGE else ""
 
 
 def _moved(data: BattleResult, own: Sequence[Contribution], outcomes: Iterable[str]) -> float:
@@ -76,18 +83,27 @@ def in_words(data: BattleResult, matchup: Matchup) -> Iterator[Block]:
         for each in own:
             name = f"{each['name']} ({each['ship']})" if several else each["name"]
             without = f" Without them it {_odds(each['without']['rates'], side, with_wins)}."
-            yield Text(f"{name}{_does(each)}.{without if matters else ''}", "item", is_kept=True)
+            yield Text(
+                f"{name}{_does(each)}{_falls(each)}.{without if matters else ''}",
+                "item",
+                is_kept=True,
+            )
 
 
 def table(data: BattleResult) -> Iterator[Table]:
     found = data.get("characters", ())
     supports = list(dict.fromkeys(key for each in found for key in each["supports"]))
+    if may_fall := any(
+        "down" in each for each in found
+    ):  # they have many more things to choose from
+        supports = [k for k in supports if any(each["supports"][k]["value"] for each in found)]
     rows = [
         [
             each["name"],
             f"{each['ship']} ({each['side']})",
             *(share(each["supports"].get(key)) for key in supports),
             share(each["useful"]),
+            *[share(each.get("down"))] * may_fall,
             share(each["without"]["rates"][each["side"]]),
             share(_loses(each["without"]["rates"], each["side"])),
         ]
@@ -98,6 +114,7 @@ def table(data: BattleResult) -> Iterator[Table]:
         "ship",
         *map(spaced, supports),
         "of use",
+        *["goes down"] * may_fall,
         "wins without",
         "loses without",
     )

@@ -9,7 +9,7 @@ from analysis.results import BattleResult, Contribution
 from analysis.stats.summary import brief, rates_of, ships_of
 from sim.core.driver import SIDES
 from sim.scenario.matchup import Matchup
-from sim.scenario.reporting import TOOK, USEFUL, section_of
+from sim.scenario.reporting import DOWN, TOOK, USEFUL, section_of
 
 _MOST_BATTLES, _FEWEST_BATTLES = 20_000, 500  # for each character
 _IN_ALL = 2  # times the battle's own
@@ -71,4 +71,6 @@ def contributions(
                 "without": {**brief(other, tally), "rates": rates_of(tally)},
             }
         )
+        if DOWN in measures:
+            found[-1]["down"] = measures[DOWN]
     return found

@@ -78,7 +78,7 @@ def _played(lab: Lab, request: BattleRequest, matchup: Matchup) -> BattleResult:
 def battle(lab: Lab, request: BattleRequest) -> BattleResult:
     # A fight or the characters may follow, which is next to nothing only beside a long run.
     asked = request.matchup
-    is_crewed = any(ship.characters for side in asked.sides for ship in side.ships)
+    is_crewed = asked.has_characters
     is_last = (asked.scene is not None and not is_crewed) or lab.most > BATTLES
     first = replace(lab, last=lab.last and is_last)
     (matchup,) = first.each_ready([asked])

@@ -1,10 +1,11 @@
 """The habits that a tempo party may be advised to have. Each sentence says just what its rules do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sim.scenario.encounters import Habit, Topic
 from sim.scenario.matchup import Matchup
+from sim.scenario.wording.words import listed
 from sim.tempo.rules.switches import RANGES
 
 _NOTHING = Habit("", {})
@@ -151,7 +152,7 @@ _TOPICS = (
                 {"nautical": [{"when": "tempo >= 5", "do": "prevent", "amount": "tempo"}]},
             ),
             _nautical(
-                "Once you flood, remove bilge before you shoot.",
+                "Once you flood, remove all the bilge that you can pay for before you shoot.",
                 ("bilge >= flood_at", "remove"),
                 mistake="spending your tempo on removing bilge",
             ),
@@ -198,5 +199,81 @@ _TOPICS = (
 )
 
 
+_TARGETS = [
+    Habit(f"Go for the {words}.", {"target": [{"do": pick}]})
+    for pick, words in (
+        ("nearest", "nearest enemy"),
+        ("weakest", "enemy with the least health"),
+        ("most_dangerous", "enemy with the best weapons, and then the largest crew"),
+    )
+]
+
+
+def _flight(matchup: Matchup) -> Iterator[Topic]:
+    """For a party that may flee, or that must keep the enemy from it."""
+    if matchup.may_flee[0]:
+        away = [{"do": "flee"}, {"do": "withdraw"}, {"when": "may_flee", "do": "move_farther"}]
+        away.append({"when": "wins_by_fleeing and not may_flee", "do": "move_nearer"})
+        saving = [{"do": "flee"}, {"when": "may_flee and not engaged", "do": "full_speed_farther"}]
+        saving.append({"when": "wins_by_fleeing and not boarding", "do": "generate"})
+        first = (
+            "Close if you must, and then draw"
+            if "has_closed" in matchup.may_flee[0].reads
+            else "Draw"
+        )
+        says = f"{first} off with each nautical action, and flee as soon as you can."
+        more = " Unless you are boarded, the captain generates tempo for that, and uses full speed when it can be paid for."
+        habits = [
+            Habit(says, {"nautical": away}),
+            Habit(says + more, {"nautical": away, "action": saving}),
+        ]
+        yield Topic(0, [*habits, Habit("", {}, "standing to fight")])
+    if matchup.may_flee[1]:
+        habits = [
+            _nautical(
+                f"Move nearer from {RANGES[n]} range out, before any other nautical action.",
+                (f"range >= {n}", "move_nearer"),
+            )
+            for n in (2, 3)
+        ]
+        yield Topic(2, [*habits, Habit("", {}, "letting the range open")])
+
+
+def _attacks(has_rivals: bool) -> list[Habit]:
+    does = partial(_does, "attack")
+    found = [does("Attack the crew whenever it is in reach.", "wither_crew")]
+    if has_rivals:
+        found += [
+            does(
+                f"Go for their characters: wither, and decide from {n} Initiative up.",
+                (f"character.initiative >= {n}", "decide"),
+                "wither",
+            )
+            for n in (12, 8)
+        ]
+    deeds = does(
+        "Do deeds as the officers do, and attack only in a boarding.", ("not boarding", "deed")
+    )
+    return [*found, deeds]
+
+
 def topics(matchup: Matchup) -> Sequence[Topic]:
-    return _TOPICS
+    party, foes = matchup.sides
+    found = [*_flight(matchup), *_TOPICS]
+    if foes.ships[1:]:
+        found.append(Topic(3, _TARGETS))
+    if any(each.written["captain"] for ship in party.ships for each in ship.characters):
+        found.insert(
+            0,
+            Topic(
+                1,
+                [
+                    _NOTHING,
+                    _captain("The captain attacks in person whenever that is possible.", "attack"),
+                ],
+            ),
+        )
+    if names := [each.name for ship in party.ships for each in ship.characters]:
+        has_rivals = any(ship.characters for ship in foes.ships)
+        found.append(Topic(4, _attacks(has_rivals), listed([*dict.fromkeys(names)])))
+    return found

@@ -417,7 +417,7 @@ def test_a_part_that_cannot_be_fixed_is_refused():
     refused(
         ["encounter", "sloop", "--including", "galeon"], "--including", "Did you mean 'galleon'"
     )
-    refused(["encounter", "sloop", "--min-ships", "2", "--system", "tempo"], "one ship a side")
+    refused(["encounter", "sloop", "--min-ships", "13", "--system", "tempo"], "from 1 to 12")
 
 
 def test_it_prefers_a_scene_that_ends_in_its_own_way_and_hangs_least_on_skill():
