@@ -78,7 +78,7 @@ def _ratings(data: PriceResult) -> list[Block]:
         Text(
             "A ship's score in a duel is about its share of the two ratings: 60 against 20 scores 75%. "
             f"That is off by {in_points(worst)} at most, in the duels that they were fitted to. "
-            "These rules have no fleets, so ratings do not add up."
+            "Ratings do not add up as costs do."
         ),
     ]
 

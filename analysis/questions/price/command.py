@@ -4,7 +4,6 @@ import random
 import statistics
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from itertools import combinations, combinations_with_replacement
 from typing import Annotated
 
 from analysis.command import Command, Request
@@ -14,10 +13,10 @@ from analysis.present.kinds import ResultKind
 from analysis.questions.price import answer, fleets, view
 from analysis.questions.price.advice import best_fleet, stat_costs
 from analysis.questions.price.fit import Fit, fitted, rescaled, rounded
-from analysis.questions.price.flaws import CLEARLY, both_ways, circles, flaws_of, standoffs
-from analysis.questions.price.fleets import Pair, only
+from analysis.questions.price.flaws import flaws_of
+from analysis.questions.price.fleets import Pair
 from analysis.questions.price.result import Bout, Check, PriceResult
-from analysis.questions.price.trials import TRAINING_PAIRS, Trials, bout
+from analysis.questions.price.trials import TRAINING_PAIRS, Trials
 from analysis.results import header
 from analysis.stats.estimates import mean_of_few
 from sim.errors import InputError
@@ -29,12 +28,11 @@ USUAL_BUDGET, USUAL_SIZE = 40, 3.0  # and how many ships of the middle price it 
 SIZES = (2.5, 6.0)  # the fewest and the most that another budget buys
 CHECKS = (20, 48)  # pairs: at least, and if there are so many
 ROUGH, FINE = (3, 4, 40), (3, 9, 100)  # waves; pairs in each, for each class and at most
-TOP_RATING = 100
 _STEPS = [step * 10**power for power in range(6) for step in (1, 2, 5)]
 _NEARLY = 0.02  # equal, for a baseline under which few fleets are just so
 
 
-def _check(scenario: Scenario, budget: int | None) -> None:
+def _check(scenario: Scenario) -> None:
     size, scene = len(scenario.roster), scenario.settings.scene
     if not 2 <= size <= MOST_CLASSES:
         raise InputError(
@@ -47,12 +45,9 @@ def _check(scenario: Scenario, budget: int | None) -> None:
             "Leave out --goal and --scene, or give a scene that treats the sides alike."
         )
     if not scenario.system.fleets:
-        if budget is not None:
-            raise InputError(
-                f"budget cannot be {budget}, as the {scenario.system.name} system has no fleets. "
-                "Leave it out, for a rating from duels."
-            )
-        return
+        raise InputError(
+            f"price needs fleets, and the {scenario.system.name} system's rules cover one ship a side."
+        )
     for name in scenario.roster:
         try:
             listed = [each.name for each in scenario.side(f"2x{name}+{name}").ships]
@@ -65,15 +60,15 @@ def _check(scenario: Scenario, budget: int | None) -> None:
             )
 
 
-def _sheets(lab: Lab, kind: str) -> PriceResult:
-    """What both kinds of result begin with."""
+def _sheets(lab: Lab) -> PriceResult:
+    """What a result begins with."""
     scenario = lab.scenario
     ships = [scenario.keys.ship(name) for name in scenario.roster]
     return {
         **header("price"),
         **scenario.paired(scenario.roster[0], scenario.roster[1]).matchup.to_dict(),
         "seed": lab.seed,
-        "kind_of_price": kind,
+        "kind_of_price": "cost",
         "roster": [{"name": each.name, **each.written} for each in ships],
         "prices": {},
         "gap": None,
@@ -97,44 +92,23 @@ def _sheets(lab: Lab, kind: str) -> PriceResult:
     }
 
 
-def _ratings(lab: Lab) -> PriceResult:
-    """One ship's share of the two ratings is about its score against the other."""
-    names = lab.scenario.roster
-    places = list(combinations_with_replacement(range(len(names)), 2))
-    duels = [[lab.scenario.paired(names[i], names[j]).matchup] for i, j in places]
-    ready = [each for (each,) in lab.ready(duels, trainings=2)]
-    played = list(zip(ready, lab.doing("Playing", last=True).each(ready), strict=True))
-    bouts = {at: bout(*each) for at, each in zip(places, played, strict=True) if at[0] != at[1]}
-    scores = {
-        (only(i, 1, len(names)), only(j, 1, len(names))): bouts[i, j]["score"]["value"]
-        for i, j in combinations(range(len(names)), 2)
-    }
-    worth = fitted(scores, Fit([1.0] * len(names), 1.0), firmness=0.002).worth
-    beats = {at: each for at, each in both_ways(bouts).items() if each["score"]["low"] > CLEARLY}
-    result = _sheets(lab, "rating")
-    result["prices"] = {
-        name: max(round(TOP_RATING * each / max(worth)), 1)
-        for name, each in zip(names, worth, strict=True)
-    }
-    result["checked"], result["fitted"] = list(bouts.values()), len(bouts)
-    result["flaws"] = [*standoffs(played), *circles(beats, names)]
-    return result
-
-
 def _fit(
     trials: Trials, start: Sequence[float], size: float, budget: int, rng: random.Random
 ) -> tuple[Fit, dict[Pair, float], set[Pair]]:
     """Each wave plays fleets that the last fit takes for equal. The first need no training."""
     fit, seen = rescaled(Fit(start), budget / size, budget), set[Pair]()
     scores: dict[Pair, float] = {}
+    limit = trials.lab.scenario.system.most_ships
     for trained, (waves, each, most) in enumerate((ROUGH, FINE)):
         earlier, scores = list(scores), {}
         if trained:
-            samples = fleets.to_fit(fit.worth, budget, TRAINING_PAIRS, rng, ()) or earlier
+            samples = fleets.to_fit(fit.worth, budget, TRAINING_PAIRS, rng, (), limit) or earlier
             trials.train(samples)
             seen.update(samples)
         for wave in range(1, waves + 1):
-            pairs = fleets.to_fit(fit.worth, budget, min(each * len(start), most), rng, scores)
+            pairs = fleets.to_fit(
+                fit.worth, budget, min(each * len(start), most), rng, scores, limit
+            )
             scores |= trials.scores(
                 pairs, f"Fitting {'finely' if trained else 'roughly'}, {wave} of {waves}"
             )
@@ -154,7 +128,7 @@ def _gap(bouts: list[Bout]) -> Check:
 class PriceRequest(Request):
     """What should each ship cost, for fleets of equal cost to be fair?
 
-    As CSV, TSV, XLSX or TOML, `out` is your sheet again with the costs. Without fleets, a rating.
+    As CSV, TSV, XLSX or TOML, `out` is your sheet again with the costs.
 
     >>> found = wg.price(roster=["sloop", "galleon"], expert=False, battles=200)
     >>> costs = found.to_dict()["prices"]
@@ -176,9 +150,7 @@ class PriceRequest(Request):
 
 def price(lab: Lab, request: PriceRequest) -> PriceResult:
     scenario, asked = lab.scenario, request.budget
-    _check(scenario, asked)
-    if not scenario.system.fleets:
-        return _ratings(lab)
+    _check(scenario)
     ships = [scenario.settings.ship(name) for name in scenario.roster]
     specs, stats = fields_of(scenario.system.ship), scenario.system.tuning.tunable
     sums = [max(sum(specs[k].points(getattr(ship, k)) for k in stats), 1) for ship in ships]
@@ -196,15 +168,15 @@ def price(lab: Lab, request: PriceRequest) -> PriceResult:
 
     fit, scores, seen = _fit(trials, sums, size, budget, rng)
     prices = rounded(scores, fit, budget)
-    pairs = fleets.to_check(prices, budget, CHECKS, rng, seen)
+    pairs = fleets.to_check(prices, budget, CHECKS, rng, seen, limit := scenario.system.most_ships)
     checks = {"prices": _gap(trials.bouts(pairs, "Checking the prices"))}
     for name, costs in baselines.items():
         alike = budget * sum(costs) / sum(prices)
-        pairs = fleets.to_check(costs, alike, CHECKS, rng, seen)
+        pairs = fleets.to_check(costs, alike, CHECKS, rng, seen, limit)
         if len(pairs) < CHECKS[0]:
-            pairs = fleets.to_check(costs, alike, CHECKS, rng, seen, _NEARLY)
+            pairs = fleets.to_check(costs, alike, CHECKS, rng, seen, limit, _NEARLY)
         checks[name] = _gap(trials.bouts(pairs, "Checking a baseline"))
-    result = _sheets(lab, "cost")
+    result = _sheets(lab)
     result["flaws"], table = flaws_of(trials, fit, prices, budget)
     best = best_fleet(trials, fit, prices, budget, table, rng)
     points = [each * unit for each in prices]

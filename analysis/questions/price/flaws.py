@@ -16,7 +16,6 @@ from sim.core.driver import SIDES
 from sim.run.tally import Tally
 from sim.scenario.matchup import Matchup
 from sim.scenario.settings.fields import fields_of
-from sim.scenario.sides import MOST_SHIPS
 
 CLEARLY = 0.6  # a score that is surely above this beats the other side
 _UNHURT = 0.05  # of its hull, on average
@@ -113,7 +112,9 @@ def flaws_of(
 ) -> tuple[list[Flaw], Table]:
     """And the table of each class against each other, at equal cost."""
     names, classes = trials.lab.scenario.roster, range(len(prices))
-    pairs = {e: _even(prices, *e, budget, _MOST_IN_A_ROUND_ROBIN) for e in combinations(classes, 2)}
+    limit = trials.lab.scenario.system.most_ships
+    most = min(_MOST_IN_A_ROUND_ROBIN, limit)
+    pairs = {e: _even(prices, *e, budget, most) for e in combinations(classes, 2)}
     bouts = trials.bouts(list(pairs.values()), "Playing each class against each", closely=False)
     table = both_ways(dict(zip(pairs, bouts, strict=True)))
     pairs |= {(j, i): (b, a) for (i, j), (a, b) in pairs.items()}
@@ -124,7 +125,7 @@ def flaws_of(
     def against_all(one: int, share: float, size: float, step: str) -> list[Bout]:
         """At that share of its price, and that size of the budget."""
         offer = [each * (share if n == one else 1) for n, each in enumerate(prices)]
-        rivals = [_even(offer, one, n, size * budget, MOST_SHIPS) for n in classes if n != one]
+        rivals = [_even(offer, one, n, size * budget, limit) for n in classes if n != one]
         return trials.bouts(rivals, step, closely=False)
 
     found: list[Flaw] = []

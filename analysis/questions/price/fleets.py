@@ -80,16 +80,24 @@ def _pairs(
 
 
 def to_fit(
-    prices: Sequence[float], budget: float, count: int, rng: random.Random, seen: Collection[Pair]
+    prices: Sequence[float],
+    budget: float,
+    count: int,
+    rng: random.Random,
+    seen: Collection[Pair],
+    limit: int,
 ) -> list[Pair]:
-    """Of about one cost. Half of all pairs are never drawn, so that some are left to check with."""
+    """Of about one cost. Half of all pairs are never drawn, so that some are left to check with.
+
+    `limit` is the most ships that a side may have.
+    """
 
     def fits(pair: Pair) -> bool:
         return _is_new(seen, pair) and zlib.crc32(repr(sorted(pair)).encode()) >> 7 & 1 == 0
 
     found: list[Pair] = []
     for (least, most, ships), slack in zip(_WIDER, (0.12, 0.2, 0.3), strict=False):
-        fleets = affordable(prices, least * budget, most * budget, ships)
+        fleets = affordable(prices, least * budget, most * budget, min(ships, limit))
         found = _pairs(fleets, prices, count, rng, slack, fits)
         # Fleets of other sizes are slow, and want other prices.
         if len(found) + len(seen) >= min(count, _FEWEST_TO_FIT * len(prices)):
@@ -103,13 +111,14 @@ def to_check(
     counts: tuple[int, int],
     rng: random.Random,
     seen: Collection[Pair],
+    limit: int,
     slack: float = 0.0,
 ) -> list[Pair]:
     """Of just one cost. Other sizes are tried only to make up the lesser of the `counts`."""
     found: list[Pair] = []
     for least, most, ships in _WIDER:
         if len(found) < counts[0]:
-            fleets = affordable(prices, least * budget, most * budget, ships)
+            fleets = affordable(prices, least * budget, most * budget, min(ships, limit))
             wanted = counts[0] - len(found) if found else counts[1]
             found += _pairs(fleets, prices, wanted, rng, slack, partial(_is_new, {*seen, *found}))
     return found

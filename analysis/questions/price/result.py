@@ -34,7 +34,7 @@ class BestFleet(TypedDict):
 class PriceResult(Experiment):
     """Its matchup is the roster's first two ships, for the rules and the scene."""
 
-    kind_of_price: str  # cost; or rating, where there are no fleets and so no gaps or budget
+    kind_of_price: str  # cost; or in an earlier release a rating from duels, with no gaps or budget
     roster: list[Written]
     prices: dict[str, int]
     gap: float | None

@@ -1,7 +1,7 @@
 """`price`: the fit, the fleets that it is checked on, what it names, and the sheet that it writes."""
 
 import csv
-import math
+import lzma
 import random
 import statistics
 import tomllib
@@ -13,7 +13,7 @@ import weathergage as wg
 from analysis.experiments.lab import Lab
 from analysis.questions.price import advice, fit, flaws, fleets, trials
 from analysis.questions.price import command as price
-from tests.helpers import refused
+from tests.helpers import ROOT, refused, said
 from weathergage._lab import scenario_of
 from weathergage._outputs.priced import priced
 
@@ -140,12 +140,12 @@ def test_the_fit_finds_the_prices_behind_some_scores():
     guess = fit.Fit([6.0, 7.0, 10.0, 14.0])
     scores = {}
     for _ in range(4):
-        pairs = fleets.to_fit(guess.worth, 40, 40, rng, scores)
+        pairs = fleets.to_fit(guess.worth, 40, 40, rng, scores, 30)
         scores |= {each: true.score(each) for each in pairs}
         guess = fit.rescaled(fit.fitted(scores, guess), 9.5, 40)
     assert guess.worth == pytest.approx(true.worth, rel=0.03)
     assert fit.rounded(scores, guess, 40) == [4, 7, 12, 20]
-    checks = fleets.to_check([4, 7, 12, 20], 40, (20, 30), rng, scores)
+    checks = fleets.to_check([4, 7, 12, 20], 40, (20, 30), rng, scores, 30)
     assert len({frozenset(each) for each in checks} - set(map(frozenset, scores))) >= 20
     assert {true.score(each) for each in checks} == {0.5}
 
@@ -176,24 +176,19 @@ def test_a_swarm_and_a_circle_are_named(monkeypatch):
     assert named(lambda a, b: a < b) == [("never worth buying", ["galleon"]), ("swarm", ["sloop"])]
 
 
-def test_tempo_gets_ratings_and_two_that_cannot_hurt_each_other_are_named(here):
-    calm = {"base": "sloop", "weight": 0, "damage": 0, "overwhelming": 0}
-    ships = {"raft": calm, "punt": calm | {"health": 20}, "ketch": {"base": "frigate"}}
-    options = {
-        "system": "tempo",
-        "ships": ships,
-        "battles": 300,
-        "set": "max_rounds=3,cost.move=99,cost.full_speed=99",
-    }
-    data = wg.price(out="ratings.json", **options).to_dict()
-    assert wg.rerun("ratings.json").to_dict() == data
-    assert (max(data["prices"].values()), data["gap"], len(data["checked"])) == (100, None, 3)
-    assert ["raft", "punt"] in [
-        each["ships"] for each in data["flaws"] if each["kind"] == "standoff"
-    ]
-    for each in data["checked"]:
-        odds = math.log(data["prices"][each["a"]] / data["prices"][each["b"]])
-        assert odds * (each["score"]["value"] - 0.5) >= 0 or abs(each["score"]["value"] - 0.5) < 0.1
+@pytest.mark.end_to_end
+def test_tempo_gets_costs_from_fleets_of_up_to_twelve(here):
+    ships = {"raft": {"base": "sloop", "health": 2, "damage": 2}, "ketch": {"base": "frigate"}}
+    options = {"system": "tempo", "ships": ships, "battles": 60, "set": "max_rounds=3"}
+    data = wg.price(expert=False, **options).to_dict()
+    assert data["kind_of_price"] == "cost"
+    assert data["prices"]["raft"] < data["prices"]["ketch"]
+
+
+def test_ratings_from_an_earlier_release_still_open(here):
+    packed = (ROOT / "tests/data/format_1/tempo/ratings.json.xz").read_bytes()
+    (here / "ratings.json").write_bytes(lzma.decompress(packed))
+    assert "Ratings, from duels: frigate 100 and sloop 45." in said(wg.load("ratings.json"))
 
 
 @pytest.mark.parametrize(
@@ -202,7 +197,6 @@ def test_tempo_gets_ratings_and_two_that_cannot_hurt_each_other_are_named(here):
         ("--ships many.csv", "has 21 ships, and price takes 2 to 20"),
         ("--roster sloop", "has 1 ship,"),
         ("--budget 2", "budget cannot be 2"),
-        ("--budget 50 --system tempo", "has no fleets"),
         ("--scene escape", "both sides to want the same"),
         ("--ships odd.csv", "cannot be named in a fleet"),
         ("--ships odd.csv --out odd.csv", "is read by this command"),
