@@ -190,7 +190,7 @@ def _claim(study: Study, sections: Sections) -> Iterator[Finding]:
         yield _finding(
             1.0,
             "the author's claim",
-            tested.text + (f" An expert {more}." if shares else ""),
+            tested.text + (f" An expert {more}." if shares else "") + f" {tested.takes}".rstrip(),
             "matchups-claim",
             study.battle(*tested.pair),
         )

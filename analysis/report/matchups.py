@@ -2,17 +2,16 @@
 
 from dataclasses import replace
 
-from analysis.present.blocks import Bars, Block, Picture, Table, Text, gap, score, share
-from analysis.present.sentences import pair_in
+from analysis.present.blocks import Bars, Picture, Table, Text, gap
 from analysis.questions.battle import view as battle
 from analysis.questions.matrix.command import MATRIX, matrix
-from analysis.questions.matrix.result import MatrixResult, grid
+from analysis.questions.matrix.result import MatrixResult
 from analysis.questions.matrix.view import how_played
 from analysis.questions.overview.command import MOST_SHIPS
-from analysis.report.parts import ClaimTested, Section, ships_in, stalemate_traps
+from analysis.report.claim import claim_tested
+from analysis.report.parts import Section, ships_in, stalemate_traps
 from analysis.report.study import Study
 from sim.scenario.matchup import Matchup
-from sim.scenario.wording.words import listed
 
 MOST_DRAWN = 36  # sides in one figure
 
@@ -97,38 +96,6 @@ def matchups(study: Study) -> Section:
         "Who beats whom, script by script"
         if {*plays} != {scenario.expert.name}
         else "Who beats whom",
-        [*blocks, *_claim(study, data)],
+        [*blocks, *claim_tested(study, data)],
         study.command("matrix", *play),
     )
-
-
-def _claim(study: Study, data: MatrixResult) -> list[Block]:
-    claim, scores = study.lab.scenario.system.report.claim, grid(data["cells"])
-    if claim is None:
-        return []
-    pairs = [
-        (f"{ship}:{name}", f"{ship}:{claim.over}")
-        for ship in study.lab.scenario.roster
-        for name in claim.favoured
-    ]
-    if not (found := [(a, b, scores[a, b]) for a, b in pairs if (a, b) in scores]):
-        return []
-    held = sum(cell["score"]["low"] > 0.5 for *_, cell in found)
-    text = (
-        f"The rules' author means that {claim.text}. Ship for ship, {listed(list(claim.favoured), 'or')} "
-        f"beats {claim.over} in {held} of {len(found)} matchups, so the claim "
-        f"{'holds' if held == len(found) else 'holds only in part' if held else 'does not hold'} with these ships."
-    )
-    study.results.claim = ClaimTested(text, held == len(found), found[0][:2])
-    chart = Bars(
-        [pair_in({"a": a, "b": b}, data).title for a, b, _ in found],
-        {"score": [cell["score"] for *_, cell in found]},
-        "side a's score",
-        line=0.5,
-    )
-    rows = [[a, b, score(cell["score"]), share(cell["stalemate"])] for a, b, cell in found]
-    return [
-        Text(text),
-        Picture("claim", "The author's claim", chart),
-        Table("claim", "The author's claim", ("a", "b", "score", "stalemate"), rows, detail=True),
-    ]

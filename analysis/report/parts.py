@@ -50,6 +50,7 @@ class ClaimTested:
     text: str
     holds: bool
     pair: tuple[str, str]
+    takes: str = ""  # to make it hold
 
 
 @dataclass(frozen=True)
