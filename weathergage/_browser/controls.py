@@ -101,7 +101,8 @@ def _crew_list(system: System) -> dict[str, Any] | None:
     if not (spec := crew_field(system)):
         return None
     return {
-        "about": "Each character acts on the ship's turn. The first takes its action.",
+        "about": spec.about,
+        "has_sheets": spec.has_sheets,
         "most": MOST_CHARACTERS,
         "fields": [
             _control(key, each) | {"usual": "" if each.required else written(each.default)}

@@ -134,3 +134,21 @@ def test_solved_supports_and_rerolls_are_those_of_the_command_line(visit):
     assert result["metrics"]["a"]["invokes"]["rerolls"]["total"] > 0
     assert result["metrics"]["a"]["character_3"]["took_help"]["total"] > 0
     assert typed(*visitor.commands())["counts"] == result["counts"]
+
+
+def test_tempo_has_fleets_scenes_and_heroes(visit):
+    sides = {"a": seat("frigate", "boarder"), "b": seat("sloop", "boarder", 2)}
+    visitor = visit(link(system="tempo", battles="1000", **sides))
+    crew = visitor.crew("a")
+    visitor.unfold("Crew list", crew)
+    expect(crew.get_by_role("button", name="Pick a sheet")).to_have_count(0)
+    crew.get_by_role("button", name="Add a character").click()
+    crew.get_by_label("name", exact=True).fill("Kael")
+    visitor.ship("Kael").get_by_label("attack").fill("12")
+    visitor.ship("Kael").get_by_label("captain").select_option("true")
+    visitor.scene("escape").check()
+    result = visitor.result()
+    (kael,) = result["ships"]["a"][0]["characters"]
+    assert (kael["attack"], kael["captain"], len(result["ships"]["b"])) == (12, True, 2)
+    assert typed(*visitor.commands()) == result
+    visitor.can_be_read()

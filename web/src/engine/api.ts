@@ -69,7 +69,12 @@ export type FormChoices = {
   effects: { key: string; words: string; amounts: Choice[] }[];
 };
 export type Sheet = { name: string; values: Record<string, string>; characters?: Character[] };
-export type CrewList = { about: string; most: number; fields: (Control & { usual: string })[] };
+export type CrewList = {
+  about: string;
+  most: number;
+  has_sheets: boolean;
+  fields: (Control & { usual: string })[];
+};
 export type ShipState = {
   name: string;
   tracks: [name: string, marks: [label: string, isTicked: boolean][]][];

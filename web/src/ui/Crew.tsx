@@ -149,7 +149,7 @@ function Characters({ berth, usual, list, take }: Aboard) {
       <Problem text={errorAt(where)} />
       <div class="buttons">
         <Button label="Add a character" isOff={isFull} act={add} />
-        <Button label="Pick a sheet" act={() => picker.current?.click()} />
+        {list.has_sheets && <Button label="Pick a sheet" act={() => picker.current?.click()} />}
         {own && usual.length > 0 && (
           <Button
             label="Back to the ship's own"
@@ -170,7 +170,7 @@ function Characters({ berth, usual, list, take }: Aboard) {
       <p class="note">
         {isFull
           ? `A ship has at most ${list.most}.`
-          : "A sheet from Fari or Foundry can be dropped here."}
+          : list.has_sheets && "A sheet from Fari or Foundry can be dropped here."}
       </p>
     </div>
   );
