@@ -16,6 +16,7 @@ from benchmarks import (
     house,
     prices,
     rosters,
+    tempo_in_full,
     truth,
     voyages,
 )
@@ -27,6 +28,9 @@ BENCHMARKS = {
         engines.tempo,
         engines.fleets,
         engines.turns,
+        tempo_in_full.tempo_turns,
+        tempo_in_full.boarding,
+        tempo_in_full.tempo_heroes,
         experiments.solver,
         experiments.captain,
         experiments.coverage,

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -17,8 +17,11 @@ TEMPO = ("frigate:gunner", "frigate:boarder")
 Loop = Callable[[int], list[int]]
 
 
-def _against(
-    sides: tuple[str, str], battles: int, loops: dict[str, tuple[Loop, int, float]], **options: Any
+def against(
+    sides: tuple[str, str],
+    battles: int,
+    loops: Mapping[str, tuple[Loop, int, float]],
+    **options: Any,
 ) -> None:
     """Each loop must first show that it plays the same battle."""
     wins = wg.battle(*sides, **options).to_dict()["rates"]["a"]["value"]
@@ -69,7 +72,7 @@ def duel() -> None:
         "plain Python loop": (plain_duel.plain(), 20_000, 60.0),
         "compiled loop": (plain_duel.compiled(), 4_000_000, 0.5),
     }
-    _against(DUEL, 4_000_000, loops)
+    against(DUEL, 4_000_000, loops)
     _scaling(DUEL, 20_000_000)
     _two_workers(DUEL, 100_000_000)
     alone, offered = seconds(*(partial(wg.battle, *DUEL, jobs=jobs) for jobs in (1, 2)), repeats=9)
@@ -91,7 +94,7 @@ def duel() -> None:
 
 
 def tempo() -> None:
-    _against(TEMPO, 500_000, {"plain Python loop": (plain_tempo.plain, 3000, 40)}, system="tempo")
+    against(TEMPO, 500_000, {"plain Python loop": (plain_tempo.plain, 3000, 40)}, system="tempo")
     _scaling(TEMPO, 4_000_000, "--system", "tempo")
 
 
@@ -114,7 +117,7 @@ def turns() -> None:
 
 
 def fleets() -> None:
-    _against(FLEETS, 250_000, {"plain Python loop": (plain_fleet.plain, 4000, 25)})
+    against(FLEETS, 250_000, {"plain Python loop": (plain_fleet.plain, 4000, 25)})
     _two_workers(FLEETS, 4_000_000)
     costs = []
     for ships, battles in ((2, 250_000), (20, 65_000)):
