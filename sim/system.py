@@ -155,7 +155,6 @@ class Learning:
     will_do_untrained: bool = False  # for a side question between two experts, at quick effort
     fleet_sizes: Sequence[int] = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6, 8)
     crewed: float = 0.45  # the share of matchups with characters aboard
-    in_scenes: float = 0.5  # and the share in a scene
     # Whether a matchup starts from the weights for duels, and not from those for fleets.
     is_simple: Callable[["Matchup"], bool] = lambda matchup: matchup.is_duel
 

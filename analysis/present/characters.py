@@ -49,7 +49,7 @@ def _does(each: Contribution) -> str:
 
 def _falls(each: Contribution) -> str:
     down = each["down"]["value"] if "down" in each else 0
-    return f", and goes down in {per_cent(down)} of battles" if down and down >= _NO_CHANGE else ""
+    return f". Goes down in {per_cent(down)} of battles" if down and down >= _NO_CHANGE else ""
 
 
 def _moved(data: BattleResult, own: Sequence[Contribution], outcomes: Iterable[str]) -> float:

@@ -19,7 +19,7 @@ from sim.system import System
 _FEW_CHANGES, _MANY_CHANGES = 0.6, 6.0  # to the switches or to one ship; the mean is half of it
 _PLAIN, _SCRIPTED = 0.3, 0.2  # the shares that have few changes, and a script on one side
 _FAR = 0.3  # the share of changes that may go twice as far
-_UNDER_HOUSE_RULES = 0.15  # of the matchups
+_IN_SCENES, _UNDER_HOUSE_RULES = 0.5, 0.15  # of the matchups, where a system has such things
 _MATES = 23  # further pairs of ships that are drawn, to share an engine if they can
 _SCRIPTED_IN_SCENES = 0.4  # as the opponent of an encounter is
 _TRIES = 40  # at ships for one set of rules, which may allow none that are wanted
@@ -72,7 +72,7 @@ def drawing(system: System, fleets: bool) -> Callable[[Generator], list[Matchup]
     """Draws matchups that can share an engine."""
 
     def draw(rng: Generator) -> list[Matchup]:
-        scenes = bool(system.learning.party) and rng.random() < system.learning.in_scenes
+        scenes = bool(system.learning.party) and rng.random() < _IN_SCENES
         matchups = _under_one_set_of_rules(system, fleets, scenes, rng)
         if (first := next(matchups, None)) is None:
             return draw(rng)

@@ -83,6 +83,12 @@ def engine(matchups: Sequence[Matchup], wide: bool, events: list[Event] | None) 
     return kind(matchup, wide, events)
 
 
+def caveats(matchup: Matchup) -> list[str]:
+    said = "The crews and captains are our stand-ins: the rules publish only weights, health and weapons."
+    ours = "The rules for fleets, fleeing and characters are our own."
+    return [said] if is_plain_duel(matchup) else [said, ours]
+
+
 def rivals(matchup: Matchup) -> tuple[str, ...]:
     if is_plain_duel(matchup):
         return ()
@@ -168,13 +174,10 @@ SYSTEM = System(
         },
         fleet_sizes=(1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 4),
         crewed=0.7,
-        in_scenes=0.3,
     ),
     chunk=chunk,
     fleets=metrics.FLEETS,
-    caveats=lambda matchup: [
-        "The crews and captains are our stand-ins: the rules publish only weights, health and weapons."
-    ],
+    caveats=caveats,
     extension=Extension("charms", "Charm", read_charm),
     headings=Headings(
         aliases=ALIASES,

@@ -75,7 +75,7 @@ def test_any_name_and_any_note_stay_text_and_read_back(form, here):
 def any_ship(system):
     def values(spec):
         if spec.kind == "track":
-            return st.sampled_from(["-0x2/-1x2/-2/-4/Incap", "-1x9/Incap"])
+            return st.sampled_from(["-0x20/-1x20/-2/-4/Incap", "-1x39/Incap"])
         if spec.kind == "flag":
             return st.booleans()
         if spec.kind == "number":
@@ -92,7 +92,12 @@ def any_ship(system):
     specs = fields_of(system_named(system).ship).items()
     fields = {key: values(spec) for key, spec in specs if spec.kind != "slots"}
     ships = st.fixed_dictionaries({"base": st.just("frigate")}, optional=fields)
-    return ships.filter(lambda each: each.get("start_damage", 0) < each.get("health", 30))
+    return ships.filter(
+        lambda each: (
+            each.get("start_damage", 0) < each.get("health", 30)
+            and sum(one.get("captain", False) for one in each.get("characters", ())) < 2
+        )
+    )
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -43,7 +43,7 @@ def test_random_house_rules_at_any_round_limit(case):
 
 
 @settings(max_examples=20)
-@given(arbitrary.tempo(rounds=(1, 45)))
+@given(arbitrary.tempo(rounds=(1, 45)) | arbitrary.tempo((1, 45), fleets=True, crewed=True))
 def test_random_tempo_battles_at_any_round_limit(case):
     nothing_wraps(case.matchup, 150)
 

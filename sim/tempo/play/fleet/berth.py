@@ -70,6 +70,10 @@ class Berthed(Vessel):
             self.__dict__[name] = self._was[name] = same.__dict__[name]
 
     @property
+    def is_picked(self) -> bool:
+        return "entries" in self.__dict__
+
+    @property
     def is_drawn(self) -> bool:
         return bool(self._was)
 
@@ -78,12 +82,13 @@ class Berthed(Vessel):
         for name, (own, *theirs) in BONDS.items():
             if name in self._was and (now := self.__dict__[name]) is not self._was[name]:
                 if some(changed := now != self._was[name]):
-                    setattr(self, own, getattr(self, own) ^ when(changed, self.other.ship.bit))
+                    self.flip(own, when(changed, self.other.ship.bit))
                     for key in theirs:
-                        setattr(
-                            self.other, key, getattr(self.other, key) ^ when(changed, self.ship.bit)
-                        )
+                        self.other.flip(key, when(changed, self.ship.bit))
                 self._was[name] = now
+
+    def flip(self, name: str, ships: Bits) -> None:
+        setattr(self, name, getattr(self, name) ^ ships)
 
     def store(self, *names: str) -> None:
         """These columns, or else all."""
@@ -128,10 +133,10 @@ class _Cells(Places):
 
     def add(self, table: Any, amount: Lanes) -> None:
         cells = self.entries.cells
-        if isinstance(amount, np.ndarray) and 4 * np.count_nonzero(any_ := amount != 0) < len(
-            amount
-        ):
-            cells, amount = cells.take(lanes := np.flatnonzero(any_)), amount.take(lanes)
+        if isinstance(amount, np.ndarray):
+            counts = amount != 0
+            if 4 * np.count_nonzero(counts) < len(amount):  # few enough to be worth picking out
+                cells, amount = cells.take(lanes := np.flatnonzero(counts)), amount.take(lanes)
         np.add.at(table.reshape(-1), cells, np.asarray(amount, table.dtype))
 
 

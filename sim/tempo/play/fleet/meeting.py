@@ -25,13 +25,11 @@ from sim.core.arrays import (
 from sim.core.places import Bits, has, how_many, those
 from sim.core.policy import Value
 from sim.tempo.play.fleet.berth import Berthed
+from sim.tempo.play.fleet.lookout import Lookout
 from sim.tempo.play.fleet.order import FleetBattle
 from sim.tempo.play.fleet.squadron import BONDS
 from sim.tempo.play.table import Entries
 from sim.tempo.play.vessel import FARTHEST, Meeting
-
-# These change only with a move, a new target, a captain's attack or a ship that leaves.
-_LASTING = ("nearest", "allies", "acts_first", "characters_attack", "characters_health")
 
 
 def number_of(ship: Bits) -> Lanes:
@@ -43,10 +41,8 @@ def lowest(among: Bits, values: Lanes, foes: Berthed) -> Bits:
     """The enemy with the lowest value, by [ship, lane]. The order of joining battle settles ties."""
     kind: Any = np.int16 if np.abs(values).max() < 1 << 9 else np.int64
     # Every key is below 0, so that a ship that is left out is never the lowest.
-    keys = np.asarray(values, kind) * kind(16) + (
-        np.asarray(foes.place, kind) - np.iinfo(kind).max // 2
-    )
-    keys = keys * count(has(among, foes.squadron.bits))
+    ties = np.asarray(foes.place, kind) - np.iinfo(kind).max // 2
+    keys = (np.asarray(values, kind) * kind(16) + ties) * count(has(among, foes.squadron.bits))
     return those(among, keys == keys.min(axis=0))
 
 
@@ -70,7 +66,7 @@ class Abreast(Meeting):
         self.foe = Berthed(state.sides[1 - side], rows, which or self._facing)
         self.me.other, self.foe.other = self.foe, self.me
         self.sides = (self.foe, self.me) if side else (self.me, self.foe)
-        self._known: dict[tuple[int, str], Any] = {}
+        self._lookout = Lookout()
         self._present: dict[int, tuple[Integers, Integers]] = {}
         if isinstance(own, Berthed):
             self.me.take_after(own)
@@ -111,7 +107,7 @@ class Abreast(Meeting):
     def _measure_again(self) -> None:
         for name in ("distance", "range"):
             self.__dict__.pop(name, None)
-        self._known.clear()
+        self._lookout = Lookout()
 
     @cached_property
     def distance(self) -> Lanes:
@@ -123,74 +119,17 @@ class Abreast(Meeting):
         return least(self.distance, FARTHEST)
 
     def engagements(self, ship: Berthed) -> Bits:
-        bonds = total(ship.rams | ship.rammed_by | ship.boards | ship.boarded_by)
+        bonds = ship.rams | ship.rammed_by | ship.boards | ship.boarded_by
         return bonds & self.present(1 - ship.roster.side) if some(bonds != 0) else 0
 
-    def _column(self, side: int, name: str) -> Lanes:
+    def column(self, side: int, name: str) -> Lanes:
         """Of all a side's ships, as it now stands."""
         self.sides[side].store(name)
         found: Lanes = Entries(self.state.sides[side].ships, self.rows, None).get(name)
         return found
 
-    def _nearest(self, side: int) -> Lanes:
-        foes, spot = self.state.sides[1 - side], self.sides[side].spot
-        if foes.size == 1:
-            return self.range
-        found: Lanes = FARTHEST
-        spots = np.broadcast_to(self._column(1 - side, "spot"), (foes.size, len(self.rows)))
-        for number, theirs in enumerate(spots):
-            left = negate(has(self.present(1 - side), 1 << number))
-            found = least(found, np.abs(theirs - spot) + when(left, FARTHEST))
-        return found
-
     def fact(self, side: int, name: str) -> Value:
-        if name.startswith("fleet_"):
-            return self._of_the_side(side, name.removeprefix("fleet_"))
-        if name not in _LASTING:
-            return self._fact(side, name)
-        if (side, name) not in self._known:
-            self._known[side, name] = self._fact(side, name)
-        found: Value = self._known[side, name]
-        return found
-
-    def _of_the_side(self, side: int, name: str) -> Lanes:
-        """Only one of its ships can change meanwhile, so the others are added up once."""
-        own: Lanes = getattr(self.sides[side], name)
-        if (squadron := self.state.sides[side]).size == 1:
-            return own
-        if (side, name) not in self._known:
-            present = self.present(side)
-            is_there = has(present, self.sides[side].ship.bit)
-            self._known[side, name] = (
-                is_there,
-                squadron.sum_of(self._column(side, name), present) - when(is_there, own),
-            )
-        is_there, others = self._known[side, name]
-        return total(others, when(is_there, own))
-
-    def _fact(self, side: int, name: str) -> Value:
-        ship, squadron = self.sides[side], self.state.sides[side]
-        match name:
-            case "distance":
-                return self.distance
-            case "nearest":
-                return self._nearest(side)
-            case "place":
-                return ship.place
-            case "last_target":
-                return has(self.me.target, self.foe.ship.bit)
-            case "acts_first":
-                first = np.broadcast_to(self.state.turns[0], squadron.present.shape).take(self.rows)
-                found: Mask = first != bool(side)
-                return found
-            case "allies":
-                return how_many(self.present(side)) - 1 if squadron.size > 1 else 0
-            case "engagements":
-                self.store_bonds()
-                return how_many(np.asarray(self.engagements(ship), ship.roster.width)[()])
-            case "characters_attack":
-                return ship.roster.attack_of(ship.index, ship.standing)
-        return total(*(when(each.up, each.health) for each in ship.aboard()))
+        return self._lookout.fact(self, side, name)
 
     def held(self, side: int) -> Mask:
         self.store_bonds()
@@ -209,10 +148,8 @@ class Abreast(Meeting):
             me.spot = me.spot - when(lanes, towards * least(FARTHEST - self.range, bands))
         self._measure_again()
         self.store_bonds()
-        if me.rules.engaged_holds == "attacker" and some(
-            lanes := both(lanes, self.engagements(me) != 0)
-        ):
-            self._break_free(lanes)
+        if me.rules.engaged_holds == "attacker":
+            self._break_free(both(lanes, self.engagements(me) != 0))
         self._note_closing()
 
     def _note_closing(self) -> None:
@@ -220,7 +157,7 @@ class Abreast(Meeting):
         if np.all(me.has_closed) and np.all(foes.ships.columns["has_closed"]):
             return
         alongside = both(
-            self._column(1 - self.side, "spot") == me.spot, has(self.enemies, foes.bits)
+            self.column(1 - self.side, "spot") == me.spot, has(self.enemies, foes.bits)
         )
         if some(alongside):
             alongside = np.broadcast_to(alongside, (foes.size, len(self.rows)))
@@ -230,6 +167,8 @@ class Abreast(Meeting):
             foes.ships.whole("has_closed")[ships, self.rows[lanes]] = True
 
     def _break_free(self, lanes: Mask) -> None:
+        if not some(lanes):
+            return
         self.store()
         names = [name for own in BONDS.values() for name in own]
         for name in names:
@@ -252,7 +191,7 @@ class Abreast(Meeting):
         """After the tables have changed by another meeting's doing."""
         for ship in self.sides:
             ship.forget()
-        self._known.clear()
+        self._lookout = Lookout()
 
     def judge(self, lanes: Mask) -> Mask:
         state, changed = self.state, False
@@ -262,7 +201,7 @@ class Abreast(Meeting):
             if some((leaving := when(leaves, self.present(side) & ship.ship.bit)) != 0):
                 ship.squadron.lose(self.rows, leaving)
                 changed = True
-                self._known.clear()
+                self._lookout = Lookout()
         if not (changed or state.weighs_wounds):
             return lanes
         self.store()
@@ -273,9 +212,7 @@ class Abreast(Meeting):
 
     def goes_on(self, lanes: Mask) -> Mask:
         """Where the ship and its battle are still there. A target that has left is let go."""
-        if "entries" in vars(self.foe) and some(
-            lost := negate(has(self.enemies, self.foe.ship.bit))
-        ):
+        if self.foe.is_picked and some(lost := negate(has(self.enemies, self.foe.ship.bit))):
             self.has_target = negate(lost)
             self.part(lost)
         there = has(self.present(self.side), self.me.ship.bit)

@@ -77,7 +77,7 @@ class FleetRecorder(Recorder):
 
     def about(self, at: Situation) -> dict[str, Any]:
         assert isinstance(at.meeting, Abreast)
-        target = only(at.enemy.index) if "entries" in vars(at.enemy) else None
+        target = only(at.enemy.index) if at.meeting.foe.is_picked else None
         return {"side": SIDES[at.side], "ship": only(at.me.index), "target": target}
 
     def person(self, side: int, ship: int, name: str) -> str:
