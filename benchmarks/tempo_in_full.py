@@ -22,7 +22,7 @@ from sim.scenario.scenario import Scenario
 from weathergage._lab import scenario_of
 
 SEED = 2  # the matchups of earlier seeds were used to choose how to train
-_BATTLES = 4000  # for each script in each seat, all on the same dice
+_BATTLES = 2000  # for each script in each seat, all on the same dice
 _SHIPS = ("sloop", "frigate", "galleon")
 
 

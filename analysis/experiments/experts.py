@@ -38,6 +38,8 @@ _MOST_TOLD_APART = 256
 _MOST_FOR_SHIPS, _MOST_FOR_MATCHUPS = 8, 4  # times the work for one duel
 # Its work is a share of the usual. Good starting weights need less shaking up, and fewer scripts.
 _IN_LEGS = Schedule(0.9, first_entropy=0.03, last_entropy=0.01, led=0.2, passes=2, legs=6)
+# With rivals in every rollout a rut shows at once, and the time for checking each leg is better spent.
+_SPARRING = replace(_IN_LEGS, work=0.5, legs=1)
 _FURTHER = Schedule(0.5, first_entropy=0.05, last_entropy=0.01, led=0.2, passes=2)
 # A system's margins were measured for one matchup at normal effort. These multiply them.
 _WIDER_BY_EFFORT = {"quick": 1.5, "normal": 1.0, "thorough": 0.7}
@@ -296,8 +298,9 @@ def _until_settled(training: Training) -> Training:
     matchup, *others = training.matchups
     if others or _enemy(matchup) or matchup.house.moves or not shipped([matchup]):
         return training
-    work = round(training.schedule.work * _IN_LEGS.work, 3)
-    return replace(training, schedule=replace(_IN_LEGS, work=work))
+    schedule = _SPARRING if matchup.system.learning.rivals(matchup) else _IN_LEGS
+    work = round(training.schedule.work * schedule.work, 3)
+    return replace(training, schedule=replace(schedule, work=work))
 
 
 def _starting_weights(training: Training) -> bytes:

@@ -12,6 +12,7 @@ from sim.scenario.matchup import Matchup
 from sim.scenario.reporting import DOWN, TOOK, USEFUL, section_of
 
 _MOST_BATTLES, _FEWEST_BATTLES = 20_000, 500  # for each character
+_MOST_IF_LEARNED = 4000  # such play is slow, and far less sure than these dice
 _IN_ALL = 2  # times the battle's own
 
 
@@ -44,12 +45,14 @@ def contributions(
 ) -> list[Contribution]:
     """`played` is the same matchup with its experts ready. Learned play is not learned again."""
     berths = list(_berths(asked))
-    if any(side.strategy.learned for side in played.sides):
+    if is_learned := any(side.strategy.learned for side in played.sides):
         others = [each.left_out_of(played) for each in berths]
     else:
         others = lab.each_ready([each.left_out_of(asked) for each in berths], hasty=True)
     share = max(_IN_ALL * result["battles"] // len(berths), _FEWEST_BATTLES)
-    lab = lab.at_most(min(share, result["battles"], _MOST_BATTLES))
+    lab = lab.at_most(
+        min(share, result["battles"], _MOST_IF_LEARNED if is_learned else _MOST_BATTLES)
+    )
     found: list[Contribution] = []
     for (side, index, member), other, tally in zip(
         berths, others, lab.each(others, counted=False), strict=True
