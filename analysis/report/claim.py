@@ -53,11 +53,11 @@ def _verdict(words: str, trials: Sequence[_Trial]) -> str:
     whom = (
         "every ship"
         if len(paying) == len(trials)
-        else f"only {listed(paying)}"
+        else f"{listed(paying)} alone"
         if paying
         else "no ship"
     )
-    return f"{words}, it pays for {whom}."
+    return f"{words}, the author's plan pays for {whom}."
 
 
 def _by_experts(study: Study, claim: Claim) -> list[float]:
@@ -81,7 +81,8 @@ def _trials(study: Study, claim: Claim) -> tuple[str, list[Block]]:
     best = max(found, key=lambda words: sum(each.pays for each in found[words]))
     takes = "Nothing that was tried makes it pay."
     if any(each.pays for each in found[best]):
-        takes = f"What it takes: {_verdict(best, found[best])}"
+        milder = (capital(_verdict(each, found[each])) for each in [*found][: [*found].index(best)])
+        takes = " ".join([*milder, f"What it takes: {_verdict(best, found[best])}"])
     said = [capital(_verdict(*each)) for each in found.items()]
     for number, used in enumerate(shares):
         ship = study.featured.sides[0].fleet
@@ -90,7 +91,7 @@ def _trials(study: Study, claim: Claim) -> tuple[str, list[Block]]:
         [words, each.ship, *map(score, each.scores)] for words, own in found.items() for each in own
     ]
     lead = (
-        f"{takes} Here a plan pays if it beats {claim.over}, and does better than {claim.over} would "
+        f"What would it take? Here the plan pays if it beats {claim.over}, and does better than {claim.over} would "
         f"in its place. {claim.about_trials}"
     )
     title = (

@@ -129,6 +129,8 @@ SYSTEM = System(
         headlines=words.HEADLINES,
         plainly=words.PLAINLY,
         flight=NAMES,
+        flees_from=RANGES[-1],
+        beaten_fleet="the last enemy",  # the others may have gone in another way
         opening=lambda matchup: (
             f"Ships start at {RANGES[matchup.rules.written['start_range']]} range."
         ),

@@ -13,10 +13,10 @@ from sim.scenario.wording.phrasebook import Phrasebook
 from sim.scenario.wording.words import capital, plural, spaced
 
 _FLIGHT = {
-    "true": "may flee from long range",
+    "true": "may flee from {} range",
     "false": "may never flee",
-    "has_closed": "may flee from long range, once it has been at close range",
-    "merchant": "may flee from long range with its merchants alone",
+    "has_closed": "may flee from {} range, once it has been at close range",
+    "merchant": "may flee from {} range with its merchants alone",
 }
 _STANDINGS = Phrasebook(
     nouns={
@@ -44,7 +44,7 @@ def feat(matchup: Matchup, side: int, ending: str, other: str = "") -> str:
     if ending == GOT_AWAY and matchup.sides[side].ships[1:]:
         return "gets ships away"
     other = other or SideNames.of(matchup)[1 - side]
-    loser = "every enemy" if matchup.sides[1 - side].ships[1:] else other
+    loser = scenes.beaten_fleet if matchup.sides[1 - side].ships[1:] else other
     if ending == DRIVEN_OFF and matchup.sides[1 - side].ships[1:]:
         loser = "the enemy"
     if ending == OUT_OF_ROUNDS and scene.is_won_by_flight(1 - side):
@@ -56,16 +56,17 @@ def feat(matchup: Matchup, side: int, ending: str, other: str = "") -> str:
 
 def setting(matchup: Matchup, names: Sequence[str] = ()) -> str:
     """What decides its scene; empty if it has none. `names` are others for the two sides."""
-    if not (scene := matchup.scene):
+    if not ((scene := matchup.scene) and (scenes := matchup.system.scenes)):
         return ""
     pair = SideNames.of(matchup)
     names = names or [pair[0], pair[1]]
     said = [f"The scene is {spaced(scene.name)}." if scene.name else "", scene.question]
-    said += [scenes.opening(matchup)] if (scenes := matchup.system.scenes) else []
+    said.append(scenes.opening(matchup))
     for name, where in zip(names, matchup.may_flee, strict=True):
         if where:
             own = f"may flee if {condition_in_words(where, matchup.system.phrases)}"
-            said.append(f"{capital(name)} {_FLIGHT.get(where.text, own)}.")
+            usual = _FLIGHT.get(where.text, "").format(scenes.flees_from)
+            said.append(f"{capital(name)} {usual or own}.")
     for side, name in enumerate(names):
         if wins := scene.wins(side):
             said.append(

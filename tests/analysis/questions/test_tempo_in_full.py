@@ -4,6 +4,7 @@ import re
 import tomllib
 
 import pytest
+import tomli_w
 
 import weathergage as wg
 from sim.errors import InputError
@@ -145,3 +146,19 @@ def test_an_encounter_for_heroes_has_advice_for_them_and_a_page(here):
     page = (here / "page.html").read_text()
     assert "Mira: health" in page
     assert "cannot sail" in page
+
+
+def test_a_scene_is_told_in_the_systems_own_ranges():
+    found = said(wg.battle("trireme:runner", "2xpirate:boarder", scene="escape", **GIVEN))
+    assert "The trireme may flee from extreme range." in found
+    assert "captures the last enemy" in found
+
+
+@pytest.mark.end_to_end
+def test_a_report_says_what_the_authors_claim_takes(here):
+    study = {"system": "tempo", "battles": 1000, "expert": False, "sections": ["matchups"]}
+    study["play"] = ["gunner", "rammer", "boarder"]
+    (here / "study.toml").write_text(tomli_w.dumps(study))
+    found = said(wg.report("study.toml", out="report"))
+    assert "With two heroes on each side, the author's plan pays for no ship." in found
+    assert "What it takes: starting at close range, the author's plan pays for every ship." in found
