@@ -338,5 +338,5 @@ def _enemy(matchup: Matchup) -> Strategy | None:
 
 
 def _class_of(matchup: Matchup) -> Hashable:
-    """Other house rules make another game, and one network learns two games badly."""
-    return _enemy(matchup), matchup.house.custom
+    """Other house rules or other rivals make another game, and one network learns two games badly."""
+    return _enemy(matchup), matchup.house.custom, bool(matchup.system.learning.rivals(matchup))
