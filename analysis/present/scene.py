@@ -10,6 +10,7 @@ from analysis.stats.estimates import exactly, wilson
 from analysis.stats.summary import look_up
 from sim.core.driver import OUTCOMES, SIDES
 from sim.scenario.matchup import Matchup, MatchupData
+from sim.scenario.scene.referee import GOT_AWAY
 from sim.scenario.wording.names import SideNames
 from sim.scenario.wording.scenes import feat, setting
 from sim.scenario.wording.words import capital, listed, per_cent, plural, spaced
@@ -58,6 +59,16 @@ def never(data: Odds) -> str:
     return f"wins none of {plural(battles, 'battle')}" if battles else "never wins"
 
 
+def forgone(data: Played, matchup: Matchup, side: int) -> str:
+    """The flight that the scene asks about, if this side almost never makes it but wins by fighting."""
+    scene = matchup.scene
+    if not (scene and scene.is_won_by_flight(side)) or scene.undecided == SIDES[side]:
+        return ""
+    flight = feat(matchup, side, GOT_AWAY)
+    fled = feats(data, matchup, side).get(flight, share_of(data, 0))["value"]
+    return flight if fled < WORTH_A_WORD <= data["rates"][SIDES[side]]["value"] - fled else ""
+
+
 def _side(data: Played, matchup: Matchup, side: int, name: str, other: str) -> str:
     key, name = SIDES[side], capital(name)
     if not (rate := data["rates"][key]["value"]):
@@ -66,6 +77,8 @@ def _side(data: Played, matchup: Matchup, side: int, name: str, other: str) -> s
     soon = f", usually by round {by}" if by != matchup.rules.max_rounds and rate >= NOTABLE else ""
     scar = _scar(data, matchup) if side == 0 and rate >= NOTABLE else ""
     words, part = next(iter(done.items()))
+    if flight := forgone(data, matchup, side):
+        name = f"{name} almost never {flight}, but it"
     if part["value"] >= _MAIN * rate and per_cent(part["value"]) == per_cent(rate):
         return f"{name} {words} {per_cent(rate)} of the time{soon}.{scar}"
     ways = [
@@ -89,6 +102,16 @@ def verdict(data: Played, matchup: Matchup, names: Sequence[str] = ()) -> str:
         for side in (0, 1)
     ]
     return " ".join(said + ([f"{capital(', and '.join(rest))}."] if rest else []))
+
+
+def why_no_flight(data: Played, matchup: Matchup) -> str:
+    """Strong play takes the likelier way to win, so its rate of flight is not the chance to flee."""
+    scenes, pair = matchup.system.scenes, SideNames.of(matchup)
+    return "".join(
+        f" {capital(pair[at])} chooses to fight: have it play {scenes.runner} to see how running fares."
+        for at, side in enumerate(matchup.sides)
+        if scenes and scenes.runner and not side.strategy.scripted and forgone(data, matchup, at)
+    )
 
 
 def ways_table(data: Played, matchup: Matchup) -> Table:

@@ -207,6 +207,7 @@ SYSTEM = System(
         feats=FEATS,
         opening=_opening,
         flight=ACTION.names,
+        runner="runner",
         scar=(metrics.SCAR.key, "with a consequence"),
         headlines=words.HEADLINES,
         plainly=words.PLAINLY,

@@ -130,6 +130,7 @@ SYSTEM = System(
         plainly=words.PLAINLY,
         flight=NAMES,
         flees_from=RANGES[-1],
+        runner="runner",
         beaten_fleet="the last enemy",  # the others may have gone in another way
         opening=lambda matchup: (
             f"Ships start at {RANGES[matchup.rules.written['start_range']]} range."

@@ -81,7 +81,7 @@ def _fight(data: Played, pair: SideNames) -> str:
 def verdict(data: Played, matchup: Matchup) -> str:
     """In a scene's words, if there is one."""
     if matchup.scene:
-        return scene.verdict(data, matchup)
+        return scene.verdict(data, matchup) + scene.why_no_flight(data, matchup)
     return _plain_verdict(data, matchup) + _fight(data, SideNames.of(matchup))
 
 

@@ -37,13 +37,13 @@ def _aboard(ship: Written) -> str:
     return f" Aboard, with skills of their own: {listed(names)}." if names else ""
 
 
-def wins(answer: Answer) -> dict[str, dict[str, Estimate]]:
+def wins(answer: Answer, feat: str = "") -> dict[str, dict[str, Estimate]]:
     """Each ship's against each. Where the sides want different things, only as side a.
 
     Where the scene names a feat, such as getting away, it counts no other way to win.
     """
     found: dict[str, dict[str, Estimate]] = {}
-    feat, step = _feat(answer), -1 if is_even(answer) else 2
+    feat, step = feat or _feat(answer), -1 if is_even(answer) else 2
     for cell in answer["cells"]:
         names = [cell[key].rpartition(":")[0] for key in SIDES]
         for key, own, other in list(zip(SIDES, names, names[::-1], strict=True))[::step]:
@@ -95,13 +95,20 @@ def _mean(rates: Sequence[Estimate]) -> Estimate:
 
 
 def _answer(answer: Answer) -> str:
-    rates, even, feat = wins(answer), is_even(answer), _feat(answer)
+    feat = _feat(answer)
+    if all(scenes.forgone(cell, Matchup.from_dict(cell), 0) for cell in answer["cells"]):
+        return f"Hardly any ship {feat}: each chooses to fight instead. {_rates(answer, _WINS, [])}"
+    return _rates(answer, feat, _otherwise(answer))
+
+
+def _rates(answer: Answer, feat: str, otherwise: Sequence[str]) -> str:
+    rates, even = wins(answer, feat), is_even(answer)
     means = {name: _mean(list(own.values())) for name, own in rates.items()}
     ranked = sorted(means, key=lambda name: -means[name]["value"])
     if len(ranked) > _MOST_NAMED:
         each = listed([f"{the(name)} {per_cent(means[name]['value'])}" for name in ranked])
         on_average = f"Against the others on average, each {feat} this often: {each}."
-        return " ".join([on_average, *_otherwise(answer)])
+        return " ".join([on_average, *otherwise])
     said = []
     for at, name in enumerate(ranked):
         rivals = [each for each in ranked[at * even :] if each in rates[name]]
@@ -111,7 +118,7 @@ def _answer(answer: Answer) -> str:
         ]
         against[1:] = [each.replace(" of the time", "", 1) for each in against[1:]]
         said += [f"{capital(the(name))} {feat} {listed(against)}."] if rivals else []
-    said += _otherwise(answer)
+    said += otherwise
     draws = max(1 - sum(cell["rates"][key]["value"] for key in SIDES) for cell in answer["cells"])
     return " ".join(
         said + ([f"Up to {draws:.0%} of these are won by nobody."] if draws >= _NOTABLE else [])

@@ -96,6 +96,7 @@ class Scenes:
     opening: Callable[["Matchup"], str]  # how a battle begins, in a sentence
     flight: Mapping[str, Name]  # what `may_flee` may read
     flees_from: str = "long"  # that range
+    runner: str = ""  # a script that only tries to flee
     beaten_fleet: str = "every enemy"  # as the loser, in a feat
     scar: tuple[str, str] | None = None  # a metric for the wins that leave a mark, and its words
     # For an overview: some scenes, each with its question and its rules in a line, which has {} for

@@ -162,3 +162,22 @@ def test_a_report_says_what_the_authors_claim_takes(here):
     found = said(wg.report("study.toml", out="report"))
     assert "With two heroes on each side, the author's plan pays for no ship." in found
     assert "What it takes: starting at close range, the author's plan pays for every ship." in found
+
+
+def test_a_ship_that_wins_an_escape_by_fighting_is_said_not_to_get_away():
+    caught = {"system": "tempo", "scene": "escape", "battles": 400}
+    scripted = said(wg.battle("galleon:gunner", "sloop:gunner", **caught))
+    assert "(playing gunner) almost never gets away, but it sinks the sloop" in scripted
+    assert "chooses to fight" not in scripted
+    assert "almost never" not in said(wg.battle("sloop:runner", "frigate:gunner", **caught))
+    strong = said(wg.battle("galleon", "sloop", effort="none", **caught))
+    assert "The galleon chooses to fight: have it play runner" in strong
+
+
+@pytest.mark.end_to_end
+def test_an_overview_in_which_nobody_flees_says_who_wins_instead():
+    result = wg.overview(system="tempo", roster=["frigate", "galleon"], effort="quick", battles=400)
+    (escape,) = (each for each in result.to_dict()["answers"] if each["scene"] == "escape")
+    rate = next(c for c in escape["cells"] if c["a"] == "galleon:expert")["rates"]["a"]["value"]
+    assert "Hardly any ship gets away: each chooses to fight instead." in said(result)
+    assert f"The galleon wins {rate:.0%} of the time against the frigate." in said(result)
