@@ -127,7 +127,7 @@ def _how_far(data: TuneResult) -> str:
         if search["candidates"] >= search["grid"] and not search.get("stopped")
         else "A better fix may exist."
         if search["complete_to_size"] < 0
-        else f"Every change of up to {search['complete_to_size']} points was tried; larger ones grew from the most promising, so a better fix may exist."
+        else f"Every change of up to {plural(search['complete_to_size'], 'point')} was tried; larger ones grew from the most promising, so a better fix may exist."
     )
     return f"{search['candidates']:,} candidates took {search['battles']:,} battles. {how}"
 
