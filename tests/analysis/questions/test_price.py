@@ -13,6 +13,7 @@ import weathergage as wg
 from analysis.experiments.lab import Lab
 from analysis.questions.price import advice, fit, flaws, fleets, trials
 from analysis.questions.price import command as price
+from sim.system import System
 from tests.helpers import ROOT, refused, said
 from weathergage._lab import scenario_of
 from weathergage._outputs.priced import priced
@@ -36,7 +37,7 @@ def found(tmp_path_factory):
         for name, value in {"CONTENDERS": 3, "HEAT": 1, "FINAL": 2, "PROBES": 2}.items():
             patch.setattr(advice, name, value)
         patch.setattr(price, "TRAINING_PAIRS", 3)
-        patch.setattr(flaws, "MOST_SHIPS", 6)
+        patch.setattr(System, "most_ships", 6)
         patch.setattr(flaws, "_MOST_IN_A_ROUND_ROBIN", 5)
         patch.setattr(fleets, "_WIDER", ((0.3, 1, 4), (0, 2, 5)))
         options = {"ships": home / "ships.csv", "set": "max_rounds=2", "battles": 100}
