@@ -58,7 +58,7 @@ def test_picking_and_editing_two_sides(visit):
         each.get_by_label("Strategy").select_option("captain")
     assert visitor.result()["system"] == "tempo"
     expect(visitor.page.get_by_role("img", name="Where the tempo goes")).to_be_visible()
-    expect(visitor.button("Add a ship")).to_have_count(0)
+    expect(visitor.button("Add a ship")).to_have_count(2)
     visitor.field("Rule system").select_option("fate")
     expect(a.get_by_label("How many").first).to_have_value("2")
 
