@@ -102,7 +102,7 @@ def rivals(matchup: Matchup) -> tuple[str, ...]:
 def chunk(matchup: Matchup) -> int:
     """Each ship has some 200 bytes of columns and counters in each lane."""
     actors = sum(4 + len(ship.characters) for side in matchup.sides for ship in side.ships) // 4
-    return 1 << (17 if actors <= 6 else 16 if actors <= 12 else 15)
+    return (8 if actors <= 6 else 4 if actors <= 12 else 3 if actors <= 24 else 2) << 14
 
 
 SYSTEM = System(
