@@ -31,6 +31,7 @@ BENCHMARKS = {
         tempo_in_full.tempo_turns,
         tempo_in_full.boarding,
         tempo_in_full.tempo_heroes,
+        tempo_in_full.true_tempo_fleets,
         experiments.solver,
         experiments.captain,
         experiments.coverage,

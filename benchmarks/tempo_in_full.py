@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from statistics import median
 from typing import Any
 
@@ -14,7 +14,7 @@ from benchmarks import plain_boarding
 from benchmarks.drawn import Case
 from benchmarks.engines import against
 from benchmarks.measure import empty_cache, run, seconds, show
-from benchmarks.truth import million
+from benchmarks.truth import judge, million, thoroughly
 from sim.core.network import Network
 from sim.run.play import play
 from sim.scenario.matchup import Matchup
@@ -22,6 +22,7 @@ from sim.scenario.scenario import Scenario
 from weathergage._lab import scenario_of
 
 SEED = 2  # the matchups of earlier seeds were used to choose how to train
+FLEETS_SEED = 3
 _BATTLES = 2000  # for each script in each seat, all on the same dice
 _SHIPS = ("sloop", "frigate", "galleon")
 
@@ -117,3 +118,27 @@ def tempo_heroes() -> None:
     show("millions of compiled battles, at the median", median(times), most=150)
     show("  at worst", max(times), most=150)
     show("the most that a built-in script gains", max(gains), most=0.03)
+
+
+def _beyond_a_duel(seed: int) -> Iterator[Case]:
+    """In turn: heroes against two ships, fleets without heroes, and a scene with fleeing."""
+    rng = random.Random(seed)
+
+    def fleet(*sizes: int) -> str:
+        return "+".join(sorted(rng.choices(_SHIPS, k=rng.choice(sizes))))
+
+    def drawn(sizes: tuple[int, ...], scenes: tuple[str, ...]) -> Iterator[Case]:
+        while True:
+            settings = {"a.soak": rng.choice((0, 0, 2)), "b.damage": rng.choice((15, 15, 12, 10))}
+            options = {"system": "tempo", "set": settings, "scene": rng.choice(scenes)}
+            yield Case(fleet(*sizes), fleet(*sizes), options)
+
+    kinds = _pirates(seed), drawn((2, 2, 3), ("fight",)), drawn((1, 1, 2), ("escape", "blockade"))
+    return chain.from_iterable(zip(*(filter(Case.is_open, each) for each in kinds), strict=True))
+
+
+def true_tempo_fleets() -> None:
+    cases = list(islice(_beyond_a_duel(FLEETS_SEED), 12))
+    times = judge(cases, thoroughly(cases))
+    show("millions of compiled battles, at the median", median(times))
+    show("  at worst", max(times))

@@ -49,7 +49,12 @@ def _answer(case: Case, truth: float) -> Answer:
     return found
 
 
-def judge(cases: Sequence[Case], truths: Sequence[float], mean: float, worst: float) -> list[float]:
+def judge(
+    cases: Sequence[Case],
+    truths: Sequence[float],
+    mean: float | None = None,
+    worst: float | None = None,
+) -> list[float]:
     """Returns the times."""
     answers = list(map(_answer, cases, truths))
     show("the distance from the truth, on average", fmean(a.error for a in answers), most=mean)
@@ -74,7 +79,7 @@ def thorough(case: Case) -> float:
     return _score(wg.battle(case.a, case.b, effort="thorough", seed=1, jobs=1, **case.options))
 
 
-def _thoroughly(cases: Sequence[Case]) -> list[float]:
+def thoroughly(cases: Sequence[Case]) -> list[float]:
     """These take an hour, so they are kept. Delete the file after a change to the rules."""
     kept: dict[str, float] = json.loads(_THOROUGH.read_text()) if _THOROUGH.exists() else {}
     named = {" ".join(each.words): each for each in cases}
@@ -113,7 +118,7 @@ def true_duels() -> None:
 
 def true_fleets() -> None:
     cases = _open(drawn.fleets(FLEETS_SEED), 12)
-    times = judge(cases, _thoroughly(cases), 0.03, 0.07)
+    times = judge(cases, thoroughly(cases), 0.03, 0.07)
     show("millions of compiled battles, at worst", max(times))
     with empty_cache():
         took = run("battle", "3xsloop", "3xfrigate").seconds
@@ -122,7 +127,7 @@ def true_fleets() -> None:
 
 def true_tempo() -> None:
     cases = _open(drawn.tempo(SEED), 8)
-    times = judge(cases, _thoroughly(cases), 0.02, 0.05)
+    times = judge(cases, thoroughly(cases), 0.02, 0.05)
     show("millions of compiled battles, at the median", median(times), most=50)
     show("  at worst", max(times), most=50)
 

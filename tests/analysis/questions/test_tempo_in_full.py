@@ -164,6 +164,13 @@ def test_a_report_says_what_the_authors_claim_takes(here):
     assert "What it takes: starting at close range, the author's plan pays for every ship." in found
 
 
+@pytest.mark.end_to_end
+def test_learned_play_with_heroes_has_a_wider_margin_than_a_changed_duel():
+    short = GIVEN | {"effort": "quick", "set": "max_rounds=2"}
+    heroes, duel = (wg.battle(a, "pirate", **short).to_dict() for a in ("trireme", "frigate"))
+    assert heroes["margin"] > duel["margin"] > 0
+
+
 def test_a_ship_that_wins_an_escape_by_fighting_is_said_not_to_get_away():
     caught = {"system": "tempo", "scene": "escape", "battles": 400}
     scripted = said(wg.battle("galleon:gunner", "sloop:gunner", **caught))
