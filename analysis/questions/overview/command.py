@@ -95,7 +95,7 @@ OVERVIEW = Command(
     "overview",
     OverviewRequest,
     overview,
-    [ResultKind("overview", view.answer, view.details, learned="")],
+    [ResultKind("overview", view.answer, view.details, learned="", margin="")],
     battles=10_000,
     help={
         "battles": "Battles for each pair. Default 10,000.",

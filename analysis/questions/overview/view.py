@@ -5,11 +5,13 @@ from statistics import fmean
 
 from analysis.present import scene as scenes
 from analysis.present.blocks import Bars, Block, Picture, Table, Text, share
+from analysis.present.expert import good_to
 from analysis.present.flaws import Roster
 from analysis.questions.overview.broken import broken, is_even, standings
 from analysis.questions.overview.result import Answer, OverviewResult
 from analysis.results import BattleResult, Estimate
 from analysis.stats.estimates import estimate
+from analysis.stats.margins import margins_in, widest
 from sim.core.driver import SIDES, SideKey
 from sim.scenario.matchup import Matchup, Written
 from sim.scenario.settings.characters import CHARACTERS
@@ -125,7 +127,8 @@ def _rates(answer: Answer, feat: str, otherwise: Sequence[str]) -> str:
     )
 
 
-def answers(data: OverviewResult) -> list[Block]:
+def answers(data: OverviewResult, with_margins: bool = False) -> list[Block]:
+    """Each scene has its own margin, as one may be far wider than another."""
     system = system_named(data["system"])
     assert system.scenes
     blocks = list[Block]()
@@ -133,9 +136,10 @@ def answers(data: OverviewResult) -> list[Block]:
         _, _, rules = setting(
             matchup := _matchup(each), ("the first side", "the second side")
         ).partition(f"{matchup.scene and matchup.scene.question} ")
+        margin = widest(margins_in(each))
         blocks += [
             Text(each["question"], "heading"),
-            Text(_answer(each)),
+            Text(_answer(each) + (good_to({"margin": margin}) if with_margins else "")),
             Text(
                 system.scenes.plainly.get(each["scene"], "").format(matchup.rules.max_rounds)
                 or rules,
@@ -209,7 +213,7 @@ def what_is_broken(data: OverviewResult) -> list[Block]:
 
 
 def answer(data: OverviewResult) -> list[Block]:
-    return [*answers(data), *what_is_broken(data)]
+    return [*answers(data, with_margins=True), *what_is_broken(data)]
 
 
 def details(data: OverviewResult) -> list[Block]:

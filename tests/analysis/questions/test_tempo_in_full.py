@@ -188,3 +188,5 @@ def test_an_overview_in_which_nobody_flees_says_who_wins_instead():
     rate = next(c for c in escape["cells"] if c["a"] == "galleon:expert")["rates"]["a"]["value"]
     assert "Hardly any ship gets away: each chooses to fight instead." in said(result)
     assert f"The galleon wins {rate:.0%} of the time against the frigate." in said(result)
+    fight, flight = map(int, re.findall(r"good to about (\d+) points", said(result)))
+    assert fight < flight
