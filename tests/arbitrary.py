@@ -544,7 +544,7 @@ def tempo(draw, rounds=(3, 14), scene=False, fleets=False, crewed=False):
         "crew_might": (0, 3),
         "crew_attack": (4, 70),
         "start_bilge": (0, 12),
-        "start_damage": (0, 7),
+        "start_damage": (0, 6),  # the shorter track has 7 levels
         "start_tempo": (0, 20),
         "officer_pool": (0, 9),
     }
