@@ -121,3 +121,18 @@ def test_a_scene_that_cannot_be_played_and_a_dropped_voyage_are_told(visit):
     Path("night.json").write_text(json.dumps({"party": "sloop", "leg": [{"enemy": "sloop"}]}))
     visitor.drop("night.json")
     expect(visitor.messages).to_contain_text("it is a voyage")
+
+
+def test_a_tempo_night_has_fleets_and_tells_of_its_heroes_by_name(visit):
+    legs = [seat("sloop", "boarder", 2), seat("sloop", "gunner")]
+    visitor = visit(link("voyage", system="tempo", a=seat("frigate", "boarder"), legs=legs))
+    crew = visitor.crew("a")
+    visitor.unfold("Crew list", crew)
+    crew.get_by_role("button", name="Add a character").click()
+    crew.get_by_label("name", exact=True).fill("Kael")
+    result = worked_out(visitor)
+    assert passed(typed(*visitor.commands())) == passed(result)
+    visitor.unfold("One night, roll by roll")
+    visitor.button("Tell one").click()
+    for name in ("Kael", "sloop 2"):
+        expect(visitor.page.get_by_role("log")).to_contain_text(name)
