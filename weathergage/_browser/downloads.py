@@ -49,13 +49,12 @@ def download(view: str, setup: Setup, kept: str, form: str, backup: str) -> dict
         if call.has_several_ship_files:
             files[ALL_SHIPS] = _all_ships(call)
         files |= call.files
-        asked = call.command  # a voyage's reads the setup's files
     data, ending = json.loads(kept or "{}"), form.replace("zip", "json")
     name = f"{call.name}.{ending}"
     found = {name: Result(data)._bytes(ending)} if data else {}
     if form == "zip":
         # Training rounds differently on each machine, but a result holds its experts.
-        command = command_line("rerun", name) if data.get("trainings") else asked
+        command = command_line("rerun", name) if data.get("trainings") else call.command
         ours = {"command.txt": f"{command}\n".encode(), "setup.json": backup.encode()}
         found = {"weathergage.zip": _zipped(ours | files | found)}
     return _encoded(found)

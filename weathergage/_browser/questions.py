@@ -74,7 +74,8 @@ class Call:
             for w in (f"--{k.replace('_', '-')}", str(each))
         )
         options = self.options | ({"ships": ALL_SHIPS} if self.has_several_ship_files else {})
-        return command_line(self.name, *self.sides, *self.files, *own, *words_of(options, keys))
+        voyage = [VOYAGE] if self.voyage else []
+        return command_line(self.name, *self.sides, *voyage, *own, *words_of(options, keys))
 
     @property
     def has_several_ship_files(self) -> bool:
