@@ -39,13 +39,13 @@ def _aboard(ship: Written) -> str:
     return f" Aboard, with skills of their own: {listed(names)}." if names else ""
 
 
-def wins(answer: Answer, feat: str = "") -> dict[str, dict[str, Estimate]]:
+def wins(answer: Answer, feat: str) -> dict[str, dict[str, Estimate]]:
     """Each ship's against each. Where the sides want different things, only as side a.
 
     Where the scene names a feat, such as getting away, it counts no other way to win.
     """
     found: dict[str, dict[str, Estimate]] = {}
-    feat, step = feat or _feat(answer), -1 if is_even(answer) else 2
+    step = -1 if is_even(answer) else 2
     for cell in answer["cells"]:
         names = [cell[key].rpartition(":")[0] for key in SIDES]
         for key, own, other in list(zip(SIDES, names, names[::-1], strict=True))[::step]:
@@ -157,7 +157,7 @@ def evidence(data: OverviewResult) -> list[Block]:
             _mean(list(own[name].values())) for name in names
         ]
         for each in data["answers"]
-        for own in [wins(each)]
+        for own in [wins(each, _feat(each))]
     }
     chart = Bars(names, series, "on average, against the others", shares=True, numbered=True)
     solved = sum(_is_solved(cell["strategies"]["a"]) for cell in cells)
